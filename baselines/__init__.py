@@ -18,17 +18,17 @@ __all__ = [
 
 if _TYPE_CHECKING:
     from . import features, metrics
+    from ._base.errors import InputError
     from ._classifier import Classifier, load_model, make_model
-    from ._datasets import load_dataset, load_lexicon
-    from ._errors import InputError
+    from ._data.datasets import load_dataset, load_lexicon
     from ._run import run_benchmark
 else:
     # Names load on first use, so that `offlang --help` needs neither scikit-learn nor pandas.
     _HOMES = {
         "Classifier": "._classifier",
-        "InputError": "._errors",
-        "load_dataset": "._datasets",
-        "load_lexicon": "._datasets",
+        "InputError": "._base.errors",
+        "load_dataset": "._data.datasets",
+        "load_lexicon": "._data.datasets",
         "load_model": "._classifier",
         "make_model": "._classifier",
         "run_benchmark": "._run",

@@ -14,23 +14,20 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from . import _model_file
-from ._arrays import Floats
-from ._audit import Audit, audit
-from ._datasets.fetch import Store
-from ._datasets.lexicons import standard_lexicon
-from ._errors import InputError, MissingDataError
+from ._base.arrays import Floats
+from ._base.errors import InputError
+from ._base.spelling import means_none
+from ._data import Data, Rows
+from ._data.datasets.fetch import Store
+from ._data.loader import Loader
 from ._estimator_base import TextEstimator, as_texts
-from ._explanation import Explanation, explain
-from ._features.lexicon import Lexicon
-from ._final_model import train
-from ._hierarchy import infer_taxonomy
-from ._learners.plain import OneVsRest
-from ._model import Model
-from ._recipes import Recipe, get_recipe
-from ._tables.cells import means_none
-from ._tables.word_lists import as_lexicon
-from ._text import ENGLISH, detect_language, language_code
+from ._evaluation.audit import Audit, run_audit
+from ._model import Model, model_file
+from ._model.explanation import Explanation, explain
+from ._taxonomy.labels import learn_labels
+from ._text.languages import detect_language, get_language
+from ._training.final_model import train
+from ._training.recipes import Recipe, get_recipe
 
 LexiconArgument: TypeAlias = str | os.PathLike[str] | Iterable[str] | Mapping[str, Any] | None
 
@@ -38,8 +35,36 @@ LexiconArgument: TypeAlias = str | os.PathLike[str] | Iterable[str] | Mapping[st
 class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     """One linear classifier per task over shared features, and their cascade.
 
-    `make_model` describes the parameters. Fitting sets `tasks_`, `language_`, `classes_` (an
-    array, or one per task if there are several) and `thresholds_` (see docs/model-files.md).
+    Parameters
+    ----------
+    recipe : str
+        A name from docs/recipes.md.
+    language : str or None
+        "en", "zh" or any other code. None tells it from the training texts.
+    lexicon : path, list of terms, dict of strengths, or what `load_lexicon` returns
+        None takes the language's standard lexicon if the data folder has it. Nothing is downloaded.
+    C : float or None
+        Overrides the regularisation of a plain recipe.
+    random_state : int
+        The seed.
+
+    Attributes
+    ----------
+    tasks_ : list of str
+    classes_ : array of shape (classes,), or one such array per task
+    language_ : str
+    thresholds_ : dict or None
+        What each threshold gave out of fold; see docs/model-files.md.
+
+    Examples
+    --------
+    >>> texts = ["nice day", "nice work", "you fool", "you clown", "damn rain", "damn bus"]
+    >>> labels = 2 * [["NOT", None]] + 2 * [["OFF", "TIN"]] + 2 * [["OFF", "UNT"]]
+    >>> model = Classifier("word-lr").fit(texts, labels)
+    >>> model.predict(["nice one", "you bore"]).tolist()
+    [['NOT', None], ['OFF', 'TIN']]
+    >>> [level.shape for level in model.predict_proba(["you bore"])]
+    [(1, 2), (1, 2)]
     """
 
     def __init__(
@@ -58,19 +83,21 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        """Learn from texts and their labels: one column, or one per level from coarse to fine."""
-        texts, columns = as_texts(X), _label_columns(y)
-        taxonomy = infer_taxonomy(columns)
-        codes = taxonomy.encode(list(columns.values()))
+        """Learn from (texts,) strings and their labels.
+
+        `y` is (texts,), or (texts, levels) from coarse to fine, with None where a level does not
+        apply. A DataFrame's column names become the tasks' names.
+        """
+        texts, (taxonomy, codes) = as_texts(X), learn_labels(_label_columns(y), keeps_none=True)
         if len(codes) != len(texts):
             raise InputError(f"there are {len(texts):,} texts but {len(codes):,} rows of labels")
-        language = language_code(self.language) if self.language else detect_language(texts)
-        recipe = self._recipe(language)
-        lexicon = self._lexicon(language) if recipe.uses_lexicon else {}
-        seed = self.random_state
-        return self._adopt(
-            train(self.recipe, recipe, texts, codes, taxonomy, language, lexicon, seed=seed)
-        )
+        language = get_language(self.language) if self.language else detect_language(texts)
+        rows = Rows(list(map(str, range(len(texts)))), texts, codes)
+        data = Data("", "", language.code, taxonomy, rows, is_users=True)
+        recipe = self._recipe(language.code)
+        if recipe.uses_lexicon:
+            data = self._with_lexicon(data)
+        return self._adopt(train(data, recipe, self.random_state, always_summarise=False))
 
     def predict(self, X: Iterable[str], task: str | None = None) -> NDArray[Any]:
         """Return (texts,) labels, or (texts, levels) cascade labels with None where one stops.
@@ -86,13 +113,13 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     def _gives_probabilities(self) -> bool:
         if hasattr(self, "_model"):
             return self._model.weights.probabilistic
-        return "svm" not in self.recipe
+        return get_recipe(self.recipe).learner.gives_probabilities
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Iterable[str]) -> Floats | list[Floats]:
         """Return (texts, classes) probabilities, or one such array per level.
 
-        What a lower level's row lacks of 1 is the probability of stopping above it.
+        At a lower level a row sums to less than 1: the rest is the chance of stopping above it.
         """
         scores = self._scores(X)
         return _one_or_all(self._model.taxonomy.probabilities(scores))
@@ -124,12 +151,12 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     ) -> Audit:
         """Run HateCheck on the first level, as `offlang audit` does; see docs/audit.md."""
         check_is_fitted(self)
-        return audit(self._model, Store(data, sample), detects, harmless)
+        return run_audit(self._model, Store(data, sample), detects, harmless)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which holds no code and needs no data folder."""
         check_is_fitted(self)
-        _model_file.save(self._model, Path(path))
+        model_file.save(self._model, Path(path))
 
     def _adopt(self, model: Model) -> Self:
         self._model = model
@@ -156,22 +183,19 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         recipe = get_recipe(self.recipe, language)
         if self.C is None:
             return recipe
-        if not isinstance(recipe.learner, OneVsRest):
+        if (learner := recipe.learner.with_regularisation(self.C)) is None:
             raise InputError(f"the recipe {self.recipe} has no C to set")
-        return replace(recipe, learner=replace(recipe.learner, C=self.C))
+        return replace(recipe, learner=learner)
 
-    def _lexicon(self, language: str) -> Lexicon:
-        if self.lexicon is not None:
-            return as_lexicon(self.lexicon)
-        try:
-            return standard_lexicon(language, Store(download=False))
-        except MissingDataError:
+    def _with_lexicon(self, data: Data) -> Data:
+        data = Loader(Store(download=False), lexicon=self.lexicon).with_lexicon(data)
+        if self.lexicon is None and not data.lexicon and get_language(data.language).lexicons:
             warnings.warn(
-                f"training without a lexicon: the data folder has none for {language!r}. "
-                f"Pass lexicon=load_lexicon({language!r}) to download it, or lexicon=[] for none.",
+                f"training without a lexicon: the data folder has none for {data.language!r}. Pass "
+                f"lexicon=load_lexicon({data.language!r}) to download it, or lexicon=[] for none.",
                 stacklevel=3,
             )
-            return {}
+        return data
 
 
 def make_model(
@@ -182,20 +206,26 @@ def make_model(
     C: float | None = None,
     random_state: int = 0,
 ) -> Classifier:
-    """Return an unfitted estimator for a named recipe.
+    """Return an unfitted `Classifier`, which describes the parameters, for a named recipe.
 
-    `language` is "en", "zh" or any other code; None tells it from the training texts.
-    `lexicon` is a file, a list of terms, a dict of strengths, or what `load_lexicon` returns;
-    None takes the language's standard one if the data folder holds it, and never downloads.
-    `C` overrides the regularisation of a plain recipe.
+    >>> from baselines import load_dataset
+    >>> rows = load_dataset("olid", sample=True)
+    >>> model = make_model("wordchar-svm", "en").fit(rows["text"], rows["a"])
+    >>> model.predict(["what a lovely day", "you are an idiot"]).tolist()
+    ['NOT', 'OFF']
     """
-    get_recipe(recipe, ENGLISH)
+    get_recipe(recipe)
     return Classifier(recipe, language=language, lexicon=lexicon, C=C, random_state=random_state)
 
 
 def load_model(path: str | os.PathLike[str]) -> Classifier:
-    """Return the fitted estimator in a model file. Loading runs no code."""
-    model = _model_file.load(Path(path))
+    """Return the fitted `Classifier` in the model file at `path`. Loading runs no code.
+
+    >>> make_model("majority").fit(["a", "b", "c"], ["NOT", "NOT", "OFF"]).save("my.offlang")
+    >>> load_model("my.offlang").predict(["anything"]).tolist()
+    ['NOT']
+    """
+    model = model_file.load(Path(path))
     recipe, seed = str(model.about.get("recipe")), model.about.get("seed", 0)
     return Classifier(recipe, language=model.language, random_state=seed)._adopt(model)
 

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from ._errors import InputError
-from ._limits import MAX_TEXT_CHARS
+from ._base.errors import InputError
+from ._base.limits import MAX_TEXT_CHARS
 
 
 class TextEstimator(BaseEstimator):  # type: ignore[misc]

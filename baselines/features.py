@@ -9,8 +9,8 @@ from scipy.sparse import identity
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ._arrays import Ints, Labels, Sparse
-from ._errors import InputError
+from ._base.arrays import Ints, Labels, Sparse
+from ._base.errors import InputError
 from ._estimator_base import TextEstimator, as_texts
 from ._features.corpus import Tokens, padded_chars
 from ._features.trie import Trie, char_symbols, discover, gather, spell_chars
@@ -23,8 +23,22 @@ _WHITESPACE_RUN = re.compile(r"\s\s+")
 class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
     """Character n-gram counts, equal to `CountVectorizer`'s and in its column order.
 
-    `analyzer` is `"char"`, or `"char_wb"` for n-grams inside words padded with a space.
+    Parameters
+    ----------
+    analyzer : "char_wb" or "char"
+        "char_wb" counts inside words, each padded with a space.
+    ngram_range : (shortest, longest)
+    lowercase : bool
+
+    Examples
+    --------
     `transform` returns a sparse (texts, n-grams) matrix of integers.
+
+    >>> counter = CharNgrams("char", (1, 2)).fit(["aba"])
+    >>> counter.get_feature_names_out().tolist()
+    ['a', 'ab', 'b', 'ba']
+    >>> counter.transform(["abab"]).toarray().tolist()
+    [[2, 2, 2, 1]]
     """
 
     def __init__(
@@ -81,6 +95,10 @@ class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
         if self._vocabulary is None:
             self._vocabulary = {name: i for i, name in enumerate(self.get_feature_names_out())}
         return self._vocabulary
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: dict[str, Any] = super().__getstate__()
+        return state | dict.fromkeys(state.keys() & {"_trie", "_vocabulary"})
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_grams")

@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from baselines import metrics
-from baselines._benchmark import run_jobs
-from baselines._features.sources import Cues, Terms
-from baselines._recipes import Recipe, recipes
-from baselines._scoreboard import scored_labels
-from baselines._sources import Sources
+from baselines._data.loader import Loader
+from baselines._evaluation.benchmark import run_experiments
+from baselines._features.counting import Cues, Terms
+from baselines._training.experiment import Experiment
+from baselines._training.recipes import Recipe, recipes
 
 from .measuring import show
 
@@ -26,14 +26,14 @@ def variants(language: str) -> dict[str, Recipe]:
     best, (word,) = named["best"], named["word-svm"].blocks
 
     def without(kind: type) -> Recipe:
-        kept = (block for block in best.blocks if not isinstance(block.source, kind))
+        kept = (block for block in best.blocks if not isinstance(block.counted, kind))
         return replace(best, blocks=tuple(kept))
 
     def learner(**changes: object) -> Recipe:
         return replace(best, learner=replace(best.learner, **changes))
 
     ungraded = tuple(
-        replace(block, source=Terms()) if isinstance(block.source, Terms) else block
+        replace(block, counted=Terms()) if isinstance(block.counted, Terms) else block
         for block in best.blocks
     )
     others = tuple(block for block in best.blocks if block != word)
@@ -56,20 +56,20 @@ def variants(language: str) -> dict[str, Recipe]:
 
 def ablate(dataset: str) -> None:
     """Print the mean score of `best`, and each variant's mean difference from it."""
-    sources = Sources()
-    data = sources.load(dataset)
-    job = replace(sources.job(data, ["best"]), recipes=variants(data.language))
-    scores = np.zeros((len(job.recipes), len(data.taxonomy), len(SEEDS)))
+    loader = Loader()
+    data = loader.with_lexicon(loader.load(dataset), required=True)
+    named = [replace(recipe, name=name) for name, recipe in variants(data.language).items()]
+    scores = np.zeros((len(named), len(data.taxonomy), len(SEEDS)))
     for place, seed in enumerate(SEEDS):
-        (outcome,) = run_jobs([job], "cv", seed=seed)
-        for row, name in enumerate(job.recipes):
-            for level in range(len(data.taxonomy)):
-                labels = scored_labels(outcome, name, level, "independent")
+        (outcome,) = run_experiments([Experiment(data, named)], "cv", seed=seed)
+        for row, name in enumerate(outcome.systems):
+            for level, task in enumerate(data.taxonomy.names):
+                labels = outcome.labels(name, (task, "independent"))
                 scores[row, level, place] = metrics.score(*labels, data.classes).macro_f1
     scores[1:] -= scores[0]
     rows = [
         [name, *(f"{seeds.mean():{'+' * bool(row)}.3f} ±{seeds.std(ddof=1):.3f}" for seeds in own)]
-        for row, (name, own) in enumerate(zip(job.recipes, scores, strict=True))
+        for row, (name, own) in enumerate(zip(outcome.systems, scores, strict=True))
     ]
     title = f"{data.title}: mean and standard deviation over the seeds {SEEDS}"
     show(title, ["", *data.taxonomy.names], rows)

@@ -10,10 +10,10 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from baselines import metrics
-from baselines._arrays import Labels
-from baselines._benchmark import run_jobs
-from baselines._scoreboard import scored_labels
-from baselines._sources import Sources
+from baselines._base.arrays import Labels
+from baselines._data.loader import Loader
+from baselines._evaluation.benchmark import run_experiments
+from baselines._training.experiment import plan
 
 from .measuring import show
 
@@ -44,13 +44,12 @@ def _trial(population: Labels, size: int, truth: metrics.Comparison, seed: int) 
 
 def simulate() -> None:
     """Print how often each claim held."""
-    sources, rows = Sources(), []
+    loader, rows = Loader(), []
     for dataset, cases in CASES.items():
-        (outcome,) = run_jobs([sources.job(sources.load(dataset), RECIPES)], "cv")
+        (outcome,) = run_experiments([plan(loader, loader.load(dataset), RECIPES)], "cv")
         for task, size in cases:
-            level = outcome.data.taxonomy.level(task)
             (gold, first), (_, second) = (
-                scored_labels(outcome, recipe, level, "independent") for recipe in RECIPES
+                outcome.labels(recipe, (task, "independent")) for recipe in RECIPES
             )
             population = np.array([gold, first, second])[:, np.not_equal(gold, None)]
             truth = metrics.compare(*population)

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from baselines import load_dataset
+from baselines._classifier import make_model
 from baselines._cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -80,9 +81,9 @@ def test_adding_a_dataset_and_a_recipe(tmp_path):
     page = "docs/extending.md"
     shutil.copytree(ROOT / "baselines", tmp_path / "baselines")
     (declaration,), (sample,) = blocks(page, "python"), blocks(page, "csv")
-    (tmp_path / "baselines/_datasets/forum.py").write_text(declaration)
-    (tmp_path / "baselines/_datasets/sample/forum").mkdir()
-    (tmp_path / "baselines/_datasets/sample/forum/posts.csv").write_text(sample)
+    (tmp_path / "baselines/_data/datasets/forum.py").write_text(declaration)
+    (tmp_path / "baselines/_data/datasets/sample/forum").mkdir()
+    (tmp_path / "baselines/_data/datasets/sample/forum/posts.csv").write_text(sample)
     for patch in blocks(page, "diff"):
         heading, *lines = patch.splitlines(keepends=True)
         path = tmp_path / heading.removeprefix("# ").strip()
@@ -101,3 +102,10 @@ def test_adding_a_dataset_and_a_recipe(tmp_path):
     assert set(table["dataset"]) == {"forum"}
     assert set(table["task"]) == {"rude", "target"}
     assert set(table["recipe"]) == {"best", "trigram-svm"}
+
+
+def test_the_plain_scikit_learn_svm_is_close_to_the_recipe():
+    exec("\n".join(blocks("docs/how-it-works.md", "python")), names := {})
+    train, test = names["train"], names["test"]
+    ours = make_model("wordchar-svm").fit(train["text"], train["a"]).predict(test["text"])
+    assert (names["predicted"]["a"] == ours).mean() > 0.9

@@ -11,8 +11,8 @@ from sklearn.metrics import f1_score
 
 from baselines import InputError, load_dataset, run_benchmark
 from baselines._data import SAMPLE_NOTICE
-from baselines._recipes import NAMES
-from baselines._report import folder, records, write
+from baselines._report import folder, result_files, write
+from baselines._training.recipes import NAMES
 
 COLUMNS = "dataset,task,split,scoring,recipe,n,macro_f1,macro_f1_low,macro_f1_high,accuracy"
 QUICK = ("olid", "--sample", "--jobs", 1, "--recipes")
@@ -44,7 +44,7 @@ def test_the_table_has_every_dataset_task_scoring_and_recipe(whole):
     table = pd.read_csv(out / "results.csv", dtype=str)
     assert ",".join(table.columns) == f"{COLUMNS},weighted_f1,note"
     assert table["dataset"].unique().tolist() == ["olid", "swsr", "edos", "cold"]
-    assert len(table.drop_duplicates(list(records.KEY_COLUMNS))) == len(table)
+    assert len(table.drop_duplicates(list(result_files.KEY_COLUMNS))) == len(table)
     assert len(table) == 10 * 2 * len(NAMES)
     assert table["macro_f1"].str.fullmatch(r"[01]\.\d{4}").all()
     assert set(table.query("split == 'cv'")["dataset"]) == {"swsr"}
@@ -149,7 +149,7 @@ def test_a_run_interrupted_while_writing_leaves_the_previous_results(
 
     offlang("run", *QUICK, "majority", "--out", tmp_path)
     before = contents(tmp_path)
-    monkeypatch.setattr(records, "write_predictions", interrupt)
+    monkeypatch.setattr(result_files, "write_predictions", interrupt)
     offlang("run", *QUICK, "word-svm", "--out", tmp_path, status=130)
     assert contents(tmp_path) == before
 

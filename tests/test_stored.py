@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 from sklearn.base import clone
 
 from baselines import load_model
@@ -57,3 +58,12 @@ def test_a_results_file_is_a_reference_and_its_folder_can_be_written_again(offla
     )
     assert "compared 36 scores" in result.stderr
     assert (tmp_path / "results.csv").read_bytes() == reference.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["best", "char-ngrams"])
+def test_using_an_estimator_does_not_grow_its_pickle(name):
+    estimator = pickle.loads(pickle.dumps(unpickled(name)))
+    before = len(pickle.dumps(estimator))
+    estimator.explain(TEXTS[0]) if name == "best" else estimator.transform(TEXTS)
+    assert len(pickle.dumps(estimator)) == before
+    assert b"Trie" not in pickle.dumps(estimator)

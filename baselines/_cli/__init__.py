@@ -12,8 +12,8 @@ from typing import Any
 import click
 
 from .. import __version__
-from .._errors import InputError
-from .._notes import LOGGER
+from .._base.errors import InputError
+from .._base.notes import LOGGER
 from .audit import audit
 from .check import check
 from .demo import demo

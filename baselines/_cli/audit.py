@@ -11,7 +11,7 @@ from .models import open_model
 from .printing import say, say_json, say_table
 
 if TYPE_CHECKING:
-    from .._audit import Audit
+    from .._evaluation.audit import Audit
 
 
 @click.command()
@@ -47,13 +47,13 @@ def audit(
       offlang audit sample.offlang --sample
       offlang audit mine.offlang --detects sexist --json
     """
-    from .. import _audit
     from .._data import SAMPLE_NOTICE
-    from .._datasets.fetch import Store
+    from .._data.datasets.fetch import Store
+    from .._evaluation.audit import run_audit
 
     if sample:
         say(f"the cases are from the {SAMPLE_NOTICE}", err=True)
-    result = _audit.audit(open_model(model_path), Store(data, sample), detects, harmless)
+    result = run_audit(open_model(model_path), Store(data, sample), detects, harmless)
     if as_json:
         say_json(asdict(result))
     else:

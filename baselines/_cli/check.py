@@ -8,14 +8,14 @@ from . import options
 from .printing import FAILED, say
 
 if TYPE_CHECKING:
-    from .._sources import Sources
+    from .._data.loader import Loader
 
 
 @click.command()
 @click.argument("source", required=False)
 @options.test
 @options.reads_sources
-def check(sources: "Sources", source: str | None) -> None:
+def check(loader: "Loader", source: str | None) -> None:
     """Check the installation, or the quality of a dataset or table.
 
     With no SOURCE, it trains and scores on the bundled sample, offline. With one, conflicting
@@ -27,11 +27,11 @@ def check(sources: "Sources", source: str | None) -> None:
       offlang check
       offlang check mine.csv --text post --labels abusive,kind --test held-out.csv
     """
-    from .._checks.data_quality import check_data
-    from .._checks.installation import check_installation
+    from .._evaluation.checks.data_quality import check_data
+    from .._evaluation.checks.installation import check_installation
 
     failed = False
-    for finding in check_installation() if source is None else check_data(sources.load(source)):
+    for finding in check_installation() if source is None else check_data(loader.load(source)):
         status = "ok" if finding.passed else "FAIL" if finding.serious else "warn"
         say(f"{status:<5} {finding.name}: {finding.detail}")
         failed |= status == "FAIL"

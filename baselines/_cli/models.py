@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .._errors import InputError, counted
-from .._limits import MAX_TEXT_CHARS
+from .._base.errors import InputError, counted
+from .._base.limits import MAX_TEXT_CHARS
 from . import options
 from .printing import say, say_json, say_table
 
 if TYPE_CHECKING:
-    from .._explanation import Decision
+    from .._data.loader import Loader
     from .._model import Model
-    from .._sources import Sources
+    from .._model.explanation import Decision
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _WORDS_SHOWN = 10
@@ -24,7 +24,7 @@ _WORDS_SHOWN = 10
 def open_model(path: Path) -> "Model":
     """Load a model file, saying so if it only knows the sample."""
     from .._data import SAMPLE_NOTICE
-    from .._model_file import load
+    from .._model.model_file import load
 
     model = load(path)
     if model.about.get("sample"):
@@ -52,7 +52,7 @@ def _keep_inputs(out: Path, *inputs: str | Path | None) -> None:
 @options.lexicon
 @options.seed
 @options.reads_sources
-def train(sources: "Sources", source: str, out: Path, recipe: str, seed: int) -> None:
+def train(loader: "Loader", source: str, out: Path, recipe: str, seed: int) -> None:
     """Train one recipe and save it as a model file.
 
     SOURCE is a dataset's name, whose training rows are used, or the path of your own table.
@@ -62,13 +62,14 @@ def train(sources: "Sources", source: str, out: Path, recipe: str, seed: int) ->
       offlang train olid --sample --out sample.offlang
       offlang train mine.csv --text post --labels abusive,kind --out mine.offlang
     """
-    from .._final_model import train_on
-    from .._model_file import save
+    from .._model.model_file import save
+    from .._training import final_model
+    from .._training.experiment import plan
 
-    _keep_inputs(out, source, sources.lexicon)
-    job = sources.job(sources.load(source), [recipe], cited=False)
-    save(train_on(job, seed), out)
-    say(f"Trained {recipe} on {counted(len(job.data.train), 'row')} and wrote {out}", err=True)
+    _keep_inputs(out, source, loader.lexicon)
+    data, (chosen,) = plan(loader, loader.load(source), [recipe], cited=False)
+    save(final_model.train(data, chosen, seed), out)
+    say(f"Trained {recipe} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
 
 
 @click.command()
@@ -104,10 +105,10 @@ def predict(
       echo "what a lovely day" | offlang predict sample.offlang -
       offlang predict mine.offlang new.csv --text post --task kind --out kind.csv
     """
-    from .._files import replacing
-    from .._prediction import Labeller, write_labels
-    from .._tables.files import TableFile
-    from .._tables.posts import Columns, read_posts
+    from .._base.writing import replacing
+    from .._data.tables.posts import Columns, read_posts
+    from .._data.tables.table_file import TableFile
+    from .._model.streaming import Labeller, write_labels
 
     model = open_model(model_path)
     labeller = Labeller(model, None if task is None else model.taxonomy.level(task))
@@ -133,18 +134,18 @@ def explain(model_path: Path, text: str, as_json: bool) -> None:
     Example:
       offlang explain sample.offlang "@USER you are a complete idiot"
     """
-    from .. import _explanation
+    from .._model import explanation
 
     if len(text) > MAX_TEXT_CHARS:
         raise InputError(f"the text is longer than {MAX_TEXT_CHARS:,} characters")
     model = open_model(model_path)
     if warning := model.warning_for([text]):
         say(f"warning: {warning}", err=True)
-    explanation = _explanation.explain(model, text)
+    explained = explanation.explain(model, text)
     if as_json:
-        say_json(asdict(explanation))
+        say_json(asdict(explained))
         return
-    for level, decision in enumerate(explanation.levels):
+    for level, decision in enumerate(explained.levels):
         say("\n" * bool(level) + _heading(decision))
         say_table(["weight", "from", "text"], _parts(decision))
 

@@ -113,22 +113,22 @@ _SOURCE_OPTIONS = (
 
 
 def reads_sources(command: Command) -> Command:
-    """Add the options that describe a SOURCE, and pass them on as one `sources` argument."""
+    """Add the options that describe a SOURCE, and pass them on as one `loader` argument."""
 
     @wraps(command)
-    def with_sources(**given: Any) -> None:
-        from .._datasets.fetch import Store
-        from .._sources import Sources
-        from .._tables.labelled import TableOptions
-        from .._tables.posts import Columns
+    def with_loader(**given: Any) -> None:
+        from .._data.datasets.fetch import Store
+        from .._data.loader import Loader
+        from .._data.tables.labelled import TableOptions
+        from .._data.tables.posts import Columns
 
         take = given.pop
         columns = Columns(take("text"), take("id_"), take("labels"), take("group"))
         table = TableOptions(columns, take("language"), take("encoding"), take("test", None))
         store = Store(take("data"), take("sample"))
-        command(sources=Sources(store, table, take("lexicon", None)), **given)
+        command(loader=Loader(store, table, take("lexicon", None)), **given)
 
-    decorated: Command = with_sources
+    decorated: Command = with_loader
     for option in reversed(_SOURCE_OPTIONS):
         decorated = option(decorated)
     return decorated

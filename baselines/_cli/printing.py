@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from .._tables.cells import printable
+from .._base.spelling import printable
 
 FAILED = 1
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .._errors import MissingDataError, counted
+from .._base.errors import MissingDataError, counted
 from . import options
 from .printing import FAILED, say
 
 if TYPE_CHECKING:
-    from .._sources import Sources
+    from .._data.loader import Loader
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -46,7 +46,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--or-sample-into", type=_FOLDER, hidden=True)
 @options.reads_sources
 def run(
-    sources: "Sources",
+    loader: "Loader",
     names: tuple[str, ...],
     recipes: tuple[str, ...],
     split: str | None,
@@ -69,17 +69,17 @@ def run(
       offlang run mine.csv --text post --labels abusive,kind,target
     """
     from .. import _run
-    from .._expectation import Expectation
+    from .._data.tables.table_file import TableFile
+    from .._report.expectation import Expectation
     from .._report.markup import terminal
-    from .._report.records import result_records
+    from .._report.result_files import result_records
     from .._report.sheet import score_sheet
-    from .._tables.files import TableFile
 
     expectation = None if expect is None else Expectation.read(TableFile(expect))
     if expectation:
-        expectation.require_comparable(is_sample=sources.store.sample)
+        expectation.require_comparable(is_sample=loader.store.sample)
     try:
-        prepared = _run.prepare(sources, names, recipes)
+        prepared = _run.prepare(loader, names, recipes)
     except MissingDataError as error:
         if or_sample_into is None:
             raise
@@ -87,8 +87,8 @@ def run(
             f"{error}\nThe real data is not available, so this run uses the bundled sample.",
             err=True,
         )
-        sources, out = replace(sources, store=replace(sources.store, sample=True)), or_sample_into
-        prepared = _run.prepare(sources, names, recipes)
+        loader, out = replace(loader, store=replace(loader.store, sample=True)), or_sample_into
+        prepared = _run.prepare(loader, names, recipes)
 
     boards = _run.run(prepared, split, out, seed, jobs)
     say(terminal([score_sheet(board, seed) for board in boards]))

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .._errors import InputError, counted
+from .._base.errors import InputError, counted
 from . import options
 from .printing import FAILED, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from .._gold import Aligned, Column, Gold
-    from .._sources import Sources
+    from .._data.gold import Aligned, Gold, LabelColumn
+    from .._data.loader import Loader
     from ..metrics import Comparison, Scores
 
 _NO_LABEL = "(none)"
@@ -33,7 +33,7 @@ _task = click.option(
 @options.seed
 @options.reads_sources
 def score(
-    sources: "Sources",
+    loader: "Loader",
     source: str,
     predictions: str,
     task: str | None,
@@ -53,10 +53,10 @@ def score(
       offlang score labels-levela.csv mine.csv --min-macro-f1 0.75
     """
     from .. import metrics
-    from .._gold import Gold
+    from .._data.gold import Gold
 
-    gold = Gold.read(sources, source, task, split, needs_text=False)
-    own = gold.align(sources, predictions, task)
+    gold = Gold.read(loader, source, task, split, needs_text=False)
+    own = gold.align(loader, predictions, task)
     scores = metrics.score(own.gold, own.predicted, gold.classes)
     low, high = metrics.interval(own.gold, own.predicted, gold.classes, seed=seed)
     if as_json:
@@ -90,7 +90,7 @@ def score(
 @options.seed
 @options.reads_sources
 def compare(
-    sources: "Sources",
+    loader: "Loader",
     source: str,
     predictions: str,
     other: str | None,
@@ -111,14 +111,14 @@ def compare(
       offlang compare labels-levela.csv mine.csv theirs.csv
     """
     from .. import metrics
-    from .._gold import Gold
+    from .._data.gold import Gold
 
-    gold = Gold.read(sources, source, task, split, needs_text=other is None)
-    own = gold.align(sources, predictions, task)
+    gold = Gold.read(loader, source, task, split, needs_text=other is None)
+    own = gold.align(loader, predictions, task)
     if other is None:
-        rival = _best(sources, gold, own, split, jobs, seed)
+        rival = _best(loader, gold, own, split, jobs, seed)
     else:
-        theirs = gold.align(sources, other, own.task)
+        theirs = gold.align(loader, other, own.task)
         if theirs.is_cascade != own.is_cascade:
             raise InputError("one file holds a cascade's labels and the other does not")
         rival = theirs.predicted
@@ -146,21 +146,20 @@ def compare(
 
 
 def _best(
-    sources: "Sources", gold: "Gold", own: "Aligned", split: str | None, jobs: int, seed: int
-) -> "Column":
-    from .._benchmark import run_jobs
-    from .._scoreboard import scored_labels
+    loader: "Loader", gold: "Gold", own: "Aligned", split: str | None, jobs: int, seed: int
+) -> "LabelColumn":
+    from .._evaluation.benchmark import run_experiments
+    from .._training.experiment import plan
 
     assert gold.data is not None
-    (outcome,) = run_jobs([sources.job(gold.data, ["best"])], split, seed=seed, n_jobs=jobs)
-    level = gold.taxonomy.level(own.task)
+    (outcome,) = run_experiments([plan(loader, gold.data, ["best"])], split, seed=seed, n_jobs=jobs)
     return list(
-        scored_labels(outcome, "best", level, "cascade" if own.is_cascade else "independent")[1]
+        outcome.labels("best", (own.task, "cascade" if own.is_cascade else "independent"))[1]
     )
 
 
 def _verdict(result: "Comparison", first: str, second: str) -> str:
-    from .._significance import ALPHA
+    from ..metrics._significance import ALPHA
 
     if result.p_value >= ALPHA:
         return f"These rows cannot tell {first} from {second}: the difference may well be chance."

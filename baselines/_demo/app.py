@@ -6,9 +6,9 @@ from typing import Any
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
-from .._errors import InputError
+from .._base.errors import InputError
 from .._model import Model
-from .analysis import analyse, pick_model
+from .answer import analyse, pick_model
 from .description import describe
 from .examples import examples_for
 from .question import MAX_BYTES, TOO_LONG, TooLongError, read_question

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from .._datasets.fetch import Store
-from .._errors import MissingDataError, counted
-from .._final_model import train_on
+from .._base.errors import MissingDataError, counted
+from .._base.notes import note
+from .._data.datasets.fetch import Store
+from .._data.loader import Loader
 from .._model import Model
-from .._notes import note
-from .._sources import Sources
+from .._training.experiment import plan
+from .._training.final_model import train
 
 _DATASETS = ("olid", "swsr")
 
@@ -19,12 +20,13 @@ def train_default_models(folder: str | None, sample: bool) -> dict[str, Model]:
 
 
 def _train(name: str, store: Store) -> Model:
-    sources = Sources(store)
+    loader = Loader(store)
     try:
-        data = sources.load(name)
+        data = loader.load(name)
     except MissingDataError:
         note(f"{name} is not in the data folder; `offlang run {name}` downloads it")
         return _train(name, replace(store, sample=True))
     origin = data.title if data.is_sample else f"real {data.title} data"
     note(f"Training best on the {origin} ({counted(len(data.train), 'row')})")
-    return train_on(sources.job(data, ["best"], cited=False))
+    data, (recipe,) = plan(loader, data, ["best"], cited=False)
+    return train(data, recipe)

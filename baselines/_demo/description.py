@@ -2,40 +2,18 @@
 
 from typing import Any
 
+from .._base.errors import counted
 from .._data import SAMPLE_NOTICE
-from .._errors import counted
+from .._data.datasets import DATASETS
 from .._model import Model
-
-# The datasets' abbreviations mean nothing to a class.
-_MEANINGS = {
-    "olid": {
-        "a": "offensive or not",
-        "b": "type of offence",
-        "c": "target",
-        "NOT": "not offensive",
-        "OFF": "offensive",
-        "TIN": "targeted",
-        "UNT": "untargeted",
-        "GRP": "a group",
-        "IND": "an individual",
-        "OTH": "something else",
-    },
-    "swsr": {
-        "SA": "appearance stereotype",
-        "SCB": "cultural stereotype",
-        "MA": "microaggression",
-        "SO": "sexual offence",
-    },
-}
+from .._taxonomy import Task
 
 
 def describe(name: str, model: Model) -> dict[str, Any]:
     """Return plain JSON. Labels become strings, and an analysis refers to them by position."""
-    meanings = _MEANINGS.get(model.about.get("dataset", ""), {})
-
-    def named(term: object) -> dict[str, str]:
-        return {"name": str(term), "meaning": meanings.get(str(term), "")}
-
+    # Model files of release 0.1.0 hold no meanings, but name their dataset.
+    dataset = DATASETS.get(model.about.get("dataset", ""))
+    declared = {task.name: task for task in (dataset or model).taxonomy}
     summary = model.about.get("thresholds")
     return {
         "name": name,
@@ -46,11 +24,16 @@ def describe(name: str, model: Model) -> dict[str, Any]:
         "reads_words": any(block.vocabulary.unit == "word" for block in model.blocks),
         "has_lexicon": any(block.is_lexicon and block.width for block in model.blocks),
         "tasks": [
-            named(task.name) | {"parent": parent, "labels": list(map(named, task.labels))}
+            _task(task, declared.get(task.name, task)) | {"parent": parent}
             for task, parent in zip(model.taxonomy, model.taxonomy.parents, strict=True)
         ],
         "thresholds": summary and summary | {"harmless": str(summary["harmless"])},
     }
+
+
+def _task(task: Task, declared: Task) -> dict[str, Any]:
+    labels = [{"name": str(own), "meaning": declared.meanings.get(own, "")} for own in task.labels]
+    return {"name": task.name, "meaning": declared.question, "labels": labels}
 
 
 def _origin(about: dict[str, Any]) -> str:

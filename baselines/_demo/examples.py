@@ -2,17 +2,17 @@
 
 from collections.abc import Collection
 
-from .._text import CHINESE, ENGLISH
+from .._text.languages import CHINESE, ENGLISH
 
 _EXAMPLES = {
-    ENGLISH: {
+    ENGLISH.code: {
         "At a person": "@USER what a silly take, you fool",
         "Friendly": "Thanks for the lovely talk, see you next week 😊",
         "At a group": "Those people are all liars and hypocrites",
         "No target": "Oh crap, I missed my bus",
         "Negation": "You are not stupid, and you never were",
     },
-    CHINESE: {
+    CHINESE.code: {
         "友好 friendly": "今天天气真好，我们一起去公园散步吧",
         "刻板印象 stereotype": "女人就应该在家做饭带孩子",
         "贬称 name-calling": "她说话这么凶，像个泼妇",
@@ -25,6 +25,6 @@ def examples_for(languages: Collection[str]) -> list[dict[str, str]]:
     """Return the examples in these languages, or else the English ones."""
     return [
         {"language": language, "title": title, "text": text}
-        for language in [known for known in _EXAMPLES if known in languages] or [ENGLISH]
+        for language in [known for known in _EXAMPLES if known in languages] or [ENGLISH.code]
         for title, text in _EXAMPLES[language].items()
     ]

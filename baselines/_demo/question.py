@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from .._errors import InputError
+from .._base.errors import InputError
 
 MAX_CHARS = 5_000
 # JSON may spell one character in twelve bytes.

@@ -5,9 +5,9 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
-from .._errors import InputError
+from .._base.errors import InputError
 from .._model import Model
-from .analysis import analyse
+from .answer import analyse
 
 try:
     from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server

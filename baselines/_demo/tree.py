@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from .._arrays import Floats, Ints
+from .._base.arrays import Floats, Ints
 from .._model import Model
 from .._taxonomy import NONE
 
@@ -28,7 +28,7 @@ class Fork:
     overall: float | None
 
 
-def forks(model: Model, scores: Floats, codes: Ints, harmless: int) -> dict[int, Fork]:
+def forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
     """Return each level's fork, given one text's scores and cascade codes.
 
     A level is left out if none of the labels drawn above it leads there.
@@ -48,7 +48,7 @@ def forks(model: Model, scores: Floats, codes: Ints, harmless: int) -> dict[int,
             if not ways:
                 continue
             # An outside label such as "non-sexist" only repeats the harmless label above it.
-            is_outside = codes[0] == harmless and widths[codes[parent]] == 1 and widths.max() > 1
+            is_outside = codes[0] == model.harmless and widths[codes[parent]] == 1 < widths.max()
             reached = bool(drawn[parent].reached and codes[level] != NONE and not is_outside)
             above = decided[taxonomy.columns[parent]]
             runner_up = max((widths[code] > 1, above[code], code) for code in ways)[-1]

@@ -7,15 +7,17 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from .._arrays import Floats, Ints, Sparse
+from .._base.arrays import Floats, Ints, Sparse
+from .._base.pickling import Pickled
+from .counting import Countable, Counts
 from .ngrams import Vocabulary
-from .sources import Counts, Source, Terms, document_frequency
+from .tfidf import document_frequency, inverse_document_frequency, tfidf
 
 Weighting: TypeAlias = Literal["counts", "tfidf", "totals"]
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class Block(Pickled):
     """A fitted block.
 
     "counts" leaves counts as they are. "tfidf" is sublinear TF-IDF with rows of length `scale`;
@@ -58,22 +60,17 @@ class Block:
         return np.asarray(self.table, dtype=np.float64)
 
     def _entries(self, counts: Sparse) -> tuple[Floats, Floats]:
-        row_scales = np.full(counts.shape[0], self.scale)
         if self.weighting == "counts":
-            return counts.data.astype(np.float64), row_scales
-        values = self.table.take(counts.indices)
-        repeated = np.flatnonzero(counts.data > 1)
-        values[repeated] *= 1 + np.log(counts.data[repeated])
-        filled = np.flatnonzero(np.diff(counts.indptr))
-        row_scales[filled] /= np.sqrt(np.add.reduceat(values * values, counts.indptr[filled]))
-        return values, row_scales
+            return counts.data.astype(np.float64), np.full(counts.shape[0], self.scale)
+        values, lengths = tfidf(counts, self.table)
+        return values, self.scale / lengths
 
 
 @dataclass(frozen=True)
 class BlockPlan:
     """A block as a recipe states it."""
 
-    source: Source
+    counted: Countable
     weighting: Weighting = "tfidf"
     scale: float = 1.0
 
@@ -85,8 +82,9 @@ class BlockPlan:
             table: Any = counts.groups
         else:
             frequency = document_frequency(counts.matrix)
-            columns = np.flatnonzero(frequency >= self.source.min_df)
-            table = np.log((1 + counts.matrix.shape[0]) / (1 + frequency[columns])) + 1
+            columns = np.flatnonzero(frequency >= self.counted.min_df)
+            table = inverse_document_frequency(frequency[columns], counts.matrix.shape[0])
         vocabulary = counts.vocabulary.select(columns)
-        is_lexicon = isinstance(self.source, Terms)
-        return Block(vocabulary, self.weighting, table, self.scale, is_lexicon), columns
+        return Block(
+            vocabulary, self.weighting, table, self.scale, self.counted.is_lexicon
+        ), columns

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from .._arrays import Ints, Sparse
-from .._text import normalise, tokeniser
+from .._base.arrays import Ints, Sparse
+from .._text.languages import get_language
+from .._text.normalising import normalise
 from .trie import char_symbols
 
 
@@ -40,6 +41,12 @@ class Tokens(NamedTuple):
         places = np.repeat(parts.offsets[self.ids] - edges[:-1], sizes) + np.arange(edges[-1])
         return Tokens(parts.types, parts.ids[places], edges[self.offsets])
 
+    def sequence(self, position: int) -> list[str]:
+        """Return one text's tokens."""
+        return [
+            self.types[i] for i in self.ids[self.offsets[position] : self.offsets[position + 1]]
+        ]
+
     def matrix(self) -> Sparse:
         """Return texts by types, with one entry per token; a product adds them up."""
         ones = np.ones(len(self.ids), dtype=np.int32)
@@ -60,14 +67,19 @@ class Corpus:
     """Texts cut at whitespace into chunks, and on demand into characters or words."""
 
     def __init__(self, texts: Sequence[str], language: str) -> None:
-        self.language = language
+        self.language = get_language(language)
         raw = Tokens.number(map(str.split, texts))
         self.chunks = raw._replace(types=normalise(raw.types))
 
     @cached_property
+    def chunk_words(self) -> Tokens:
+        """The words of each distinct chunk."""
+        return Tokens.number(map(self.language.tokenise, self.chunks.types))
+
+    @cached_property
     def words(self) -> Tokens:
         """The words of each text."""
-        return self.chunks.expand(Tokens.number(map(tokeniser(self.language), self.chunks.types)))
+        return self.chunks.expand(self.chunk_words)
 
     @cached_property
     def ended_words(self) -> tuple[Ints, Ints]:
@@ -80,6 +92,12 @@ class Corpus:
         """The symbols of the distinct chunks, and how many each has."""
         types = self.chunks.types
         return padded_chars([" \t ".join(own.split()) if " " in own else own for own in types])
+
+    @cached_property
+    def chars(self) -> Ints:
+        """The symbols of all the chunks, in the order of the texts."""
+        symbols, lengths = self.chunk_chars
+        return self.chunks.expand(Tokens([], symbols, np.append(0, lengths.cumsum()))).ids
 
     @cached_property
     def chunk_matrix(self) -> Sparse:

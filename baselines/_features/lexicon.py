@@ -1,23 +1,23 @@
 """Word lists, and how they become countable terms and groups of terms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TypeAlias
 
 import numpy as np
 
-from .._text import CHINESE, ENGLISH, normalise, tokeniser
+from .._data import Lexicon
+from .._text.languages import Language
+from .._text.normalising import normalise
 
-# The name of each list, then each of its terms with a strength.
-Lexicon: TypeAlias = Mapping[str, Mapping[str, float]]
 TermGroups: TypeAlias = Mapping[str, frozenset[str]]
 
 _SMALLEST_BAND = 25
 
 
-def term_groups(lexicon: Lexicon, language: str, *, graded: bool) -> TermGroups:
+def term_groups(lexicon: Lexicon, language: Language, *, graded: bool) -> TermGroups:
     """Return each list's normalised terms.
 
-    `graded` adds English inflections, and a group for a list's strongest half, quarter and so
+    `graded` adds inflections, and a group for a list's strongest half, quarter and so
     on, which needs no knowledge of the scale that the list uses.
     """
     groups = {}
@@ -25,7 +25,7 @@ def term_groups(lexicon: Lexicon, language: str, *, graded: bool) -> TermGroups:
         strengths: dict[str, float] = {}
         for term, strength in entries.items():
             normal = _normal_form(term, language)
-            for form in _inflections(normal) if graded and language == ENGLISH else [normal]:
+            for form in [normal, *language.inflect(normal)] if graded else [normal]:
                 strengths[form] = max(strength, strengths.get(form, strength))
         strengths.pop("", None)
         groups[name] = frozenset(strengths)
@@ -35,19 +35,10 @@ def term_groups(lexicon: Lexicon, language: str, *, graded: bool) -> TermGroups:
     return groups
 
 
-def _normal_form(term: str, language: str) -> str:
+def _normal_form(term: str, language: Language) -> str:
     normal = " ".join(normalise(term.split()))
     # jieba splits slang, so Chinese terms are matched on characters, never on words.
-    return normal if language == CHINESE else " ".join(tokeniser(language)(normal))
-
-
-def _inflections(term: str) -> Iterator[str]:
-    yield term
-    if term.isalpha() and len(term) > 3:
-        stem = term.removesuffix("e")
-        yield from (f"{term}s", f"{stem}ed", f"{stem}ing")
-        if term.endswith(("s", "x", "ch", "sh", "y")):
-            yield f"{term[:-1]}ies" if term.endswith("y") else f"{term}es"
+    return " ".join(language.tokenise(normal)) if language.is_spaced else normal
 
 
 def _band_floors(strengths: list[float]) -> list[float]:

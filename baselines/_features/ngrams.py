@@ -1,14 +1,15 @@
 """Vocabularies of character or word n-grams, and their counts in a corpus."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from .._arrays import Ints, Sparse
+from .._base.arrays import Ints, Sparse
+from .._base.pickling import Pickled
 from .corpus import Corpus
 from .trie import Hits, Trie, char_symbols, discover, gather, spell_chars
 
@@ -16,7 +17,7 @@ Unit: TypeAlias = Literal["char", "word"]
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Vocabulary(Pickled):
     """One n-gram for each column of a count matrix.
 
     For the unit "word", symbol i stands for `words[i - 1]`.
@@ -69,16 +70,21 @@ class Vocabulary:
             return spell_chars(self.grams)
         return [" ".join(self.words[s - 1] for s in gram if s) for gram in self.grams.tolist()]
 
+    def sample(self, size: int = 2000) -> tuple[str, int]:
+        """Return an even sample of the n-grams as one text, and how many each stands for."""
+        every = len(self) // size + 1
+        return "".join(replace(self, grams=self.grams[::every]).names()), every
+
     def count(self, corpus: Corpus) -> Sparse:
         """Return texts by n-grams."""
         symbols, lengths = _symbols(corpus, self.unit, self._symbol_of)
         return self._tally(corpus, self._trie.find(symbols), lengths)
 
-    def find(self, units: Sequence[str]) -> Hits:
-        """Return the occurrences in one sequence of normalised characters or words."""
+    def find(self, corpus: Corpus) -> Hits:
+        """Return the occurrences, by their places among the corpus's `chars` or `words`."""
         if self.unit == "char":
-            return self._trie.find(np.append(char_symbols("".join(units)), 0))
-        return self._trie.find(np.array([*(self._symbol_of.get(word, 0) for word in units), 0]))
+            return self._trie.find(corpus.chars)
+        return self._trie.find(_symbols(corpus, "word", self._symbol_of)[0])
 
     def _tally(self, corpus: Corpus, hits: Hits, lengths: Ints) -> Sparse:
         found = gather(hits, lengths, len(self))

@@ -3,6 +3,22 @@
 Characters and words alike come as one long array of positive symbols, in which a zero ends
 each stretch that an n-gram may not leave. N-grams get ids level by level, from the pair
 (id of the prefix, next symbol). A vocabulary is a matrix with one zero-padded n-gram a row.
+
+Take "abab", with a = 1 and b = 2. On level one, a gets the id 0 and b the id 1. On level two,
+the pairs that occur are (0, b) and (1, a), which get the ids 0 and 1. So one array operation
+handles a whole level, and no n-gram is ever made as a string:
+
+>>> grams, hits = discover(np.array([1, 2, 1, 2, 0]), shortest=1, longest=2)
+>>> grams.tolist()  # a, ab, b, ba
+[[1, 0], [1, 2], [2, 0], [2, 1]]
+>>> np.bincount(hits.columns).tolist()
+[2, 2, 2, 1]
+
+A `Trie` keeps each level's pairs, and looks new text up in them. Here is "bac":
+
+>>> starts, columns = Trie(grams).find(np.array([2, 1, 3, 0]))
+>>> starts.tolist(), columns.tolist()  # b at 0, a at 1, ba at 0
+([0, 1, 0], [2, 0, 3])
 """
 
 from typing import NamedTuple
@@ -11,7 +27,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csc_matrix, csr_matrix
 
-from .._arrays import Ints, Sparse
+from .._base.arrays import Ints, Sparse
 
 # Below this many, the cost of calling pandas or scipy outweighs their better algorithms.
 _FEW_KEYS = 1000

@@ -1,1 +1,43 @@
 """Features and labels to one weight matrix."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+from .._base.arrays import Floats, Ints, Sparse
+from .._taxonomy import Taxonomy
+from .weights import Weights
+
+
+class Examples(NamedTuple):
+    """Rows to learn from. `total_scales` is the scale of each "totals" column, and else 0."""
+
+    features: Sparse
+    codes: Ints
+    taxonomy: Taxonomy
+    total_scales: Floats
+
+
+class Learned(NamedTuple):
+    """The weights and, if the learner cross-validates anyway, its out-of-fold scores."""
+
+    weights: Weights
+    out_of_fold: Floats | None = None
+
+
+class Learner(ABC):
+    """All that training knows of a learner. A costly one gets a worker to itself."""
+
+    is_costly: ClassVar[bool] = False
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether its scores are log odds."""
+        return True
+
+    @abstractmethod
+    def fit(self, examples: Examples, seed: int) -> Learned:
+        """Fit every task."""
+
+    def with_regularisation(self, C: float) -> "Learner | None":
+        """Return this learner with another C, or None if it has none."""
+        return None

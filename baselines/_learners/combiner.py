@@ -2,13 +2,20 @@
 
 scikit-learn's shrinks every weight towards zero, which on a few hundred rows or a dozen
 classes loses to the SVMs beneath it. This one shrinks towards "trust each label's own score".
+
+With inputs x, labels y and fixed matrices P (the patterns, which say what "own" means), it finds
+the multiples t, the free matrix F and the intercepts b that minimise
+
+    - sum over rows i of log softmax(x[i] @ W + b)[y[i]]  +  1/2 |t|^2  +  15/2 |F|^2
+
+    where  W = F + sum over k of (1 + t[k]) * P[k]
 """
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from .._arrays import Floats, Ints
+from .._base.arrays import Floats, Ints
 
 _FREE_PENALTY = 15.0
 _TIED_PENALTY = 1.0

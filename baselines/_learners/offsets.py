@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import softmax
 
-from .._arrays import Floats, Ints
-from .._confusion import macro_f1
+from .._base.arrays import Floats, Ints
+from ..metrics._confusion import macro_f1
 
 _PRIOR_FACTORS = np.linspace(0, 1.2, 25)
 # Smallest first, so that a tie changes nothing.

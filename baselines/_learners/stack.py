@@ -1,18 +1,20 @@
 """The learner of `best`: SVMs for all tasks, combined per task and folded into one matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from .._arrays import Floats, Ints, Mask, Sparse
-from .._features.sources import document_frequency
-from .._folds import make_folds
+from .._base.arrays import Floats, Ints, Mask, Sparse
+from .._features.tfidf import document_frequency
 from .._taxonomy import NONE, Taxonomy
+from . import Examples, Learned, Learner
 from .combiner import fit_combiner
+from .folds import make_folds
 from .offsets import choose_offsets
-from .plain import OneVsRest, contrasts
+from .plain import contrasts
+from .solvers import Solver
 from .weights import UNSEEN, Weights
 
 # The combiner has few weights. Past this many out-of-fold scores, further folds only cost time.
@@ -29,7 +31,7 @@ class View:
 
     def separate(self, features: Sparse, positive: Mask, seed: int) -> tuple[Floats, float]:
         """Return weights for the unscaled features, and an intercept."""
-        svm = OneVsRest("svm", self.C)
+        svm = Solver("svm", self.C)
         if not self.nb_power:
             return svm.separate(features, positive, seed)
         inside = 1 + document_frequency(features[positive])
@@ -48,64 +50,75 @@ class _Level(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stack:
+class Stack(Learner):
     """Out-of-fold SVM scores feed a calibrated combiner; offsets then aim it at macro-F1."""
 
     views: tuple[View, ...]
     share_levels: bool = True
     tune_offsets: bool = True
+    is_costly = True
 
-    def fit(
-        self, features: Sparse, codes: Ints, taxonomy: Taxonomy, seed: int, total_scales: Floats
-    ) -> tuple[Weights, Floats]:
-        """Return the weights and the out-of-fold scores, NaN in any folds that were not needed.
-
-        `total_scales` is the scale of each "totals" column and 0 for the rest. Those few
-        columns also reach the combiner directly and unscaled, past the SVMs' shrinkage.
-        """
-        direct = np.flatnonzero(total_scales)
+    def fit(self, examples: Examples, seed: int) -> Learned:
+        """Score out of fold, learn to combine those scores, then fit the SVMs on every row."""
+        codes, taxonomy = examples.codes, examples.taxonomy
         levels = [_contested(codes, taxonomy, level) for level in range(len(taxonomy))]
-        own_scores = _own_scores(levels, taxonomy)
-        n_svms = len(self.views) * len(own_scores)
-        inputs = np.zeros((len(codes), n_svms + len(direct)))
-        inputs[:, n_svms:] = features[:, direct].toarray() / total_scales[direct]
-        waiting = np.full(len(codes), n_svms > 0)
-        for train, held_out in make_folds(codes, seed) if n_svms else []:
-            slopes, biases = self._fit_svms(features, codes, levels, train, seed)
-            inputs[held_out, :n_svms] = features[held_out] @ slopes + biases
-            waiting[held_out] = False
-            if _has_enough(codes, ~waiting):
-                break
-        inputs[waiting] = np.nan
+        inputs, is_scored = self._score_out_of_fold(examples, levels, seed)
+        combiner = self._combine(examples, levels, inputs, is_scored)
+        slopes, biases = self._fit_svms(examples, levels, np.arange(len(codes)), seed)
+        weights = _as_one_matrix(slopes, biases, combiner, examples.total_scales)
+        return Learned(weights, inputs @ combiner.matrix + combiner.intercepts)
 
+    def _score_out_of_fold(
+        self, examples: Examples, levels: list[_Level], seed: int
+    ) -> tuple[Floats, Mask]:
+        """Return the combiner's inputs, NaN in folds that were not needed, and the other rows.
+
+        The inputs are each SVM's score, then the few totals, unscaled and so unshrunk.
+        """
+        features, codes = examples.features, examples.codes
+        direct = np.flatnonzero(examples.total_scales)
+        n_svms = len(self.views) * sum(len(contrasts(level.seen)) for level in levels)
+        inputs = np.zeros((len(codes), n_svms + len(direct)))
+        inputs[:, n_svms:] = features[:, direct].toarray() / examples.total_scales[direct]
+        is_scored = np.full(len(codes), not n_svms)
+        for train, held_out in make_folds(codes, seed) if n_svms else []:
+            slopes, biases = self._fit_svms(examples, levels, train, seed)
+            inputs[held_out, :n_svms] = features[held_out] @ slopes + biases
+            is_scored[held_out] = True
+            if _has_enough(codes, is_scored):
+                break
+        inputs[~is_scored] = np.nan
+        return inputs, is_scored
+
+    def _combine(
+        self, examples: Examples, levels: list[_Level], inputs: Floats, is_scored: Mask
+    ) -> Weights:
+        """Fit each task's combiner and offsets. The matrix is inputs by labels."""
+        codes, taxonomy = examples.codes, examples.taxonomy
+        own_scores = _own_scores(levels, taxonomy)
+        is_direct = np.arange(inputs.shape[1]) >= len(self.views) * len(own_scores)
         mix = np.zeros((inputs.shape[1], taxonomy.n_labels))
         intercepts = np.full(taxonomy.n_labels, UNSEEN)
         offsets = np.zeros(taxonomy.n_labels)
         for level, columns in enumerate(taxonomy.columns):
-            rows = (codes[:, level] != NONE) & ~waiting
+            rows = (codes[:, level] != NONE) & is_scored
             seen, labels = np.unique(codes[rows, level], return_inverse=True)
             if not len(seen):
                 continue
             seen += columns.start
-            patterns = self._patterns(own_scores, taxonomy, level, len(direct))[:, :, seen]
-            heard = self.share_levels | patterns.any(axis=(0, 2)) | (np.arange(len(mix)) >= n_svms)
+            patterns = self._patterns(own_scores, taxonomy, level, int(is_direct.sum()))[:, :, seen]
+            heard = self.share_levels | patterns.any(axis=(0, 2)) | is_direct
             mix[:, seen], intercepts[seen] = fit_combiner(inputs[rows] * heard, labels, patterns)
             if self.tune_offsets:
-                offsets[seen] = choose_offsets(
-                    inputs[rows] @ mix[:, seen] + intercepts[seen], labels
-                )
-
-        # A linear model of linear scores is linear.
-        slopes, biases = self._fit_svms(features, codes, levels, np.arange(len(codes)), seed)
-        matrix = slopes @ mix[:n_svms]
-        matrix[direct] += mix[n_svms:] / total_scales[direct, None]
-        weights = Weights(matrix, intercepts + biases @ mix[:n_svms], offsets, probabilistic=True)
-        return weights, inputs @ mix + intercepts
+                scores = inputs[rows] @ mix[:, seen] + intercepts[seen]
+                offsets[seen] = choose_offsets(scores, labels)
+        return Weights(mix, intercepts, offsets, probabilistic=True)
 
     def _fit_svms(
-        self, features: Sparse, codes: Ints, levels: list[_Level], train: Ints, seed: int
+        self, examples: Examples, levels: list[_Level], train: Ints, seed: int
     ) -> tuple[Floats, Floats]:
         """Return features by SVMs, and their intercepts; the views of one contrast adjoin."""
+        features, codes = examples.features, examples.codes
         fits = []
         for level, (contested, seen) in enumerate(levels):
             rows = train[contested[train]]
@@ -134,6 +147,14 @@ class Stack:
         views = np.eye(len(self.views))[:, :, None]
         patterns = [np.kron(shape, view) / len(views) for shape in shapes for view in views]
         return np.pad(patterns, [(0, 0), (0, n_direct), (0, 0)])
+
+
+def _as_one_matrix(slopes: Floats, biases: Floats, combiner: Weights, scales: Floats) -> Weights:
+    """Multiply the combiner into the SVMs: a linear model of linear scores is linear."""
+    of_svms, of_totals = np.split(combiner.matrix, [len(biases)])
+    matrix, direct = slopes @ of_svms, np.flatnonzero(scales)
+    matrix[direct] += of_totals / scales[direct, None]
+    return replace(combiner, matrix=matrix, intercepts=combiner.intercepts + biases @ of_svms)
 
 
 def _has_enough(codes: Ints, scored: Mask) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .._arrays import Floats
+from .._base.arrays import Floats
 
 # The score of a label that training never saw, low enough that it is never chosen.
 UNSEEN = -50.0

@@ -9,10 +9,10 @@ from matplotlib import font_manager, rc_context
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from .._base.notes import note
 from .._data import SAMPLE_NOTICE
-from .._notes import note
-from .._scoreboard import Board
-from .sheet import published_rows, recipe_order, short
+from .._evaluation.scoreboard import Board
+from .sheet import published_rows, short, system_order
 
 _CHINESE_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei",
@@ -75,16 +75,16 @@ def _figure(boards: Sequence[Board]) -> Figure:
 
 
 def _row_names(board: Board) -> list[str]:
-    return [*recipe_order(board), *(f"{row.system} (published)" for row in published_rows(board))]
+    return [*system_order(board), *(f"{row.system} (published)" for row in published_rows(board))]
 
 
 def _panel(panel: Any, board: Board, task: str, *, names_rows: bool) -> None:
-    data, recipes = board.outcome.data, recipe_order(board)
+    data, recipes = board.outcome.data, system_order(board)
     level = data.taxonomy.level(task)
     figures = {}
     for row, recipe in enumerate(recipes):
         entry = board.entries[task, "independent"][recipe]
-        colour = {"color": _BEST if recipe == "best" else _PLAIN}
+        colour = {"color": _BEST if board.outcome.systems[recipe].is_headline else _PLAIN}
         panel.plot([entry.low, entry.high], [row, row], lw=1.2, **colour)
         if data.taxonomy.parents[level] is not None:
             cascade = board.entries[task, "cascade"][recipe].scores.macro_f1

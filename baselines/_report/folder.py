@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .._tables.cells import clean
-from .records import prediction_path
+from .._base.spelling import clean
+from .result_files import prediction_path
 
 SAMPLE_MARKER = Path("predictions", "SAMPLE.txt")
 _OPTIONAL_FILES = (Path("results.png"), SAMPLE_MARKER)

@@ -33,7 +33,7 @@ def markdown(sheets: Sequence[Sheet]) -> str:
         rows = [_cells(row, _as_markdown, "**{}**") for row in (*sheet.rows, *sheet.published)]
         table = plain_table([_as_markdown(name) for name in sheet.header], rows, "github")
         parts += [f"## {_as_markdown(sheet.title)}", _as_markdown(sheet.caption), table]
-        parts += [_as_markdown(line) for line in _source_lines(sheet)]
+        parts += [_as_markdown(line) for line in _reference_lines(sheet)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -45,7 +45,7 @@ def latex(sheets: Sequence[Sheet]) -> str:
             f"{sheet.title}.",
             sheet.caption,
             LEGEND.format(top="Bold"),
-            *_source_lines(sheet),
+            *_reference_lines(sheet),
         ]
         lines += [
             r"\begin{table*}",
@@ -70,7 +70,7 @@ def terminal(sheets: Sequence[Sheet]) -> str:
         if sheet.published:
             rows += [SEPARATING_LINE, *(_cells(row, str, "") for row in sheet.published)]
         parts.append(textwrap.fill(f"{sheet.title}. {sheet.caption}", _WIDTH))
-        parts.append("\n".join([plain_table(sheet.header, rows), *_source_lines(sheet)]))
+        parts.append("\n".join([plain_table(sheet.header, rows), *_reference_lines(sheet)]))
     return "\n\n".join([*parts, textwrap.fill(LEGEND.format(top="*"), _WIDTH)])
 
 
@@ -82,8 +82,10 @@ def _cells(row: Row, escape: Callable[[str], str], top: str) -> list[str]:
     return [escape(row.name), *map(written, row.cells)]
 
 
-def _source_lines(sheet: Sheet) -> list[str]:
-    return [f"[{number}] {source}." for number, source in enumerate(sheet.sources, start=1)]
+def _reference_lines(sheet: Sheet) -> list[str]:
+    return [
+        f"[{number}] {reference}." for number, reference in enumerate(sheet.references, start=1)
+    ]
 
 
 def _as_markdown(text: str) -> str:

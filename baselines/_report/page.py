@@ -7,10 +7,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from .. import __version__
+from .._base.spelling import printable
 from .._data import SAMPLE_NOTICE
-from .._scoreboard import Board
-from .._tables.cells import printable
-from . import analysis
+from .._evaluation.scoreboard import Board
+from . import diagnosis
 from .sheet import LEGEND, TIED_MARK, lexicon_sheet, score_sheet, short
 
 _LONGEST_COLUMN_NAME = 12
@@ -40,9 +40,9 @@ def _source(board: Board, seed: int) -> dict[str, Any]:
     outcome, data = board.outcome, board.outcome.data
     return {
         "data": data,
-        "recipe": outcome.featured,
+        "recipe": board.featured.name,
         "is_pooled": outcome.split != "test",
-        "tree": analysis.label_tree(data.taxonomy, data.train.codes),
+        "tree": diagnosis.label_tree(data.taxonomy, data.train.codes),
         "scores": score_sheet(board, seed),
         "lexicon": lexicon_sheet(board),
         "tasks": [_task(board, name) for name in board.tasks],
@@ -51,16 +51,19 @@ def _source(board: Board, seed: int) -> dict[str, Any]:
 
 def _task(board: Board, name: str) -> dict[str, Any]:
     outcome, taxonomy = board.outcome, board.outcome.data.taxonomy
-    level = taxonomy.level(name)
+    level, system = taxonomy.level(name), board.featured
+    workings = system.workings
     majority = board.entries[name, "independent"].get("majority")
     return {
         "name": name,
-        "independent": board.entries[name, "independent"][outcome.featured],
-        "cascade": board.entries[name, "cascade"][outcome.featured],
-        "majority": majority if outcome.featured != "majority" else None,
-        "fates": None if taxonomy.parents[level] is None else analysis.fates(outcome, level),
-        "features": analysis.strongest_features(outcome.model, level),
-        "mistakes": analysis.confident_mistakes(outcome, level),
+        "independent": board.entries[name, "independent"][system.name],
+        "cascade": board.entries[name, "cascade"][system.name],
+        "majority": majority if system.name != "majority" else None,
+        "fates": None
+        if taxonomy.parents[level] is None
+        else diagnosis.fates(outcome, system, level),
+        "features": workings and workings.features[level],
+        "mistakes": workings and diagnosis.confident_mistakes(outcome, workings, level),
     }
 
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .. import __version__
+from .._base.errors import counted
 from .._data import SAMPLE_NOTICE, Published
-from .._errors import counted
-from .._scoreboard import Board, Entry, Scoring
-from .._significance import ALPHA
+from .._evaluation.scoreboard import Board, Entry
+from .._evaluation.systems import Column
 from ..metrics import Comparison
+from ..metrics._significance import ALPHA
 
 TIED_MARK = "†"
 LEGEND = (
@@ -43,14 +44,14 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """A titled table. Published rows refer to `sources` by number."""
+    """A titled table. Published rows refer to `references` by number."""
 
     title: str
     caption: str
     header: list[str]
     rows: list[Row]
     published: tuple[Row, ...] = ()
-    sources: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
 
 
 def short(value: float, sign: str = "") -> str:
@@ -58,9 +59,10 @@ def short(value: float, sign: str = "") -> str:
     return f"{round(value, 3) + 0.0:{sign}.3f}".replace("0.", ".")
 
 
-def recipe_order(board: Board) -> list[str]:
-    """Return the recipes with the headline one first."""
-    return sorted(board.outcome.predictions, key=lambda name: name != "best")
+def system_order(board: Board) -> list[str]:
+    """Return the systems' names, with the headline recipe first."""
+    systems = board.outcome.systems
+    return sorted(systems, key=lambda name: not systems[name].is_headline)
 
 
 def published_rows(board: Board) -> tuple[Published, ...]:
@@ -73,12 +75,12 @@ def score_sheet(board: Board, seed: int) -> Sheet:
     """Recipes down, tasks across, and the published rows beneath."""
     data, outcome = board.outcome.data, board.outcome
     tasks = [task for task in data.taxonomy if task.name in board.tasks]
-    columns: list[tuple[str, Scoring]] = [(task.name, "independent") for task in tasks]
+    columns: list[Column] = [(task.name, "independent") for task in tasks]
     columns += [(task.name, "cascade") for task in tasks if task.parent is not None]
-    sources = tuple(dict.fromkeys(row.source for row in published_rows(board)))
+    references = tuple(dict.fromkeys(row.reference for row in published_rows(board)))
     published = tuple(
         Row(
-            f"{row.system} (published) [{sources.index(row.source) + 1}]",
+            f"{row.system} (published) [{references.index(row.reference) + 1}]",
             [Cell(figure or "") for figure in row.scores] + [Cell()] * (len(columns) - len(tasks)),
         )
         for row in published_rows(board)
@@ -90,7 +92,7 @@ def score_sheet(board: Board, seed: int) -> Sheet:
         f"{method.capitalize()}. Macro-F1 averages over the classes in {_CLASSES[data.classes]}. "
         f"Seed {seed}, offlang-baselines {__version__}."
     )
-    if outcome.split != "test" and data.shaped_best and "best" in outcome.predictions:
+    if outcome.split != "test" and data.shaped_best and board.featured.is_headline:
         caption += (
             " The recipe best was designed on these rows: its scores are development estimates."
         )
@@ -100,10 +102,10 @@ def score_sheet(board: Board, seed: int) -> Sheet:
         ["recipe", *(task if how == "independent" else f"{task} cascade" for task, how in columns)],
         [
             Row(name, [_score_cell(board.entries[column][name]) for column in columns])
-            for name in recipe_order(board)
+            for name in system_order(board)
         ],
         published,
-        sources,
+        references,
     )
 
 

@@ -1,0 +1,1 @@
+"""What every stage needs: errors, notes, limits, array types, spelling and writing."""

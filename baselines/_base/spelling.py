@@ -1,0 +1,45 @@
+"""One spelling for each id, label and column name, and a safe way to write them back."""
+
+import re
+import unicodedata
+
+_PLAIN = re.compile(r"\w[\w-]*|", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+# As NumPy and R write small whole numbers. A longer one may have lost digits, so it is left alone.
+_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+0\d")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_FORMULA_START = ("=", "+", "-", "@")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out the control characters that a terminal would obey."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def clean(cell: str) -> str:
+    """Undo what editors, spreadsheets and `guarded` do to an id or a label."""
+    if _PLAIN.fullmatch(cell):
+        return cell
+    cell = printable(" ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split()))
+    if cell.lstrip("'").startswith(_FORMULA_START):
+        cell = cell.lstrip("'")
+    if _EXPONENT.fullmatch(cell):
+        cell = str(float(cell))
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(cell)) else cell
+
+
+def key(cell: str) -> str:
+    """Return what labels or column names are compared by."""
+    return clean(unicodedata.normalize("NFKC", cell)).casefold()
+
+
+def means_none(cell: str) -> bool:
+    """Tell whether a label cell says that its level does not apply."""
+    return key(cell) in ("", "null", "none")
+
+
+def guarded(cell: str) -> str:
+    """Keep a spreadsheet from running a cell as a formula."""
+    return f"'{cell}" if cell.startswith(_FORMULA_START) and not _NUMBER.fullmatch(cell) else cell

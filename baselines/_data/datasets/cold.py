@@ -1,0 +1,45 @@
+"""COLD: Chinese posts on race, gender and region, labelled for offence."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ..._taxonomy import Task, Taxonomy
+from .. import Citation
+from .declaration import Dataset, read_strings
+from .fetch import on_github
+
+_FOLDER = "thu-coai/COLDataset/a0c55a945497ab58e94aef491180e1cf88ffb864/COLDataset"
+_TITLE = "COLD: A Benchmark for Chinese Offensive Language Detection"
+_CHECKSUMS = {
+    "train.csv": "16ca7955bdcaf90f5d8ac39e51eb3eda15320caa1e730ed45cb5e8ca8cd0d5e8",
+    "test.csv": "b06d31481f0d558b6dc8140408938abe8dba8083cd9976b4ba8f5c837fbe78ed",
+}
+
+
+def _read(train: Path, test: Path) -> dict[str, pd.DataFrame]:
+    return {"train": _part(train), "test": _part(test)}
+
+
+def _part(path: Path) -> pd.DataFrame:
+    table = read_strings(path)
+    columns = {
+        # The file's own ids repeat.
+        "id": table.index.astype(str),
+        "text": table["TEXT"],
+        "binary": table["label"].map({"1": "offensive", "0": "safe"}),
+    }
+    return pd.DataFrame(columns)
+
+
+COLD = Dataset(
+    name="cold",
+    title="COLD",
+    language="zh",
+    taxonomy=Taxonomy(
+        Task("binary", ("safe", "offensive"), question="offensive or not", harmless="safe")
+    ),
+    files=tuple(on_github(f"cold/{name}", sha, _FOLDER) for name, sha in _CHECKSUMS.items()),
+    read=_read,
+    citation=Citation("Deng et al.", 2022, _TITLE, "EMNLP"),
+)

@@ -1,0 +1,85 @@
+"""Finding, downloading and verifying data files."""
+
+import hashlib
+import os
+import urllib.request
+from dataclasses import dataclass
+from http.client import HTTPException
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ..._base.errors import InputError, MissingDataError
+from ..._base.notes import note
+from ..._base.writing import replacing
+
+TIMEOUT_SECONDS = 20
+_LARGEST_DOWNLOAD = 50_000_000
+_SAMPLE_FOLDER = Path(__file__).parent / "sample"
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file's place in the data folder, its checksum, and its addresses in order of trying."""
+
+    path: str
+    sha256: str
+    urls: tuple[str, ...]
+
+
+def on_github(path: str, sha256: str, *places: str) -> RemoteFile:
+    """Declare a file by the pinned folders, "owner/repository/commit/...", that hold it."""
+    name = path.rpartition("/")[2]
+    urls = (f"https://raw.githubusercontent.com/{place}/{name}" for place in places)
+    return RemoteFile(path, sha256, tuple(urls))
+
+
+def checksum(content: bytes) -> str:
+    """Return the SHA-256 with CRLF read as LF, since such copies are the same data."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+@dataclass(frozen=True)
+class Store:
+    """Where data files come from: a data folder, or the bundled sample."""
+
+    folder: str | os.PathLike[str] | None = None
+    sample: bool = False
+    download: bool = True
+
+    def get(self, file: RemoteFile) -> Path:
+        """Return the path of a verified copy, downloading it if need be."""
+        if self.sample:
+            return _SAMPLE_FOLDER / file.path
+        folder = self.folder or os.environ.get("OFFLANG_DATA") or user_cache_path("offlang")
+        path = Path(folder).expanduser() / file.path
+        if not path.exists():
+            self._download(file, path)
+        if checksum(path.read_bytes()) != file.sha256:
+            raise InputError(
+                f"{path} is not the expected file: its checksum differs. Delete it to download "
+                f"it again, or replace it with {file.urls[0]}"
+            )
+        return path
+
+    def _download(self, file: RemoteFile, path: Path) -> None:
+        failures = []
+        if os.environ.get("OFFLANG_OFFLINE", "0") not in ("", "0"):
+            failures.append("OFFLANG_OFFLINE forbids downloads")
+        for url in file.urls if self.download and not failures else ():
+            note(f"downloading {file.path}")
+            try:
+                with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
+                    content = response.read(_LARGEST_DOWNLOAD)
+                if checksum(content) == file.sha256:
+                    with replacing(path) as scratch:
+                        scratch.write_bytes(content)
+                    return
+                failures.append("the download was cut short or altered")
+            except (OSError, HTTPException) as error:
+                failures.append(str(error))
+        raise MissingDataError(
+            f"{file.path} is missing and was not downloaded "
+            f"({'; '.join(dict.fromkeys(failures)) or 'downloads are off'}).\n"
+            f"  Get it from {' or '.join(file.urls)}\n  and save it as {path}"
+        )

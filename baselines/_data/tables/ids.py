@@ -1,0 +1,37 @@
+"""What makes ids unfit to join on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from ..._base.errors import InputError, counted, first_few
+from ..._base.notes import note
+
+_ROUNDED = re.compile(r"\d[.,]?\d*[eE]\+\d\d")
+
+
+def id_fault(ids: Sequence[str]) -> str | None:
+    """Say why these ids do not tell rows apart, if they do not."""
+    if "" in ids:
+        rows = [place for place, identifier in enumerate(ids, start=1) if not identifier]
+        return f"has no id in {counted(len(rows), 'row')} (data row {first_few(rows)})"
+    if repeated := [repr(identifier) for identifier, uses in Counter(ids).items() if uses > 1]:
+        return f"repeats {counted(len(repeated), 'id')}: {first_few(repeated)}"
+    return None
+
+
+def require_joinable(name: str, ids: Sequence[str]) -> None:
+    """Refuse empty and repeated ids."""
+    if fault := id_fault(ids):
+        raise InputError(f"{name} {fault}")
+
+
+def note_if_rounded(name: str, ids: Iterable[str]) -> bool:
+    """Point out the first long id whose last digits a spreadsheet has thrown away."""
+    for rounded in filter(_ROUNDED.fullmatch, ids):
+        note(
+            f"warning: {name} has ids such as {rounded}, which a spreadsheet has rounded. "
+            "To keep every digit, import the original file with its ids as text."
+        )
+        return True
+    return False

@@ -1,0 +1,1 @@
+"""Systems and their predictions to scores; the audit and the checks."""

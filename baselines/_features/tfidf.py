@@ -1,0 +1,33 @@
+"""TF-IDF, as scikit-learn's TfidfVectorizer(sublinear_tf=True) computes it.
+
+An n-gram that occurs `count` times in a text, and in `df` of the `n` training texts, weighs
+
+    (1 + log(count)) * (1 + log((1 + n) / (1 + df)))
+
+and each text's weights are then divided by their Euclidean length.
+"""
+
+import numpy as np
+
+from .._base.arrays import Floats, Ints, Sparse
+
+
+def document_frequency(counts: Sparse) -> Ints:
+    """Return how many rows hold each column."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def inverse_document_frequency(frequency: Ints, n_texts: int) -> Floats:
+    """Return the IDF, smoothed as if one more text held every n-gram."""
+    return np.asarray(np.log((1 + n_texts) / (1 + frequency)) + 1)
+
+
+def tfidf(counts: Sparse, idf: Floats) -> tuple[Floats, Floats]:
+    """Return the weight of each stored count, and each row's length, still to be divided by."""
+    weights = idf.take(counts.indices)
+    repeated = np.flatnonzero(counts.data > 1)
+    weights[repeated] *= 1 + np.log(counts.data[repeated])
+    lengths = np.ones(counts.shape[0])
+    filled = np.flatnonzero(np.diff(counts.indptr))
+    lengths[filled] = np.sqrt(np.add.reduceat(weights * weights, counts.indptr[filled]))
+    return weights, lengths

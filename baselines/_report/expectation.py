@@ -1,0 +1,76 @@
+"""Holding a run against an earlier results.csv."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .._base.errors import InputError, counted
+from .._base.notes import note
+from .._base.spelling import key
+from .._data import SAMPLE_NOTICE
+from .._data.tables.grid import counting
+from .._data.tables.posts import find_column, plain_cell
+from .._data.tables.table_file import TableFile
+from .result_files import KEY_COLUMNS, Record
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The macro-F1 of each row of a results file."""
+
+    name: str
+    macro_f1: dict[tuple[str, ...], float]
+    is_sample: bool
+
+    @classmethod
+    def read(cls, file: TableFile) -> "Expectation":
+        """Read it before the run, which may overwrite it."""
+        columns = (*KEY_COLUMNS, "macro_f1")
+        grid = file.read(counting(columns))
+        places = [find_column(file, grid, name) for name in columns]
+        expected: dict[tuple[str, ...], float] = {}
+        is_sample = False
+        for number, cells in grid.rows:
+            *names, figure = (key(plain_cell(file, grid, number, cells, place)) for place in places)
+            where = f"{file.name}, {grid.place} {number}"
+            if tuple(names) in expected:
+                raise InputError(f"{where}: a second score for {' '.join(names)}; keep one")
+            expected[tuple(names)] = _fraction(figure, where)
+            is_sample |= key(SAMPLE_NOTICE) in map(key, map(str, cells))
+        if not expected:
+            raise InputError(f"{file.name} has a header but no rows")
+        return cls(file.name, expected, is_sample)
+
+    def require_comparable(self, *, is_sample: bool) -> None:
+        """Refuse to hold the sample against real data."""
+        if self.is_sample != is_sample:
+            kind = "the sample; add" if self.is_sample else "real data; leave out"
+            raise InputError(f"{self.name} holds results on {kind} --sample")
+
+    def regressions(self, records: Iterable[Record], tolerance: float) -> list[str]:
+        """Describe each score that fell by more than the tolerance."""
+        scores = {tuple(key(row[name]) for name in KEY_COLUMNS): row["macro_f1"] for row in records}
+        shared = [names for names in scores if names in self.macro_f1]
+        if not shared:
+            raise InputError(f"{self.name} has no row for this run's datasets, split and recipes")
+        note(
+            f"compared {counted(len(shared), 'score')} with {self.name}; "
+            f"{len(scores) - len(shared)} are only in this run and "
+            f"{len(self.macro_f1) - len(shared)} only in that file"
+        )
+        return [
+            f"{' '.join(names)}: from {self.macro_f1[names]:.4f} to {scores[names]:.4f}"
+            for names in shared
+            if round(self.macro_f1[names] - round(scores[names], 4), 8) > tolerance
+        ]
+
+
+def _fraction(cell: str, place: str) -> float:
+    try:
+        # A spreadsheet may have saved it with a decimal comma.
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1:
+        raise InputError(f"{place}: macro_f1 must be a number from 0 to 1, not {cell!r}")
+    return value

@@ -1,0 +1,103 @@
+"""All that differs by language. Elsewhere a language travels as its code."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from .tokenising import segment_chinese, split_words
+
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_KANA = re.compile(r"[\u3040-\u30ff]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_COMMON_ENGLISH = frozenset(
+    ["the", "and", "you", "your", "are", "that", "this", "with", "have", "what", "they", "of", "it"]
+)
+
+
+@dataclass(frozen=True)
+class Language:
+    """How one language is read. The defaults suit any that parts its words with spaces.
+
+    `inflect` gives a lexicon term's other forms. A cue is a small group of words or characters,
+    with "|" between them, whose total `best` counts. `lexicons` and `audit_suite` name files
+    that `_data/datasets` declares.
+    """
+
+    code: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    is_spaced: bool = True
+    tokenise: Callable[[str], list[str]] = split_words
+    char_ngrams: tuple[int, int] = (2, 5)
+    inflect: Callable[[str], Iterable[str]] = lambda term: ()
+    word_cues: tuple[str, ...] = ()
+    char_cues: tuple[str, ...] = ()
+    lexicons: tuple[str, ...] = ()
+    audit_suite: str | None = None
+
+
+def _inflect_english(term: str) -> Iterator[str]:
+    if term.isalpha() and len(term) > 3:
+        stem = term.removesuffix("e")
+        yield from (f"{term}s", f"{stem}ed", f"{stem}ing")
+        if term.endswith(("s", "x", "ch", "sh", "y")):
+            yield f"{term[:-1]}ies" if term.endswith("y") else f"{term}es"
+
+
+ENGLISH = Language(
+    "en",
+    "English",
+    inflect=_inflect_english,
+    word_cues=(
+        "you|your|you're|youre|yourself|u|ur",
+        "he|she|him|her|his|he's|she's|himself|herself",
+        "they|them|their|they're|themselves|these|those|all|people",
+        "i|me|my|i'm|i've",
+        "it|it's|this|that|that's",
+        "we|us|our",
+    ),
+    # Plurals, stars and mentions. Spaces pad every word, so they count the text's length.
+    char_cues=("|".join(f"{letter}s " for letter in "bcdefgklmnprtwy"), "*", "@", " "),
+    lexicons=("abusive words, base", "abusive words, expanded", "profanity"),
+    audit_suite="HateCheck",
+)
+CHINESE = Language(
+    "zh",
+    "Chinese",
+    aliases=("mandarin",),
+    is_spaced=False,
+    tokenise=segment_chinese,
+    char_ngrams=(1, 3),
+    char_cues=("你|您", "他|她", "们", "我"),
+    lexicons=("SexHateLex",),
+    audit_suite="Mandarin HateCheck",
+)
+UNKNOWN = Language("und", "neither English nor Chinese")
+_BY_NAME = {
+    name: language
+    for language in (ENGLISH, CHINESE, UNKNOWN)
+    for name in (language.code, language.name.lower(), *language.aliases)
+}
+
+
+def get_language(name: str) -> Language:
+    """Look up "zh", "zh-CN", "Chinese" and the like. Any other code gets the defaults."""
+    code = re.split("[-_]", name.strip().lower())[0]
+    return _BY_NAME.get(code) or Language(code, code)
+
+
+def detect_language(texts: Sequence[str]) -> Language:
+    """Tell Chinese and English, which get special treatment, from all other languages."""
+    spread = " ".join(text[:500] for text in texts[:: len(texts) // 2000 + 1]).lower()
+    words = _LETTERS.findall(spread)
+    han = len(_HAN.findall(spread))
+    other_words = sum(not _HAN.search(word) for word in words)
+    if han > other_words and len(_KANA.findall(spread)) < han / 4:
+        return CHINESE
+    common = sum(word in _COMMON_ENGLISH for word in words)
+    return ENGLISH if common > 0.03 * len(words) else UNKNOWN
+
+
+def han_positions(text: str) -> list[int]:
+    """Return where the Chinese characters stand."""
+    return [match.start() for match in _HAN.finditer(text)]

@@ -1,0 +1,91 @@
+"""`offlang check SOURCE`."""
+
+import pytest
+
+from baselines._data.datasets import DATASETS
+
+LABELS = ["NOT,", "OFF,TIN", "OFF,UNT"]
+SOUND = [f"{number},post number {number},{LABELS[number % 3]}" for number in range(30)]
+
+
+@pytest.fixture
+def check(offlang, tmp_path):
+    """Check a sound table with some rows added, and return the lines that are not "ok"."""
+
+    def save(name, rows):
+        (path := tmp_path / name).write_text("\n".join(["id,text,a,b", *rows]), encoding="utf-8")
+        return path
+
+    def invoke(*rows, test=None, status=0):
+        options = ["--labels", "a,b", *(["--test", save("test.csv", test)] if test else [])]
+        result = offlang("check", save("train.csv", [*SOUND, *rows]), *options, status=status)
+        lines = result.stdout.splitlines()
+        assert len(lines) == (5 if test else 4)
+        assert "post number" not in result.output
+        return [line for line in lines if not line.startswith("ok ")]
+
+    return invoke
+
+
+def test_a_sound_table_passes(check):
+    assert check() == []
+    assert check(test=["1,another post,OFF,TIN"]) == []
+
+
+def test_duplicates_are_a_warning_whatever_their_case_and_spacing(check):
+    assert check("x, POST  number ３,NOT,") == [
+        "warn  duplicates: 1 text more than once: ids 3 = x"
+    ]
+
+
+def test_conflicting_labels_fail_at_any_level(check):
+    lines = check("x,post number 1,OFF,UNT", status=1)
+    assert lines[1] == "FAIL  conflicting labels: 1 text with different labels: ids 1 = x"
+
+
+def test_empty_texts_are_no_copies_of_each_other(check):
+    assert check("x,,NOT,", "y, ,OFF,TIN", test=["z,,NOT,"]) == []
+
+
+def test_overlap_of_training_and_test_fails(check):
+    assert check(test=["x,new,NOT,", "y,Post number 3,NOT,"], status=1) == [
+        "FAIL  overlap of training and test: 1 test row also in training: test id y"
+    ]
+
+
+@pytest.mark.parametrize(("labels", "task"), [("NOT,TIN", "b"), ("OFF,", "b"), (",TIN", "a")])
+def test_a_broken_hierarchy_fails(check, labels, task):
+    (line,) = check(f"x,new,{labels}", status=1)
+    assert line.startswith("FAIL  broken hierarchy")
+    assert f"not allowed: {task} of id x" in line
+
+
+def test_a_broken_test_row_fails(check):
+    assert "b of test id x" in check(test=["x,new,NOT,TIN"], status=1)[0]
+
+
+def test_rare_classes_are_a_warning(check):
+    (line,) = check("x,new,OFF,ODD")
+    assert line.startswith("warn  rare classes: 1 label")
+    assert line.endswith("b ODD (1)")
+
+
+def test_a_class_under_one_percent_is_rare(check):
+    (line,) = check(*(f"x{number},new {number},OFF,TIN" for number in range(1000)))
+    assert line.endswith("a NOT (10), b UNT (10)")
+
+
+def test_a_label_that_only_test_rows_have_is_rare_and_breaks_nothing(check):
+    (line,) = check(test=["x,new,OFF,ODD"])
+    assert line.endswith("b ODD (0)")
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_the_samples_have_no_serious_fault(offlang, name):
+    assert "ok    broken hierarchy: none" in offlang("check", name, "--sample").stdout
+
+
+def test_a_table_that_cannot_be_read_is_bad_input(offlang, tmp_path):
+    (path := tmp_path / "mine.csv").write_text("text,abusive\nhello,no\n")
+    assert "--labels" in offlang("check", path, status=2).stderr
+    assert "neither a file nor a dataset" in offlang("check", tmp_path / "x.csv", status=2).stderr

@@ -1,0 +1,60 @@
+"""Nothing is learned from held-out rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from baselines._data import Rows
+from baselines._data.datasets.fetch import Store
+from baselines._data.loader import Loader
+from baselines._evaluation.benchmark import run_experiments
+from baselines._learners.folds import make_folds
+from baselines._training.experiment import plan
+from baselines._training.final_model import train
+
+SAMPLE = Loader(Store(sample=True))
+RECIPES = ["unigram-svm", "wordchar-lr-lex", "best"]
+
+
+@pytest.mark.parametrize("name", ["olid", "swsr"])
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_a_fold_equals_a_model_that_only_ever_saw_its_training_rows(name, recipe):
+    experiment = plan(SAMPLE, SAMPLE.load(name), [recipe])
+    (outcome,) = run_experiments([experiment], "cv", n_jobs=1)
+    data = experiment.data
+    training, held_out = make_folds(data.train.codes, seed=0)[2]
+    texts = np.array(data.train.texts)
+    rows = Rows(list(training), texts[training].tolist(), data.train.codes[training])
+    alone = train(replace(data, train=rows), experiment.recipes[0], always_summarise=False)
+    expected = alone.score(texts[held_out]) + alone.weights.offsets
+    assert expected.shape[1] == data.taxonomy.n_labels
+    np.testing.assert_allclose(
+        outcome.systems[recipe].workings.scores[held_out], expected, atol=1e-6
+    )
+
+
+def test_other_test_rows_and_labels_change_no_score():
+    experiment = plan(SAMPLE, SAMPLE.load("olid"), ["best"])
+    test = experiment.data.test
+    texts = test.texts[:20] + ["novel words " * 3] * (len(test) - 20)
+    other = replace(experiment.data, test=replace(test, texts=texts, codes=test.codes[::-1]))
+    outcomes = run_experiments([experiment, experiment._replace(data=other)], n_jobs=1)
+    first, second = (own.systems["best"].workings.scores[:20] for own in outcomes)
+    np.testing.assert_array_equal(first, second)
+
+
+def test_folds_are_stratified_seeded_and_cover_every_row_once():
+    codes = SAMPLE.load("swsr").train.codes
+    folds = [held_out for _, held_out in make_folds(codes, seed=0)]
+    assert sorted(np.concatenate(folds)) == list(range(len(codes)))
+    for joint in np.unique(codes, axis=0):
+        assert np.ptp([(codes[rows] == joint).all(axis=1).sum() for rows in folds]) <= 1
+    assert list(folds[0]) == list(make_folds(codes, 0)[0][1]) != list(make_folds(codes, 1)[0][1])
+
+
+def test_grouped_folds_keep_a_post_together():
+    rows = SAMPLE.load("swsr").train
+    folds = make_folds(rows.codes, 0, rows.groups)
+    assert len(folds) == 5
+    assert all(set(rows.groups[train]).isdisjoint(rows.groups[held]) for train, held in folds)
