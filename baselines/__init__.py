@@ -9,6 +9,7 @@ __all__ = [
     "InputError",
     "features",
     "load_dataset",
+    "load_folds",
     "load_lexicon",
     "load_model",
     "make_model",
@@ -20,15 +21,16 @@ if _TYPE_CHECKING:
     from . import features, metrics
     from ._base.errors import InputError
     from ._classifier import Classifier, load_model, make_model
-    from ._data.datasets import load_dataset, load_lexicon
+    from ._frames import load_dataset, load_folds, load_lexicon
     from ._run import run_benchmark
 else:
     # Names load on first use, so that `offlang --help` needs neither scikit-learn nor pandas.
     _HOMES = {
         "Classifier": "._classifier",
         "InputError": "._base.errors",
-        "load_dataset": "._data.datasets",
-        "load_lexicon": "._data.datasets",
+        "load_dataset": "._frames",
+        "load_folds": "._frames",
+        "load_lexicon": "._frames",
         "load_model": "._classifier",
         "make_model": "._classifier",
         "run_benchmark": "._run",

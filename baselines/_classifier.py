@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -14,9 +14,15 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from baselines._base.errors import first_few
+from baselines._data.reading import Reading
+from baselines._model.thresholds import decide
+from baselines._taxonomy.harmless import with_harmless
+from baselines._taxonomy.labels import read_for
+from baselines._taxonomy.relabelling import Relabelling
+
 from ._base.arrays import Floats
 from ._base.errors import InputError
-from ._base.spelling import means_none
 from ._data import Data, Rows
 from ._data.datasets.fetch import Store
 from ._data.loader import Loader
@@ -47,6 +53,9 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         Overrides the regularisation of a plain recipe.
     random_state : int
         The seed.
+    harmless : label or None
+        The first-level label that means "nothing found". None tells it from the labels, and
+        logs a warning if that is a guess.
 
     Attributes
     ----------
@@ -67,6 +76,9 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     [(1, 2), (1, 2)]
     """
 
+    # Pickles of release 0.1.0 lack it.
+    harmless: Any = None
+
     def __init__(
         self,
         recipe: str = "best",
@@ -75,12 +87,14 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         lexicon: LexiconArgument = None,
         C: float | None = None,
         random_state: int = 0,
+        harmless: Any = None,
     ) -> None:
         self.recipe = recipe
         self.language = language
         self.lexicon = lexicon
         self.C = C
         self.random_state = random_state
+        self.harmless = harmless
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
         """Learn from (texts,) strings and their labels.
@@ -88,27 +102,37 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         `y` is (texts,), or (texts, levels) from coarse to fine, with None where a level does not
         apply. A DataFrame's column names become the tasks' names.
         """
-        texts, (taxonomy, codes) = as_texts(X), learn_labels(_label_columns(y), keeps_none=True)
-        if len(codes) != len(texts):
-            raise InputError(f"there are {len(texts):,} texts but {len(codes):,} rows of labels")
-        language = get_language(self.language) if self.language else detect_language(texts)
-        rows = Rows(list(map(str, range(len(texts)))), texts, codes)
-        data = Data("", "", language.code, taxonomy, rows, is_users=True)
+        texts, (taxonomy, codes) = as_texts(X), learn_labels(_label_columns(y))
+        _require_as_many(texts, codes)
+        rows = Rows(list(map(str, range(len(texts)))), texts, codes).labelled("y")
+        taxonomy = with_harmless(taxonomy, rows.codes[:, 0], self.harmless)
+        language = get_language(self.language) if self.language else detect_language(rows.texts)
+        reading = Reading(lexicon=self.lexicon)
+        data = Data("", "", language.code, taxonomy, rows, is_users=True, reading=reading)
         recipe = self._recipe(language.code)
         if recipe.uses_lexicon:
-            data = self._with_lexicon(data)
-        return self._adopt(train(data, recipe, self.random_state, always_summarise=False))
+            data = self._with_lexicon(data, recipe)
+        model = train(data, recipe, self.random_state, always_summarise=False)
+        if self.C is not None:
+            model.about["C"] = float(self.C)
+        if self.harmless is not None:
+            model.about["harmless"] = taxonomy.tasks[0].harmless
+        return self._adopt(model)
 
-    def predict(self, X: Iterable[str], task: str | None = None) -> NDArray[Any]:
+    def predict(
+        self, X: Iterable[str], task: str | None = None, *, threshold: float | None = None
+    ) -> NDArray[Any]:
         """Return (texts,) labels, or (texts, levels) cascade labels with None where one stops.
 
         With `task`, return that task's own label for every text, whatever the level above says.
+        With `threshold`, the first level flags a text if any label but the harmless one has at
+        least that probability; `thresholds_` says what each gave out of fold.
         """
         scores, model = self._scores(X), self._model
         if task is None and len(model.taxonomy) > 1:
-            return model.taxonomy.decode(model.cascade(scores))
+            return model.taxonomy.decode(decide(model, scores, None, threshold))
         level = 0 if task is None else model.taxonomy.level(task)
-        return np.asarray(self._classes[level][model.independent(scores)[:, level]])
+        return np.asarray(self._classes[level][decide(model, scores, level, threshold)])
 
     def _gives_probabilities(self) -> bool:
         if hasattr(self, "_model"):
@@ -131,9 +155,28 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return _one_or_all([own[:, 1] - own[:, 0] if own.shape[1] == 2 else own for own in levels])
 
     def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
-        """Return the share of texts that are right at every level."""
-        gold = np.array(list(_label_columns(y).values()), dtype=object).T
-        is_right = (self.predict(X).astype(object).reshape(gold.shape) == gold).all(axis=1)
+        """Return the share of texts that are right at every level.
+
+        A DataFrame's columns are matched to the tasks by name, and otherwise by position.
+        """
+        predicted, columns = self.predict(X).astype(object), _label_columns(y)
+        taxonomy = self._model.taxonomy
+        if len(columns) != len(taxonomy):
+            raise InputError(f"expected a column of labels for each of {first_few(self.tasks_)}")
+        in_order = map(
+            columns.__getitem__, self.tasks_ if set(columns) == set(self.tasks_) else columns
+        )
+        labels = [
+            read_for(task, cells, Relabelling(), is_top=not level)
+            for level, (task, cells) in enumerate(zip(taxonomy, in_order, strict=True))
+        ]
+        for task, own in zip(taxonomy, map(set, labels), strict=True):
+            is_anothers = any(own.intersection(other.labels) for other in taxonomy)
+            if is_anothers and own.isdisjoint(task.labels):
+                raise InputError(f"the label columns must be in the order {first_few(self.tasks_)}")
+        gold = np.array(labels, dtype=object).T
+        _require_as_many(predicted, gold)
+        is_right = (predicted.reshape(gold.shape) == gold).all(axis=1)
         return float(np.average(is_right, weights=sample_weight))
 
     def explain(self, text: str) -> Explanation:
@@ -187,12 +230,20 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
             raise InputError(f"the recipe {self.recipe} has no C to set")
         return replace(recipe, learner=learner)
 
-    def _with_lexicon(self, data: Data) -> Data:
-        data = Loader(Store(download=False), lexicon=self.lexicon).with_lexicon(data)
-        if self.lexicon is None and not data.lexicon and get_language(data.language).lexicons:
+    def _with_lexicon(self, data: Data, recipe: Recipe) -> Data:
+        data = Loader(Store(download=False)).with_lexicon(data)
+        if self.lexicon is not None or data.lexicon:
+            return data
+        if get_language(data.language).lexicons:
             warnings.warn(
                 f"training without a lexicon: the data folder has none for {data.language!r}. Pass "
                 f"lexicon=load_lexicon({data.language!r}) to download it, or lexicon=[] for none.",
+                stacklevel=3,
+            )
+        elif recipe.adds_lexicon_to:
+            warnings.warn(
+                f"training without a lexicon, so {recipe.name} is the same as "
+                f"{recipe.adds_lexicon_to}; pass your own terms as lexicon=",
                 stacklevel=3,
             )
         return data
@@ -205,6 +256,7 @@ def make_model(
     lexicon: LexiconArgument = None,
     C: float | None = None,
     random_state: int = 0,
+    harmless: Any = None,
 ) -> Classifier:
     """Return an unfitted `Classifier`, which describes the parameters, for a named recipe.
 
@@ -215,7 +267,14 @@ def make_model(
     ['NOT', 'OFF']
     """
     get_recipe(recipe)
-    return Classifier(recipe, language=language, lexicon=lexicon, C=C, random_state=random_state)
+    return Classifier(
+        recipe,
+        language=language,
+        lexicon=lexicon,
+        C=C,
+        random_state=random_state,
+        harmless=harmless,
+    )
 
 
 def load_model(path: str | os.PathLike[str]) -> Classifier:
@@ -227,30 +286,41 @@ def load_model(path: str | os.PathLike[str]) -> Classifier:
     """
     model = model_file.load(Path(path))
     recipe, seed = str(model.about.get("recipe")), model.about.get("seed", 0)
-    return Classifier(recipe, language=model.language, random_state=seed)._adopt(model)
+    settings = {name: model.about.get(name) for name in ("C", "harmless")}
+    return Classifier(recipe, language=model.language, random_state=seed, **settings)._adopt(model)
 
 
 def _label_columns(y: Any) -> dict[str, list[Any]]:
-    """Name each level's labels, with None wherever the level does not apply."""
+    """Name each level's cells, with None for a missing one."""
     if y is None or isinstance(y, str):
         raise InputError("expected labels: one column, or one column per level")
-    table = pd.DataFrame(y if hasattr(y, "ndim") else list(y), dtype=object)
+    y = y.to_pandas() if hasattr(y, "to_pandas") else y
+    try:
+        table = pd.DataFrame(y if hasattr(y, "ndim") else list(y), dtype=object)
+    except (TypeError, ValueError):
+        raise InputError("expected labels: one column, or one column per level") from None
     names = list(table.columns)
     if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
         names = ["label"] if len(names) == 1 else [f"level{i + 1}" for i in range(len(names))]
     if table.empty:
         raise InputError("there are no labels to learn from")
 
-    def label(cell: Any, level: int) -> Any:
-        # At the top nothing can have stopped a row, so "none" is a class like any other.
-        if pd.isna(cell) or (level and isinstance(cell, str) and means_none(cell)):
-            return None
-        return cell.item() if isinstance(cell, np.generic) else cell
+    def label(cell: Any) -> Any:
+        if isinstance(cell, list | tuple | set | dict | np.ndarray):
+            raise InputError(
+                f"a label is one value, not {cell!r}. Give one column per level, or one yes/no "
+                "column for each label that a row may list."
+            )
+        if isinstance(cell, str):
+            return str(cell)
+        return None if pd.isna(cell) else cell.item() if isinstance(cell, np.generic) else cell
 
-    return {
-        name: [label(cell, level) for cell in table.iloc[:, level]]
-        for level, name in enumerate(names)
-    }
+    return {name: list(map(label, table.iloc[:, level])) for level, name in enumerate(names)}
+
+
+def _require_as_many(texts: Sized, labels: Sized) -> None:
+    if len(texts) != len(labels):
+        raise InputError(f"there are {len(texts):,} texts but {len(labels):,} rows of labels")
 
 
 def _label_array(labels: tuple[Any, ...]) -> NDArray[Any]:

@@ -23,6 +23,7 @@ def as_texts(texts: Any) -> list[str]:
     """Take texts from a list, array, Series or one-column table; a missing one is empty."""
     if isinstance(texts, str | bytes):
         raise InputError("expected a list of texts, not one string: write [text]")
+    texts = texts.to_pandas() if hasattr(texts, "to_pandas") else texts
     if getattr(texts, "ndim", 1) != 1:
         if texts.shape[1:] != (1,):
             raise InputError(f"expected one column of texts, not the shape {texts.shape}")

@@ -61,7 +61,7 @@ def ablate(dataset: str) -> None:
     named = [replace(recipe, name=name) for name, recipe in variants(data.language).items()]
     scores = np.zeros((len(named), len(data.taxonomy), len(SEEDS)))
     for place, seed in enumerate(SEEDS):
-        (outcome,) = run_experiments([Experiment(data, named)], "cv", seed=seed)
+        (outcome,) = run_experiments([Experiment(data, named)], "cv", seeds=[seed])
         for row, name in enumerate(outcome.systems):
             for level, task in enumerate(data.taxonomy.names):
                 labels = outcome.labels(name, (task, "independent"))

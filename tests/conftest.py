@@ -1,5 +1,6 @@
 """Every test runs offline with an empty data folder, unless it asks for `real_data`."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -42,6 +43,19 @@ def offlang():
         return result
 
     return invoke
+
+
+@pytest.fixture
+def cases(tmp_path, monkeypatch):
+    """Work in a scratch folder that holds a copy of tests/cases."""
+    shutil.copytree(Path(__file__).parent / "cases", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def scored(offlang):
+    """Return what `offlang score --json` prints."""
+    return lambda *arguments: json.loads(offlang("score", *arguments, "--json").stdout)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 import joblib
 import numpy as np
 import pandas as pd
+import pyarrow
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -230,3 +231,40 @@ def test_a_large_table_stops_its_inner_folds_early_unless_a_label_is_rare(
     assert model.thresholds_["rows"] == scored
     assert model.predict_proba(rows["text"])[0].sum(axis=1) == pytest.approx(1)
     assert (model.predict(rows["text"], "a") == rows["a"]).mean() > 0.9
+
+
+def test_settings_come_back_from_a_file(tmp_path):
+    make_model("word-svm", C=0.7, random_state=np.int64(3)).fit(TRAIN.text, TRAIN.a).save(
+        tmp_path / "model"
+    )
+    loaded = load_model(tmp_path / "model")
+    assert (loaded.C, loaded.random_state) == (0.7, 3)
+
+
+def test_labels_that_a_file_cannot_hold_are_named(tmp_path):
+    with pytest.raises(InputError, match="text or numbers, not b'a'"):
+        make_model("majority").fit(["x", "y"], [b"a", b"b"]).save(tmp_path / "model")
+
+
+def test_arrow_columns():
+    table = pyarrow.Table.from_pandas(TRAIN)
+    expected = make_model("word-svm").fit(TRAIN.text, TRAIN.a).predict(TRAIN.text)
+    for own in (table, table.to_pandas(types_mapper=pd.ArrowDtype)):
+        model = make_model("word-svm").fit(own["text"], own["a"])
+        assert (model.predict(own["text"]) == expected).all()
+        assert model.score(own["text"], own["a"]) == metrics.score(own["a"], expected).accuracy
+
+
+def test_score_matches_label_columns_by_name_or_refuses(models):
+    model = models["olid"]
+    assert model.score(TEST.text, TEST[LEVELS[::-1]]) == model.score(TEST.text, TEST[LEVELS]) > 0.5
+    for labels in (TEST[LEVELS[::-1]].to_numpy(), TEST.a, TEST[LEVELS][:5]):
+        with pytest.raises(InputError):
+            model.score(TEST.text, labels)
+    with pytest.raises(InputError, match="one value"):
+        make_model("majority").fit(["x", "y"], pd.Series([["a", "b"], ["c"]]))
+
+
+def test_a_lexicon_recipe_without_one_warns():
+    with pytest.warns(UserWarning, match="the same as word-svm"):
+        make_model("word-svm-lex", "de").fit(TRAIN.text, TRAIN.a)

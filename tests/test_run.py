@@ -136,6 +136,7 @@ def test_without_matplotlib_the_tables_are_written_with_a_note(offlang, tmp_path
     assert "pip install matplotlib" in result.stderr
     assert {path.name for path in tmp_path.glob("re*")} == {
         "report.html",
+        "references.bib",
         *(f"results.{kind}" for kind in ("csv", "md", "tex")),
     }
 

@@ -1,5 +1,6 @@
 """One spelling for each id, label and column name, and a safe way to write them back."""
 
+import math
 import re
 import unicodedata
 
@@ -35,9 +36,17 @@ def key(cell: str) -> str:
     return clean(unicodedata.normalize("NFKC", cell)).casefold()
 
 
-def means_none(cell: str) -> bool:
-    """Tell whether a label cell says that its level does not apply."""
-    return key(cell) in ("", "null", "none")
+def text_key(text: str) -> str:
+    """Return what copies of a text have in common."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def as_number(cell: str) -> float:
+    """Read a number, which a spreadsheet may have saved with a decimal comma; else NaN."""
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def guarded(cell: str) -> str:

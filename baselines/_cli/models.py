@@ -1,16 +1,19 @@
 """`offlang train`, `predict` and `explain`."""
 
+import codecs
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO, cast
 
 import click
+
+from baselines._base.writing import replacing, require_unread
 
 from .._base.errors import InputError, counted
 from .._base.limits import MAX_TEXT_CHARS
 from . import options
-from .printing import say, say_json, say_table
+from .printing import say, say_json, say_table, until_closed
 
 if TYPE_CHECKING:
     from .._data.loader import Loader
@@ -32,16 +35,7 @@ def open_model(path: Path) -> "Model":
     return model
 
 
-def _keep_inputs(out: Path, *inputs: str | Path | None) -> None:
-    if out.is_file() and any(
-        path and Path(path).exists() and out.samefile(path) for path in inputs
-    ):
-        raise InputError(
-            f"--out would overwrite {out}, which this command reads; name another file"
-        )
-
-
-@click.command()
+@click.command(cls=options.GroupedCommand)
 @click.argument("source")
 @click.option(
     "--out", metavar="MODEL", type=_OUTPUT, required=True, help="The model file to write."
@@ -55,7 +49,7 @@ def _keep_inputs(out: Path, *inputs: str | Path | None) -> None:
 def train(loader: "Loader", source: str, out: Path, recipe: str, seed: int) -> None:
     """Train one recipe and save it as a model file.
 
-    SOURCE is a dataset's name, whose training rows are used, or the path of your own table.
+    SOURCE is a dataset's name, whose training rows are used, or your own table or its card.
 
     \b
     Examples:
@@ -66,33 +60,50 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, seed: int) -> N
     from .._training import final_model
     from .._training.experiment import plan
 
-    _keep_inputs(out, source, loader.lexicon)
-    data, (chosen,) = plan(loader, loader.load(source), [recipe], cited=False)
+    data, (chosen,), _ = plan(loader, loader.load(source), [recipe], cited=False)
+    require_unread(out, data.inputs)
     save(final_model.train(data, chosen, seed), out)
     say(f"Trained {recipe} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
 
 
-@click.command()
+@click.command(cls=options.GroupedCommand)
 @click.argument("model_path", metavar="MODEL", type=options.MODEL)
 @click.argument("file", type=options.INPUT)
 @click.option(
     "--task", metavar="NAME", help="Write only this task's own label, as id,label with no header."
 )
 @click.option("--out", type=_OUTPUT, help="The file to write.  [default: standard output]")
-@options.text
-@options.identifier
+@click.option(
+    "--threshold",
+    metavar="X",
+    type=options.Fraction(),
+    help="Flag a text from this probability up.",
+)
+@click.option(
+    "--min-precision",
+    metavar="P",
+    type=options.Fraction(),
+    help="Take the lowest threshold that gave this precision out of fold.",
+)
+@click.option(
+    "--min-recall",
+    metavar="R",
+    type=options.Fraction(),
+    help="Take the highest threshold that gave this recall out of fold.",
+)
 @click.option("--lines", is_flag=True, help="FILE holds one post a line, whatever it looks like.")
-@options.encoding
 @options.jobs(default=1)
+@options.reads_texts
 def predict(
+    loader: "Loader",
     model_path: Path,
     file: str,
     task: str | None,
     out: Path | None,
-    text: str | None,
-    id_: str | None,
+    threshold: float | None,
+    min_precision: float | None,
+    min_recall: float | None,
     lines: bool,
-    encoding: str,
     jobs: int,
 ) -> None:
     """Label every text in a file, or in standard input if FILE is -.
@@ -105,23 +116,37 @@ def predict(
       echo "what a lovely day" | offlang predict sample.offlang -
       offlang predict mine.offlang new.csv --text post --task kind --out kind.csv
     """
-    from .._base.writing import replacing
-    from .._data.tables.posts import Columns, read_posts
-    from .._data.tables.table_file import TableFile
+    from .._data.cards import Card, is_card
+    from .._data.tables.posts import read_posts
+    from .._model import thresholds
     from .._model.streaming import Labeller, write_labels
 
-    model = open_model(model_path)
-    labeller = Labeller(model, None if task is None else model.taxonomy.level(task))
-    posts = read_posts(TableFile(file, encoding, lines), Columns(text, id_))
-    if out is None or str(out) == "-":
-        write_labels(labeller, posts, sys.stdout, jobs)
-        return
-    _keep_inputs(out, model_path, file)
-    with replacing(out) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-        write_labels(labeller, posts, stream, jobs)
+    if sum(own is not None for own in (threshold, min_precision, min_recall)) > 1:
+        raise click.UsageError("give only one of --threshold, --min-precision and --min-recall.")
+    model, reading, inputs = open_model(model_path), loader.reading, [str(model_path), file]
+    if min_precision is not None:
+        threshold = thresholds.lowest_with_precision(model, min_precision)
+    if min_recall is not None:
+        threshold = thresholds.highest_with_recall(model, min_recall)
+    if threshold is not None:
+        say(thresholds.describe(model, threshold), err=True)
+    if is_card(file):
+        card = Card.read(file)
+        reading = replace(reading.over(card.reading), labels=(), group=None)
+        inputs.append(file := card.reading.test or card.train)
+    is_printed = out is None or str(out) == "-"
+    require_unread(Path("/dev/stdout") if out is None or is_printed else out, inputs)
+    labeller = Labeller(model, None if task is None else model.taxonomy.level(task), threshold)
+    posts = read_posts(reading.file(file, lines=lines), reading)
+    with until_closed():
+        if out is None or is_printed:
+            write_labels(labeller, posts, sys.stdout, jobs)
+            return
+        with replacing(out) as stream:
+            write_labels(labeller, posts, cast(TextIO, codecs.getwriter("utf-8")(stream)), jobs)
 
 
-@click.command()
+@click.command(cls=options.GroupedCommand)
 @click.argument("model_path", metavar="MODEL", type=options.MODEL)
 @click.argument("text")
 @options.as_json

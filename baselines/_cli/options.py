@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,10 @@ from typing import Any
 import click
 
 Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 INPUT = click.Path(dir_okay=False, allow_dash=True)
 MODEL = click.Path(exists=True, dir_okay=False, path_type=Path)
+SEED = click.IntRange(0, 2**32 - 1)
 
 
 class Fraction(click.FloatRange):
@@ -40,7 +42,7 @@ def _worker_count(ctx: click.Context, param: click.Parameter, value: int) -> int
     return value
 
 
-def jobs(default: int) -> Callable[[Command], Command]:
+def jobs(default: int) -> Decorator:
     """Add --jobs."""
     return click.option(
         "--jobs",
@@ -52,32 +54,18 @@ def jobs(default: int) -> Callable[[Command], Command]:
     )
 
 
-text = click.option(
-    "--text", metavar="COLUMN", help="A table's texts.  [default: text, tweet, ...]"
-)
-identifier = click.option(
-    "--id", "id_", metavar="COLUMN", help="A table's ids.  [default: id, else row numbers]"
-)
-encoding = click.option(
-    "--encoding",
-    metavar="NAME",
-    default="utf-8",
-    show_default=True,
-    help="The encoding of your files.",
-)
 seed = click.option(
     "--seed",
     metavar="N",
-    type=click.IntRange(0, 2**32 - 1),
+    type=SEED,
     default=0,
     help="Moves the folds and the resampling.  [default: 0]",
 )
 split = click.option(
     "--split",
-    type=click.Choice(["test", "cv", "grouped-cv"]),
+    type=click.Choice(["test", "dev", "cv", "grouped-cv"]),
     help="[default: test if there is a test set, else cv]",
 )
-test = click.option("--test", type=INPUT, help="Test rows for your table, with the same columns.")
 lexicon = click.option(
     "--lexicon", type=INPUT, help="Your own word list, in place of the standard lexicon."
 )
@@ -91,44 +79,114 @@ data = click.option(
     help="The data folder.  [default: $OFFLANG_DATA, else your cache]",
 )
 
-_SOURCE_OPTIONS = (
-    text,
-    identifier,
-    click.option(
-        "--labels",
-        metavar="COLUMN,...",
-        callback=comma_list,
-        help="A table's label columns, coarse to fine.  [default: label]",
+
+class _Grouped(click.Option):
+    """An option that --help lists under a heading, below the command's own."""
+
+    def __init__(self, *names: Any, heading: str, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.heading = heading
+
+
+class GroupedCommand(click.Command):
+    """A command whose --help has those headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the options by heading."""
+        groups: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for option in self.get_params(ctx):
+            if record := option.get_help_record(ctx):
+                groups.setdefault(getattr(option, "heading", "Options"), []).append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def _group(
+    heading: str, *declared: tuple[str, str | None, str, dict[str, Any]]
+) -> dict[str, Decorator]:
+    return {
+        name: click.option(
+            name, cls=_Grouped, heading=heading, metavar=metavar, help=text, **settings
+        )
+        for name, metavar, text, settings in declared
+    }
+
+
+_REPEATED = {"multiple": True}
+_READING = {
+    **_group(
+        "Your table's columns (a name may be a dotted path, such as data.text)",
+        ("--text", "COLUMN", "The texts.  [default: text, tweet, ...]", {}),
+        (
+            "--labels",
+            "COLUMN,...",
+            "The labels, coarse to fine.  [default: label]",
+            {"callback": comma_list},
+        ),
+        ("--id", "COLUMN", "The ids.  [default: id, else row numbers]", {}),
+        ("--group", "COLUMN", "The groups, for --split grouped-cv.", {}),
+        ("--test", "FILE", "Test rows, with the same columns.", {"type": INPUT}),
+        (
+            "--test-labels",
+            "FILE",
+            "id,label gold for --test; once per task.",
+            _REPEATED | {"type": INPUT},
+        ),
+        ("--language", "CODE", "en, zh or any other.  [default: detected]", {}),
+        ("--name", "NAME", "What the results call it.  [default: the file's name]", {}),
     ),
-    click.option("--group", metavar="COLUMN", help="A table's groups, for --split grouped-cv."),
-    click.option(
-        "--language",
-        metavar="CODE",
-        help="A table's language: en, zh or other.  [default: detected]",
+    **_group(
+        "What the labels mean",
+        (
+            "--map",
+            "OLD=NEW,...",
+            "Rename or merge labels; TASK:OLD=NEW is for one task, and OLD= is no label.",
+            _REPEATED,
+        ),
+        ("--cut", "X", "Numbers become 1 from X up, and 0 below.", {"type": float}),
+        ("--multi", "COLUMN", "Make a yes/no task of each label that its cells list.", _REPEATED),
+        ("--harmless", "LABEL", 'The first-level label that means "nothing found".', {}),
     ),
-    encoding,
-    sample,
-    data,
-)
+    **_group(
+        "How files are read",
+        ("--columns", "A,B,C", "Names for the columns of a table with no header.", {}),
+        ("--delimiter", "CHAR", "A separator other than comma, semicolon or tab.", {}),
+        ("--encoding", "NAME", "The encoding of your files.  [default: utf-8]", {}),
+        (
+            "--skip-bad-rows",
+            None,
+            "Count and name malformed rows, and go on.",
+            {"is_flag": True, "default": None},
+        ),
+    ),
+}
+_OF_TEXTS = ("--text", "--id", "--columns", "--delimiter", "--encoding", "--skip-bad-rows")
 
 
-def reads_sources(command: Command) -> Command:
-    """Add the options that describe a SOURCE, and pass them on as one `loader` argument."""
-
+def _reads(names: Iterable[str], command: Command) -> Command:
     @wraps(command)
     def with_loader(**given: Any) -> None:
         from .._data.datasets.fetch import Store
         from .._data.loader import Loader
-        from .._data.tables.labelled import TableOptions
-        from .._data.tables.posts import Columns
+        from .._data.reading import OPTIONS, Reading
 
-        take = given.pop
-        columns = Columns(take("text"), take("id_"), take("labels"), take("group"))
-        table = TableOptions(columns, take("language"), take("encoding"), take("test", None))
-        store = Store(take("data"), take("sample"))
-        command(loader=Loader(store, table, take("lexicon", None)), **given)
+        reading = Reading.of(**{name: given.pop(name) for name in OPTIONS if name in given})
+        store = Store(given.pop("data", None), given.pop("sample", False))
+        command(loader=Loader(store, reading), **given)
+        reading.relabelling.warn_of_unused()
 
     decorated: Command = with_loader
-    for option in reversed(_SOURCE_OPTIONS):
-        decorated = option(decorated)
+    for name in reversed(list(names)):
+        decorated = _READING[name](decorated)
     return decorated
+
+
+def reads_sources(command: Command) -> Command:
+    """Add the options that describe a SOURCE, and pass them on as one `loader` argument."""
+    return sample(data(_reads(_READING, command)))
+
+
+def reads_texts(command: Command) -> Command:
+    """Add only those that a table without labels needs."""
+    return _reads(_OF_TEXTS, command)

@@ -1,7 +1,10 @@
 """Printing that keeps users' text from steering the terminal."""
 
 import json
-from collections.abc import Sequence
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -13,7 +16,17 @@ FAILED = 1
 
 def say(text: str = "", *, err: bool = False) -> None:
     """Print a result, or with `err` a note."""
-    click.echo(printable(text), err=err)
+    with until_closed(err=err):
+        click.echo(printable(text), err=err)
+
+
+@contextmanager
+def until_closed(*, err: bool = False) -> Iterator[None]:
+    """Go on in silence once a reader such as `head` has left, so that the exit status is kept."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
 def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -25,4 +38,4 @@ def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 
 def say_json(document: Any) -> None:
     """Print a result for programs."""
-    click.echo(json.dumps(document, indent=2))
+    say(json.dumps(document, indent=2))

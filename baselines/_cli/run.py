@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from baselines._base.spelling import clean, guarded
+from baselines._base.writing import csv_text, is_input
+
 from .._base.errors import MissingDataError, counted
 from . import options
 from .printing import FAILED, say
@@ -16,7 +19,25 @@ if TYPE_CHECKING:
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-@click.command()
+def _systems(
+    ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, list[str]]:
+    systems: dict[str, list[str]] = {}
+    for name, _, pattern in (pair.partition("=") for pair in pairs):
+        if not pattern:
+            raise click.BadParameter(
+                f'give NAME=PATTERN, as in "Ours=preds/{{task}}.csv", not {name!r}.'
+            )
+        systems.setdefault(clean(name), []).append(pattern)
+    return systems
+
+
+def _seeds(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int]:
+    seeds = (options.SEED(own, param, ctx) for own in options.comma_list(ctx, param, value))
+    return list(dict.fromkeys(seeds))
+
+
+@click.command(cls=options.GroupedCommand)
 @click.argument("names", metavar="[SOURCE]...", nargs=-1)
 @click.option(
     "--recipes",
@@ -24,8 +45,18 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
     callback=options.comma_list,
     help="best, majority, unigram-svm, {word,char,wordchar}-{lr,svm}[-lex].  [default: all]",
 )
+@click.option(
+    "--add",
+    metavar="NAME=PATTERN",
+    multiple=True,
+    callback=_systems,
+    help="Your system's predictions as a row. PATTERN may hold {dataset}, {task}, and * for "
+    "several runs.",
+)
+@click.option(
+    "--seeds", metavar="0,1,2", callback=_seeds, help="Run once for each seed, and show the means."
+)
 @options.split
-@options.test
 @options.lexicon
 @click.option(
     "--out", type=_FOLDER, default="results/local", show_default=True, help="Where the files go."
@@ -49,6 +80,8 @@ def run(
     loader: "Loader",
     names: tuple[str, ...],
     recipes: tuple[str, ...],
+    add: dict[str, list[str]],
+    seeds: list[int],
     split: str | None,
     out: Path,
     jobs: int,
@@ -59,27 +92,29 @@ def run(
 ) -> None:
     """Train and score the baselines, and write the table.
 
-    A SOURCE is a dataset's name (olid, swsr, edos, cold) or the path of your own table. With
-    none, every dataset runs on its standard split.
+    A SOURCE is a dataset's name (olid, swsr, edos, cold), or the path of your own table or its
+    card. With none, every dataset runs on its standard split.
 
     \b
     Examples:
       offlang run --sample
       offlang run olid --recipes best,wordchar-svm
+      offlang run olid --add "Ours=preds/{task}-seed*.csv" --recipes majority,best
       offlang run mine.csv --text post --labels abusive,kind,target
     """
-    from .. import _run
     from .._data.tables.table_file import TableFile
     from .._report.expectation import Expectation
     from .._report.markup import terminal
-    from .._report.result_files import result_records
     from .._report.sheet import score_sheet
+    from .._run import Run
 
+    if seeds and seed:
+        raise click.UsageError("give --seed or --seeds, not both.")
     expectation = None if expect is None else Expectation.read(TableFile(expect))
     if expectation:
         expectation.require_comparable(is_sample=loader.store.sample)
     try:
-        prepared = _run.prepare(loader, names, recipes)
+        prepared = Run.prepare(loader, names, recipes, split, add)
     except MissingDataError as error:
         if or_sample_into is None:
             raise
@@ -88,12 +123,46 @@ def run(
             err=True,
         )
         loader, out = replace(loader, store=replace(loader.store, sample=True)), or_sample_into
-        prepared = _run.prepare(loader, names, recipes)
+        prepared = Run.prepare(loader, names, recipes, split, add)
+    prepared.require_writable(out)
 
-    boards = _run.run(prepared, split, out, seed, jobs)
-    say(terminal([score_sheet(board, seed) for board in boards]))
-    say(f"\nWrote the tables, report and predictions to {out}", err=True)
-    if expectation and (fallen := expectation.regressions(result_records(boards), tolerance)):
+    boards = prepared.train(seeds or [seed], jobs)
+    say(terminal(list(map(score_sheet, boards))))
+    if (
+        expect
+        and expectation
+        and is_input(out / "results.csv", [expect])
+        and not expectation.is_matched_by(boards)
+    ):
+        say(
+            f"\nWrote nothing, so that {expect} stays the reference; --out names another folder",
+            err=True,
+        )
+    else:
+        prepared.write(boards, out)
+        say(f"\nWrote the tables, report and predictions to {out}", err=True)
+    if expectation and (fallen := expectation.regressions(boards, tolerance)):
         heading = f"{counted(len(fallen), 'score')} fell by more than {tolerance}:"
         say("\n  ".join([heading, *fallen]), err=True)
         raise SystemExit(FAILED)
+
+
+@click.command(cls=options.GroupedCommand)
+@click.argument("source")
+@click.option("--split", type=click.Choice(["cv", "grouped-cv"]), default="cv", show_default=True)
+@options.seed
+@options.reads_sources
+def folds(loader: "Loader", source: str, split: str, seed: int) -> None:
+    """Print id,fold: the folds in which `run` cross-validates.
+
+    To compare your system on them, predict each fold's rows after training on all the others.
+
+    \b
+    Example:
+      offlang folds swsr --sample > folds.csv
+    """
+    from .._evaluation.splits import fold_numbers
+
+    data = loader.load(source)
+    rows = zip(map(guarded, data.train.ids), map(str, fold_numbers(data, split, seed)), strict=True)
+    say(csv_text([("id", "fold"), *rows]).removesuffix("\n"))

@@ -28,5 +28,5 @@ def _train(name: str, store: Store) -> Model:
         return _train(name, replace(store, sample=True))
     origin = data.title if data.is_sample else f"real {data.title} data"
     note(f"Training best on the {origin} ({counted(len(data.train), 'row')})")
-    data, (recipe,) = plan(loader, data, ["best"], cited=False)
+    data, (recipe,), _ = plan(loader, data, ["best"], cited=False)
     return train(data, recipe)

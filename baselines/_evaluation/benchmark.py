@@ -3,120 +3,149 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from .._base.arrays import Ints
-from .._data import Data
-from .._learners.folds import make_folds
+from .._data import CROSS_VALIDATED, Data, Rows
 from .._model.top_features import top_features
+from .._taxonomy import Taxonomy
+from .._training.estimators import Estimator
 from .._training.experiment import Experiment
 from .._training.fitting import Fold, Problem
 from .._training.recipes import Recipe
-from .systems import Outcome, System, Workings, by_column
-
-Folds: TypeAlias = list[tuple[Ints, Ints]]
+from .splits import fold_numbers, outer_folds
+from .systems import Column, Outcome, System, Workings
 
 
 class _Piece(NamedTuple):
     """One worker's share: recipes on one fold, which weigh their blocks once between them."""
 
     experiment: int
+    seed: int
     fold: int
-    recipes: list[Recipe]
+    train: Ints
+    held_out: Ints
+    fitted: Sequence[Recipe] | Estimator
 
 
 class _Part(NamedTuple):
-    """One recipe's answers for one fold's held-out rows."""
+    """One system's answers for one fold's held-out rows."""
 
+    rows: Ints
     independent: Ints
     cascade: Ints
-    workings: Workings
+    workings: Workings | None
 
 
 def run_experiments(
-    experiments: Sequence[Experiment], split: str | None = None, *, seed: int = 0, n_jobs: int = -1
+    experiments: Sequence[Experiment],
+    split: str | None = None,
+    *,
+    seeds: Sequence[int] = (0,),
+    n_jobs: int = -1,
 ) -> list[Outcome]:
-    """Run on each source's standard split, or on the one named."""
-    splits = [data.split(split) for data, _ in experiments]
-    folds = [_folds(data, own, seed) for (data, _), own in zip(experiments, splits, strict=True)]
+    """Run once for each seed, on each source's standard split or on the one named."""
+    splits = [experiment.data.split(split) for experiment in experiments]
     pieces = [
-        _Piece(number, fold, recipes)
+        _Piece(number, seed, fold, *rows, fitted)
         for number, experiment in enumerate(experiments)
-        for recipes in _by_cost(experiment.recipes)
-        for fold in range(len(folds[number]))
+        for seed in seeds
+        for fold, rows in enumerate(outer_folds(experiment.data, splits[number], seed))
+        for fitted in _shares(experiment)
     ]
     # The largest first, so that no worker is left alone with one at the end.
-    pieces.sort(key=lambda piece: -len(folds[piece.experiment][piece.fold][0]))
+    pieces.sort(key=lambda piece: -len(piece.train))
 
-    parts: defaultdict[tuple[int, str], dict[int, _Part]] = defaultdict(dict)
-    total = sum(len(piece.recipes) for piece in pieces)
+    def call(piece: _Piece) -> Any:
+        data, fitted = experiments[piece.experiment].data, piece.fitted
+        if isinstance(fitted, Estimator):
+            rows = data.all_rows(splits[piece.experiment])
+            return delayed(_fit_estimator)(fitted, data.taxonomy, rows, piece)
+        return delayed(_fit)(problems[piece.experiment].only_for(fitted), fitted, piece)
+
+    # By experiment and system, then by seed and fold.
+    parts: defaultdict[tuple[int, str], dict[tuple[int, int], _Part]] = defaultdict(dict)
     with (
-        tqdm(total=total, desc="training", unit="fit", leave=False, disable=None) as progress,
+        tqdm(total=len(pieces), desc="training", unit="job", leave=False, disable=None) as progress,
         Parallel(n_jobs, return_as="generator", batch_size=1) as parallel,
     ):
         problems = list(parallel(map(delayed(_count), experiments, splits)))
-        calls = (
-            delayed(_fit)(problems[number].only_for(own), *folds[number][fold], own, seed, not fold)
-            for number, fold, own in pieces
-        )
-        for fitted, piece in zip(parallel(calls), pieces, strict=True):
-            for recipe, part in zip(piece.recipes, fitted, strict=True):
-                parts[piece.experiment, recipe.name][piece.fold] = part
-            progress.update(len(fitted))
+        for answers, piece in zip(parallel(map(call, pieces)), pieces, strict=True):
+            for name, part in answers.items():
+                parts[piece.experiment, name][piece.seed, piece.fold] = part
+            progress.update()
 
-    return [
-        Outcome(
-            data,
-            splits[number],
-            {own.name: _pool(data, folds[number], parts[number, own.name]) for own in recipes},
-        )
-        for number, (data, recipes) in enumerate(experiments)
-    ]
-
-
-def _folds(data: Data, split: str, seed: int) -> Folds:
-    if split == "test":
-        n_train = len(data.train)
-        return [(np.arange(n_train), n_train + np.arange(len(data.scored_rows(split))))]
-    return make_folds(data.train.codes, seed, data.train.groups if split == "grouped-cv" else None)
+    outcomes = []
+    for number, (data, recipes, estimators) in enumerate(experiments):
+        origins = dict.fromkeys((recipe.name for recipe in recipes), "")
+        origins |= {own.name: " ".join(repr(own.estimator).split()) for own in estimators}
+        systems = {
+            name: _pool(name, origin, data, seeds, parts[number, name])
+            for name, origin in origins.items()
+        }
+        own = splits[number]
+        folds = fold_numbers(data, own, seeds[0]) if own in CROSS_VALIDATED else None
+        outcomes.append(Outcome(data, own, systems, seeds, folds))
+    return outcomes
 
 
-def _by_cost(recipes: list[Recipe]) -> list[list[Recipe]]:
+def _shares(experiment: Experiment) -> list[Sequence[Recipe] | Estimator]:
     """A stack costs about as much as all the plain recipes together."""
-    costly = [[recipe] for recipe in recipes if recipe.learner.is_costly]
-    plain = [recipe for recipe in recipes if not recipe.learner.is_costly]
-    return costly + ([plain] if plain else [])
+    costly = [[recipe] for recipe in experiment.recipes if recipe.learner.is_costly]
+    plain = [recipe for recipe in experiment.recipes if not recipe.learner.is_costly]
+    return [*costly, *filter(None, [plain]), *experiment.estimators]
 
 
 def _count(experiment: Experiment, split: str) -> Problem:
-    return Problem.count(experiment.data, experiment.data.all_rows(split), experiment.recipes)
+    data = experiment.data
+    is_grouped = data.is_users or split == "grouped-cv"
+    return Problem.count(data, data.all_rows(split), experiment.recipes, grouped=is_grouped)
 
 
-def _fit(
-    problem: Problem, train: Ints, held_out: Ints, recipes: list[Recipe], seed: int, is_first: bool
-) -> list[_Part]:
-    fold, parts = Fold(problem, train, held_out), []
+def _fit(problem: Problem, recipes: Sequence[Recipe], piece: _Piece) -> dict[str, _Part]:
+    fold, parts = Fold(problem, piece.train, piece.held_out), {}
     for recipe in recipes:
         started = time.perf_counter()
-        model, scores, _ = fold.fit(recipe, seed)
+        model, scores, _ = fold.fit(recipe, piece.seed)
         seconds = time.perf_counter() - started
-        features = [top_features(model, level) for level in range(len(model.taxonomy)) if is_first]
+        levels = range(0 if piece.fold else len(model.taxonomy))
+        features = [top_features(model, level) for level in levels]
         workings = Workings(recipe, scores + model.weights.offsets, features, seconds)
-        parts.append(_Part(model.independent(scores), model.cascade(scores), workings))
+        answers = model.independent(scores), model.cascade(scores)
+        parts[recipe.name] = _Part(piece.held_out, *answers, workings)
     return parts
 
 
-def _pool(data: Data, folds: Folds, parts: Mapping[int, _Part]) -> System:
-    """Put the folds' answers back into the order of the rows."""
-    order = np.argsort(np.concatenate([held_out for _, held_out in folds]))
-    independent, cascade, workings = zip(*(parts[fold] for fold in sorted(parts)), strict=True)
-    pooled = workings[0]._replace(
-        scores=np.vstack([own.scores for own in workings])[order],
-        seconds=sum(own.seconds for own in workings),
-    )
-    predictions = by_column(data.taxonomy, np.vstack(independent)[order], np.vstack(cascade)[order])
-    return System(pooled.recipe.name, predictions, pooled)
+def _fit_estimator(
+    own: Estimator, taxonomy: Taxonomy, rows: Rows, piece: _Piece
+) -> dict[str, _Part]:
+    texts, unseen = ([rows.texts[row] for row in part] for part in (piece.train, piece.held_out))
+    ranks = own.rank(taxonomy, texts, rows.codes[piece.train], unseen, piece.seed)
+    return {
+        own.name: _Part(piece.held_out, taxonomy.independent(ranks), taxonomy.cascade(ranks), None)
+    }
+
+
+def _pool(
+    name: str, origin: str, data: Data, seeds: Sequence[int], parts: Mapping[tuple[int, int], _Part]
+) -> System:
+    """Put each run's folds back into the order of the rows."""
+    predictions: defaultdict[Column, dict[str, Ints]] = defaultdict(dict)
+    pooled = None
+    for seed in seeds:
+        folds = (parts[place] for place in sorted(parts) if place[0] == seed)
+        rows, independent, cascade, workings = zip(*folds, strict=True)
+        order = np.argsort(np.concatenate(rows))
+        for level, task in enumerate(data.taxonomy.names):
+            predictions[task, "independent"][str(seed)] = np.vstack(independent)[order, level]
+            predictions[task, "cascade"][str(seed)] = np.vstack(cascade)[order, level]
+        if workings[0] and not pooled:
+            pooled = workings[0]._replace(
+                scores=np.vstack([own.scores for own in workings])[order],
+                seconds=sum(own.seconds for own in workings),
+            )
+    return System(name, dict(predictions), pooled, origin)

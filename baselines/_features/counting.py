@@ -32,6 +32,11 @@ class Ngrams:
     min_df: int = 2
     is_lexicon = False
 
+    def __str__(self) -> str:
+        sizes = "–".join(map(str, dict.fromkeys([self.shortest, self.longest])))
+        rare = f" found in at least {self.min_df} training texts" * (self.min_df > 1)
+        return f"{'character' if self.unit == 'char' else 'word'} {sizes}-grams{rare}"
+
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count a whole corpus; a fold then keeps the columns that its own rows support."""
         vocabulary, matrix = Vocabulary.learn(corpus, self.unit, self.shortest, self.longest)
@@ -48,6 +53,9 @@ class Terms:
     min_df = 1
     is_lexicon = True
 
+    def __str__(self) -> str:
+        return "lexicon terms" + " by strength" * self.graded
+
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every term, whether or not the corpus holds it."""
         groups = term_groups(lexicon, corpus.language, graded=self.graded)
@@ -62,6 +70,9 @@ class Cues:
     groups: tuple[str, ...]
     min_df = 1
     is_lexicon = False
+
+    def __str__(self) -> str:
+        return "a few fixed cues, such as pronouns"
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every member."""

@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 
 from .._base.arrays import Floats, Ints, Sparse
 from .._taxonomy import Taxonomy
+from .folds import Ties
 from .weights import Weights
 
 
@@ -15,6 +16,7 @@ class Examples(NamedTuple):
     codes: Ints
     taxonomy: Taxonomy
     total_scales: Floats
+    ties: Ties
 
 
 class Learned(NamedTuple):
@@ -33,6 +35,10 @@ class Learner(ABC):
     def gives_probabilities(self) -> bool:
         """Whether its scores are log odds."""
         return True
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Say what it is, for a paper's methods."""
 
     @abstractmethod
     def fit(self, examples: Examples, seed: int) -> Learned:

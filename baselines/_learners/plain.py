@@ -15,6 +15,10 @@ from .weights import UNSEEN, Weights
 class Majority(Learner):
     """Scores each label by the log of its share of the training rows."""
 
+    def describe(self) -> str:
+        """Say what it is, for a paper's methods."""
+        return "the commonest training label"
+
     def fit(self, examples: Examples, seed: int) -> Learned:
         """Count the labels."""
         features, codes, taxonomy = examples.features, examples.codes, examples.taxonomy
@@ -36,6 +40,14 @@ class OneVsRest(Learner):
     def gives_probabilities(self) -> bool:
         """An SVM's scores are no log odds."""
         return self.solver.loss == "lr"
+
+    def describe(self) -> str:
+        """Say what it is, for a paper's methods."""
+        kind = "logistic regression" if self.gives_probabilities else "linear SVM"
+        return (
+            f"a {'class-balanced ' * self.solver.balanced}one-vs-rest {kind} (C = "
+            f"{self.solver.C:g})"
+        )
 
     def with_regularisation(self, C: float) -> Learner:
         """Return this learner with another C."""

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from baselines._learners.folds import inner_folds
+
 from .._base.arrays import Floats, Ints, Mask, Sparse
 from .._features.tfidf import document_frequency
 from .._taxonomy import NONE, Taxonomy
 from . import Examples, Learned, Learner
 from .combiner import fit_combiner
-from .folds import make_folds
 from .offsets import choose_offsets
 from .plain import contrasts
 from .solvers import Solver
@@ -58,6 +59,18 @@ class Stack(Learner):
     tune_offsets: bool = True
     is_costly = True
 
+    def describe(self) -> str:
+        """Say what it is, for a paper's methods."""
+        views = "; ".join(
+            f"C = {view.C:g}" + " on features scaled by naive Bayes ratios" * bool(view.nb_power)
+            for view in self.views
+        )
+        return (
+            f"class-balanced linear SVMs ({views}), whose out-of-fold scores for all tasks a "
+            "multinomial logistic regression combines, with class offsets chosen out of fold for "
+            "macro-F1"
+        )
+
     def fit(self, examples: Examples, seed: int) -> Learned:
         """Score out of fold, learn to combine those scores, then fit the SVMs on every row."""
         codes, taxonomy = examples.codes, examples.taxonomy
@@ -81,7 +94,7 @@ class Stack(Learner):
         inputs = np.zeros((len(codes), n_svms + len(direct)))
         inputs[:, n_svms:] = features[:, direct].toarray() / examples.total_scales[direct]
         is_scored = np.full(len(codes), not n_svms)
-        for train, held_out in make_folds(codes, seed) if n_svms else []:
+        for train, held_out in inner_folds(codes, seed, examples.ties) if n_svms else []:
             slopes, biases = self._fit_svms(examples, levels, train, seed)
             inputs[held_out, :n_svms] = features[held_out] @ slopes + biases
             is_scored[held_out] = True

@@ -5,6 +5,7 @@ import json
 import math
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -33,6 +34,12 @@ _DAMAGE = (
 
 def save(model: Model, path: Path) -> None:
     """Write the file atomically. The same model always gives the same bytes."""
+    for label in chain(*(task.labels for task in model.taxonomy)):
+        if not isinstance(label, str | int | float):
+            raise InputError(
+                f"a model file holds labels that are text or numbers, not {label!r}; convert the "
+                "labels and fit again"
+            )
     weights = model.weights
     arrays: dict[str, NDArray[Any]] = {
         "matrix": weights.matrix,
@@ -46,9 +53,20 @@ def save(model: Model, path: Path) -> None:
         np.save(buffer := io.BytesIO(), array, allow_pickle=False)
         members[f"{name}.npy"] = buffer.getvalue()
     _require_small("this model", sum(map(len, members.values())))
-    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    with replacing(path) as file:
+        file.write(packed.getvalue())
+
+
+def is_model(path: str) -> bool:
+    """Tell a model file from a table, which may be a zip too."""
+    if not Path(path).is_file() or not zipfile.is_zipfile(path):
+        return Path(path).suffix == ".offlang"
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
+        return "model.json" in archive.namelist()
+    return False
 
 
 def _document(model: Model) -> dict[str, Any]:
@@ -128,7 +146,11 @@ def _model(document: dict[str, Any], archive: zipfile.ZipFile) -> Model:
         bool(document["probabilistic"]),
     )
     _require(isinstance(document["language"], str), "a language that is not a name")
-    return Model(taxonomy, document["language"], blocks, weights, dict(document["about"]))
+    about = dict(document["about"])
+    _require(
+        all(type(own) is int for own in about.get("fingerprints", ())), "unusable fingerprints"
+    )
+    return Model(taxonomy, document["language"], blocks, weights, about)
 
 
 def _taxonomy(entries: list[dict[str, Any]]) -> Taxonomy:
@@ -146,11 +168,13 @@ def _taxonomy(entries: list[dict[str, Any]]) -> Taxonomy:
             "a hierarchy that does not fit the labels",
         )
         labels_of[name] = labels
-        # Files of release 0.1.0 have none of these three.
+        # Files of release 0.1.0 have none of these.
         question, harmless = str(entry.get("question", "")), entry.get("harmless")
         meanings = {label: str(meaning) for label, meaning in entry.get("meanings", ())}
         _require(harmless in (None, *labels), "a harmless label that is no label")
-        tasks.append(Task(name, labels, parent, allows, question, meanings, harmless))
+        tasks.append(
+            Task(name, labels, parent, allows, question, meanings, harmless, entry.get("listed_in"))
+        )
     _require(bool(tasks), "no task")
     return Taxonomy(*tasks)
 

@@ -1,19 +1,25 @@
 """Labelling a stream of posts, in order and in bounded memory."""
 
 import os
+import pickle
 import signal
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple, TextIO
 
 import numpy as np
 from tqdm import tqdm
 
+from baselines._base.notes import warn
+from baselines._model.thresholds import decide
+
 from .._base.arrays import Labels
-from .._base.notes import note
 from .._base.spelling import guarded
 from .._base.writing import csv_text
 from .._data.tables.posts import Post
@@ -34,6 +40,7 @@ class Labeller:
 
     model: Model
     level: int | None = None
+    threshold: float | None = None
 
     def header(self) -> str:
         """Return the first line; the submission format has none."""
@@ -49,16 +56,14 @@ class Labeller:
         (ids, texts), model = batch, self.model
         scores = model.score(texts)
         columns = [[guarded(identifier) for identifier in ids]]
+        codes = decide(model, scores, self.level, self.threshold)
         if self.level is None:
-            codes = model.cascade(scores)
             columns += [self._names(level)[own].tolist() for level, own in enumerate(codes.T)]
             if model.weights.probabilistic:
                 scores = np.hstack(model.taxonomy.probabilities(scores))
             columns += [[f"{figure:.6f}" for figure in own] for own in scores.T.tolist()]
         else:
-            columns.append(
-                self._names(self.level)[model.independent(scores)[:, self.level]].tolist()
-            )
+            columns.append(self._names(self.level)[codes].tolist())
         return _Labelled(csv_text(zip(*columns, strict=True)), len(ids), model.warning_for(texts))
 
     def _names(self, level: int) -> Labels:
@@ -69,7 +74,10 @@ class Labeller:
 def write_labels(labeller: Labeller, posts: Iterable[Post], out: TextIO, n_jobs: int) -> None:
     """Label every post, showing progress and warning once."""
     work = (
-        ([post.id for post in batch], [post.text for post in batch])
+        (
+            [post.id if post.alias is None else post.alias for post in batch],
+            [post.text for post in batch],
+        )
         for batch in batches(posts, lambda post: len(post.text))
     )
     n_jobs = os.cpu_count() or 1 if n_jobs == -1 else n_jobs
@@ -83,7 +91,7 @@ def write_labels(labeller: Labeller, posts: Iterable[Post], out: TextIO, n_jobs:
             out.flush()
             progress.update(rows)
             if warning and not warned:
-                note(f"warning: {warning}")
+                warn(warning)
                 warned = True
 
 
@@ -93,7 +101,12 @@ _worker_labeller: list[Labeller] = []
 def _shared(labeller: Labeller, work: Iterable[_Batch], n_jobs: int) -> Iterator[_Labelled]:
     """Unlike joblib, send the model once and read no further ahead than the output is taken."""
     waiting: deque[Future[_Labelled]] = deque()
-    with ProcessPoolExecutor(n_jobs, get_context("spawn"), _start_worker, (labeller,)) as pool:
+    with ExitStack() as stack:
+        # Sent down a pipe, the model would block for ever on a worker that died while starting.
+        path = Path(stack.enter_context(TemporaryDirectory(prefix="offlang-")), "labeller")
+        path.write_bytes(pickle.dumps(labeller))
+        pool = ProcessPoolExecutor(n_jobs, get_context("spawn"), _start_worker, (path,))
+        stack.callback(pool.shutdown, cancel_futures=True)
         for batch in work:
             waiting.append(pool.submit(_label_in_worker, batch))
             if len(waiting) > n_jobs + 1:
@@ -102,9 +115,9 @@ def _shared(labeller: Labeller, work: Iterable[_Batch], n_jobs: int) -> Iterator
             yield future.result()
 
 
-def _start_worker(labeller: Labeller) -> None:
+def _start_worker(path: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _worker_labeller.append(labeller)
+    _worker_labeller.append(pickle.loads(path.read_bytes()))
 
 
 def _label_in_worker(batch: _Batch) -> _Labelled:

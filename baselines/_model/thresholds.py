@@ -1,9 +1,12 @@
-"""What moving the first level's threshold does, measured on out-of-fold scores."""
+"""The first level's threshold: deciding by one, and what each gave on out-of-fold scores."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
+
+from baselines._base.errors import InputError, counted
 
 from .._base.arrays import Floats, Ints
 from .._taxonomy import NONE
@@ -26,6 +29,73 @@ def cascade_at(model: Model, scores: Floats, threshold: float) -> Ints:
     is_flagged = flag_probability(model, scores) >= threshold
     first = np.where(is_flagged, rivals.argmax(axis=1), model.harmless)
     return model.taxonomy.cascade(decided, first)
+
+
+def decide(model: Model, scores: Floats, level: int | None, threshold: float | None) -> Ints:
+    """Return the cascade's codes, or one level's own. A threshold decides the first level."""
+    if threshold is None:
+        return model.cascade(scores) if level is None else model.independent(scores)[:, level]
+    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+        raise InputError(f"a threshold is a number from 0 to 1, not {threshold!r}")
+    if level:
+        raise InputError(
+            f"a threshold is for the first level, and changes nothing in "
+            f"{model.taxonomy.names[level]} "
+            "on its own; leave out one of the two"
+        )
+    codes = cascade_at(model, scores, threshold)
+    return codes if level is None else codes[:, 0]
+
+
+def lowest_with_precision(model: Model, precision: float) -> float:
+    """Return the threshold that finds the most while it keeps this precision out of fold."""
+    points = [point for point in _points(model) if point["flagged"]]
+    if reaching := [
+        own["threshold"] for own in points if own["hits"] / own["flagged"] >= precision
+    ]:
+        return float(min(reaching))
+    best = max(points, key=lambda point: point["hits"] / point["flagged"])
+    raise InputError(
+        f"no threshold gave a precision of {precision:g} out of fold. The best on offer is "
+        f"{best['precision']:.4f}, with a recall of {best['recall']:.4f}, at --threshold "
+        f"{best['threshold']:g}."
+    )
+
+
+def highest_with_recall(model: Model, recall: float) -> float:
+    """Return the threshold that flags the fewest while it keeps this recall out of fold."""
+    points, positives = _points(model), model.about["thresholds"]["positives"]
+    return float(
+        max(
+            own["threshold"]
+            for own in points
+            if own["hits"] / max(positives, 1) >= recall or not own["threshold"]
+        )
+    )
+
+
+def describe(model: Model, threshold: float) -> str:
+    """Say what a threshold does, and what it gave out of fold."""
+    harmless = model.taxonomy.tasks[0].labels[model.harmless]
+    said = f"threshold {threshold:g} on the probability of any label but {harmless}"
+    if not model.weights.probabilistic:
+        said += " (for an SVM, a squashed score)"
+    if not (summary := model.about.get("thresholds")):
+        return f"{said}; this model holds no out-of-fold figures"
+    point = min(summary["points"], key=lambda own: abs(own["threshold"] - threshold))
+    return (
+        f"{said}; out of fold, on {counted(summary['rows'], 'row')}, {point['threshold']:g} gave "
+        f"precision {point['precision']:.3f} and recall {point['recall']:.3f}"
+    )
+
+
+def _points(model: Model) -> list[dict[str, Any]]:
+    if not model.about.get("thresholds"):
+        raise InputError(
+            "this model holds no out-of-fold figures to choose a threshold by; train it with "
+            "`offlang train`, or give --threshold"
+        )
+    return list(model.about["thresholds"]["points"])
 
 
 def summarise(model: Model, scores: Floats, codes: Ints) -> dict[str, Any]:

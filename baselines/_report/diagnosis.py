@@ -58,7 +58,7 @@ def label_tree(taxonomy: Taxonomy, codes: Ints, above: int | None = None) -> dic
 def fates(outcome: Outcome, system: System, level: int) -> Fates:
     """Follow each row down the cascade to this task."""
     taxonomy, gold = outcome.data.taxonomy, outcome.rows.codes
-    said = {name: system.predictions[name, "cascade"] for name in taxonomy.names}
+    said = {name: system.first_run((name, "cascade")) for name in taxonomy.names}
     is_wrong = np.column_stack(list(said.values())) != gold
     applies = gold[:, level] != NONE
     unexplained: Mask = applies & is_wrong[:, level]

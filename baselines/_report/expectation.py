@@ -1,8 +1,11 @@
 """Holding a run against an earlier results.csv."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from baselines._base.spelling import as_number
+from baselines._evaluation.scoreboard import Board
+from baselines._report.result_files import result_records
 
 from .._base.errors import InputError, counted
 from .._base.notes import note
@@ -11,7 +14,7 @@ from .._data import SAMPLE_NOTICE
 from .._data.tables.grid import counting
 from .._data.tables.posts import find_column, plain_cell
 from .._data.tables.table_file import TableFile
-from .result_files import KEY_COLUMNS, Record
+from .result_files import KEY_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Expectation:
 
     @classmethod
     def read(cls, file: TableFile) -> "Expectation":
-        """Read it before the run, which may overwrite it."""
+        """Read and check it."""
         columns = (*KEY_COLUMNS, "macro_f1")
         grid = file.read(counting(columns))
         places = [find_column(file, grid, name) for name in columns]
@@ -47,9 +50,16 @@ class Expectation:
             kind = "the sample; add" if self.is_sample else "real data; leave out"
             raise InputError(f"{self.name} holds results on {kind} --sample")
 
-    def regressions(self, records: Iterable[Record], tolerance: float) -> list[str]:
+    def regressions(self, boards: Sequence[Board], tolerance: float) -> list[str]:
         """Describe each score that fell by more than the tolerance."""
-        scores = {tuple(key(row[name]) for name in KEY_COLUMNS): row["macro_f1"] for row in records}
+        scores = _by_names(boards)
+        # A first level's cascade score is its independent score over again.
+        repeats = {
+            (key(board.outcome.data.name), key(task.name))
+            for board in boards
+            for task in board.outcome.data.taxonomy
+            if task.parent is None
+        }
         shared = [names for names in scores if names in self.macro_f1]
         if not shared:
             raise InputError(f"{self.name} has no row for this run's datasets, split and recipes")
@@ -58,19 +68,27 @@ class Expectation:
             f"{len(scores) - len(shared)} are only in this run and "
             f"{len(self.macro_f1) - len(shared)} only in that file"
         )
-        return [
-            f"{' '.join(names)}: from {self.macro_f1[names]:.4f} to {scores[names]:.4f}"
-            for names in shared
-            if round(self.macro_f1[names] - round(scores[names], 4), 8) > tolerance
-        ]
+        fallen: dict[tuple[str, ...], str] = {}
+        for names in shared:
+            if round(self.macro_f1[names] - scores[names], 8) > tolerance:
+                fall = f"{' '.join(names)}: from {self.macro_f1[names]:.4f} to {scores[names]:.4f}"
+                fallen.setdefault((*names[:3], names[4]) if names[:2] in repeats else names, fall)
+        return list(fallen.values())
+
+    def is_matched_by(self, boards: Sequence[Board]) -> bool:
+        """Tell whether a run has every one of these scores, and none of them lower."""
+        scores = _by_names(boards)
+        return all(scores.get(names, -1) >= expected for names, expected in self.macro_f1.items())
+
+
+def _by_names(boards: Sequence[Board]) -> dict[tuple[str, ...], float]:
+    return {
+        tuple(key(row[name]) for name in KEY_COLUMNS): round(row["macro_f1"], 4)
+        for row in result_records(boards)
+    }
 
 
 def _fraction(cell: str, place: str) -> float:
-    try:
-        # A spreadsheet may have saved it with a decimal comma.
-        value = float(cell.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1:
+    if not 0 <= (value := as_number(cell)) <= 1:
         raise InputError(f"{place}: macro_f1 must be a number from 0 to 1, not {cell!r}")
     return value

@@ -20,7 +20,7 @@ _CHINESE_FONTS = (
 )  # fmt: skip
 _PANELS_ACROSS = 3
 _PANEL_INCHES, _GAP_INCHES, _ROW_INCHES, _CHAR_INCHES = 2.0, 0.6, 0.15, 0.056
-_BEST, _PLAIN, _PUBLISHED = "#b3400a", "#1f5d99", "#333333"
+_OWN, _BEST, _PLAIN, _PUBLISHED = "#1b7a43", "#b3400a", "#1f5d99", "#333333"
 _MARKS: dict[str, dict[str, Any]] = {
     "independent, with its 95% interval": {"marker": "o", "ms": 4, "color": _PLAIN},
     "cascade": {"marker": "o", "ms": 4, "color": _PLAIN, "mfc": "white", "ls": ""},
@@ -75,7 +75,8 @@ def _figure(boards: Sequence[Board]) -> Figure:
 
 
 def _row_names(board: Board) -> list[str]:
-    return [*system_order(board), *(f"{row.system} (published)" for row in published_rows(board))]
+    names = [*system_order(board), *(f"{row.system} (published)" for row in published_rows(board))]
+    return [name if len(name) <= 60 else f"{name[:59]}…" for name in names]
 
 
 def _panel(panel: Any, board: Board, task: str, *, names_rows: bool) -> None:
@@ -83,14 +84,15 @@ def _panel(panel: Any, board: Board, task: str, *, names_rows: bool) -> None:
     level = data.taxonomy.level(task)
     figures = {}
     for row, recipe in enumerate(recipes):
-        entry = board.entries[task, "independent"][recipe]
-        colour = {"color": _BEST if board.outcome.systems[recipe].is_headline else _PLAIN}
-        panel.plot([entry.low, entry.high], [row, row], lw=1.2, **colour)
-        if data.taxonomy.parents[level] is not None:
-            cascade = board.entries[task, "cascade"][recipe].scores.macro_f1
-            panel.plot(cascade, row, clip_on=False, **_CASCADE_MARK | colour)
-        panel.plot(entry.scores.macro_f1, row, clip_on=False, **_INDEPENDENT_MARK | colour)
-        figures[row] = short(entry.scores.macro_f1)
+        system = board.outcome.systems[recipe]
+        colour = {"color": _OWN if system.origin else _BEST if system.is_headline else _PLAIN}
+        cascade = board.entries[task, "cascade"].get(recipe)
+        if cascade and data.taxonomy.parents[level] is not None:
+            panel.plot(cascade.scores.macro_f1, row, clip_on=False, **_CASCADE_MARK | colour)
+        if entry := board.entries[task, "independent"].get(recipe):
+            panel.plot([entry.low, entry.high], [row, row], lw=1.2, **colour)
+            panel.plot(entry.scores.macro_f1, row, clip_on=False, **_INDEPENDENT_MARK | colour)
+            figures[row] = short(entry.scores.macro_f1)
     for row, published in enumerate(published_rows(board), start=len(recipes)):
         if figure := published.scores[level]:
             panel.plot(float(figure), row, **_PUBLISHED_MARK)

@@ -1,4 +1,4 @@
-"""Sheets as Markdown, LaTeX and terminal text. Users' names stay text in all three."""
+"""Sheets as Markdown and terminal text. Users' names stay text in both."""
 
 import re
 import textwrap
@@ -6,16 +6,12 @@ from collections.abc import Callable, Sequence
 
 from tabulate import SEPARATING_LINE, tabulate
 
-from .sheet import LEGEND, TIED_MARK, Cell, Row, Sheet
+from baselines._report.sheet import legend
+
+from .sheet import TIED_MARK, Cell, Row, Sheet
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$]")
 _HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-    | {"±": r"$\pm$", "≥": r"$\geq$", TIED_MARK: r"$^\dagger$"}
-)
 _WIDTH = 100
 
 
@@ -28,38 +24,14 @@ def plain_table(
 
 def markdown(sheets: Sequence[Sheet]) -> str:
     """Return results.md."""
-    parts = ["# Results", LEGEND.format(top="Bold")]
+    parts = ["# Results", legend(sheets, "Bold")]
     for sheet in sheets:
-        rows = [_cells(row, _as_markdown, "**{}**") for row in (*sheet.rows, *sheet.published)]
-        table = plain_table([_as_markdown(name) for name in sheet.header], rows, "github")
-        parts += [f"## {_as_markdown(sheet.title)}", _as_markdown(sheet.caption), table]
-        parts += [_as_markdown(line) for line in _reference_lines(sheet)]
+        rows = [_cells(row, as_markdown, "**{}**") for row in (*sheet.rows, *sheet.published)]
+        table = plain_table([as_markdown(name) for name in sheet.header], rows, "github")
+        parts += [f"## {as_markdown(sheet.title)}", as_markdown(sheet.caption), table]
+        parts += [as_markdown(line) for line in reference_lines(sheet)]
+        parts += [f"`{sheet.signature}`"] if sheet.signature else []
     return "\n\n".join(parts) + "\n"
-
-
-def latex(sheets: Sequence[Sheet]) -> str:
-    """Return results.tex: one table environment for each sheet."""
-    lines = [r"% Needs \usepackage{booktabs}."]
-    for sheet in sheets:
-        caption = [
-            f"{sheet.title}.",
-            sheet.caption,
-            LEGEND.format(top="Bold"),
-            *_reference_lines(sheet),
-        ]
-        lines += [
-            r"\begin{table*}",
-            r"\centering\small",
-            rf"\begin{{tabular}}{{{'l' * len(sheet.header)}}}",
-            r"\toprule",
-            " & ".join(map(_as_latex, sheet.header)) + r" \\",
-        ]
-        for rows in filter(None, (sheet.rows, sheet.published)):
-            lines.append(r"\midrule")
-            lines += [" & ".join(_cells(row, _as_latex, r"\textbf{{{}}}")) + r" \\" for row in rows]
-        lines += [r"\bottomrule", r"\end{tabular}"]
-        lines += [rf"\caption{{{_as_latex(' '.join(caption))}}}", r"\end{table*}", ""]
-    return "\n".join(lines)
 
 
 def terminal(sheets: Sequence[Sheet]) -> str:
@@ -70,27 +42,29 @@ def terminal(sheets: Sequence[Sheet]) -> str:
         if sheet.published:
             rows += [SEPARATING_LINE, *(_cells(row, str, "") for row in sheet.published)]
         parts.append(textwrap.fill(f"{sheet.title}. {sheet.caption}", _WIDTH))
-        parts.append("\n".join([plain_table(sheet.header, rows), *_reference_lines(sheet)]))
-    return "\n\n".join([*parts, textwrap.fill(LEGEND.format(top="*"), _WIDTH)])
+        parts.append(
+            "\n".join([plain_table(sheet.header, rows), *reference_lines(sheet), sheet.signature])
+        )
+    return "\n\n".join([*parts, textwrap.fill(legend(sheets, "*"), _WIDTH)])
 
 
 def _cells(row: Row, escape: Callable[[str], str], top: str) -> list[str]:
     def written(cell: Cell) -> str:
         figure = top.format(cell.figure) if cell.is_top else cell.figure
-        return (figure + escape(f"{TIED_MARK * cell.is_tied} {cell.spread}")).strip()
+        return (
+            figure + escape(f"{TIED_MARK * cell.is_tied} {cell.spread} {cell.deviation}")
+        ).strip()
 
     return [escape(row.name), *map(written, row.cells)]
 
 
-def _reference_lines(sheet: Sheet) -> list[str]:
+def reference_lines(sheet: Sheet) -> list[str]:
+    """Number the sources of the published rows."""
     return [
         f"[{number}] {reference}." for number, reference in enumerate(sheet.references, start=1)
     ]
 
 
-def _as_markdown(text: str) -> str:
+def as_markdown(text: str) -> str:
+    """Keep a name from being read as Markdown or HTML."""
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text).translate(_HTML_SIGNS)
-
-
-def _as_latex(text: str) -> str:
-    return text.translate(_LATEX)

@@ -6,17 +6,20 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from baselines._data import CROSS_VALIDATED
+from baselines._report.sheet import legend
+
 from .. import __version__
 from .._base.spelling import printable
 from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
 from . import diagnosis
-from .sheet import LEGEND, TIED_MARK, lexicon_sheet, score_sheet, short
+from .sheet import TIED_MARK, lexicon_sheet, score_sheet, short
 
 _LONGEST_COLUMN_NAME = 12
 
 
-def render(boards: Sequence[Board], seed: int) -> str:
+def render(boards: Sequence[Board]) -> str:
     """Return the whole page."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
@@ -27,23 +30,23 @@ def render(boards: Sequence[Board], seed: int) -> str:
     )
     environment.filters |= {"short": short, "rows": "{:,}".format, "columns": _column_names}
     page = environment.get_template("report.html").render(
-        sources=[_source(board, seed) for board in boards],
+        sources=[_source(board) for board in boards],
         notice=SAMPLE_NOTICE if boards[0].outcome.data.is_sample else None,
-        legend=LEGEND.format(top="Bold"),
+        legend=legend(list(map(score_sheet, boards)), "Bold"),
         tied_mark=TIED_MARK,
         version=__version__,
     )
     return printable(page)
 
 
-def _source(board: Board, seed: int) -> dict[str, Any]:
+def _source(board: Board) -> dict[str, Any]:
     outcome, data = board.outcome, board.outcome.data
     return {
         "data": data,
         "recipe": board.featured.name,
-        "is_pooled": outcome.split != "test",
+        "is_pooled": outcome.split in CROSS_VALIDATED,
         "tree": diagnosis.label_tree(data.taxonomy, data.train.codes),
-        "scores": score_sheet(board, seed),
+        "scores": score_sheet(board),
         "lexicon": lexicon_sheet(board),
         "tasks": [_task(board, name) for name in board.tasks],
     }

@@ -1,4 +1,4 @@
-"""The files for programs: results.csv, per_class.csv, run.json and the predictions."""
+"""The files for programs: the CSV tables, run.json, the folds and the predictions."""
 
 import platform
 import re
@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+from baselines._report.signature import signature
 
 from .. import __version__
 from .._base.spelling import guarded
@@ -45,6 +47,13 @@ def class_records(boards: Sequence[Board]) -> Iterator[Record]:
             yield key | {"class": label} | vars(own) | note
 
 
+def run_records(boards: Sequence[Board]) -> Iterator[Record]:
+    """Yield the rows of runs.csv."""
+    for key, entry, note in _entries(boards):
+        for run, macro_f1 in entry.runs.items():
+            yield key | {"run": run, "macro_f1": macro_f1} | note
+
+
 def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
     for board in boards:
         data, split = board.outcome.data, board.outcome.split
@@ -63,21 +72,29 @@ def write_records(path: Path, records: Iterable[Record]) -> None:
 
 def prediction_path(dataset: str, task: str, recipe: str) -> Path:
     """Return a predictions file's place in the output folder, whatever its names hold."""
-    parts = [
-        _UNSAFE_IN_PATHS.sub(lambda sign: f"%{ord(sign[0]):02X}", name) or "%"
-        for name in (dataset, task, f"{recipe}.csv")
-    ]
-    return Path("predictions", *parts)
+    return Path("predictions", *map(_file_name, (dataset, task, f"{recipe}.csv")))
+
+
+def folds_path(dataset: str) -> Path:
+    """Return the place of a source's folds."""
+    return Path("folds", _file_name(f"{dataset}.csv"))
+
+
+def _file_name(name: str) -> str:
+    return _UNSAFE_IN_PATHS.sub(lambda sign: f"%{ord(sign[0]):02X}", name) or "%"
 
 
 def write_predictions(folder: Path, board: Board) -> None:
-    """Write every recipe's independent predictions for the rows that are scored."""
-    outcome = board.outcome
+    """Write the folds, and each trained system's independent predictions for the scored rows."""
+    outcome, ids = board.outcome, board.outcome.rows.ids
+    if outcome.folds is not None:
+        folds = zip(ids, outcome.folds, strict=True)
+        _write_rows(folder / folds_path(outcome.data.name), [("id", "fold"), *folds])
     for task in board.tasks:
-        for recipe in outcome.systems:
-            _, labels = outcome.labels(recipe, (task, "independent"))
-            rows = (row for row in zip(outcome.rows.ids, labels, strict=True) if row[1] is not None)
-            _write_rows(folder / prediction_path(outcome.data.name, task, recipe), rows)
+        for name in (name for name, system in outcome.systems.items() if not system.is_added):
+            _, labels = outcome.labels(name, (task, "independent"))
+            rows = (row for row in zip(ids, labels, strict=True) if row[1] is not None)
+            _write_rows(folder / prediction_path(outcome.data.name, task, name), rows)
 
 
 def _write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
@@ -86,7 +103,7 @@ def _write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
     path.write_text(csv_text(cells), encoding="utf-8", newline="")
 
 
-def run_record(boards: Sequence[Board], seed: int, seconds: float) -> Record:
+def settings_record(boards: Sequence[Board], seconds: float) -> Record:
     """Return the content of run.json."""
     is_sample = boards[0].outcome.data.is_sample
     return {
@@ -94,7 +111,8 @@ def run_record(boards: Sequence[Board], seed: int, seconds: float) -> Record:
         "version": 1,
         "sample": is_sample,
         **({"note": SAMPLE_NOTICE} if is_sample else {}),
-        "seed": seed,
+        "seed": boards[0].outcome.seeds[0],
+        "seeds": list(boards[0].outcome.seeds),
         "bootstrap_rounds": ROUNDS,
         "seconds": round(seconds, 1),
         "versions": {
@@ -108,6 +126,7 @@ def run_record(boards: Sequence[Board], seed: int, seconds: float) -> Record:
 
 def _dataset_record(board: Board) -> Record:
     outcome, data = board.outcome, board.outcome.data
+    others = [system for system in outcome.systems.values() if system.origin]
     return {
         "split": outcome.split,
         "language": data.language,
@@ -117,6 +136,7 @@ def _dataset_record(board: Board) -> Record:
         "hierarchy": data.taxonomy.describe(),
         "lexicon_terms": {name: len(terms) for name, terms in data.lexicon.items()},
         "checksums": data.checksums,
+        "signature": signature(outcome),
         "recipes": {
             name: {
                 "features": [repr(block) for block in workings.recipe.blocks],
@@ -126,4 +146,6 @@ def _dataset_record(board: Board) -> Record:
             for name, system in outcome.systems.items()
             if (workings := system.workings)
         },
+        "estimators": {own.name: own.origin for own in others if not own.is_added},
+        "added": {own.name: own.origin for own in others if own.is_added},
     }

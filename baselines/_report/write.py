@@ -10,24 +10,35 @@ from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
 from . import markup, page, result_files
 from .folder import SAMPLE_MARKER, replacing_results
-from .sheet import lexicon_sheet, score_sheet
+from .latex import latex
+from .methods import methods, references
+from .sheet import class_sheet, legend, lexicon_sheet, score_sheet
 
 
-def write_results(boards: Sequence[Board], out: Path, seed: int, seconds: float) -> None:
+def write_results(
+    boards: Sequence[Board], out: Path, seconds: float, inputs: Sequence[str]
+) -> None:
     """Write a whole set of results, or leave the previous set as it is."""
-    sheets = [score_sheet(board, seed) for board in boards]
+    sheets = list(map(score_sheet, boards))
+    per_class = [class_sheet(board, task) for board in boards for task in board.tasks]
+    settings = json.dumps(result_files.settings_record(boards, seconds), indent=2)
     texts = {
         Path("results.md"): markup.markdown([*sheets, *filter(None, map(lexicon_sheet, boards))]),
-        Path("results.tex"): markup.latex(sheets),
-        Path("report.html"): page.render(boards, seed),
-        Path("run.json"): json.dumps(result_files.run_record(boards, seed, seconds), indent=2)
-        + "\n",
+        Path("results.tex"): latex(sheets, legend(sheets, "Bold")),
+        Path("per_class.tex"): latex(per_class),
+        Path("methods.md"): methods(boards),
+        Path("references.bib"): references(boards),
+        Path("report.html"): page.render(boards),
+        Path("run.json"): f"{settings}\n",
     }
+    has_added = any(own.is_added for board in boards for own in board.outcome.systems.values())
     if boards[0].outcome.data.is_sample:
         texts[SAMPLE_MARKER] = f"These predictions are for the {SAMPLE_NOTICE}.\n"
-    with replacing_results(out) as folder:
+    with replacing_results(out, inputs) as folder:
         result_files.write_records(folder / "results.csv", result_files.result_records(boards))
         result_files.write_records(folder / "per_class.csv", result_files.class_records(boards))
+        if has_added or any(board.has_runs for board in boards):
+            result_files.write_records(folder / "runs.csv", result_files.run_records(boards))
         for board in boards:
             result_files.write_predictions(folder, board)
         for path, text in texts.items():

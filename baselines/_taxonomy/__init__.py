@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from baselines._base.spelling import key
+
 from .._base.arrays import Floats, Ints, Labels, Mask
 from .._base.errors import InputError, first_few
 from .._base.pickling import Pickled
@@ -26,7 +28,8 @@ class Task(Pickled):
     `allows` maps each parent label to the labels that may follow it; a parent label that is
     left out stops the row. An outside label such as SWSR's "non-sexist" needs no special
     case: it is the only label that its parent label allows. `question` and `meanings` are for
-    readers, and `harmless` is the first-level label that means "nothing found".
+    readers, and `harmless` is the first-level label that means "nothing found". A yes/no task that
+    was made from a column of several labels a cell has that column's name as `listed_in`.
     """
 
     name: str
@@ -36,6 +39,7 @@ class Task(Pickled):
     question: str = ""
     meanings: Mapping[Any, str] = field(default_factory=dict)
     harmless: Any = None
+    listed_in: str | None = None
 
     @classmethod
     def under(
@@ -44,6 +48,15 @@ class Task(Pickled):
         """Declare a task by what each label of its parent allows."""
         labels = dict.fromkeys(label for group in allows.values() for label in group)
         return cls(name, tuple(labels), parent, allows, **facts)
+
+    def find(self, name: Any) -> Any:
+        """Return the first-level label that a user means, however they spell it."""
+        for label in self.labels:
+            if key(str(label)) == key(str(name)):
+                return label
+        raise InputError(
+            f"the first level has no label {name!r}; choose from {first_few(self.labels, 20)}"
+        )
 
     def decode(self, codes: Ints) -> Labels:
         """Turn this task's codes into labels, with None for NONE."""

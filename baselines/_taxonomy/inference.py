@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .._base.errors import InputError, first_few
 from .._base.limits import MAX_CLASSES
-from . import Task, Taxonomy
+from . import Task
 
 # Real tables have slips: this share of the rows may contradict a parent that still counts,
 _SLIPS = 0.15
@@ -24,17 +24,14 @@ class _Link(NamedTuple):
     only_relays: bool
 
 
-def infer_taxonomy(columns: Mapping[str, Sequence[Any]]) -> Taxonomy:
-    """Build the taxonomy of label columns given from coarse to fine, None meaning no label."""
-    tasks: list[Task] = []
-    for name, column in columns.items():
-        task = Task(name, _labels(name, column))
-        links = [_link(earlier, columns[earlier.name], task, column) for earlier in reversed(tasks)]
-        if found := [link for link in links if link is not None]:
-            nearest = min(found, key=lambda link: (link.slips, link.only_relays))
-            task = replace(task, parent=nearest.parent, allows=nearest.allows)
-        tasks.append(task)
-    return Taxonomy(*tasks)
+def infer_task(name: str, earlier: Sequence[Task], columns: Mapping[str, Sequence[Any]]) -> Task:
+    """Build the task of one label column, None meaning no label, under the likeliest parent."""
+    task, column = Task(name, _labels(name, columns[name])), columns[name]
+    links = [_link(above, columns[above.name], task, column) for above in reversed(earlier)]
+    if found := [link for link in links if link is not None]:
+        nearest = min(found, key=lambda link: (link.slips, link.only_relays))
+        return replace(task, parent=nearest.parent, allows=nearest.allows)
+    return task
 
 
 def require_few_classes(name: str, labels: Collection[Any]) -> None:
@@ -42,7 +39,8 @@ def require_few_classes(name: str, labels: Collection[Any]) -> None:
     if len(labels) > MAX_CLASSES:
         raise InputError(
             f"the label column {name!r} has too many different values ({first_few(labels, 3)}); "
-            f"the limit is {MAX_CLASSES} classes. Is it a column of ids, texts or ratings?"
+            f"the limit is {MAX_CLASSES} classes. Is it a column of ids or texts? For shares or "
+            "ratings there is --cut, and for cells that list several labels --multi."
         )
 
 

@@ -47,6 +47,7 @@ def _inflect_english(term: str) -> Iterator[str]:
 ENGLISH = Language(
     "en",
     "English",
+    aliases=("eng",),
     inflect=_inflect_english,
     word_cues=(
         "you|your|you're|youre|yourself|u|ur",
@@ -64,7 +65,7 @@ ENGLISH = Language(
 CHINESE = Language(
     "zh",
     "Chinese",
-    aliases=("mandarin",),
+    aliases=("mandarin", "zho", "chi", "cmn"),
     is_spaced=False,
     tokenise=segment_chinese,
     char_ngrams=(1, 3),

@@ -1,6 +1,8 @@
 """Fitting recipes on some rows of a counted corpus, and scoring other rows of it."""
 
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -8,6 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
 from threadpoolctl import ThreadpoolController
+
+from baselines._data.copies import originals
+from baselines._learners.folds import Ties
 
 from .._base.arrays import Floats, Ints, Sparse
 from .._data import Data, Rows
@@ -28,13 +33,17 @@ class Problem:
     codes: Ints
     taxonomy: Taxonomy
     language: str
+    ties: Ties
 
     @classmethod
-    def count(cls, data: Data, rows: Rows, recipes: Iterable[Recipe]) -> "Problem":
-        """Count what these recipes need, in these rows of the data."""
+    def count(
+        cls, data: Data, rows: Rows, recipes: Iterable[Recipe], *, grouped: bool
+    ) -> "Problem":
+        """Count what these recipes need. `grouped` says that inner folds honour the groups."""
         corpus = Corpus(rows.texts, data.language)
         counts = {own: own.count(corpus, data.lexicon) for own in _countables(recipes)}
-        return cls(counts, rows.codes, data.taxonomy, data.language)
+        ties = Ties(originals(rows.texts), data.train.groups if grouped else None)
+        return cls(counts, rows.codes, data.taxonomy, data.language, ties)
 
     def only_for(self, recipes: Iterable[Recipe]) -> "Problem":
         """Drop the counts that these recipes do not read, before sending it to a worker."""
@@ -64,38 +73,67 @@ class Fold:
 
     def __init__(self, problem: Problem, train: Ints, held_out: Ints) -> None:
         self._problem, self._train, self._held_out = problem, train, held_out
-        self._weighed: dict[BlockPlan, _Weighed] = {}
+        self._weighed: dict[tuple[BlockPlan, int], _Weighed] = {}
 
     def fit(self, recipe: Recipe, seed: int) -> Fit:
         """Train one recipe."""
-        problem, parts = self._problem, [self._weigh(plan) for plan in recipe.blocks]
+        problem = self._problem
+        used = self._unrepeated() if recipe.drops_repeats else np.arange(len(self._train))
+        rows = self._train[used]
+        parts = [self._weigh(plan, rows) for plan in recipe.blocks]
         blocks = tuple(part.block for part in parts)
-        no_features = csr_matrix((len(self._train), 0))
+        no_features = csr_matrix((len(rows), 0))
         features = hstack([no_features, *(part.train_features for part in parts)], format="csr")
 
         scales = [block.scale * (block.weighting == "totals") for block in blocks]
         total_scales = np.repeat(scales, [block.width for block in blocks])
-        examples = Examples(features, problem.codes[self._train], problem.taxonomy, total_scales)
-        # More BLAS threads gain nothing here, and would make the last digits depend on --jobs.
-        with _thread_pools().limit(limits=1):
-            weights, out_of_fold = recipe.learner.fit(examples, seed)
+        examples = Examples(
+            features, problem.codes[rows], problem.taxonomy, total_scales, problem.ties[rows]
+        )
+        with fitting_alone():
+            weights, of_used = recipe.learner.fit(examples, seed)
+        out_of_fold = None
+        if of_used is not None:
+            out_of_fold = np.full((len(self._train), of_used.shape[1]), np.nan)
+            out_of_fold[used] = of_used
         # Single precision halves the file; rounding now means that saving changes nothing.
         weights = replace(weights, matrix=weights.matrix.astype(np.float32))
         model = Model(problem.taxonomy, problem.language, blocks, weights)
         counts = [part.held_out_counts for part in parts]
         return Fit(model, model.score_counts(counts, len(self._held_out)), out_of_fold)
 
-    def _weigh(self, plan: BlockPlan) -> _Weighed:
-        if plan not in self._weighed:
+    def _unrepeated(self) -> Ints:
+        """Keep each text once, unless its copies disagree: then they are votes, and all count."""
+        codes, copies = self._problem.codes[self._train], self._problem.ties.copies[self._train]
+        _, firsts, texts = np.unique(copies, return_index=True, return_inverse=True)
+        disputed = texts[(codes != codes[firsts[texts]]).any(axis=1)]
+        return np.union1d(firsts, np.flatnonzero(np.isin(texts, disputed)))
+
+    def _weigh(self, plan: BlockPlan, rows: Ints) -> _Weighed:
+        if (plan, len(rows)) not in self._weighed:
             counts = self._problem.counts[plan.counted]
-            training = replace(counts, matrix=counts.matrix[self._train])
+            training = replace(counts, matrix=counts.matrix[rows])
             block, columns = plan.fit(training)
-            self._weighed[plan] = _Weighed(
+            self._weighed[plan, len(rows)] = _Weighed(
                 block,
                 block.weigh(training.matrix[:, columns]),
                 counts.matrix[self._held_out][:, columns],
             )
-        return self._weighed[plan]
+        return self._weighed[plan, len(rows)]
+
+
+_FITTING = threading.RLock()
+
+
+@contextmanager
+def fitting_alone() -> Iterator[None]:
+    """Make a fit's result independent of what other threads of this process do.
+
+    liblinear has one random generator for the whole process. More BLAS threads gain nothing
+    here, and would make the last digits depend on --jobs.
+    """
+    with _FITTING, _thread_pools().limit(limits=1):
+        yield
 
 
 @cache

@@ -17,7 +17,8 @@ class Recipe:
     """Everything that training needs besides the data.
 
     `adds_lexicon_to` names the recipe that this one equals but for the lexicon, which it
-    therefore needs. The headline recipe leads the tables and the report.
+    therefore needs. The headline recipe leads the tables and the report. With `drops_repeats`,
+    a text that always has the same labels is learned from once, however often it occurs.
     """
 
     name: str
@@ -25,6 +26,7 @@ class Recipe:
     learner: Learner
     adds_lexicon_to: str | None = None
     is_headline: bool = False
+    drops_repeats: bool = False
 
     @property
     def uses_lexicon(self) -> bool:
@@ -63,7 +65,7 @@ def recipes(code: str) -> dict[str, Recipe]:
         evidence = [replace(char, scale=1.4), lexicon[0], BlockPlan(Terms(), "totals", 0.15)]
     cues = Cues("word", language.word_cues), Cues("char", language.char_cues)
     evidence += [BlockPlan(own, "totals", 0.15) for own in cues if own.groups]
-    listed.append(Recipe(HEADLINE, tuple(evidence), _STACK, is_headline=True))
+    listed.append(Recipe(HEADLINE, tuple(evidence), _STACK, is_headline=True, drops_repeats=True))
     return {recipe.name: recipe for recipe in listed}
 
 

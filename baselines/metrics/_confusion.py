@@ -1,10 +1,13 @@
 """Macro-F1 from counts, for one table or for thousands of resampled ones at once."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+
+from baselines._base.spelling import key
 
 from .._base.arrays import Floats, Ints
 from .._base.errors import InputError
@@ -21,16 +24,38 @@ def encode(classes: str, *columns: Iterable[Any]) -> tuple[list[Any], Ints]:
         raise InputError(f"classes must be 'gold' or 'union', not {classes!r}")
     if any(getattr(column, "ndim", 1) != 1 for column in columns):
         raise InputError("score one task at a time: labels must be a single column")
-    lists = [list(column) for column in columns]
+    lists = [own.to_pylist() if hasattr(own, "to_pylist") else list(own) for own in columns]
     if len(set(map(len, lists))) > 1:
         sizes = " and ".join(f"{len(column):,}" for column in lists)
         raise InputError(f"gold and predicted labels differ in number: {sizes}")
     cells = pd.Series([label for column in lists for label in column], dtype=object)
-    codes, labels = pd.factorize(cells, sort=True)
+    try:
+        codes, labels = pd.factorize(_as_gold_spells(cells, len(lists[0])), sort=True)
+    except TypeError:
+        raise InputError(
+            "each label must be one value, not a list; score one task at a time"
+        ) from None
     codes = np.where(codes < 0, len(labels), codes).reshape(len(lists), -1)
     if (codes[0] == len(labels)).all():
         raise InputError("there is no gold label to score")
     return labels.tolist(), codes[:, (codes < len(labels)).any(axis=0)]
+
+
+def _as_gold_spells(cells: Any, n_gold: int) -> Any:
+    """Read a predicted "off" as OFF and "1" as 1, as the command line does."""
+    gold = cells[:n_gold].dropna().unique()
+    strange = set(cells[n_gold:].dropna().unique()).difference(gold)
+    spelling_of = {key(str(label)): label for label in gold}
+    if any(isinstance(own, float | np.floating) and own % 1 for own in strange):
+        warnings.warn(
+            "the predictions hold fractions that are no gold label, and each counts as wrong; "
+            "turn probabilities into labels first",
+            stacklevel=4,
+        )
+    respelled = {own: spelling_of.get(key(str(own)), own) for own in strange}
+    if all(old is new for old, new in respelled.items()):
+        return cells
+    return pd.Series([respelled.get(own, own) for own in cells], dtype=object)
 
 
 def ratio(part: Any, whole: Any) -> Floats:

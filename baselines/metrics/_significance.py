@@ -41,7 +41,7 @@ def interval(
     (truth, guess), counts = _cells(codes, len(labels))
     return _percentiles(
         macro_f1_of_cells(batch, truth, guess, len(labels), classes)
-        for batch in _resampled(counts, np.random.RandomState(seed))
+        for batch in resampled(counts, np.random.RandomState(seed))
     )
 
 
@@ -75,7 +75,7 @@ def compare(
     scores = float(f1(counts, one)), float(f1(counts, other))
     difference = scores[0] - scores[1]
     low, high = _percentiles(
-        f1(batch, one) - f1(batch, other) for batch in _resampled(counts, random)
+        f1(batch, one) - f1(batch, other) for batch in resampled(counts, random)
     )
     as_extreme = 0
     for _ in range(ROUNDS // _BATCH):
@@ -92,7 +92,8 @@ def _cells(codes: Ints, n_labels: int) -> tuple[tuple[Ints, ...], Ints]:
     return np.unravel_index(cells, shape), counts
 
 
-def _resampled(counts: Ints, random: np.random.RandomState) -> Iterator[Ints]:
+def resampled(counts: Ints, random: np.random.RandomState) -> Iterator[Ints]:
+    """Yield batches of counts, as if the rows were drawn again with replacement."""
     for _ in range(ROUNDS // _BATCH):
         yield random.multinomial(counts.sum(), counts / counts.sum(), size=_BATCH)
 

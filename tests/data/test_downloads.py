@@ -1,6 +1,8 @@
 """Downloads, against a server of the test's own on loopback."""
 
+import ssl
 import threading
+import urllib.error
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -19,6 +21,10 @@ class Mirror(BaseHTTPRequestHandler):
         if self.path == "/silent":
             self.server.finished.wait()
             return
+        if self.path[1:].isdigit() and len(self.server.asked) < 3:
+            self.send_error(int(self.path[1:]))
+            return
+        self.path = "/good" if self.path[1:].isdigit() else self.path
         bodies = {"/good": CONTENT, "/short": CONTENT[:5], "/altered": CONTENT.upper()}
         self.send_response(200 if self.path in bodies else 404)
         self.send_header("Content-Length", str(len(CONTENT)))
@@ -34,6 +40,7 @@ def server(monkeypatch):
     monkeypatch.delenv("OFFLANG_OFFLINE")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(fetch, "TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr(fetch, "RETRY_SECONDS", (0, 0))
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as mirror:
         mirror.asked, mirror.finished = [], threading.Event()
         threading.Thread(target=mirror.serve_forever, args=[0.01], daemon=True).start()
@@ -85,3 +92,24 @@ def test_every_load_is_verified_with_crlf_read_as_lf(server, tmp_path):
     path.write_bytes(CONTENT + b"2,more\n")
     with pytest.raises(InputError, match="checksum differs"):
         Store(tmp_path).get(file)
+
+
+@pytest.mark.parametrize("status", ["429", "503"])
+def test_a_busy_server_is_asked_again(server, tmp_path, status):
+    assert Store(tmp_path).get(remote(server, status)).read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize(("fault", "times"), [("short", 3), ("absent", 1), ("altered", 1)])
+def test_only_a_passing_fault_is_tried_again(server, tmp_path, fault, times):
+    with pytest.raises(MissingDataError):
+        Store(tmp_path).get(remote(server, fault))
+    assert len(server.asked) == times
+
+
+def test_missing_certificates_get_their_remedy(server, tmp_path, monkeypatch):
+    def refuse(*arguments, **options):
+        raise urllib.error.URLError(ssl.SSLCertVerificationError("unable to get local issuer"))
+
+    monkeypatch.setattr("urllib.request.urlopen", refuse)
+    with pytest.raises(MissingDataError, match="Install Certificates"):
+        Store(tmp_path).get(remote(server, "good"))

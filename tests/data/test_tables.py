@@ -18,8 +18,9 @@ from hypothesis import strategies as st
 from baselines._base import limits
 from baselines._base.errors import InputError
 from baselines._base.spelling import clean, guarded
-from baselines._data.tables.labelled import TableOptions, read_labelled
-from baselines._data.tables.posts import Columns, read_posts
+from baselines._data.reading import Reading
+from baselines._data.tables.labelled import read_labelled
+from baselines._data.tables.posts import read_posts
 from baselines._data.tables.table_file import TableFile
 
 HEADER = ["id", "text", "label"]
@@ -44,7 +45,7 @@ JSON_LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 
 
 def rows_of(path, encoding="utf-8", labels=("label",)):
-    posts = read_posts(TableFile(str(path), encoding), Columns(labels=labels))
+    posts = read_posts(TableFile(str(path), encoding), Reading(labels=labels))
     return [[post.id, post.text, *post.labels] for post in posts]
 
 
@@ -182,7 +183,7 @@ def test_a_long_file_is_not_held_in_memory(save, name, header, line):
     path = save(header + line.format("word " * 200) * 5000, name)
     tracemalloc.start()
     try:
-        assert sum(1 for _ in read_posts(TableFile(str(path)), Columns())) == 5000
+        assert sum(1 for _ in read_posts(TableFile(str(path)), Reading())) == 5000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 5
     finally:
         tracemalloc.stop()
@@ -242,7 +243,7 @@ def test_plain_text_holds_one_post_a_line(save, pipe, posts):
 
 
 def test_lines_overrides_what_the_file_looks_like(save):
-    posts = read_posts(TableFile(str(save("id,text\n{}\n")), lines=True), Columns())
+    posts = read_posts(TableFile(str(save("id,text\n{}\n")), lines=True), Reading())
     assert [post.text for post in posts] == ["id,text", "{}"]
 
 
@@ -299,7 +300,7 @@ def test_the_length_of_a_text_and_of_a_line_is_limited(save):
 def test_ids_chosen_as_labels_are_refused_before_the_file_is_read_to_its_end(save):
     path = save("id,text\n" + "".join(f"{n},a\n" for n in range(2000)) + "a,broken,row\n")
     with pytest.raises(InputError, match="limit is 100 classes"):
-        read_labelled(str(path), TableOptions(Columns(labels=("id",))))
+        read_labelled(str(path), Reading(labels=("id",)))
 
 
 def test_every_limit_is_documented():
@@ -309,7 +310,7 @@ def test_every_limit_is_documented():
 
 
 def labels_of(path, **options):
-    data = read_labelled(str(path), TableOptions(**options))
+    data = read_labelled(str(path), Reading(**options))
     return data.taxonomy.decode((data.test or data.train).codes)[:, 0].tolist()
 
 
@@ -335,19 +336,19 @@ def test_a_test_file_takes_the_spelling_of_the_training_labels(save, notes):
 
 def test_rows_without_a_label_and_doubtful_labels_are_named(save, notes):
     path = save("id,text,label\n1,a,X\n2,b,\n3,c,NULL\n4,d,None\n5,e,NA\n6,f,X\n")
-    assert labels_of(path) == ["X", "NA", "X"]
-    assert "leaving out 3 rows with no label (ids 2, 3, 4)" in notes.text
+    assert labels_of(path) == ["X", "None", "NA", "X"]
+    assert "leaving out 2 rows with no label (ids 2, 3)" in notes.text
     assert "reading 'NA' as a class" in notes.text
-    assert "1 label with only one row: 'NA'" in notes.text
+    assert "2 labels with only one row: 'None', 'NA'" in notes.text
 
 
 @pytest.mark.parametrize(("second", "fault"), [("5.0", "repeats 1 id: '5'"), ("", "has no id")])
 def test_unusable_ids_are_replaced_unless_they_were_asked_for(save, notes, second, fault):
     path = str(save(f"id,text,label\n5,a,X\n{second},b,Y\n"))
-    assert read_labelled(path, TableOptions()).train.ids == ["0", "1"]
+    assert read_labelled(path, Reading()).train.ids == ["0", "1"]
     assert fault in notes.text
     with pytest.raises(InputError, match=fault):
-        read_labelled(path, TableOptions(Columns(id="id")))
+        read_labelled(path, Reading(id="id"))
 
 
 @given(st.text(st.sampled_from(list("=+-@' \t\r01.ea\x1b"))) | st.text())
@@ -368,3 +369,17 @@ def test_predictions_keep_order_and_guarded_ids_join_again(offlang, sample_model
     written = [line.split(",")[0] for line in out.read_text().splitlines()]
     assert written == ["'@a", "'=1+1", "'-x", "-5", "007", "12345678901234567891"]
     assert json.loads(offlang("score", path, out, "--json").stdout)["n"] == 6
+
+
+def test_a_hidden_sheet_is_passed_over(workbook):
+    book = openpyxl.load_workbook(path := workbook([HEADER, ["1", "old", "X"]], [HEADER, *ROWS]))
+    book.active, book.worksheets[0].sheet_state = 1, "hidden"
+    book.save(path)
+    assert rows_of(path) == ROWS
+
+
+def test_a_formula_with_no_saved_value_is_refused_only_where_it_is_used(workbook):
+    path = workbook([HEADER, ["1", "hello", '=IF(1,"X","Y")']])
+    assert texts_of(path) == ["hello"]
+    with pytest.raises(InputError, match="row 2: 'label' is a formula with no saved value"):
+        rows_of(path)

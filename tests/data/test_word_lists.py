@@ -4,6 +4,7 @@ import json
 import math
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from baselines import load_lexicon
@@ -37,6 +38,14 @@ def terms(tmp_path):
         ("a.csv", "idiot,0.5\nshut up,2\n", RATED),
         ("a.csv", "Score;source;Term\n0,5;me;idiot\n2;me;shut up\n", RATED),
         ("a.jsonl", '{"word": "idiot", "weight": 0.5}\n{"word": "shut up", "weight": 2}', RATED),
+        ("a.csv", "ngram,prophate\ridiot,0.5\rshut up,2", RATED),
+        ("a.csv", "Wort,Stufe\nidiot,0.5\nshut up,2", RATED),
+        ("a.txt", "Wort\tStufe\nidiot\t0.5\nshut up\t2", RATED),
+        ("a.csv", "idiot,a fool\nshut up,be quiet\n笨蛋,a fool\n", PLAIN),
+        ("a.txt", "word\tmeaning\nidiot\ta fool\nshut up\n笨蛋\ta fool\n", PLAIN),
+        ("a.json", json.dumps(RATED, indent=1), RATED),
+        ("a.json", json.dumps(dict.fromkeys(PLAIN, (11, 12))), PLAIN),
+        ("a.json", json.dumps({"words": list(PLAIN)}), PLAIN),
         ("a.txt", 'word\n"a", b\nnull\n', {"word": 1, '"a", b': 1, "null": 1}),
         ("a.csv", "a\nb\nword\nc\n", {"a": 1, "b": 1, "word": 1, "c": 1}),
     ],
@@ -62,9 +71,8 @@ def test_a_workbook(tmp_path):
     [
         ("a.txt", "\n", "holds no term"),
         ("a.txt", "a\n" + "b" * 101, "line 2: a term may have at most 100 characters"),
-        ("a.txt", "a\tmild\n", "line 1: the strength 'mild' is not a number"),
+        ("a.txt", "a\t1\nb\t2\nc\tmild\n", "line 3: the strength 'mild' is not a number"),
         ("a.csv", "term,strength\na,inf\n", "line 2: the strength 'inf'"),
-        ("a.json", '{"idiot": 0.5}', "objects with a field 'term'"),
         ("a.json", '[{"term": ["a"]}]', "record 1: 'term' holds a list"),
     ],
 )
@@ -77,6 +85,18 @@ def test_python_gives_terms_strengths_or_named_lists():
     assert as_lexicon(list(PLAIN)) == {"terms": PLAIN}
     assert as_lexicon(RATED | {"kind": 0}) == {"terms": RATED}
     assert as_lexicon({"mine": RATED}) == {"mine": RATED}
+
+
+def test_pandas_gives_them_too():
+    assert as_lexicon(pd.DataFrame({"term": RATED.keys(), "weight": RATED.values()})) == {
+        "terms": RATED
+    }
+    assert as_lexicon(pd.Series(RATED)) == {"terms": RATED}
+    assert (
+        as_lexicon(pd.DataFrame(list(PLAIN)))
+        == as_lexicon(pd.Series(list(PLAIN)))
+        == {"terms": PLAIN}
+    )
 
 
 @pytest.mark.parametrize("given", [[1], ["a" * 101], {"a": "mild"}, {"a": math.inf}, {"a": ["b"]}])

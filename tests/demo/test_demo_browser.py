@@ -8,7 +8,7 @@ import pytest
 from baselines._data import SAMPLE_NOTICE, Data, Rows
 from baselines._model.explanation import explain
 from baselines._model.model_file import load
-from baselines._taxonomy.inference import infer_taxonomy
+from baselines._taxonomy.labels import learn_labels
 from baselines._training.final_model import train
 from baselines._training.recipes import get_recipe
 
@@ -60,7 +60,7 @@ def own_model(labels_of, recipe="word-lr", summarise=True):
     """Train on rows in which each word always has the same labels."""
     texts = [f"the {word} {n}" for word in labels_of for n in range(10)]
     columns = list(zip(*(labels for labels in labels_of.values() for _ in range(10)), strict=True))
-    taxonomy = infer_taxonomy({f"level{n}": column for n, column in enumerate(columns)})
+    taxonomy = learn_labels({f"level{n}": column for n, column in enumerate(columns)})[0]
     data = Data("", "", "en", taxonomy, Rows(texts, texts, taxonomy.encode(columns)), is_users=True)
     return train(data, get_recipe(recipe), always_summarise=summarise)
 

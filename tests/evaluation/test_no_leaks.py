@@ -9,6 +9,7 @@ from baselines._data import Rows
 from baselines._data.datasets.fetch import Store
 from baselines._data.loader import Loader
 from baselines._evaluation.benchmark import run_experiments
+from baselines._evaluation.splits import outer_folds
 from baselines._learners.folds import make_folds
 from baselines._training.experiment import plan
 from baselines._training.final_model import train
@@ -54,7 +55,8 @@ def test_folds_are_stratified_seeded_and_cover_every_row_once():
 
 
 def test_grouped_folds_keep_a_post_together():
-    rows = SAMPLE.load("swsr").train
-    folds = make_folds(rows.codes, 0, rows.groups)
+    data = SAMPLE.load("swsr")
+    rows = data.train
+    folds = outer_folds(data, "grouped-cv", 0)
     assert len(folds) == 5
     assert all(set(rows.groups[train]).isdisjoint(rows.groups[held]) for train, held in folds)

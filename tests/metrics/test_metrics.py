@@ -130,3 +130,12 @@ def test_false_alarms_and_coverage_are_about_what_they_claim():
         covered += low <= 0.8 <= high
     assert 2 <= alarms <= 14
     assert 135 <= covered <= 149
+
+
+def test_predictions_are_read_as_gold_spells_them():
+    assert metrics.score([0, 1, 1], ["0", "1", "1.0"]).macro_f1 == 1
+    assert metrics.score(["OFF", "NOT"], ["off", "not"]).macro_f1 == 1
+    with pytest.warns(UserWarning, match="probabilities"):
+        metrics.score([0, 1], [0.2, 0.9])
+    with pytest.raises(InputError, match="one value"):
+        metrics.score([["a"], ["b"]], ["a", "b"])

@@ -26,7 +26,7 @@ def labels(outcome, codes):
 def test_every_row_is_right_or_lost_at_one_level(outcome):
     gold = labels(outcome, outcome.rows.codes)
     system = outcome.systems["word-svm"]
-    said = labels(outcome, np.column_stack([system.predictions[t, "cascade"] for t in "abc"]))
+    said = labels(outcome, np.column_stack([system.first_run((t, "cascade")) for t in "abc"]))
     reached = said[gold["c"] != ""]
     right = int((reached["c"] == gold["c"][reached.index]).sum())
     lost_at = {

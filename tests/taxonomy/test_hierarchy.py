@@ -7,7 +7,12 @@ from hypothesis import strategies as st
 from baselines._base.errors import InputError
 from baselines._data.datasets import DATASETS
 from baselines._data.datasets.fetch import Store
-from baselines._taxonomy.inference import infer_taxonomy
+from baselines._taxonomy.labels import learn_labels
+
+
+def infer_taxonomy(columns):
+    return learn_labels(columns)[0]
+
 
 CHAIN = {"NOT - -": 60, "OFF UNT -": 5, "OFF TIN IND": 20, "OFF TIN GRP": 15}
 NESTED = {"no - -": 60, "yes 1 1.1": 10, "yes 1 1.2": 10, "yes 2 2.1": 10, "yes 2 2.2": 10}

@@ -13,12 +13,14 @@ _FOLDER = "thu-coai/COLDataset/a0c55a945497ab58e94aef491180e1cf88ffb864/COLDatas
 _TITLE = "COLD: A Benchmark for Chinese Offensive Language Detection"
 _CHECKSUMS = {
     "train.csv": "16ca7955bdcaf90f5d8ac39e51eb3eda15320caa1e730ed45cb5e8ca8cd0d5e8",
+    "dev.csv": "28e67a26815aa1852449ba06919e51c07060d146e2bd23101cc0137a0ff94b7c",
     "test.csv": "b06d31481f0d558b6dc8140408938abe8dba8083cd9976b4ba8f5c837fbe78ed",
 }
+_FILES = {name: (on_github(f"cold/{name}", sha, _FOLDER),) for name, sha in _CHECKSUMS.items()}
 
 
-def _read(train: Path, test: Path) -> dict[str, pd.DataFrame]:
-    return {"train": _part(train), "test": _part(test)}
+def _read(*paths: Path) -> dict[str, pd.DataFrame]:
+    return {path.stem: _part(path) for path in paths}
 
 
 def _part(path: Path) -> pd.DataFrame:
@@ -39,7 +41,8 @@ COLD = Dataset(
     taxonomy=Taxonomy(
         Task("binary", ("safe", "offensive"), question="offensive or not", harmless="safe")
     ),
-    files=tuple(on_github(f"cold/{name}", sha, _FOLDER) for name, sha in _CHECKSUMS.items()),
+    files=_FILES["train.csv"],
     read=_read,
+    parts={"test": _FILES["test.csv"], "dev": _FILES["dev.csv"]},
     citation=Citation("Deng et al.", 2022, _TITLE, "EMNLP"),
 )

@@ -1,14 +1,16 @@
 """What a dataset declares, and how a declaration is loaded."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..._base.spelling import means_none
+from baselines._base.spelling import key
+from baselines._taxonomy.labels import BLANK_BELOW
+
 from ..._taxonomy import Taxonomy
 from ...metrics._confusion import ClassRule
 from .. import Citation, Data, Published, Rows
@@ -20,8 +22,10 @@ class Dataset:
     """A known dataset.
 
     `read` takes the paths of `files`, in order, and returns a table of strings under "train"
-    and, if there is an official test set, under "test". The columns are id, text, one per task
-    and, optionally, group. `shaped_best` says that `best` was designed on its training rows.
+    and each of `parts`. The columns are id, text, one per task and, optionally, group. A part's
+    own files, as `parts` lists them, are fetched and passed on only when that part is asked for.
+    `shaped_best` says that `best` was designed on its training rows, and `caveat` what
+    anyone who cites its table should know.
     """
 
     name: str
@@ -30,33 +34,38 @@ class Dataset:
     taxonomy: Taxonomy
     files: tuple[RemoteFile, ...]
     read: Callable[..., dict[str, pd.DataFrame]]
+    parts: Mapping[str, tuple[RemoteFile, ...]] = field(default_factory=dict)
     citation: Citation | None = None
     classes: ClassRule = "gold"
     published: tuple[Published, ...] = ()
+    caveat: str = ""
     shaped_best: bool = False
 
-    def load(self, store: Store) -> Data:
-        """Verify and read the files."""
-        paths = {file.path: store.get(file) for file in self.files}
-        parts = {part: self._rows(table) for part, table in self.read(*paths.values()).items()}
+    def load(self, store: Store, part: str = "test") -> Data:
+        """Verify and read the training rows, and the test or development set if there is one."""
+        part = part if part in self.parts else "test"
+        paths = {file.path: store.get(file) for file in (*self.files, *self.parts.get(part, ()))}
+        tables = self.read(*paths.values())
         return Data(
             self.name,
             f"{self.title} sample" if store.sample else self.title,
             self.language,
             self.taxonomy,
-            parts["train"],
-            parts.get("test"),
+            self._rows(tables["train"]),
+            self._rows(tables[part]) if part in tables else None,
             self.classes,
             checksums={name: checksum(path.read_bytes()) for name, path in paths.items()},
-            published=() if store.sample else self.published,
+            published=() if store.sample or part == "dev" else self.published,
             citation=self.citation,
+            caveat="" if store.sample else self.caveat,
             shaped_best=self.shaped_best and not store.sample,
             is_sample=store.sample,
+            test_name=part,
         )
 
     def _rows(self, table: pd.DataFrame) -> Rows:
         labels = [
-            [None if means_none(cell) else cell for cell in table[task].fillna("")]
+            [None if key(cell) in BLANK_BELOW else cell for cell in table[task].fillna("")]
             for task in self.taxonomy.names
         ]
         groups = table["group"].to_numpy(dtype=object) if "group" in table else None

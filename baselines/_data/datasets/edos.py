@@ -37,7 +37,7 @@ _PAPER = "Kirk et al. 2023, SemEval-2023 Task 10"
 
 def _read(path: Path) -> dict[str, pd.DataFrame]:
     table = read_strings(path).rename(columns=_COLUMNS)
-    return {part: table[table["split"] == part] for part in ("train", "test")}
+    return {part: table[table["split"] == part] for part in ("train", "dev", "test")}
 
 
 EDOS = Dataset(
@@ -57,6 +57,7 @@ EDOS = Dataset(
         ),
     ),
     read=_read,
+    parts={"test": (), "dev": ()},
     citation=Citation("Kirk et al.", 2023, _TITLE, "SemEval", "2303.04222"),
     published=(
         Published("TF-IDF + XGBoost", (".493", ".230", ".088"), _PAPER),

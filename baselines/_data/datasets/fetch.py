@@ -2,10 +2,13 @@
 
 import hashlib
 import os
+import time
 import urllib.request
 from dataclasses import dataclass
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path
+from ssl import SSLCertVerificationError
+from urllib.error import HTTPError
 
 from platformdirs import user_cache_path
 
@@ -14,6 +17,11 @@ from ..._base.notes import note
 from ..._base.writing import replacing
 
 TIMEOUT_SECONDS = 20
+RETRY_SECONDS = (1.0, 4.0)
+_CERTIFICATE_HELP = (
+    "On macOS, run 'Install Certificates.command' in Python's folder under Applications; "
+    "elsewhere, set SSL_CERT_FILE to a file of CA certificates"
+)
 _LARGEST_DOWNLOAD = 50_000_000
 _SAMPLE_FOLDER = Path(__file__).parent / "sample"
 
@@ -69,17 +77,39 @@ class Store:
         for url in file.urls if self.download and not failures else ():
             note(f"downloading {file.path}")
             try:
-                with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
-                    content = response.read(_LARGEST_DOWNLOAD)
+                content = _fetch(url)
                 if checksum(content) == file.sha256:
                     with replacing(path) as scratch:
-                        scratch.write_bytes(content)
+                        scratch.write(content)
                     return
                 failures.append("the download was cut short or altered")
             except (OSError, HTTPException) as error:
-                failures.append(str(error))
+                is_untrusted = isinstance(getattr(error, "reason", None), SSLCertVerificationError)
+                failures.append(f"{error}. {_CERTIFICATE_HELP}" if is_untrusted else str(error))
         raise MissingDataError(
             f"{file.path} is missing and was not downloaded "
             f"({'; '.join(dict.fromkeys(failures)) or 'downloads are off'}).\n"
             f"  Get it from {' or '.join(file.urls)}\n  and save it as {path}"
         )
+
+
+def _fetch(url: str) -> bytes:
+    """Ask again, after a pause, if the server is busy or its reply breaks off."""
+    for seconds in RETRY_SECONDS:
+        try:
+            return _ask(url)
+        except HTTPError as error:
+            if error.code != 429 and error.code < 500:
+                raise
+        except (IncompleteRead, ConnectionResetError):
+            pass
+        time.sleep(seconds)
+    return _ask(url)
+
+
+def _ask(url: str) -> bytes:
+    with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
+        content: bytes = response.read(_LARGEST_DOWNLOAD)
+        if response.length and len(content) < _LARGEST_DOWNLOAD:
+            raise IncompleteRead(content, response.length)
+    return content

@@ -1,11 +1,14 @@
 """The standard lexicons of each language."""
 
+from baselines._data import Citation
+
 from ..._text.languages import get_language
 from .. import Lexicon
 from ..tables.table_file import TableFile
 from ..tables.word_lists import read_word_list
 from .fetch import RemoteFile, Store, on_github
 from .swsr import REPOSITORY as _SWSR
+from .swsr import SWSR
 
 _ABUSIVE_WORDS = (
     "uds-lsv/lexicon-of-abusive-words/0a38d2c6df975c98191ad2faecbacca3f4a19e09/Lexicons"
@@ -32,6 +35,20 @@ _FILES = {
         "76fa048b699c3b4f0c35a307fc2bddf4364385a839effc4186937eddaa8312c3",
         f"{_SWSR}/SexHateLex",
     ),
+}
+_WIEGAND = Citation(
+    "Wiegand, Ruppenhofer, Schmidt and Greenberg",
+    2018,
+    "Inducing a Lexicon of Abusive Words – A Feature-Based Approach",
+    "NAACL",
+)
+CITATIONS = {
+    "abusive words, base": _WIEGAND,
+    "abusive words, expanded": _WIEGAND,
+    "profanity": Citation(
+        "Surge AI", title="Profanity list, https://github.com/surge-ai/profanity"
+    ),
+    "SexHateLex": SWSR.citation,
 }
 
 

@@ -66,6 +66,7 @@ OLID = Dataset(
     ),
     files=tuple(on_github(f"olid/{name}", sha, *_MIRRORS) for name, sha in _CHECKSUMS.items()),
     read=_read,
+    parts={"test": ()},
     citation=Citation("Zampieri et al.", 2019, _TITLE, "NAACL", "1902.09666"),
     shaped_best=True,
     published=(

@@ -1,7 +1,11 @@
 """What every file format is read into: a header, then numbered rows of cells."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
+
+from baselines._base.errors import InputError, first_few
+from baselines._base.notes import warn
 
 from ..._base.errors import counted
 from ..._base.notes import note
@@ -22,6 +26,33 @@ class Grid(NamedTuple):
     header: list[str]
     rows: Iterator[NumberedRow]
     place: str = "line"
+
+    def peek(self, count: int) -> tuple[list[list[Any]], "Grid"]:
+        """Return the cells of the first rows, and a grid that still holds them."""
+        head = list(islice(self.rows, count))
+        return [cells for _, cells in head], self._replace(rows=chain(head, self.rows))
+
+
+class BadRows:
+    """Refuses a file's first malformed row or, with `skip`, counts them all."""
+
+    def __init__(self, name: str, *, skip: bool) -> None:
+        self.name, self._skip = name, skip
+        self._skipped: list[int] = []
+
+    def reject(self, number: int, problem: str, place: str = "line") -> None:
+        """Raise, unless the row may be left out."""
+        if not self._skip:
+            raise InputError(
+                f"{self.name}, {place} {number}: {problem} --skip-bad-rows leaves such rows out."
+            )
+        self._skipped.append(number)
+
+    def report(self, place: str) -> None:
+        """Name the rows that were left out."""
+        if self._skipped:
+            rows = counted(len(self._skipped), "malformed row")
+            warn(f"{self.name}: skipped {rows} ({place} {first_few(self._skipped, 10)})")
 
 
 def counting(names: Iterable[str]) -> HeaderScore:

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from baselines._base.notes import warn
+from baselines._base.spelling import key
+
 from ..._base.errors import InputError, counted, first_few
-from ..._base.notes import note
 
 _ROUNDED = re.compile(r"\d[.,]?\d*[eE]\+\d\d")
 
@@ -29,9 +31,17 @@ def require_joinable(name: str, ids: Sequence[str]) -> None:
 def note_if_rounded(name: str, ids: Iterable[str]) -> bool:
     """Point out the first long id whose last digits a spreadsheet has thrown away."""
     for rounded in filter(_ROUNDED.fullmatch, ids):
-        note(
-            f"warning: {name} has ids such as {rounded}, which a spreadsheet has rounded. "
+        warn(
+            f"{name} has ids such as {rounded}, which a spreadsheet has rounded. "
             "To keep every digit, import the original file with its ids as text."
         )
         return True
     return False
+
+
+def likely_id_column(names: Sequence[str]) -> int | None:
+    """Where no column is called "id": the first if it ends so, or the only one like post_id."""
+    if names and key(names[0]).endswith("id"):
+        return 0
+    places = [place for place, name in enumerate(names) if re.search(r"[\W_]id$", key(name))]
+    return places[0] if len(places) == 1 else None

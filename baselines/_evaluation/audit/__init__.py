@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..._base.errors import InputError, first_few
+from ..._base.errors import InputError
+from ..._base.errors import first_few as first_few
 from ..._data.datasets.fetch import Store
 from ..._data.datasets.hatecheck import load_suite
 from ..._model import Model
@@ -59,7 +60,8 @@ def run_audit(
     """Run the suite in the model's language. What is not given is told from the labels."""
     if detects not in (None, *CONCEPTS):
         raise InputError(f"detects must be one of {', '.join(CONCEPTS)}, not {detects!r}")
-    task, code = model.taxonomy.tasks[0], _harmless(model, harmless)
+    task = model.taxonomy.tasks[0]
+    code = model.harmless if harmless is None else task.labels.index(task.find(harmless))
     detects = detects or guess_concept(task)
     suite, cases = load_suite(model.language, store)
     cases["flagged"] = model.independent(model.score(cases["text"].tolist()))[:, 0] != code
@@ -85,17 +87,6 @@ def run_audit(
         tests=sorted(tests, key=lambda test: not test.should_flag),
         groups=sorted(groups, key=lambda group: -group.false_alarm_rate),
     )
-
-
-def _harmless(model: Model, label: Any) -> int:
-    if label is None:
-        return model.harmless
-    taxonomy = model.taxonomy
-    names = [str(known).casefold() for known in taxonomy.tasks[0].labels]
-    if str(label).casefold() not in names:
-        labels = first_few(taxonomy.tasks[0].labels, 20)
-        raise InputError(f"the first level has no label {label!r}; choose from {labels}")
-    return names.index(str(label).casefold())
 
 
 def _test(name: str, cases: pd.DataFrame) -> FunctionalTest:

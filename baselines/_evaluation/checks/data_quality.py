@@ -1,10 +1,12 @@
 """Faults in labelled data that would distort its scores. Rows are named by id, never quoted."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+
+from baselines._base.notes import note
+from baselines._data.copies import places_by_text
 
 from ..._base.errors import counted, first_few
 from ..._data import Data, Rows
@@ -15,49 +17,64 @@ _RARE_ROWS = 10
 _RARE_SHARE = 0.01
 
 
-def check_data(data: Data) -> Iterator[Finding]:
-    """Faults that make a score wrong are serious; those that make it noisy are warnings."""
+class _Fault(NamedTuple):
+    """How a case is listed, and its rows in the training or test part."""
+
+    listed: str
+    part: str
+    rows: Sequence[int]
+
+
+def check_data(data: Data, allowed_share: float = 0) -> Iterator[Finding]:
+    """Faults that make a score wrong are serious, unless few enough rows have any of them."""
     parts = {"": data.train} if data.test is None else {"train ": data.train, "test ": data.test}
-    places = {part: _places_by_text(rows) for part, rows in parts.items()}
-    duplicates, conflicts = [], []
-    for part, rows in parts.items():
-        for same in (same for same in places[part].values() if len(same) > 1):
-            listed = f"{part}ids {' = '.join(rows.ids[place] for place in same[:3])}"
-            duplicates.append(listed)
-            if (rows.codes[same] != rows.codes[same[0]]).any():
-                conflicts.append(listed)
-    yield _finding("duplicates", duplicates, "text", "more than once", serious=False)
-    yield _finding("conflicting labels", conflicts, "text", "with different labels")
+    places = {part: places_by_text(rows.texts) for part, rows in parts.items()}
+    duplicates = [
+        _Fault(f"{part}ids {' = '.join(rows.ids[place] for place in same[:3])}", part, same)
+        for part, rows in parts.items()
+        for same in places[part].values()
+        if len(same) > 1
+    ]
+    conflicts = [own for own in duplicates if np.ptp(parts[own.part].codes[own.rows], axis=0).any()]
+    faults = {"conflicting labels": (conflicts, "text", "with different labels")}
     if data.test is not None:
         overlap = [
-            f"test id {data.test.ids[place]}"
+            _Fault(f"test id {data.test.ids[place]}", "test ", [place])
             for text, same in places["test "].items()
             if text in places["train "]
             for place in same
         ]
-        yield _finding("overlap of training and test", overlap, "test row", "also in training")
-    yield _finding("broken hierarchy", _broken(data, parts), "label", "missing or not allowed")
+        faults["overlap of training and test"] = overlap, "test row", "also in training"
+    faults["broken hierarchy"] = _broken(data, parts), "label", "missing or not allowed"
+    cases = [case for own, _, _ in faults.values() for case in own]
+    share = max(
+        len({row for case in cases if case.part == part for row in case.rows}) / len(rows)
+        for part, rows in parts.items()
+    )
+    if cases:
+        verdict = "within" if share <= allowed_share else "more than"
+        note(f"{share:.3%} of the rows are faulty, {verdict} --allow {allowed_share:g}")
+
+    yield _finding("duplicates", [own.listed for own in duplicates], "text", "more than once")
+    for name, (own, noun, fault) in faults.items():
+        yield _finding(name, [case.listed for case in own], noun, fault, share > allowed_share)
     few = f"with under {_RARE_ROWS} training rows or {_RARE_SHARE:.0%} of its task"
-    yield _finding("rare classes", _rare(data), "label", few, serious=False)
+    yield _finding("rare classes", _rare(data), "label", few)
+    columns = zip(data.taxonomy.names, data.train.codes.T, strict=True)
+    if single := [name for name, codes in columns if len(set(codes) - {NONE}) < 2]:
+        yield _finding(
+            "one class", single, "task", "with only one class, and nothing to learn", True
+        )
 
 
 def _finding(
-    name: str, cases: Sequence[str], noun: str, fault: str, serious: bool = True
+    name: str, cases: Sequence[str], noun: str, fault: str, serious: bool = False
 ) -> Finding:
     detail = f"{counted(len(cases), noun)} {fault}: {first_few(cases)}" if cases else "none"
     return Finding(name, not cases, detail, serious)
 
 
-def _places_by_text(rows: Rows) -> dict[str, list[int]]:
-    places = defaultdict(list)
-    for place, text in enumerate(rows.texts):
-        places[" ".join(unicodedata.normalize("NFKC", text).casefold().split())].append(place)
-    # Empty texts are counted when the table is read, and are no copies of each other.
-    places.pop("", None)
-    return dict(places)
-
-
-def _broken(data: Data, parts: dict[str, Rows]) -> list[str]:
+def _broken(data: Data, parts: dict[str, Rows]) -> list[_Fault]:
     broken = []
     for part, rows in parts.items():
         for level, task in enumerate(data.taxonomy):
@@ -65,8 +82,10 @@ def _broken(data: Data, parts: dict[str, Rows]) -> list[str]:
             # No parent label is known to allow a label that only test rows have: that one is rare.
             is_new = (own != NONE) & ~np.isin(own, data.train.codes[:, level])
             is_new &= data.taxonomy.choices(rows.codes, level).any(axis=1)
-            places = np.flatnonzero(data.taxonomy.broken(rows.codes, level) & ~is_new)
-            broken += [f"{task.name} of {part}id {rows.ids[place]}" for place in places]
+            places = np.flatnonzero(data.taxonomy.broken(rows.codes, level) & ~is_new).tolist()
+            broken += [
+                _Fault(f"{task.name} of {part}id {rows.ids[at]}", part, [at]) for at in places
+            ]
     return broken
 
 

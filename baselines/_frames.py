@@ -1,0 +1,87 @@
+"""Datasets, lexicons and folds as Python objects."""
+
+import os
+from typing import Any
+
+import pandas as pd
+
+from baselines._data.datasets.lexicons import standard_lexicon
+
+from ._base.errors import InputError
+from ._data.datasets.fetch import Store
+from ._data.loader import Loader
+from ._data.reading import Reading
+
+
+def load_dataset(
+    name: Any,
+    part: str = "train",
+    *,
+    sample: bool = False,
+    data: str | os.PathLike[str] | None = None,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Return one part of a dataset, with the columns id, text and one for each task.
+
+    Parameters
+    ----------
+    name : "olid", "swsr", "edos", "cold", or the path of a card or table
+    part : "train", "test" or, for EDOS and COLD, "dev"
+    sample : bool
+        Read the bundled, model-written sample instead.
+    data : path or None
+        The data folder. Missing files are downloaded into it.
+    **reading
+        The options of docs/files.md, such as `text="post"` or `map={"0": "NOT"}`.
+
+    Examples
+    --------
+    A label is None where its level does not apply.
+
+    >>> list(load_dataset("olid", "test", sample=True).columns)
+    ['id', 'text', 'a', 'b', 'c']
+    """
+    loaded = Loader(Store(data, sample), Reading.of(**reading)).load(name, part)
+    rows = {"train": loaded.train, loaded.test_name: loaded.test}.get(part)
+    if rows is None:
+        parts = "only 'train'" if loaded.test is None else "'train' and 'test'"
+        raise InputError(f"{loaded.name} has no part {part!r}; it has {parts}")
+    return rows.frame(loaded.taxonomy)
+
+
+def load_lexicon(
+    language: str, *, sample: bool = False, data: str | os.PathLike[str] | None = None
+) -> dict[str, dict[str, float]]:
+    """Return the standard lexicon of "en" or "zh": each list's terms and their strengths.
+
+    `sample` and `data` are as for `load_dataset`.
+
+    >>> list(load_lexicon("zh", sample=True))
+    ['SexHateLex']
+    """
+    lists = standard_lexicon(language, Store(data, sample))
+    if not lists:
+        raise InputError(f"there is no standard lexicon for {language!r}, only for 'en' and 'zh'")
+    return {name: dict(terms) for name, terms in lists.items()}
+
+
+def load_folds(
+    source: Any,
+    split: str = "cv",
+    seed: int = 0,
+    *,
+    sample: bool = False,
+    data: str | os.PathLike[str] | None = None,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Return the columns id and fold: the folds in which `run_benchmark` cross-validates.
+
+    `split` is "cv" or "grouped-cv". The other arguments are as for `load_dataset`.
+
+    >>> sorted(load_folds("swsr", sample=True)["fold"].unique().tolist())
+    [0, 1, 2, 3, 4]
+    """
+    from ._evaluation.splits import fold_numbers
+
+    loaded = Loader(Store(data, sample), Reading.of(**reading)).load(source)
+    return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, split, seed)})

@@ -1,0 +1,131 @@
+"""Exit statuses that a build can trust, and files that are never lost."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from baselines import load_dataset
+
+pytestmark = pytest.mark.usefixtures("cases")
+OFFLANG = [sys.executable, "-m", "baselines"]
+RUN = "run", "hate-is-commonest.csv", "--recipes", "majority", "--jobs", 1
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and /dev/stdout")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("check conflict.csv", 1),
+        ("check hate-is-commonest.csv", 0),
+        ("score labels-only.gold.txt labels-only.pred.txt --min-macro-f1 0.9 --json", 1),
+        ("check absent.csv", 2),
+    ],
+)
+def test_a_closed_pipe_keeps_the_status(arguments, status):
+    Path("conflict.csv").write_text("text,label\na,X\na,Y\n")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as closed:
+        assert (
+            subprocess.call([*OFFLANG, *arguments.split()], stdout=closed, stderr=closed) == status
+        )
+
+
+def test_a_failed_run_keeps_its_reference_and_counts_each_fall_once(offlang):
+    offlang(*RUN, "--out", "baseline")
+    reference = Path("baseline/results.csv")
+    gate = *RUN, "--out", "baseline", "--expect", reference
+    assert "Wrote the tables" in offlang(*gate).stderr
+    reference.write_text(raised := reference.read_text().replace(",0.", ",0.9"))
+    for _ in range(2):
+        assert "1 score fell" in offlang(*gate, status=1).stderr
+    assert reference.read_text() == raised
+
+
+def test_a_share_of_faulty_rows_can_be_allowed(offlang):
+    rows = "".join(f"post {number},{'XY'[number % 2]}\n" for number in range(99))
+    Path("mine.csv").write_text(f"text,label\n{rows}post 0,Y\n")
+    offlang("check", "mine.csv", "--allow", 0.019, status=1)
+    assert "warn  conflicting labels" in offlang("check", "mine.csv", "--allow", 0.02).stdout
+    Path("test.csv").write_text("text,label\npost 1,Y\n")
+    offlang("check", "mine.csv", "--test", "test.csv", "--allow", 0.5, status=1)
+
+
+@pytest.mark.parametrize("after_a_run", [False, True])
+@pytest.mark.parametrize("name", ["results.csv", "results.tex", "results.png", "references.bib"])
+def test_a_users_file_is_never_replaced(offlang, name, after_a_run):
+    if after_a_run:
+        offlang(*RUN, "--out", ".")
+    Path(name).write_text("mine")
+    assert name in offlang(*RUN, "--out", ".", status=2).stderr
+    assert Path(name).read_text() == "mine"
+
+
+def test_a_run_does_not_replace_its_input(offlang):
+    Path("hate-is-commonest.csv").rename("results.csv")
+    assert "would overwrite" in offlang("run", "results.csv", "--out", ".", status=2).stderr
+
+
+def test_replaced_files_keep_their_mode(offlang):
+    train = "train", "fasttext.txt", "--recipe", "majority", "--out", "model"
+    for command, path in ((*RUN, "--out", "out"), Path("out/report.html")), (train, Path("model")):
+        offlang(*command)
+        path.chmod(0o600)
+        offlang(*command)
+        assert path.stat().st_mode & 0o777 == 0o600
+
+
+@on_linux
+def test_what_the_shell_opened_is_kept(sample_models):
+    predict = [*OFFLANG, "predict", sample_models["olid"]]
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        subprocess.run([*predict, "named-id.csv", "--out", "/dev/stdout"], stdout=log, check=True)
+    assert (logged := Path("log").read_text()).startswith("earlier\nid,a,b,c")
+    with open("log") as log:
+        assert subprocess.call([*predict, "-", "--lines", "--out", "log"], stdin=log) == 2
+    assert Path("log").read_text() == logged
+
+
+def workers_of(process):
+    """Wait for the command's worker processes."""
+    while process.poll() is None:
+        lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+        children = [pid for own in lists for pid in own.read_text().split()]
+        lines = {int(pid): Path(f"/proc/{pid}/cmdline").read_text() for pid in children}
+        if workers := [
+            pid for pid, line in lines.items() if "popen_loky" in line or "spawn_main" in line
+        ]:
+            return workers
+        time.sleep(0.05)
+    pytest.fail("it ended without workers")
+
+
+@on_linux
+@pytest.mark.parametrize("command", ["run", "predict"])
+@pytest.mark.parametrize("victim", ["worker", "program"])
+def test_a_killed_process_leaves_a_short_message_and_nothing_else(sample_models, command, victim):
+    Path("long.txt").write_text("\n".join([*load_dataset("olid", sample=True)["text"]] * 3000))
+    arguments = ["--sample"] if command == "run" else [sample_models["olid"], "long.txt"]
+    Path("out").mkdir()
+    with subprocess.Popen(
+        [*OFFLANG, command, *arguments, "--jobs", "2", "--out", "out/new"],
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        workers = workers_of(process)
+        time.sleep(0.5)
+        os.kill(workers[0], signal.SIGKILL) if victim == "worker" else process.terminate()
+        try:
+            printed = process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert process.returncode == (3 if victim == "worker" else 143)
+    assert "Traceback" not in printed
+    assert not any(Path(f"/proc/{pid}").exists() for pid in workers)
+    assert [path for path in Path("out").rglob("*") if path.name != "new"] == []

@@ -1,0 +1,231 @@
+"""Users' own systems in the table: prediction files, several runs, estimators and saved models."""
+
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.naive_bayes import ComplementNB
+from sklearn.pipeline import make_pipeline
+
+from baselines import (
+    InputError,
+    load_dataset,
+    load_folds,
+    load_model,
+    make_model,
+    metrics,
+    run_benchmark,
+)
+from baselines.metrics._runs import compare_runs, interval_of_runs
+
+pytestmark = pytest.mark.usefixtures("cases")
+TRAIN, TEST = load_dataset("olid", sample=True), load_dataset("olid", "test", sample=True)
+QUICK = {"sample": True, "jobs": 1}
+
+
+def rows_of(table, name):
+    return table[table["recipe"] == name].drop(columns="recipe").reset_index(drop=True)
+
+
+def save(name, labels):
+    pd.DataFrame({"id": TEST["id"], "label": labels}).dropna().to_csv(name, index=False)
+
+
+def test_a_recipes_own_answers_give_its_row_with_the_cascade():
+    model = make_model("word-svm").fit(TRAIN["text"], TRAIN[["a", "b", "c"]])
+    for task in "abc":
+        save(f"{task}.csv", model.predict(TEST["text"], task))
+    table = run_benchmark(
+        "olid", recipes="word-svm", add={"Ours": "{task}.csv"}, out="out", **QUICK
+    )
+    assert rows_of(table, "Ours").equals(rows_of(table, "word-svm"))
+    for name in (
+        "results.md",
+        "results.tex",
+        "per_class.csv",
+        "per_class.tex",
+        "report.html",
+        "methods.md",
+    ):
+        assert "Ours" in Path("out", name).read_text(encoding="utf-8")
+
+
+def test_missing_files_are_empty_cells_and_partial_ones_give_no_cascade():
+    for task in "ab":
+        save(f"{task}.csv", TEST[task])
+    table = run_benchmark(
+        "olid", recipes="majority", add={"Ours": "{task}.csv"}, out="out", **QUICK
+    )
+    assert rows_of(table, "Ours")[["task", "scoring", "macro_f1"]].to_numpy().tolist() == [
+        ["a", "independent", 1],
+        ["a", "cascade", 1],
+        ["b", "independent", 1],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("add", "message"),
+    [
+        ("Ours=absent/{task}.csv", "no file matches"),
+        ("Ours=a.csv", "missing id"),
+        ("best=a.csv", "name"),
+        ("a.csv", "NAME=PATTERN"),
+    ],
+)
+def test_files_are_checked_before_any_training(offlang, monkeypatch, add, message):
+    monkeypatch.setattr("baselines._run.run_experiments", None)
+    save("a.csv", TEST["a"][1:])
+    assert message in offlang("run", "olid", "--sample", "--add", add, status=2).stderr
+
+
+def test_several_files_and_seeds_are_runs(offlang):
+    answers = [np.where(np.arange(len(TEST)) < wrong, "NOT", TEST["a"]) for wrong in (10, 20, 40)]
+    for seed, labels in enumerate(answers):
+        save(f"a-seed{seed}.csv", labels)
+    options = (
+        "--add",
+        "Ours={task}-seed*.csv",
+        "--seeds",
+        "3,4",
+        "--recipes",
+        "word-svm",
+        "--split",
+        "test",
+    )
+    printed = offlang("run", "olid", "--sample", "--jobs", 1, *options, "--out", "out").stdout
+    each = [metrics.score(TEST["a"], labels).macro_f1 for labels in answers]
+    runs = pd.read_csv("out/runs.csv").query("task == 'a' and scoring == 'independent'")
+    assert runs["run"].tolist() == [3, 4, 0, 1, 2]
+    assert rows_of(runs, "Ours")["macro_f1"].tolist() == pytest.approx(each, abs=5e-5)
+    assert rows_of(pd.read_csv("out/results.csv"), "Ours")["macro_f1"][0] == pytest.approx(
+        np.mean(each), abs=5e-5
+    )
+    assert f"(sd {np.std(each, ddof=1):.3f})".replace("0.", ".") in printed
+
+
+def test_seeds_are_the_runs_of_each_seed():
+    def scores(**options):
+        return run_benchmark("swsr", recipes="char-svm", **QUICK, **options)["macro_f1"]
+
+    assert scores(seeds=[1, 2]).tolist() == pytest.approx(
+        ((scores(seed=1) + scores(seed=2)) / 2).tolist()
+    )
+
+
+def test_runs_that_differ_widen_the_interval_and_weaken_the_test():
+    gold = np.array(["A", "B"] * 2000, dtype=object)
+
+    def runs(*wrong):
+        return [np.where(np.arange(len(gold)) < own, gold[::-1], gold) for own in wrong]
+
+    steady, erratic, rival = runs(390, 400, 410), runs(100, 400, 700), runs(600)
+    widths = [
+        np.ptp(interval_of_runs(gold, own, "gold", 0)) for own in (runs(400, 400), steady, erratic)
+    ]
+    assert widths[0] == np.ptp(metrics.interval(gold, runs(400)[0]))
+    assert widths[1] == pytest.approx(widths[0], rel=0.15)
+    # Student's t with two degrees of freedom, on a standard deviation of .075.
+    assert widths[2] > 4.303 * 0.075 / 3**0.5
+    assert compare_runs(gold, steady, rival, "gold", 0).p_value < 0.05
+    assert compare_runs(gold, erratic, rival, "gold", 0).p_value > 0.05
+
+
+@pytest.mark.parametrize("split", ["cv", "grouped-cv"])
+def test_an_estimator_is_fitted_on_the_exported_folds(offlang, split):
+    pipeline = make_pipeline(TfidfVectorizer(analyzer="char"), ComplementNB())
+    table = run_benchmark(
+        "swsr", recipes={"nb": pipeline, "base": "majority"}, split=split, out="out", **QUICK
+    )
+    rows, folds = load_dataset("swsr", sample=True), load_folds("swsr", split, sample=True)
+    printed = offlang("folds", "swsr", "--sample", "--split", split).stdout
+    assert printed == Path("out/folds/swsr.csv").read_text() == folds.to_csv(index=False)
+    own = rows_of(table, "nb").query("scoring == 'independent'")
+    for task, macro_f1 in zip(own["task"], own["macro_f1"], strict=True):
+        predicted = cross_val_predict(
+            pipeline, rows["text"], rows[task], cv=PredefinedSplit(folds["fold"])
+        )
+        assert macro_f1 == pytest.approx(metrics.score(rows[task], predicted, "union").macro_f1)
+    assert not hasattr(pipeline[-1], "classes_")
+    assert (
+        "out of fold"
+        in offlang(
+            "score", "swsr", "out/predictions/swsr/binary/nb.csv", "--sample", "--task", "binary"
+        ).stderr
+    )
+
+
+def test_an_estimators_cascade_is_a_recipes():
+    table = run_benchmark(
+        "edos", recipes={"same": make_model("char-svm", "en"), "char-svm": "char-svm"}, **QUICK
+    )
+    same, recipe = (rows_of(table, name)["macro_f1"] for name in ("same", "char-svm"))
+    assert same[:2].tolist() == recipe[:2].tolist()
+    assert same.tolist() == pytest.approx(recipe.tolist(), abs=0.15)
+
+
+def test_frames_paths_and_names_are_sources():
+    table = run_benchmark(
+        [TRAIN.rename(columns={"a": "label"}), Path("doccano.jsonl")], recipes="majority", jobs=1
+    )
+    assert table["dataset"].unique().tolist() == ["table", "doccano"]
+
+
+def test_a_saved_model_scores_as_its_recipe_does(offlang, scored, sample_models):
+    results = scored("olid", sample_models["olid"], "--sample")["results"]
+    table = run_benchmark("olid", recipes="best", **QUICK).drop(index=1)
+    assert [own["macro_f1"] for own in results] == pytest.approx(table["macro_f1"].tolist())
+    assert scored("olid", sample_models["olid"], "--sample", "--task", "b") == results[1]
+    offlang("score", "olid", sample_models["olid"], "--sample", "--min-macro-f1", 0.999, status=1)
+    compared = offlang("compare", "olid", sample_models["olid"], "--sample", "--jobs", 1, "--json")
+    assert json.loads(compared.stdout)["difference"] == 0
+
+
+def test_a_model_on_another_dataset_needs_a_map(offlang, scored, sample_models):
+    command = "edos", sample_models["olid"], "--sample"
+    assert "--map" in offlang("score", *command, status=2).stderr
+    rows = load_dataset("edos", "test", sample=True)
+    flagged = load_model(sample_models["olid"]).predict(rows["text"], "a") == "OFF"
+    expected = metrics.score(rows["a"] == "sexist", flagged).macro_f1
+    assert scored(*command, "--map", "OFF=sexist,NOT=not sexist")["macro_f1"] == pytest.approx(
+        expected
+    )
+
+
+def test_scoring_a_models_own_training_rows_warns(offlang, sample_models):
+    TRAIN[::3].to_csv("seen.csv")
+    assert (
+        "trained on these very rows"
+        in offlang("score", "seen.csv", sample_models["olid"], "--labels", "a").stderr
+    )
+    assert "warning" not in offlang("score", "olid", sample_models["olid"], "--sample").stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "figure", "pick"),
+    [("--min-precision", "precision", min), ("--min-recall", "recall", max)],
+)
+def test_a_target_chooses_a_threshold(offlang, sample_models, option, figure, pick):
+    model = load_model(sample_models["olid"])
+    threshold = pick(own["threshold"] for own in model.thresholds_["points"] if own[figure] >= 0.95)
+    TEST.to_csv("posts.csv")
+    result = offlang("predict", sample_models["olid"], "posts.csv", option, 0.95)
+    assert f"threshold {threshold:g} " in result.stderr
+    written = pd.read_csv(io.StringIO(result.stdout))
+    assert ((written["a"] == "OFF") == (written["p_a_OFF"] >= threshold)).all()
+    assert (written["b"].notna() == (written["a"] == "OFF")).all()
+    assert written["a"].tolist() == model.predict(TEST["text"], threshold=threshold)[:, 0].tolist()
+
+
+def test_a_threshold_out_of_reach_names_the_best_on_offer(offlang):
+    offlang("train", "olid", "--sample", "--recipe", "majority", "--out", "model")
+    assert (
+        "best on offer is 0."
+        in offlang("predict", "model", "named-id.csv", "--min-precision", 0.9, status=2).stderr
+    )
+    with pytest.raises(InputError, match="from 0 to 1"):
+        load_model("model").predict(["a"], threshold=80)
