@@ -44,9 +44,10 @@ def open_model(path: Path) -> "Model":
     "--recipe", metavar="NAME", default="best", show_default=True, help="See `offlang run --help`."
 )
 @options.lexicon
+@options.jobs(default=1)
 @options.seed
 @options.reads_sources
-def train(loader: "Loader", source: str, out: Path, recipe: str, seed: int) -> None:
+def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed: int) -> None:
     """Train one recipe and save it as a model file.
 
     SOURCE is a dataset's name, whose training rows are used, or your own table or its card.
@@ -62,7 +63,7 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, seed: int) -> N
 
     data, (chosen,), _ = plan(loader, loader.load(source), [recipe], cited=False)
     require_unread(out, data.inputs)
-    save(final_model.train(data, chosen, seed), out)
+    save(final_model.train(data, chosen, seed, n_jobs=jobs), out)
     say(f"Trained {recipe} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
 
 

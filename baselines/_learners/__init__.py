@@ -17,6 +17,7 @@ class Examples(NamedTuple):
     taxonomy: Taxonomy
     total_scales: Floats
     ties: Ties
+    n_jobs: int = 1
 
 
 class Learned(NamedTuple):

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from .._base.arrays import Ints, Labels
 from .._base.errors import InputError
@@ -29,27 +28,31 @@ class Ties:
         return Ties(self.copies[rows], None if self.groups is None else self.groups[rows])
 
 
-def make_folds(codes: Ints, seed: int, ties: Ties | None = None) -> Folds:
-    """Return five folds, or fewer if fewer rows can be parted."""
+def make_folds(codes: Ints, seed: int, ties: Ties | None = None, n_folds: int = N_FOLDS) -> Folds:
+    """Return `n_folds` folds, or fewer if fewer rows can be parted."""
     ties = ties or Ties(np.arange(len(codes)))
     _, firsts, texts = np.unique(ties.copies, return_index=True, return_inverse=True)
     if ties.groups is not None:
-        return _stratified(codes, seed, _linked(ties.groups, texts))
+        return _stratified(codes, seed, n_folds, _linked(ties.groups, texts))
     # Each text is dealt once, and its copies follow it.
-    is_held_out = (np.isin(texts, held_out) for _, held_out in _stratified(codes[firsts], seed))
+    is_held_out = (
+        np.isin(texts, held_out) for _, held_out in _stratified(codes[firsts], seed, n_folds)
+    )
     return [(np.flatnonzero(~own), np.flatnonzero(own)) for own in is_held_out]
 
 
-def inner_folds(codes: Ints, seed: int, ties: Ties) -> Folds:
+def inner_folds(codes: Ints, seed: int, ties: Ties, n_folds: int = N_FOLDS) -> Folds:
     """Return folds even for rows that are all one group, or all one text."""
     for own in (ties, Ties(ties.copies)):
         with suppress(InputError):
-            return make_folds(codes, seed, own)
-    return make_folds(codes, seed)
+            return make_folds(codes, seed, own, n_folds)
+    return make_folds(codes, seed, None, n_folds)
 
 
-def _stratified(codes: Ints, seed: int, groups: Any = None) -> Folds:
-    n_folds = min(N_FOLDS, len(codes) if groups is None else len(set(groups)))
+def _stratified(codes: Ints, seed: int, n_folds: int, groups: Any = None) -> Folds:
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+    n_folds = min(n_folds, len(codes) if groups is None else len(set(groups)))
     if n_folds < 2:
         needed = "rows with different texts" if groups is None else "groups that share no text"
         raise InputError(f"cross-validation needs two {needed}")

@@ -56,19 +56,27 @@ class OneVsRest(Learner):
     def fit(self, examples: Examples, seed: int) -> Learned:
         """Fit every task."""
         features, codes, taxonomy = examples.features, examples.codes, examples.taxonomy
+        if self.gives_probabilities:
+            # Single precision saves this solver a fifth of its time; liblinear has only double.
+            features = features.astype(np.float32)
         matrix = np.zeros((features.shape[1], taxonomy.n_labels))
         intercepts = np.full(taxonomy.n_labels, UNSEEN)
+        # An outside label, such as SWSR's "non-sexist", poses the same problem at each level.
+        solved: dict[bytes, tuple[Floats, float]] = {}
         for own, columns in zip(codes.T, taxonomy.columns, strict=True):
             applies = own != NONE
             rows, labels = features if applies.all() else features[applies], own[applies]
             seen = np.unique(labels)
             if len(seen) == 1:
                 intercepts[columns][seen] = 0
-                continue
             for label, shares in contrasts(seen):
-                slope, intercept = self.solver.separate(rows, labels == label, seed)
-                matrix[:, columns][:, seen] += np.outer(slope, shares)
-                intercepts[columns][seen[shares != 0]] = intercept * shares[shares != 0]
+                problem = applies.tobytes() + (labels == label).tobytes()
+                if problem not in solved:
+                    solved[problem] = self.solver.separate(rows, labels == label, seed)
+                slope, intercept = solved[problem]
+                for code, share in zip(seen[shares != 0], shares[shares != 0], strict=True):
+                    matrix[:, columns.start + code] = share * slope
+                    intercepts[columns.start + code] = share * intercept
         return Learned(
             Weights(matrix, intercepts, np.zeros_like(intercepts), self.gives_probabilities)
         )

@@ -1,46 +1,33 @@
 """The learner of `best`: SVMs for all tasks, combined per task and folded into one matrix."""
 
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
-from baselines._learners.folds import inner_folds
+from baselines._learners.folds import N_FOLDS, Folds, inner_folds
+from baselines._learners.views import Job, View, Viewer
+from baselines._learners.workers import each
 
-from .._base.arrays import Floats, Ints, Mask, Sparse
-from .._features.tfidf import document_frequency
+from .._base.arrays import Floats, Ints, Mask
 from .._taxonomy import NONE, Taxonomy
 from . import Examples, Learned, Learner
 from .combiner import fit_combiner
 from .offsets import choose_offsets
 from .plain import contrasts
-from .solvers import Solver
 from .weights import UNSEEN, Weights
 
 # The combiner has few weights. Past this many out-of-fold scores, further folds only cost time.
 _ENOUGH_ROWS = 25_000
 _ENOUGH_PER_LABEL = 500
-
-
-@dataclass(frozen=True)
-class View:
-    """A balanced SVM on features times their naive Bayes log-count ratio to `nb_power`."""
-
-    C: float
-    nb_power: float = 0.0
-
-    def separate(self, features: Sparse, positive: Mask, seed: int) -> tuple[Floats, float]:
-        """Return weights for the unscaled features, and an intercept."""
-        svm = Solver("svm", self.C)
-        if not self.nb_power:
-            return svm.separate(features, positive, seed)
-        inside = 1 + document_frequency(features[positive])
-        outside = 2 + document_frequency(features) - inside
-        ratio = np.abs(np.log(inside / inside.sum() / (outside / outside.sum()))) ** self.nb_power
-        scaled = (features.data * ratio.take(features.indices), features.indices, features.indptr)
-        slope, intercept = svm.separate(csr_matrix(scaled, shape=features.shape), positive, seed)
-        return slope * ratio, intercept
+# Below this many, what is learned from them is noisy, and gives way by degrees to fixed values.
+_FEW_ROWS = 600
+# With this many SVMs a view, and rows in them all, the last view and three folds do as well.
+_MANY_LABELS = 16
+_MANY_FITTED_ROWS = 200_000
 
 
 class _Level(NamedTuple):
@@ -57,6 +44,8 @@ class Stack(Learner):
     views: tuple[View, ...]
     share_levels: bool = True
     tune_offsets: bool = True
+    n_folds: int = N_FOLDS
+    stops_early: bool = True
     is_costly = True
 
     def describe(self) -> str:
@@ -68,40 +57,50 @@ class Stack(Learner):
         return (
             f"class-balanced linear SVMs ({views}), whose out-of-fold scores for all tasks a "
             "multinomial logistic regression combines, with class offsets chosen out of fold for "
-            "macro-F1"
+            f"macro-F1 (on a large table of over {_MANY_LABELS} labels, the last SVM alone)"
         )
 
     def fit(self, examples: Examples, seed: int) -> Learned:
-        """Score out of fold, learn to combine those scores, then fit the SVMs on every row."""
+        """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
         codes, taxonomy = examples.codes, examples.taxonomy
         levels = [_contested(codes, taxonomy, level) for level in range(len(taxonomy))]
-        inputs, is_scored = self._score_out_of_fold(examples, levels, seed)
+        sizes = [int(own.rows.sum()) for own in levels for _ in contrasts(own.seen)]
+        if len(sizes) > _MANY_LABELS and sum(sizes) > _MANY_FITTED_ROWS and len(self.views) > 1:
+            return replace(self, views=self.views[-1:], n_folds=3).fit(examples, seed)
+        folds = inner_folds(codes, seed, examples.ties, self.n_folds) if sizes else []
+        folds = _enough(folds, codes) if self.stops_early else folds
+        everything = np.arange(len(codes))
+        svms = self._fit_svms(examples, levels, [*(train for train, _ in folds), everything], seed)
+        with closing(svms):
+            scores = [
+                examples.features[rows] @ slopes + biases
+                for (_, rows), (slopes, biases) in zip(folds, svms, strict=False)
+            ]
+            (last,) = svms
+        inputs, is_scored = _combiner_inputs(examples, folds, scores)
         combiner = self._combine(examples, levels, inputs, is_scored)
-        slopes, biases = self._fit_svms(examples, levels, np.arange(len(codes)), seed)
-        weights = _as_one_matrix(slopes, biases, combiner, examples.total_scales)
+        weights = _as_one_matrix(*last, combiner, examples.total_scales)
         return Learned(weights, inputs @ combiner.matrix + combiner.intercepts)
 
-    def _score_out_of_fold(
-        self, examples: Examples, levels: list[_Level], seed: int
-    ) -> tuple[Floats, Mask]:
-        """Return the combiner's inputs, NaN in folds that were not needed, and the other rows.
-
-        The inputs are each SVM's score, then the few totals, unscaled and so unshrunk.
-        """
+    def _fit_svms(
+        self, examples: Examples, levels: list[_Level], trainings: list[Ints], seed: int
+    ) -> Generator[tuple[Floats, Floats], None, None]:
+        """Yield for each set of rows features by SVMs, and intercepts; a label's views adjoin."""
         features, codes = examples.features, examples.codes
-        direct = np.flatnonzero(examples.total_scales)
-        n_svms = len(self.views) * sum(len(contrasts(level.seen)) for level in levels)
-        inputs = np.zeros((len(codes), n_svms + len(direct)))
-        inputs[:, n_svms:] = features[:, direct].toarray() / examples.total_scales[direct]
-        is_scored = np.full(len(codes), not n_svms)
-        for train, held_out in inner_folds(codes, seed, examples.ties) if n_svms else []:
-            slopes, biases = self._fit_svms(examples, levels, train, seed)
-            inputs[held_out, :n_svms] = features[held_out] @ slopes + biases
-            is_scored[held_out] = True
-            if _has_enough(codes, is_scored):
-                break
-        inputs[~is_scored] = np.nan
-        return inputs, is_scored
+        rows = [train[level.rows[train]] for train in trainings for level in levels]
+        jobs = [
+            Job(at, at % len(levels), label)
+            for at in range(len(rows))
+            for label, _ in contrasts(levels[at % len(levels)].seen)
+        ]
+        fits = each(Viewer(features, codes, rows, self.views, seed), jobs, examples.n_jobs)
+        for _ in trainings:
+            slopes: list[Floats] = [np.zeros((0, features.shape[1]))]
+            biases: list[Floats] = [np.zeros(0)]
+            for slope, bias in islice(fits, len(jobs) // len(trainings)):
+                slopes.append(slope)
+                biases.append(bias)
+            yield np.vstack(slopes).T, np.concatenate(biases)
 
     def _combine(
         self, examples: Examples, levels: list[_Level], inputs: Floats, is_scored: Mask
@@ -122,27 +121,15 @@ class Stack(Learner):
             patterns = self._patterns(own_scores, taxonomy, level, int(is_direct.sum()))[:, :, seen]
             heard = self.share_levels | patterns.any(axis=(0, 2)) | is_direct
             mix[:, seen], intercepts[seen] = fit_combiner(inputs[rows] * heard, labels, patterns)
+            doubt = max(0.0, 1 - len(labels) / _FEW_ROWS)
             if self.tune_offsets:
                 scores = inputs[rows] @ mix[:, seen] + intercepts[seen]
-                offsets[seen] = choose_offsets(scores, labels)
+                offsets[seen] = choose_offsets(scores, labels, doubt)
+            fallbacks = len(self.views) * np.resize(
+                [view.fallback for view in self.views], len(patterns)
+            )
+            mix[:, seen] += doubt * np.tensordot(fallbacks, patterns, 1)
         return Weights(mix, intercepts, offsets, probabilistic=True)
-
-    def _fit_svms(
-        self, examples: Examples, levels: list[_Level], train: Ints, seed: int
-    ) -> tuple[Floats, Floats]:
-        """Return features by SVMs, and their intercepts; the views of one contrast adjoin."""
-        features, codes = examples.features, examples.codes
-        fits = []
-        for level, (contested, seen) in enumerate(levels):
-            rows = train[contested[train]]
-            part = features if len(rows) == len(codes) else features[rows]
-            fits += [
-                view.separate(part, codes[rows, level] == label, seed)
-                for label, _ in contrasts(seen)
-                for view in self.views
-            ]
-        slopes = np.array([slope for slope, _ in fits]).reshape(len(fits), features.shape[1])
-        return slopes.T, np.array([bias for _, bias in fits])
 
     def _patterns(
         self, own_scores: Floats, taxonomy: Taxonomy, level: int, n_direct: int
@@ -170,12 +157,31 @@ def _as_one_matrix(slopes: Floats, biases: Floats, combiner: Weights, scales: Fl
     return replace(combiner, matrix=matrix, intercepts=combiner.intercepts + biases @ of_svms)
 
 
-def _has_enough(codes: Ints, scored: Mask) -> bool:
-    return bool(scored.sum() >= _ENOUGH_ROWS) and all(
-        (own[scored] == label).sum() >= _ENOUGH_PER_LABEL
-        for own in codes.T
-        for label in np.unique(own[own != NONE])
-    )
+def _enough(folds: Folds, codes: Ints) -> Folds:
+    """Return the inner folds, up to the one with which every label has enough scores."""
+    scored = np.zeros(len(codes), dtype=bool)
+    for done, (_, held_out) in enumerate(folds, start=1):
+        scored[held_out] = True
+        if scored.sum() >= _ENOUGH_ROWS and all(
+            (own[scored] == label).sum() >= _ENOUGH_PER_LABEL
+            for own in codes.T
+            for label in np.unique(own[own != NONE])
+        ):
+            return folds[:done]
+    return folds
+
+
+def _combiner_inputs(examples: Examples, folds: Folds, scores: list[Floats]) -> tuple[Floats, Mask]:
+    """Return each SVM's out-of-fold score, then the few totals, unscaled and so unshrunk.
+
+    The mask marks the rows that have scores; the others hold NaN.
+    """
+    direct = np.flatnonzero(examples.total_scales)
+    totals = examples.features[:, direct].toarray() / examples.total_scales[direct]
+    of_svms = np.full((len(totals), scores[0].shape[1] if scores else 0), np.nan)
+    for (_, held_out), own in zip(folds, scores, strict=True):
+        of_svms[held_out] = own
+    return np.hstack([of_svms, totals]), ~np.isnan(of_svms).any(axis=1)
 
 
 def _contested(codes: Ints, taxonomy: Taxonomy, level: int) -> _Level:

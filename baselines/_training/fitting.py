@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ class Fold:
         self._problem, self._train, self._held_out = problem, train, held_out
         self._weighed: dict[tuple[BlockPlan, int], _Weighed] = {}
 
-    def fit(self, recipe: Recipe, seed: int) -> Fit:
+    def fit(self, recipe: Recipe, seed: int, n_jobs: int = 1) -> Fit:
         """Train one recipe."""
         problem = self._problem
         used = self._unrepeated() if recipe.drops_repeats else np.arange(len(self._train))
@@ -88,7 +89,12 @@ class Fold:
         scales = [block.scale * (block.weighting == "totals") for block in blocks]
         total_scales = np.repeat(scales, [block.width for block in blocks])
         examples = Examples(
-            features, problem.codes[rows], problem.taxonomy, total_scales, problem.ties[rows]
+            features,
+            problem.codes[rows],
+            problem.taxonomy,
+            total_scales,
+            problem.ties[rows],
+            n_jobs,
         )
         with fitting_alone():
             weights, of_used = recipe.learner.fit(examples, seed)
@@ -138,4 +144,6 @@ def fitting_alone() -> Iterator[None]:
 
 @cache
 def _thread_pools() -> Any:
+    # It finds only the libraries that are loaded, and the solvers bring their own.
+    import_module("sklearn.svm")
     return ThreadpoolController()

@@ -37,7 +37,9 @@ class Recipe:
 HEADLINE = "best"
 _PLAIN_LEARNERS = {"lr": OneVsRest(Solver("lr", C=2.0)), "svm": OneVsRest(Solver("svm", C=0.15))}
 _DEFAULT_SVM = OneVsRest(Solver("svm", C=1.0, balanced=False, tol=1e-4))
-_STACK = Stack(views=(View(C=0.05), View(C=0.5), View(C=0.1, nb_power=0.5)))
+_STACK = Stack(
+    views=(View(C=0.05), View(C=0.5, fallback=1.0), View(C=0.1, nb_power=0.5, fallback=0.5))
+)
 
 
 def recipes(code: str) -> dict[str, Recipe]:
