@@ -56,6 +56,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     harmless : label or None
         The first-level label that means "nothing found". None tells it from the labels, and
         logs a warning if that is a guess.
+    identity_terms : path, list of terms or None
+        The names that "best-blind" ignores. None takes the package's English or Chinese list.
 
     Attributes
     ----------
@@ -76,8 +78,9 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     [(1, 2), (1, 2)]
     """
 
-    # Pickles of release 0.1.0 lack it.
+    # Pickles of release 0.1.0 lack these.
     harmless: Any = None
+    identity_terms: LexiconArgument = None
 
     def __init__(
         self,
@@ -88,6 +91,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         C: float | None = None,
         random_state: int = 0,
         harmless: Any = None,
+        identity_terms: LexiconArgument = None,
     ) -> None:
         self.recipe = recipe
         self.language = language
@@ -95,6 +99,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         self.C = C
         self.random_state = random_state
         self.harmless = harmless
+        self.identity_terms = identity_terms
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
         """Learn from (texts,) strings and their labels.
@@ -107,11 +112,13 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         rows = Rows(list(map(str, range(len(texts)))), texts, codes).labelled("y")
         taxonomy = with_harmless(taxonomy, rows.codes[:, 0], self.harmless)
         language = get_language(self.language) if self.language else detect_language(rows.texts)
-        reading = Reading(lexicon=self.lexicon)
+        reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms)
         data = Data("", "", language.code, taxonomy, rows, is_users=True, reading=reading)
         recipe = self._recipe(language.code)
         if recipe.uses_lexicon:
             data = self._with_lexicon(data, recipe)
+        if recipe.ignores_names:
+            data = Loader.with_group_names(data)
         model = train(data, recipe, self.random_state, always_summarise=False)
         if self.C is not None:
             model.about["C"] = float(self.C)
@@ -257,6 +264,7 @@ def make_model(
     C: float | None = None,
     random_state: int = 0,
     harmless: Any = None,
+    identity_terms: LexiconArgument = None,
 ) -> Classifier:
     """Return an unfitted `Classifier`, which describes the parameters, for a named recipe.
 
@@ -274,6 +282,7 @@ def make_model(
         C=C,
         random_state=random_state,
         harmless=harmless,
+        identity_terms=identity_terms,
     )
 
 
@@ -287,6 +296,8 @@ def load_model(path: str | os.PathLike[str]) -> Classifier:
     model = model_file.load(Path(path))
     recipe, seed = str(model.about.get("recipe")), model.about.get("seed", 0)
     settings = {name: model.about.get(name) for name in ("C", "harmless")}
+    if model.ignored and not (model.ignored.before or model.ignored.after):
+        settings["identity_terms"] = list(model.ignored.terms)
     return Classifier(recipe, language=model.language, random_state=seed, **settings)._adopt(model)
 
 

@@ -1,13 +1,20 @@
 """`offlang check`."""
 
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from baselines._base.errors import counted
+from baselines._base.spelling import guarded
+from baselines._base.writing import csv_text, replacing, require_unread
 
 from . import options
 from .printing import FAILED, say
 
 if TYPE_CHECKING:
+    from .._data import Data
     from .._data.loader import Loader
 
 
@@ -20,8 +27,26 @@ if TYPE_CHECKING:
     default=0.0,
     help="The share of faulty rows that only warns, such as 0.001.",
 )
+@click.option(
+    "--signal", is_flag=True, help="Also ask whether the text predicts each level; exit 1 if not."
+)
+@click.option(
+    "--suspects",
+    metavar="OUT.csv",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the ids of the rows whose labels the model most doubts.",
+)
+@options.lexicon
+@options.seed
 @options.reads_sources
-def check(loader: "Loader", source: str | None, allow: float) -> None:
+def check(
+    loader: "Loader",
+    source: str | None,
+    allow: float,
+    signal: bool,
+    suspects: Path | None,
+    seed: int,
+) -> None:
     """Check the installation, or the quality of a dataset or table.
 
     With no SOURCE, it trains and scores on the bundled sample, offline. With one, conflicting
@@ -32,16 +57,35 @@ def check(loader: "Loader", source: str | None, allow: float) -> None:
     Examples:
       offlang check
       offlang check mine.csv --text post --labels abusive,kind --test held-out.csv
+      offlang check swsr --sample --signal --suspects doubtful.csv
     """
     from .._evaluation.checks.data_quality import check_data
     from .._evaluation.checks.installation import check_installation
+    from .._evaluation.checks.signal import check_signal
 
+    if source is None and (signal or suspects):
+        raise click.UsageError("--signal and --suspects need a SOURCE.")
+    data = None if source is None else loader.load(source)
+    findings = check_installation() if data is None else check_data(data, allow)
+    if data and signal:
+        findings = chain(findings, check_signal(data, seed))
+    if data and suspects:
+        _write_suspects(loader, data, suspects, seed)
     failed = False
-    for finding in (
-        check_installation() if source is None else check_data(loader.load(source), allow)
-    ):
+    for finding in findings:
         status = "ok" if finding.passed else "FAIL" if finding.serious else "warn"
         say(f"{status:<5} {finding.name}: {finding.detail}")
         failed |= status == "FAIL"
     if failed:
         raise SystemExit(FAILED)
+
+
+def _write_suspects(loader: "Loader", data: "Data", out: Path, seed: int) -> None:
+    from .._evaluation.checks.suspects import Suspect, find_suspects
+
+    require_unread(out, [*data.inputs, *filter(None, [data.reading.lexicon])])
+    with replacing(out) as file:
+        found = find_suspects(loader, data, seed)
+        rows = ([*map(guarded, own[:-1]), f"{own.probability:.6f}"] for own in found)
+        file.write(csv_text([Suspect._fields, *rows]).encode())
+    say(f"Wrote {counted(len(found), 'doubted label')} to {out}, the most doubtful first", err=True)

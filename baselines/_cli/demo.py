@@ -40,7 +40,9 @@ def demo(model_paths: tuple[Path, ...], port: int, sample: bool, data: str | Non
 
     with listen(port) as listener:
         given = {str(path): open_model(path) for path in model_paths}
-        server = server_on(listener, given or train_default_models(data, sample))
+        server = server_on(
+            listener, *((given, {}) if given else train_default_models(data, sample))
+        )
         say("The demo is ready. Ctrl+C stops it.", err=True)
         say(f"http://{server.host}:{server.port}/")
         server.serve_forever()

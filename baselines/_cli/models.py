@@ -44,6 +44,7 @@ def open_model(path: Path) -> "Model":
     "--recipe", metavar="NAME", default="best", show_default=True, help="See `offlang run --help`."
 )
 @options.lexicon
+@options.identity_terms
 @options.jobs(default=1)
 @options.seed
 @options.reads_sources
@@ -171,6 +172,8 @@ def explain(model_path: Path, text: str, as_json: bool) -> None:
     if as_json:
         say_json(asdict(explained))
         return
+    if explained.ignored:
+        say(f"ignored, as names of groups: {'; '.join(own.text for own in explained.ignored)}\n")
     for level, decision in enumerate(explained.levels):
         say("\n" * bool(level) + _heading(decision))
         say_table(["weight", "from", "text"], _parts(decision))

@@ -69,6 +69,11 @@ split = click.option(
 lexicon = click.option(
     "--lexicon", type=INPUT, help="Your own word list, in place of the standard lexicon."
 )
+identity_terms = click.option(
+    "--identity-terms",
+    type=INPUT,
+    help="Your own list of the groups' names that best-blind ignores.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 sample = click.option(
     "--sample", is_flag=True, help="Use the bundled, model-written sample; no download."

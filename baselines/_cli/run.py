@@ -43,7 +43,8 @@ def _seeds(ctx: click.Context, param: click.Parameter, value: str | None) -> lis
     "--recipes",
     metavar="A,B",
     callback=options.comma_list,
-    help="best, majority, unigram-svm, {word,char,wordchar}-{lr,svm}[-lex].  [default: all]",
+    help="best, majority, unigram-svm, {word,char,wordchar}-{lr,svm}[-lex], best-blind.  "
+    "[default: all but best-blind]",
 )
 @click.option(
     "--add",
@@ -58,6 +59,7 @@ def _seeds(ctx: click.Context, param: click.Parameter, value: str | None) -> lis
 )
 @options.split
 @options.lexicon
+@options.identity_terms
 @click.option(
     "--out", type=_FOLDER, default="results/local", show_default=True, help="Where the files go."
 )

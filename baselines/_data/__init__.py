@@ -11,6 +11,7 @@ import pandas as pd
 from baselines._base.errors import counted, first_few
 from baselines._base.notes import note
 from baselines._taxonomy import NONE
+from baselines._text.group_names import GroupNames
 
 from .._base.arrays import Ints, Labels
 from .._base.errors import InputError
@@ -101,6 +102,7 @@ class Data:
     published: tuple[Published, ...] = ()
     citation: Citation | None = None
     lexicon: Lexicon = field(default_factory=dict)
+    group_names: GroupNames | None = None
     caveat: str = ""
     shaped_best: bool = False
     is_sample: bool = False

@@ -18,7 +18,7 @@ from . import Citation, Data, Published
 from .reading import OPTIONS, Reading
 from .tables.table_file import TableFile
 
-_PATHS = ("train", "test", "test_labels", "lexicon")
+_PATHS = ("train", "test", "test_labels", "lexicon", "identity_terms")
 _FACTS = ("meanings", "questions", "citation", "published", "classes")
 
 

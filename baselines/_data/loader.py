@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from baselines._text.group_names import GroupNames
+
 from .._base.errors import InputError, MissingDataError, counted
 from .._base.notes import note
 from .._taxonomy import Taxonomy
@@ -71,6 +73,15 @@ class Loader:
         files = standard_files(data.language).values()
         checksums = {file.path: checksum(self.store.get(file).read_bytes()) for file in files}
         return replace(data, lexicon=lexicon, checksums=data.checksums | checksums)
+
+    @staticmethod
+    def with_group_names(data: Data) -> Data:
+        """Add the user's own list of identity terms, or else the language's."""
+        if (own := data.reading.identity_terms) is None:
+            return replace(data, group_names=GroupNames.standard(get_language(data.language)))
+        lists = as_lexicon(own, data.reading.encoding or "utf-8").values()
+        names = GroupNames(tuple(term for terms in lists for term in terms))
+        return _with_inputs(replace(data, group_names=names), [own])
 
     def _dataset(self, name: str, split: str | None) -> Data:
         if self.reading.test is not None:

@@ -37,6 +37,7 @@ class Reading:
     language: str | None = None
     name: str | None = None
     lexicon: Any = None
+    identity_terms: Any = None
     _used_pairs: set[str] = field(default_factory=set)
 
     @classmethod
@@ -148,4 +149,5 @@ _FORMS: dict[str, Callable[..., Any]] = {
     "harmless": str,
     "name": lambda value: clean(_string(value)),
     "lexicon": lambda value: value,
+    "identity_terms": lambda value: value,
 }

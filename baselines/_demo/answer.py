@@ -1,10 +1,15 @@
 """Everything that the page shows about one text."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+
+from baselines._model.explanation import Evidence
+from baselines._text.writing_systems import mixed_text_warning
 
 from .._model import Model
 from .._model.explanation import Decision, explain
@@ -13,9 +18,17 @@ from .._taxonomy import NONE
 from .._text.languages import CHINESE, detect_language
 from .tree import forks
 
+# These are in Latin letters whatever the language of the post.
+_LINK_OR_MENTION = re.compile(r"(?:https?://|www\.)[!-~]*|@[\w.-]*\w|\bURL\b", re.ASCII)
+
+
+def _prose(text: str) -> str:
+    return _LINK_OR_MENTION.sub(" ", text)
+
 
 def pick_model(models: Sequence[Model], text: str) -> int:
     """Return the position of the first model that suits the text's script, then its language."""
+    text = _prose(text)
     language = detect_language([text])
 
     def misfit(position: int) -> tuple[bool, bool, bool]:
@@ -40,31 +53,45 @@ def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
     explained[0] = cascade_at(model, scores, 0)[0, 0]
     explanation = explain(model, text, explained)
     return {
-        "warning": model.warning_for([text]),
+        "warning": model.warning_for([_prose(text)]) or mixed_text_warning(_prose(text)),
         "tokens": explanation.tokens,
         "flag_probability": float(flag_probability(model, scores)[0]),
         "forks": [asdict(fork) for fork in tree.values()],
         "evidence": [
             {"level": level, "label": int(explained[level])}
-            | _evidence(text, explanation.levels[level])
+            | _evidence(text, explanation.levels[level], explanation.ignored)
             for level in tree
         ],
+        "is_flagged": bool(codes[0, 0] != model.harmless),
     }
 
 
-def _evidence(text: str, decision: Decision) -> dict[str, Any]:
-    """Cut the text up here: JavaScript counts an emoji as two, so positions would not travel."""
-    in_lexicon = {place for hit in decision.lexicon for place in range(hit.start, hit.end)}
-    ends = [0, *(word.end for word in decision.words)]
+def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[str, Any]:
+    """Cut the text up here: JavaScript counts an emoji as two, so positions would not travel.
+
+    A word's `total` is its weight plus its share of the lexicon terms that cover it.
+    """
+    words = sorted([*decision.words, *ignored], key=lambda word: word.start)
+    word_at = np.full(len(text), -1)
+    for number, word in enumerate(words):
+        word_at[word.start : word.end] = number
+    from_lexicon: defaultdict[int, float] = defaultdict(float)
+    for hit in decision.lexicon:
+        covered = [number for number in word_at[hit.start : hit.end].tolist() if number >= 0]
+        for number in covered:
+            from_lexicon[number] += hit.weight / len(covered)
+    ends = [0, *(word.end for word in words)]
     return {
         "words": [
             {
-                "before": text[end : word.start],
+                "before": text[ends[number] : word.start],
                 "text": word.text,
                 "weight": word.weight,
-                "in_lexicon": not in_lexicon.isdisjoint(range(word.start, word.end)),
+                "total": word.weight + from_lexicon.get(number, 0),
+                "in_lexicon": number in from_lexicon,
+                "is_ignored": word in ignored,
             }
-            for end, word in zip(ends, decision.words, strict=False)
+            for number, word in enumerate(words)
         ],
         "lexicon": [{"text": hit.text, "weight": hit.weight} for hit in decision.lexicon],
         "intercept": decision.intercept,

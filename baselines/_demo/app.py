@@ -1,10 +1,15 @@
 """The page's routes."""
 
+import secrets
 from collections.abc import Mapping
 from typing import Any
 
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
+
+from baselines._demo.description import short_names
+from baselines._demo.question import OutdatedPageError
+from baselines._demo.twins import Twin
 
 from .._base.errors import InputError
 from .._model import Model
@@ -25,11 +30,12 @@ _HEADERS = {
 _Refusal = tuple[dict[str, str], int]
 
 
-def create_app(named: Mapping[str, Model]) -> Flask:
-    """Serve the page for these models, by the names that it shows."""
+def create_app(named: Mapping[str, Model], twins: Mapping[str, Twin] | None = None) -> Flask:
+    """Serve the page for these models, and for the twins of some, by the names that it shows."""
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_BYTES, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
-    models = list(named.values())
+    names, models, twins = list(named), list(named.values()), twins or {}
+    served = secrets.token_hex(8)
 
     @app.get("/")
     def page() -> Response:
@@ -37,21 +43,38 @@ def create_app(named: Mapping[str, Model]) -> Flask:
 
     @app.get("/models")
     def catalogue() -> dict[str, Any]:
+        described = zip(map(describe, names, models), short_names(names), strict=True)
+        datasets = [model.about.get("dataset", "") for model in models]
         return {
-            "models": [describe(name, model) for name, model in named.items()],
-            "examples": examples_for({model.language for model in models}),
+            "served": served,
+            "models": [own | {"short_name": short} for own, short in described],
+            "has_twins": bool(twins),
+            "examples": examples_for({model.language for model in models}, datasets),
         }
 
     @app.post("/analyse")
     def answer() -> dict[str, Any]:
-        text, position, thresholds = read_question(request.get_data(), len(models))
+        text, position, thresholds, second = read_question(request.get_data(), len(models), served)
         if position is None:
             position = pick_model(models, text)
-        return {"model": position} | analyse(models[position], text, thresholds[position])
+        answered = {"model": position} | analyse(models[position], text, thresholds[position])
+        if isinstance(second, int):
+            answered["second"] = beside(
+                short_names(names)[second], models[second], text, thresholds[second]
+            )
+        elif second and names[position] in twins:
+            twin, name = twins[names[position]].get(), f"{names[position]}, best-blind"
+            answered["second"] = beside(name, twin, text, None) if twin else {"is_training": True}
+        return answered
+
+    def beside(name: str, model: Model, text: str, threshold: float | None) -> dict[str, Any]:
+        return {"about": describe(name, model) | {"thresholds": None}} | analyse(
+            model, text, threshold
+        )
 
     @app.errorhandler(InputError)
     def malformed(error: InputError) -> _Refusal:
-        return {"error": str(error)}, 400
+        return {"error": str(error)}, 409 if isinstance(error, OutdatedPageError) else 400
 
     @app.errorhandler(TooLongError)
     @app.errorhandler(RequestEntityTooLarge)

@@ -1,6 +1,10 @@
 """The models that the demo trains when it is given none."""
 
 from dataclasses import replace
+from functools import partial
+
+from baselines._data import Data
+from baselines._demo.twins import Twin
 
 from .._base.errors import MissingDataError, counted
 from .._base.notes import note
@@ -13,20 +17,29 @@ from .._training.final_model import train
 _DATASETS = ("olid", "swsr")
 
 
-def train_default_models(folder: str | None, sample: bool) -> dict[str, Model]:
+def train_default_models(
+    folder: str | None, sample: bool
+) -> tuple[dict[str, Model], dict[str, Twin]]:
     """Train `best` on each dataset that is at hand, else on its sample. Nothing is downloaded."""
-    models = [_train(name, Store(folder, sample, download=False)) for name in _DATASETS]
-    return {model.about["source"]: model for model in models}
+    models, twins = {}, {}
+    for name in _DATASETS:
+        loader, data = _load(name, Store(folder, sample, download=False))
+        models[data.title] = _train(loader, data, "best")
+        twins[data.title] = Twin(partial(_train, loader, data, "best-blind"))
+    return models, twins
 
 
-def _train(name: str, store: Store) -> Model:
+def _load(name: str, store: Store) -> tuple[Loader, Data]:
     loader = Loader(store)
     try:
-        data = loader.load(name)
+        return loader, loader.load(name)
     except MissingDataError:
         note(f"{name} is not in the data folder; `offlang run {name}` downloads it")
-        return _train(name, replace(store, sample=True))
+        return _load(name, replace(store, sample=True))
+
+
+def _train(loader: Loader, data: Data, name: str) -> Model:
     origin = data.title if data.is_sample else f"real {data.title} data"
-    note(f"Training best on the {origin} ({counted(len(data.train), 'row')})")
-    data, (recipe,), _ = plan(loader, data, ["best"], cited=False)
+    note(f"Training {name} on the {origin} ({counted(len(data.train), 'row')})")
+    data, (recipe,), _ = plan(loader, data, [name], cited=False)
     return train(data, recipe)

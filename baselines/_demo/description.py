@@ -1,5 +1,7 @@
 """What the page says about a model, whatever is typed."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from .._base.errors import counted
@@ -17,10 +19,12 @@ def describe(name: str, model: Model) -> dict[str, Any]:
     summary = model.about.get("thresholds")
     return {
         "name": name,
+        "dataset": model.about.get("dataset"),
         "language": model.language,
         "origin": _origin(model.about),
         "sample": bool(model.about.get("sample")),
         "probabilistic": model.weights.probabilistic,
+        "harmless": model.harmless,
         "reads_words": any(block.vocabulary.unit == "word" for block in model.blocks),
         "has_lexicon": any(block.is_lexicon and block.width for block in model.blocks),
         "tasks": [
@@ -29,6 +33,15 @@ def describe(name: str, model: Model) -> dict[str, Any]:
         ],
         "thresholds": summary and summary | {"harmless": str(summary["harmless"])},
     }
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Leave out of paths the folders that do not tell them apart."""
+    parts = [Path(name).parts if Path(name).exists() else (name,) for name in names]
+    for depth in range(1, max(map(len, parts)) + 1):
+        if len(set(short := ["/".join(own[-depth:]) for own in parts])) == len(names):
+            return short
+    return list(names)
 
 
 def _task(task: Task, declared: Task) -> dict[str, Any]:

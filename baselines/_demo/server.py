@@ -5,6 +5,8 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
+from baselines._demo.twins import Twin
+
 from .._base.errors import InputError
 from .._model import Model
 from .answer import analyse
@@ -37,7 +39,9 @@ def listen(port: int) -> socket.socket:
         ) from None
 
 
-def server_on(listener: socket.socket, models: Mapping[str, Model]) -> BaseWSGIServer:
+def server_on(
+    listener: socket.socket, models: Mapping[str, Model], twins: Mapping[str, Twin] | None = None
+) -> BaseWSGIServer:
     """Return a server that is ready to `serve_forever`."""
     for model in models.values():
         # Otherwise the first keystroke would wait for jieba's dictionary.
@@ -45,7 +49,7 @@ def server_on(listener: socket.socket, models: Mapping[str, Model]) -> BaseWSGIS
     return make_server(
         HOST,
         listener.getsockname()[1],
-        create_app(models),
+        create_app(models, twins),
         threaded=True,
         request_handler=_QuietHandler,
         fd=listener.fileno(),

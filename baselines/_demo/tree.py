@@ -26,6 +26,8 @@ class Fork:
     chosen: int
     reached: bool
     overall: float | None
+    scores: list[float]
+    offsets: list[float]
 
 
 def forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
@@ -64,5 +66,7 @@ def forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
             chosen=chosen,
             reached=reached,
             overall=float(joint[level][0, chosen]) if probabilistic else None,
+            scores=own.tolist(),
+            offsets=model.weights.offsets[columns][labels].tolist(),
         )
     return drawn

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from baselines._text.group_names import GroupNames
+
 from .._base.arrays import Ints, Sparse
 from .._text.languages import get_language
 from .._text.normalising import normalise
@@ -66,9 +68,11 @@ def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
 class Corpus:
     """Texts cut at whitespace into chunks, and on demand into characters or words."""
 
-    def __init__(self, texts: Sequence[str], language: str) -> None:
+    def __init__(
+        self, texts: Sequence[str], language: str, ignored: GroupNames | None = None
+    ) -> None:
         self.language = get_language(language)
-        raw = Tokens.number(map(str.split, texts))
+        raw = Tokens.number(map(str.split, map(ignored.blank, texts) if ignored else texts))
         self.chunks = raw._replace(types=normalise(raw.types))
 
     @cached_property

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from baselines._text.group_names import GroupNames
+
 from .._base.arrays import Floats, Ints, Sparse
 from .._base.pickling import Pickled
 from .._features.blocks import Block
@@ -32,6 +34,7 @@ class Model(Pickled):
     blocks: tuple[Block, ...]
     weights: Weights
     about: dict[str, Any] = field(default_factory=dict)
+    ignored: GroupNames | None = None
 
     @cached_property
     def block_weights(self) -> list[Floats]:
@@ -61,7 +64,7 @@ class Model(Pickled):
         """Return texts by labels, without the offsets."""
         parts: list[Floats] = [np.zeros((0, self.taxonomy.n_labels))]
         for batch in batches(texts, len):
-            corpus = Corpus(batch, self.language)
+            corpus = Corpus(batch, self.language, self.ignored)
             counts = [block.vocabulary.count(corpus) for block in self.blocks]
             parts.append(self.score_counts(counts, len(batch)))
         return np.concatenate(parts)

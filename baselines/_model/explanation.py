@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,11 +50,12 @@ class Decision:
 
 @dataclass(frozen=True)
 class Explanation:
-    """A text, its normalised word tokens, and the decision at each level."""
+    """A text, its normalised word tokens, the decision at each level, and any ignored names."""
 
     text: str
     tokens: list[str]
     levels: list[Decision]
+    ignored: list[Evidence] = field(default_factory=list)
 
 
 class _Places(NamedTuple):
@@ -71,9 +72,10 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
     codes = model.cascade(scores)[0] if codes is None else codes
     shown = np.where(codes == NONE, own, codes)
     columns = shown + [labels.start for labels in model.taxonomy.columns]
-    corpus = Corpus([text], model.language)
-    by_position, terms = _attribute(model, text, corpus, columns)
-    spans = _word_spans(text, corpus.language)
+    read = model.ignored.blank(text) if model.ignored else text
+    corpus = Corpus([read], model.language)
+    by_position, terms = _attribute(model, read, corpus, columns)
+    spans = _word_spans(read, corpus.language)
     by_word = np.add.reduceat(by_position, [start for start, _ in spans]) if spans else by_position
     probabilities = model.taxonomy.probabilities(scores)
 
@@ -99,7 +101,9 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
         )
         for level, (task, column) in enumerate(zip(model.taxonomy, columns, strict=True))
     ]
-    return Explanation(text, corpus.words.sequence(0), levels)
+    names = model.ignored.spans(text) if model.ignored else []
+    ignored = [Evidence(text[start:end], start, end, 0.0) for start, end in names]
+    return Explanation(text, corpus.words.sequence(0), levels, ignored)
 
 
 def _attribute(

@@ -14,6 +14,9 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from baselines._base.limits import MAX_TERM_CHARS
+from baselines._text.group_names import GroupNames
+
 from .._base.errors import InputError
 from .._base.limits import MAX_CLASSES, MAX_MODEL_BYTES
 from .._base.writing import replacing
@@ -24,7 +27,8 @@ from .._taxonomy import Task, Taxonomy
 from . import Model
 
 FORMAT = "offlang-model"
-VERSION = 1
+# Only a model that ignores names needs version 2, so the others still open in older releases.
+VERSION = 2
 _LAST_CHAR_SYMBOL = 0x110000
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError,
@@ -72,7 +76,7 @@ def is_model(path: str) -> bool:
 def _document(model: Model) -> dict[str, Any]:
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if model.ignored else 1,
         "language": model.language,
         "probabilistic": model.weights.probabilistic,
         "tasks": [
@@ -91,6 +95,7 @@ def _document(model: Model) -> dict[str, Any]:
             for block in model.blocks
         ],
         "about": model.about,
+        **({"ignored": asdict(model.ignored)} if model.ignored else {}),
     }
 
 
@@ -130,7 +135,9 @@ def _own_document(path: Path, archive: zipfile.ZipFile) -> dict[str, Any] | None
             f"{path} has the newer format version {document['version']}, and this release reads "
             f"up to {VERSION}; upgrade offlang-baselines"
         )
-    _require(document["version"] == VERSION, "an unknown format version")
+    _require(document["version"] in (1, VERSION), "an unknown format version")
+    has_list = document["version"] == 1 or "ignored" in document
+    _require(has_list, "the newer format version 2 without its list of names")
     return document
 
 
@@ -150,7 +157,16 @@ def _model(document: dict[str, Any], archive: zipfile.ZipFile) -> Model:
     _require(
         all(type(own) is int for own in about.get("fingerprints", ())), "unusable fingerprints"
     )
-    return Model(taxonomy, document["language"], blocks, weights, about)
+    return Model(taxonomy, document["language"], blocks, weights, about, _ignored(document))
+
+
+def _ignored(document: dict[str, Any]) -> GroupNames | None:
+    if document["version"] == 1:
+        return None
+    lists = [tuple(document["ignored"][name]) for name in ("terms", "before", "after")]
+    is_sound = all(isinstance(own, str) and len(own) <= MAX_TERM_CHARS for own in chain(*lists))
+    _require(is_sound, "an unusable name of a group")
+    return GroupNames(*lists)
 
 
 def _taxonomy(entries: list[dict[str, Any]]) -> Taxonomy:

@@ -5,6 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from baselines._base.errors import first_few
+from baselines._evaluation.scoreboard import Board
+from baselines._report.sheet import short
+
 from .._base.arrays import Ints, Mask
 from .._evaluation.systems import Outcome, System, Workings
 from .._taxonomy import NONE, Taxonomy
@@ -32,13 +36,37 @@ class Fates(NamedTuple):
 
 
 class Mistake(NamedTuple):
-    """A wrong answer; `margin` is the chosen label's score minus the gold one's."""
+    """A wrong answer; `margin` is the chosen label's score minus the gold one's, with offsets."""
 
     id: str
     text: str
     gold: Any
     predicted: Any
     margin: float
+
+
+def leads(board: Board) -> str:
+    """Say in a sentence which system leads each task, and whether by more than chance."""
+    clauses = []
+    for task in board.tasks:
+        entries = board.entries[task, "independent"]
+        tops = [name for name, entry in entries.items() if entry.is_top]
+        tied = [name for name, entry in entries.items() if entry.is_tied]
+        score = short(entries[tops[0]].scores.macro_f1)
+        if len(entries) == 1:
+            clauses.append(f"on task {task}, {tops[0]} is the only system, with {score}")
+        elif len(tops) > 1:
+            clauses.append(f"on task {task}, {first_few(tops, 3)} share the lead with {score}")
+        else:
+            rivals = tied[0] if len(tied) == 1 else f"{len(tied)} other systems"
+            verdict = (
+                f"not significantly ahead of {rivals}"
+                if tied
+                else "significantly ahead of every other system"
+            )
+            clauses.append(f"on task {task}, {tops[0]} leads with {score}, {verdict}")
+    sentence = "; ".join(clauses)
+    return f"{sentence[0].upper()}{sentence[1:]}."
 
 
 def label_tree(taxonomy: Taxonomy, codes: Ints, above: int | None = None) -> dict[str, list[Node]]:
@@ -60,14 +88,18 @@ def fates(outcome: Outcome, system: System, level: int) -> Fates:
     taxonomy, gold = outcome.data.taxonomy, outcome.rows.codes
     said = {name: system.first_run((name, "cascade")) for name in taxonomy.names}
     is_wrong = np.column_stack(list(said.values())) != gold
-    applies = gold[:, level] != NONE
+    # An outside label, such as SWSR's "non-sexist", says that the task does not really apply.
+    top = taxonomy.tasks[0]
+    is_harmless = top.decode(gold[:, 0]) == top.harmless
+    is_outside = is_harmless & (taxonomy.choices(gold, level).sum(axis=1) == 1)
+    applies = (gold[:, level] != NONE) & ~is_outside
     unexplained: Mask = applies & is_wrong[:, level]
     lost_at = {}
     for step in taxonomy.path(level):
         lost_at[taxonomy.names[step]] = int((unexplained & is_wrong[:, step]).sum())
         unexplained = unexplained & ~is_wrong[:, step]
-    _, predicted = outcome.labels(system.name, (taxonomy.names[level], "cascade"))
-    let_through = sum(label is not None for label in predicted[~applies])
+    truth, predicted = outcome.labels(system.name, (taxonomy.names[level], "cascade"))
+    let_through = int((predicted != truth)[~applies].sum())
     return Fates(int(applies.sum()) - sum(lost_at.values()), lost_at, let_through)
 
 

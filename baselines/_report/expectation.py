@@ -1,8 +1,12 @@
 """Holding a run against an earlier results.csv."""
 
+import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from baselines._base.errors import first_few
 from baselines._base.spelling import as_number
 from baselines._evaluation.scoreboard import Board
 from baselines._report.result_files import result_records
@@ -16,6 +20,10 @@ from .._data.tables.posts import find_column, plain_cell
 from .._data.tables.table_file import TableFile
 from .result_files import KEY_COLUMNS
 
+# The recipes that release 0.2.0 defined anew. Only run.json tells which release made a table.
+_REDEFINED = re.compile(r"best|.*-lr(-lex)?")
+_REDEFINED_IN = (0, 2)
+
 
 @dataclass(frozen=True)
 class Expectation:
@@ -24,6 +32,7 @@ class Expectation:
     name: str
     macro_f1: dict[tuple[str, ...], float]
     is_sample: bool
+    version: tuple[int, ...] | None
 
     @classmethod
     def read(cls, file: TableFile) -> "Expectation":
@@ -42,7 +51,7 @@ class Expectation:
             is_sample |= key(SAMPLE_NOTICE) in map(key, map(str, cells))
         if not expected:
             raise InputError(f"{file.name} has a header but no rows")
-        return cls(file.name, expected, is_sample)
+        return cls(file.name, expected, is_sample, _version_beside(file.path))
 
     def require_comparable(self, *, is_sample: bool) -> None:
         """Refuse to hold the sample against real data."""
@@ -73,12 +82,33 @@ class Expectation:
             if round(self.macro_f1[names] - scores[names], 8) > tolerance:
                 fall = f"{' '.join(names)}: from {self.macro_f1[names]:.4f} to {scores[names]:.4f}"
                 fallen.setdefault((*names[:3], names[4]) if names[:2] in repeats else names, fall)
+        self._note_redefined(sorted({names[-1] for names in fallen}))
         return list(fallen.values())
+
+    def _note_redefined(self, recipes: list[str]) -> None:
+        changed = [name for name in recipes if _REDEFINED.fullmatch(name)]
+        if changed and (self.version is None or self.version < _REDEFINED_IN):
+            when = "If" if self.version is None else "Since"
+            note(
+                f"The definition of {first_few(changed)} changed in release 0.2.0. {when} "
+                f"{self.name} was made before that, the fall may not be yours: make the reference "
+                "again from the same data, and keep its run.json beside it."
+            )
 
     def is_matched_by(self, boards: Sequence[Board]) -> bool:
         """Tell whether a run has every one of these scores, and none of them lower."""
         scores = _by_names(boards)
         return all(scores.get(names, -1) >= expected for names, expected in self.macro_f1.items())
+
+
+def _version_beside(path: str) -> tuple[int, ...] | None:
+    try:
+        version = json.loads(Path(path).with_name("run.json").read_bytes())["versions"][
+            "offlang-baselines"
+        ]
+        return tuple(map(int, version.split(".")[:2]))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
 
 
 def _by_names(boards: Sequence[Board]) -> dict[tuple[str, ...], float]:

@@ -99,7 +99,9 @@ def _system(system: System, *, has_lexicon: bool) -> str:
     recipe = system.workings.recipe
     blocks = [own for own in recipe.blocks if has_lexicon or not own.counted.is_lexicon]
     features = f", on {_listed(dict.fromkeys(map(_block, blocks)))}" if blocks else ""
-    return f"The recipe {system.name} uses {recipe.learner.describe()}{features}."
+    also = ", after the names of identity groups are removed from the text" * recipe.ignores_names
+    also += "; it learns once from a repeated text" * recipe.drops_repeats
+    return f"The recipe {system.name} uses {recipe.learner.describe()}{features}{also}."
 
 
 def _block(block: BlockPlan) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from baselines._data import CROSS_VALIDATED
-from baselines._report.sheet import legend
+from baselines._report.sheet import class_sheet, legend
 
 from .. import __version__
 from .._base.spelling import printable
@@ -15,8 +15,6 @@ from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
 from . import diagnosis
 from .sheet import TIED_MARK, lexicon_sheet, score_sheet, short
-
-_LONGEST_COLUMN_NAME = 12
 
 
 def render(boards: Sequence[Board]) -> str:
@@ -28,7 +26,7 @@ def render(boards: Sequence[Board]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"short": short, "rows": "{:,}".format, "columns": _column_names}
+    environment.filters |= {"short": short, "rows": "{:,}".format}
     page = environment.get_template("report.html").render(
         sources=[_source(board) for board in boards],
         notice=SAMPLE_NOTICE if boards[0].outcome.data.is_sample else None,
@@ -43,6 +41,9 @@ def _source(board: Board) -> dict[str, Any]:
     outcome, data = board.outcome, board.outcome.data
     return {
         "data": data,
+        "leads": diagnosis.leads(board),
+        "has_runs": len(outcome.seeds) > 1,
+        "declared": {task.name: task for task in data.taxonomy},
         "recipe": board.featured.name,
         "is_pooled": outcome.split in CROSS_VALIDATED,
         "tree": diagnosis.label_tree(data.taxonomy, data.train.codes),
@@ -59,6 +60,8 @@ def _task(board: Board, name: str) -> dict[str, Any]:
     majority = board.entries[name, "independent"].get("majority")
     return {
         "name": name,
+        "declared": taxonomy.tasks[level],
+        "classes": class_sheet(board, name) if len(outcome.systems) > 1 else None,
         "independent": board.entries[name, "independent"][system.name],
         "cascade": board.entries[name, "cascade"][system.name],
         "majority": majority if system.name != "majority" else None,
@@ -68,11 +71,3 @@ def _task(board: Board, name: str) -> dict[str, Any]:
         "features": workings and workings.features[level],
         "mistakes": workings and diagnosis.confident_mistakes(outcome, workings, level),
     }
-
-
-def _column_names(labels: Sequence[str | None]) -> list[str]:
-    """Shorten long labels to their first words, such as "2.1", if those tell them apart."""
-    names = ["none" if label is None else label for label in labels]
-    first_words = [name.split()[0] for name in names]
-    is_long = max(map(len, names)) > _LONGEST_COLUMN_NAME
-    return first_words if is_long and len(set(first_words)) == len(names) else names

@@ -28,6 +28,8 @@ def signature(outcome: Outcome) -> str:
         "classes": data.classes,
         "lexicon": _digest(lists) if lists else "none",
     }
+    if data.group_names and data.reading.identity_terms is not None:
+        parts["groups"] = _digest(sorted(data.group_names.terms))
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 

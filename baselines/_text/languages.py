@@ -20,7 +20,7 @@ class Language:
 
     `inflect` gives a lexicon term's other forms. A cue is a small group of words or characters,
     with "|" between them, whose total `best` counts. `lexicons` and `audit_suite` name files
-    that `_data/datasets` declares.
+    that `_data/datasets` declares. The words before and after names are those of `GroupNames`.
     """
 
     code: str
@@ -34,6 +34,8 @@ class Language:
     char_cues: tuple[str, ...] = ()
     lexicons: tuple[str, ...] = ()
     audit_suite: str | None = None
+    before_names: tuple[str, ...] = ()
+    after_names: tuple[str, ...] = ()
 
 
 def _inflect_english(term: str) -> Iterator[str]:
@@ -61,6 +63,17 @@ ENGLISH = Language(
     char_cues=("|".join(f"{letter}s " for letter in "bcdefgklmnprtwy"), "*", "@", " "),
     lexicons=("abusive words, base", "abusive words, expanded", "profanity"),
     audit_suite="HateCheck",
+    before_names=("a", "an", "north", "south", "east", "west", "southeast", "eastern", "latin"),
+    after_names=(
+        "people",
+        "peoples",
+        "person",
+        "persons",
+        "folk",
+        "folks",
+        "community",
+        "communities",
+    ),
 )
 CHINESE = Language(
     "zh",
@@ -72,6 +85,21 @@ CHINESE = Language(
     char_cues=("你|您", "他|她", "们", "我"),
     lexicons=("SexHateLex",),
     audit_suite="Mandarin HateCheck",
+    after_names=(
+        "人",
+        "们",
+        "們",
+        "族",
+        "裔",
+        "籍",
+        "者",
+        "徒",
+        "人士",
+        "人员",
+        "人群",
+        "群体",
+        "患者",
+    ),
 )
 UNKNOWN = Language("und", "neither English nor Chinese")
 _BY_NAME = {

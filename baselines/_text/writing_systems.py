@@ -10,6 +10,7 @@ _SAMPLED_CHARS = 200
 _MAIN_SCRIPT_SHARE = 0.15
 _FOREIGN_LETTER_SHARE = 0.6
 _FOREIGN_TEXT_SHARE = 0.2
+_MIXED_SHARE = 0.2
 
 
 def main_scripts(samples: Iterable[tuple[str, int]]) -> frozenset[str]:
@@ -41,6 +42,16 @@ def foreign_text_warning(scripts: frozenset[str], texts: Sequence[str]) -> str |
         f"the model has almost no features for {which}, so its labels mean little: "
         f"it was trained on a language in {known} script"
     )
+
+
+def mixed_text_warning(text: str) -> str | None:
+    """Return a warning if two scripts each make up a fair share of one text."""
+    letters = _letters(text)
+    # Japanese is written in three scripts.
+    letters["CJK"] = 3 * (letters["CJK"] + letters.pop("HIRAGANA", 0) + letters.pop("KATAKANA", 0))
+    if sum(count > _MIXED_SHARE * letters.total() for count in letters.values()) < 2:
+        return None
+    return "this text mixes two scripts, and a model reads well only the one that it was trained on"
 
 
 def _letters(text: str) -> Counter[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from baselines._base.notes import warn
 from baselines._base.spelling import clean
 
 from .._base.errors import InputError
@@ -54,6 +55,10 @@ def plan(
                 raise InputError(f"{needy[0]} needs a lexicon; name one with --lexicon")
             chosen = [recipe for recipe in chosen if not recipe.adds_lexicon_to]
             note(f"{data.name}: no lexicon, so `best` trains without one; --lexicon takes yours")
+    if any(recipe.ignores_names for recipe in chosen):
+        data = loader.with_group_names(data)
+    elif loader.reading.identity_terms is not None:
+        warn("--identity-terms changes nothing without the recipe best-blind")
     return Experiment(data, chosen, estimators)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from baselines._data.copies import originals
 from baselines._learners.folds import Ties
+from baselines._text.group_names import GroupNames
 
 from .._base.arrays import Floats, Ints, Sparse
 from .._data import Data, Rows
@@ -25,34 +26,44 @@ from .._model import Model
 from .._taxonomy import Taxonomy
 from .recipes import Recipe
 
+# What is counted, and whether in texts without the names of groups.
+_Counted: TypeAlias = tuple[Countable, bool]
+
 
 @dataclass(frozen=True)
 class Problem:
     """A labelled corpus, counted once for all folds and recipes."""
 
-    counts: Mapping[Countable, Counts]
+    counts: Mapping[_Counted, Counts]
     codes: Ints
     taxonomy: Taxonomy
     language: str
     ties: Ties
+    group_names: GroupNames | None
 
     @classmethod
     def count(
         cls, data: Data, rows: Rows, recipes: Iterable[Recipe], *, grouped: bool
     ) -> "Problem":
         """Count what these recipes need. `grouped` says that inner folds honour the groups."""
-        corpus = Corpus(rows.texts, data.language)
-        counts = {own: own.count(corpus, data.lexicon) for own in _countables(recipes)}
+        needed = _needed(recipes)
+        corpora = {
+            is_blind: Corpus(rows.texts, data.language, data.group_names if is_blind else None)
+            for is_blind in {is_blind for _, is_blind in needed}
+        }
+        counts = {(own, blind): own.count(corpora[blind], data.lexicon) for own, blind in needed}
         ties = Ties(originals(rows.texts), data.train.groups if grouped else None)
-        return cls(counts, rows.codes, data.taxonomy, data.language, ties)
+        return cls(counts, rows.codes, data.taxonomy, data.language, ties, data.group_names)
 
     def only_for(self, recipes: Iterable[Recipe]) -> "Problem":
         """Drop the counts that these recipes do not read, before sending it to a worker."""
-        return replace(self, counts={own: self.counts[own] for own in _countables(recipes)})
+        return replace(self, counts={own: self.counts[own] for own in _needed(recipes)})
 
 
-def _countables(recipes: Iterable[Recipe]) -> list[Countable]:
-    return list(dict.fromkeys(plan.counted for recipe in recipes for plan in recipe.blocks))
+def _needed(recipes: Iterable[Recipe]) -> list[_Counted]:
+    return list(
+        dict.fromkeys((plan.counted, own.ignores_names) for own in recipes for plan in own.blocks)
+    )
 
 
 class Fit(NamedTuple):
@@ -74,14 +85,14 @@ class Fold:
 
     def __init__(self, problem: Problem, train: Ints, held_out: Ints) -> None:
         self._problem, self._train, self._held_out = problem, train, held_out
-        self._weighed: dict[tuple[BlockPlan, int], _Weighed] = {}
+        self._weighed: dict[tuple[BlockPlan, bool, int], _Weighed] = {}
 
     def fit(self, recipe: Recipe, seed: int, n_jobs: int = 1) -> Fit:
         """Train one recipe."""
         problem = self._problem
         used = self._unrepeated() if recipe.drops_repeats else np.arange(len(self._train))
         rows = self._train[used]
-        parts = [self._weigh(plan, rows) for plan in recipe.blocks]
+        parts = [self._weigh(plan, recipe.ignores_names, rows) for plan in recipe.blocks]
         blocks = tuple(part.block for part in parts)
         no_features = csr_matrix((len(rows), 0))
         features = hstack([no_features, *(part.train_features for part in parts)], format="csr")
@@ -104,7 +115,8 @@ class Fold:
             out_of_fold[used] = of_used
         # Single precision halves the file; rounding now means that saving changes nothing.
         weights = replace(weights, matrix=weights.matrix.astype(np.float32))
-        model = Model(problem.taxonomy, problem.language, blocks, weights)
+        ignored = problem.group_names if recipe.ignores_names else None
+        model = Model(problem.taxonomy, problem.language, blocks, weights, ignored=ignored)
         counts = [part.held_out_counts for part in parts]
         return Fit(model, model.score_counts(counts, len(self._held_out)), out_of_fold)
 
@@ -115,17 +127,18 @@ class Fold:
         disputed = texts[(codes != codes[firsts[texts]]).any(axis=1)]
         return np.union1d(firsts, np.flatnonzero(np.isin(texts, disputed)))
 
-    def _weigh(self, plan: BlockPlan, rows: Ints) -> _Weighed:
-        if (plan, len(rows)) not in self._weighed:
-            counts = self._problem.counts[plan.counted]
+    def _weigh(self, plan: BlockPlan, is_blind: bool, rows: Ints) -> _Weighed:
+        known_as = plan, is_blind, len(rows)
+        if known_as not in self._weighed:
+            counts = self._problem.counts[plan.counted, is_blind]
             training = replace(counts, matrix=counts.matrix[rows])
             block, columns = plan.fit(training)
-            self._weighed[plan, len(rows)] = _Weighed(
+            self._weighed[known_as] = _Weighed(
                 block,
                 block.weigh(training.matrix[:, columns]),
                 counts.matrix[self._held_out][:, columns],
             )
-        return self._weighed[plan, len(rows)]
+        return self._weighed[known_as]
 
 
 _FITTING = threading.RLock()

@@ -8,7 +8,8 @@ from .._features.counting import Cues, Ngrams, Terms
 from .._learners import Learner
 from .._learners.plain import Majority, OneVsRest
 from .._learners.solvers import Solver
-from .._learners.stack import Stack, View
+from .._learners.stack import Stack
+from .._learners.views import View
 from .._text.languages import ENGLISH, get_language
 
 
@@ -27,6 +28,7 @@ class Recipe:
     adds_lexicon_to: str | None = None
     is_headline: bool = False
     drops_repeats: bool = False
+    ignores_names: bool = False
 
     @property
     def uses_lexicon(self) -> bool:
@@ -37,7 +39,7 @@ class Recipe:
 HEADLINE = "best"
 _PLAIN_LEARNERS = {"lr": OneVsRest(Solver("lr", C=2.0)), "svm": OneVsRest(Solver("svm", C=0.15))}
 _DEFAULT_SVM = OneVsRest(Solver("svm", C=1.0, balanced=False, tol=1e-4))
-_STACK = Stack(
+STACK = Stack(
     views=(View(C=0.05), View(C=0.5, fallback=1.0), View(C=0.1, nb_power=0.5, fallback=0.5))
 )
 
@@ -67,11 +69,13 @@ def recipes(code: str) -> dict[str, Recipe]:
         evidence = [replace(char, scale=1.4), lexicon[0], BlockPlan(Terms(), "totals", 0.15)]
     cues = Cues("word", language.word_cues), Cues("char", language.char_cues)
     evidence += [BlockPlan(own, "totals", 0.15) for own in cues if own.groups]
-    listed.append(Recipe(HEADLINE, tuple(evidence), _STACK, is_headline=True, drops_repeats=True))
+    listed.append(Recipe(HEADLINE, tuple(evidence), STACK, is_headline=True, drops_repeats=True))
+    listed.append(replace(listed[-1], name="best-blind", is_headline=False, ignores_names=True))
     return {recipe.name: recipe for recipe in listed}
 
 
-NAMES = tuple(recipes(ENGLISH.code))
+# The default table.
+NAMES = tuple(name for name, recipe in recipes(ENGLISH.code).items() if not recipe.ignores_names)
 
 
 def get_recipe(name: str, language: str = ENGLISH.code) -> Recipe:

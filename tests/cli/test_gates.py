@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from baselines import load_dataset
@@ -129,3 +130,14 @@ def test_a_killed_process_leaves_a_short_message_and_nothing_else(sample_models,
     assert "Traceback" not in printed
     assert not any(Path(f"/proc/{pid}").exists() for pid in workers)
     assert [path for path in Path("out").rglob("*") if path.name != "new"] == []
+
+
+def test_a_fall_in_a_redefined_recipe_is_explained(offlang):
+    run = "run", "hate-is-commonest.csv", "--recipes", "word-lr", "--jobs", 1
+    noise = pd.read_csv(run[1]).assign(label=["a", "b", "c"] * 12)
+    offlang(*run, "--out", "baseline")
+    noise.to_csv(run[1])
+    gate = *run, "--expect", "baseline/results.csv"
+    assert "definition" not in offlang(*gate, status=1).stderr
+    Path("baseline/run.json").write_text('{"versions": {"offlang-baselines": "0.1.0"}}')
+    assert "definition of word-lr changed" in offlang(*gate, status=1).stderr

@@ -90,7 +90,10 @@ def test_typing_shows_the_path_the_evidence_and_the_tokens(page, models):
     first = explain(models["olid"], INSULT).levels[0]
     assert texts(page, ".chosen .value")[0] == f"{first.probabilities['OFF']:.0%}"
     assert texts(page, ".chosen .tick") == ["✓"] * 3
-    assert texts(page, "#highlights .for small")[-1] == f"◆{first.words[-1].weight:+.2f}"
+    assert (
+        texts(page, "#highlights .for small")[-1]
+        == f"◆{first.words[-1].weight + first.lexicon[0].weight:+.2f}"
+    )
     assert texts(page, "#lexicon .text") == ["idiot"]
     assert texts(page, "#tokens li") == ["@user", "you", "are", "a", "complete", "idiot"]
     assert SAMPLE_NOTICE in page.inner_text("#origin")

@@ -68,6 +68,10 @@ SWSR = Dataset(
     ),
     read=_read,
     citation=Citation("Jiang et al.", 2021, _TITLE, arxiv="2108.03070"),
+    caveat=(
+        "The text does not predict whether a sexist comment's target is individual or generic "
+        "(offlang check swsr --signal), so that column measures little but the binary task."
+    ),
     shaped_best=True,
     classes="union",
     published=(

@@ -1,82 +1,111 @@
-// Asks the server whenever a control changes, and hands its answer to the panels.
+// Keeps the page's state, asks whenever a control changes, and hands the answer to the panels.
 
+import { connect } from "./connection.js";
 import { byId, element, setText } from "./dom.js";
 import { showEvidence } from "./evidence.js";
+import { showPair } from "./pair.js";
 import { showThreshold } from "./threshold.js";
 import { showTree } from "./tree.js";
 
-const GONE = "The demo does not answer. Is “offlang demo” still running?";
-const { models, examples } = await (await fetch("/models")).json();
-const thresholds = models.map(() => null);
+let catalogue = null;
+let thresholds = [];
 let shown = null;
-let isAsking = false;
-let hasChanged = false;
+let isComposing = false;
 
-// One request at a time: answers cannot overtake each other, and fast typing builds no queue.
-async function refresh() {
-  hasChanged = true;
-  if (isAsking) return;
-  byId("main").ariaBusy = isAsking = true;
-  while (hasChanged) {
-    hasChanged = false;
-    show(await ask());
+const position = (value) => (value === "" ? null : value === "blind" ? value : Number(value));
+const refresh = connect({
+  // Half-typed pinyin is not the text, and would switch to the English model.
+  isPaused: () => isComposing,
+  question: () => ({
+    served: catalogue.served,
+    text: byId("text").value,
+    model: position(byId("model").value),
+    second: position(byId("second").value),
+    thresholds,
+  }),
+  onCatalogue: useCatalogue,
+  onAnswer: show,
+  onProblem: showProblem,
+});
+
+function useCatalogue(fresh) {
+  const isFirst = catalogue === null;
+  const { models, examples, has_twins: hasTwins } = (catalogue = fresh);
+  thresholds = models.map(() => null);
+  const options = () => models.map((model, at) => Object.assign(
+    new Option(`${model.short_name} (${model.language})`, at),
+    { title: model.name },
+  ));
+  byId("model").replaceChildren(new Option("By language", ""), ...options());
+  byId("second").replaceChildren(
+    new Option("None", ""),
+    ...(hasTwins ? [new Option("best-blind, on the same data", "blind")] : []),
+    ...(models.length > 1 ? options() : []),
+  );
+  byId("second-chooser").hidden = byId("second").length === 1;
+  byId("examples").replaceChildren(...examples.map((example) => Object.assign(
+    element("button", "", example.title),
+    { type: "button", lang: example.language, onclick: () => useExample(example) },
+  )));
+  if (isFirst) byId("text").value ||= examples[0].text;
+}
+
+function useExample({ text, dataset, language }) {
+  const { models } = catalogue;
+  const chosen = models[byId("model").value] ?? models.find((own) => own.language === language);
+  if (dataset && chosen?.dataset !== dataset) {
+    byId("model").value = models.findIndex((own) => own.dataset === dataset);
   }
-  byId("main").ariaBusy = isAsking = false;
-}
-
-async function ask() {
-  const choice = byId("model").value;
-  const question = { text: byId("text").value, model: choice ? Number(choice) : null, thresholds };
-  try {
-    const response = await fetch("/analyse", {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(question),
-    });
-    return await response.json();
-  } catch {
-    return { error: GONE };
-  }
-}
-
-function show(answer) {
-  setText("error", answer.error ?? "");
-  setText("warning", answer.warning ? `Careful: ${answer.warning}.` : "");
-  // The panels would describe an earlier text.
-  byId("main").classList.toggle("failed", Boolean(answer.error));
-  if (answer.error) return;
-  shown = answer;
-  const model = models[answer.model];
-  byId("origin").replaceChildren(element("b", "", `${model.name}.`), ` ${model.origin}`);
-  byId("origin").className = model.sample ? "notice" : "hint";
-  showTree(model, answer.forks);
-  showEvidence(model, answer);
-  showThreshold(model, thresholds[answer.model], answer.flag_probability);
-}
-
-function moveThreshold(threshold) {
-  thresholds[shown.model] = threshold;
-  showThreshold(models[shown.model], threshold, shown.flag_probability);
-  refresh();
-}
-
-function useText(text) {
   byId("text").value = text;
   refresh();
 }
 
-byId("model").append(
-  new Option("By language", ""),
-  ...models.map((model, position) => new Option(`${model.name} (${model.language})`, position)),
-);
-byId("examples").append(...examples.map(({ language, title, text }) => Object.assign(
-  element("button", "", title),
-  { type: "button", lang: language, onclick: () => useText(text) },
-)));
-// Half-typed pinyin is not the text, and would switch to the English model.
+function showProblem(message) {
+  setText("error", message);
+  // The panels would describe an earlier text.
+  byId("main").classList.toggle("failed", Boolean(message));
+  if (message) for (const id of ["warning", "example-note"]) setText(id, "");
+}
+
+function show(answer, { text }) {
+  showProblem("");
+  shown = answer;
+  const model = catalogue.models[answer.model];
+  const isEmpty = !text.trim();
+  byId("main").classList.toggle("empty", isEmpty);
+  setText("warning", answer.warning ? `Careful: ${answer.warning}.` : "");
+  setText("example-note", exampleNote(text, answer));
+  byId("origin").replaceChildren(element("b", "", `${model.short_name}.`), ` ${model.origin}`);
+  byId("origin").className = model.sample ? "notice" : "hint";
+  showTree(model, answer, isEmpty);
+  showEvidence(model, answer);
+  showThreshold(model, thresholds[answer.model], isEmpty ? null : answer.flag_probability);
+  showPair(model, answer, isEmpty);
+}
+
+function exampleNote(text, { is_flagged: isFlagged }) {
+  const example = catalogue.examples.find((own) => own.text === text);
+  if (!example) return "";
+  const outcome = example.is_harmless
+    ? (isFlagged ? "flags it: a false alarm" : "rightly lets it pass")
+    : (isFlagged ? "flags it" : "lets it pass: a miss, unless it looks for something else");
+  return `${example.note} This model ${outcome}.`;
+}
+
+function moveThreshold(threshold) {
+  thresholds[shown.model] = threshold;
+  const probability = byId("text").value.trim() ? shown.flag_probability : null;
+  showThreshold(catalogue.models[shown.model], threshold, probability);
+  refresh();
+}
+
 byId("text").addEventListener("input", (event) => event.isComposing || refresh());
-byId("text").addEventListener("compositionend", refresh);
-byId("model").addEventListener("change", refresh);
+byId("text").addEventListener("compositionstart", () => { isComposing = true; });
+byId("text").addEventListener("compositionend", () => {
+  isComposing = false;
+  refresh();
+});
+for (const id of ["model", "second"]) byId(id).addEventListener("change", () => refresh());
 byId("slider").addEventListener("input", (event) => moveThreshold(event.target.valueAsNumber));
 byId("reset").addEventListener("click", () => moveThreshold(null));
-useText(byId("text").value || examples[0].text);
+refresh();

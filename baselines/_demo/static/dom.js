@@ -20,3 +20,10 @@ export function signed(number, digits = 2) {
   const size = Math.abs(number).toFixed(digits);
   return Number(size) === 0 ? size : (number < 0 ? "−" : "+") + size;
 }
+
+// By most letters, not by the first: a post in Arabic may well start with a mention.
+export function directionOf(text) {
+  const count = (letters) => text.match(letters)?.length ?? 0;
+  const rightToLeft = count(/[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/gu);
+  return 2 * rightToLeft > count(/\p{L}/gu) ? "rtl" : "ltr";
+}

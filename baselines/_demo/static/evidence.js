@@ -1,6 +1,6 @@
 // The highlighted text, its lexicon hits and its tokens.
 
-import { byId, element, setText, signed } from "./dom.js";
+import { byId, directionOf, element, percent, setText, signed } from "./dom.js";
 
 // Weights below this are not highlighted, and below FULL_SHADE never get the darkest shade.
 const FAINT = 0.02;
@@ -11,12 +11,15 @@ let wantedLevel = 0;
 export function showEvidence(model, answer) {
   const shown = answer.evidence.find(({ level }) => level === wantedLevel) ?? answer.evidence[0];
   showLevels(model, answer, shown);
-  showWeights(model, shown);
+  showWeights(model, answer, shown);
   showTokens(model, answer.tokens);
-  for (const id of ["highlights", "lexicon", "tokens"]) byId(id).lang = model.language;
+  for (const id of ["highlights", "lexicon", "tokens"]) {
+    Object.assign(byId(id), { lang: model.language, dir: directionOf(answer.tokens.join("")) });
+  }
 }
 
 const labelOf = (model, { level, label }) => model.tasks[level].labels[label].name;
+const forkOf = (answer, { level }) => answer.forks.find((fork) => fork.level === level);
 
 function showLevels(model, answer, shown) {
   const hadFocus = byId("levels").contains(document.activeElement);
@@ -27,47 +30,65 @@ function showLevels(model, answer, shown) {
       checked: evidence === shown,
       onchange() {
         wantedLevel = evidence.level;
-        showWeights(model, evidence);
+        showWeights(model, answer, evidence);
       },
     });
     const task = model.tasks[evidence.level].name;
-    return element("label", "", radio, `${task}: ${labelOf(model, evidence)}`);
+    const mark = forkOf(answer, evidence).reached ? "" : element("small", "", " (not reached)");
+    return element("label", "", radio, `${task}: ${labelOf(model, evidence)}`, mark);
   }));
   if (hadFocus) byId("levels").querySelector(":checked").focus();
 }
 
-function showWeights(model, evidence) {
+export function highlighted({ words }) {
+  const strongest = Math.max(FULL_SHADE, ...words.map((word) => Math.abs(word.total)));
+  return words.flatMap((word) => [word.before, weighed("span", word, word.total, strongest)]);
+}
+
+function showWeights(model, answer, evidence) {
   const { words, lexicon, intercept, score } = evidence;
-  const strongest = Math.max(FULL_SHADE, ...[...words, ...lexicon].map((p) => Math.abs(p.weight)));
-  byId("highlights").replaceChildren(
-    ...words.flatMap((word) => [word.before, weighed("span", word, strongest)]),
-  );
-  byId("lexicon").replaceChildren(...lexicon.map((hit) => weighed("li", hit, strongest)));
+  byId("highlights").replaceChildren(...highlighted(evidence));
+  const strongest = Math.max(FULL_SHADE, ...lexicon.map((hit) => Math.abs(hit.weight)));
+  byId("lexicon").replaceChildren(...lexicon.map((hit) => weighed("li", hit, hit.weight, strongest)));
   const none = model.has_lexicon ? "None in this text." : "This model uses no lexicon.";
-  setText("lexicon-hint", lexicon.length ? "" : none);
+  setText("lexicon-hint", lexicon.length ? "These are part of their words’ figures above." : none);
 
   const label = labelOf(model, evidence);
-  byId("legend").replaceChildren(...(words.length ? [
+  byId("legend").replaceChildren(
     element("span", "swatch for", `+ for ${label}`),
     element("span", "swatch against", "− against"),
     element("span", "swatch", model.has_lexicon ? "◆ in the lexicon" : ""),
-  ] : ["With no text, only the intercept speaks."]));
-  const total = (parts) => signed(parts.reduce((sum, part) => sum + part.weight, 0));
-  const parts = [
-    `words ${total(words)}`,
-    ...(model.has_lexicon ? [`lexicon ${total(lexicon)}`] : []),
-    `intercept ${signed(intercept)}`,
-  ];
-  setText("sum", `Score of ${label} is ${signed(score)}: ${parts.join(", ")}.`);
+  );
+  const total = signed(words.reduce((sum, word) => sum + word.total, 0));
+  setText(
+    "sum",
+    `Score of ${label} is ${signed(score)}: ${total} from the words, and ${signed(intercept)} ` +
+      "from the intercept, which is the score that every text starts with.",
+  );
+  byId("step").replaceChildren(...(model.probabilistic ? step(model, forkOf(answer, evidence), evidence) : []));
 }
 
-function weighed(tag, { text, weight, in_lexicon: inLexicon }, strongest) {
+// From the scores of a level's labels to one label's probability.
+function step(model, { level, labels, scores, values }, { label }) {
+  const own = labels.indexOf(label);
+  if (own < 0 || labels.length < 2) return [];
+  const names = labels.map((code) => model.tasks[level].labels[code].name);
+  const rivals = names.map((name, at) => `${name} ${signed(scores[at])}`).filter((_, at) => at !== own);
+  const power = (score) => ["e", element("sup", "", signed(score))];
+  const all = scores.flatMap((score, at) => [at ? " + " : "", ...power(score)]);
+  return [
+    `With ${rivals.join(", ")}, its probability is `,
+    ...power(scores[own]), " ÷ (", ...all, `) = ${percent(values[own])}.`,
+  ];
+}
+
+function weighed(tag, { text, in_lexicon: inLexicon, is_ignored: isIgnored }, weight, strongest) {
   const side = Math.abs(weight) < FAINT ? "faint" : weight > 0 ? "for" : "against";
   const made = element(
     tag,
-    `word ${side}`,
+    `word ${isIgnored ? "ignored" : side}`,
     element("span", "text", text),
-    element("small", "", (inLexicon ? "◆" : "") + signed(weight)),
+    element("small", "", isIgnored ? "ignored" : (inLexicon ? "◆" : "") + signed(weight)),
   );
   made.style.setProperty("--strength", Math.abs(weight) / strongest);
   return made;

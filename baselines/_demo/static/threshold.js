@@ -7,7 +7,7 @@ const x = (threshold) => 10 + 300 * threshold;
 const y = (share) => 130 - 110 * share;
 const count = (number) => number.toLocaleString("en");
 
-// A threshold of null is the model's own decision.
+// A threshold of null is the model's own decision, and a probability of null is an empty text.
 export function showThreshold(model, threshold, flagProbability) {
   const summary = model.thresholds;
   for (const id of ["held-out", "reset", "counts", "threshold-value"]) byId(id).hidden = !summary;
@@ -19,7 +19,7 @@ export function showThreshold(model, threshold, flagProbability) {
   const point = nearest(summary.points, threshold ?? own);
   byId("slider").value = point.threshold;
   setText("threshold-value", point.threshold.toFixed(2));
-  setText("rule", rule(model, threshold, flagProbability));
+  setText("rule", flagProbability === null ? "" : rule(model, threshold, flagProbability));
   showChart(summary.points, point, flagProbability);
   showScores(model, point, threshold === null ? null : nearest(summary.points, own));
 }
@@ -34,11 +34,20 @@ function rule(model, threshold, flagProbability) {
   const others = model.tasks[0].labels.filter((label) => label.name !== harmless);
   const flagged = others.length === 1 ? others[0].name : `anything but ${harmless}`;
   const measure = model.probabilistic ? "probability" : "softmax score";
-  const value = `This text’s ${measure} of ${flagged} is ${flagProbability.toFixed(2)}`;
-  if (threshold === null && own === null) {
-    return `${value}. No threshold equals the model’s own choice; move the slider to use one.`;
+  const value = (digits) => `This text’s ${measure} of ${flagged} is ${flagProbability.toFixed(digits)}`;
+  const cut = threshold ?? own;
+  if (cut === null) {
+    return `${value(2)}. No threshold equals the model’s own choice; move the slider to use one.`;
   }
-  return `${value}, so it is ${flagProbability >= (threshold ?? own) ? "" : "not "}flagged.`;
+  // As many digits as it takes to see which of the two is higher.
+  let digits = 2;
+  while (digits < 12 && flagProbability !== cut && flagProbability.toFixed(digits) === cut.toFixed(digits)) {
+    digits += 1;
+  }
+  const limit = threshold ?? cut.toFixed(digits);
+  return flagProbability >= cut
+    ? `${value(digits)}, which reaches ${limit}, so it is flagged.`
+    : `${value(digits)}, which is below ${limit}, so it is not flagged.`;
 }
 
 function showChart(points, point, flagProbability) {
@@ -47,6 +56,7 @@ function showChart(points, point, flagProbability) {
   byId("precision-curve").setAttribute("points", trace(points.filter((p) => p.flagged), "precision"));
   byId("recall-curve").setAttribute("points", trace(points, "recall"));
   byId("cut").setAttribute("transform", `translate(${x(point.threshold)})`);
+  byId("this-text").setAttribute("visibility", flagProbability === null ? "hidden" : "inherit");
   byId("this-text").setAttribute("transform", `translate(${x(flagProbability)})`);
   const anchor = flagProbability < 0.1 ? "start" : flagProbability > 0.9 ? "end" : "middle";
   byId("this-text").setAttribute("text-anchor", anchor);

@@ -2,11 +2,22 @@
 
 import { byId, element, percent, setText, signed } from "./dom.js";
 
-export function showTree(model, forks) {
+export function showTree(model, answer, isEmpty) {
+  const { forks } = answer;
   const roots = forks.filter((fork) => fork.under === null);
   byId("tree").replaceChildren(...roots.map((fork) => drawFork(model, forks, fork)));
-  setText("verdict", roots.map((fork) => pathFrom(model, forks, fork)).join("; "));
+  setText("verdict", isEmpty ? "" : roots.map((fork) => pathFrom(model, forks, fork)).join("; "));
+  byId("verdict").className = answer.is_flagged ? "badge" : "badge harmless";
+  setText("spelled", isEmpty ? "" : spelledOut(model, answer));
   setText("tree-hint", hints(model, forks).join(" "));
+}
+
+export function spelledOut(model, { forks, is_flagged: isFlagged }) {
+  const words = forks.filter((fork) => fork.reached).map(({ level, chosen }) => {
+    const label = model.tasks[level].labels[chosen];
+    return label.meaning || label.name;
+  });
+  return `${isFlagged ? "Flagged" : "Not flagged"}: ${words.join(", ")}`;
 }
 
 const forksUnder = (model, forks, level, code) =>
@@ -59,11 +70,22 @@ function hints(model, forks) {
   else if (forks.some((fork) => fork.under !== null)) {
     said.push("Each probability assumes the label above it.");
   }
-  for (const { level, reached, labels, values, chosen } of forks) {
-    if (reached && values[labels.indexOf(chosen)] < Math.max(...values)) {
-      const cause = level === 0 && model.thresholds ? "the threshold" : "an offset for macro-F1";
-      said.push(`“${model.tasks[level].labels[chosen].name}” is behind, but wins by ${cause}.`);
-    }
+  return [...said, ...forks.filter((fork) => fork.reached).flatMap((fork) => upset(model, fork))];
+}
+
+// Says why a label wins although another is likelier.
+function upset(model, { level, labels, values, chosen, scores, offsets }) {
+  const [winner, likeliest] = [labels.indexOf(chosen), values.indexOf(Math.max(...values))];
+  if (values[winner] >= values[likeliest]) return [];
+  const name = (place) => model.tasks[level].labels[labels[place]].name;
+  const total = (place) => scores[place] + offsets[place];
+  const behind = `“${name(winner)}” is less likely than “${name(likeliest)}”, but wins by`;
+  if (level === 0 && (labels.length === 2 || total(winner) < total(likeliest))) {
+    return [`${behind} the threshold.`];
   }
-  return said;
+  const sum = (place) => `${signed(scores[place])} ${signed(offsets[place])} = ${signed(total(place))}`;
+  return [
+    `${behind} its offset: a fixed amount added to a label’s score, which gives rare labels a ` +
+      `chance and so raises macro-F1. Score and offset make ${sum(winner)}, against ${sum(likeliest)}.`,
+  ];
 }

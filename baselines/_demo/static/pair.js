@@ -1,0 +1,30 @@
+// A second model beside the first, on the same text.
+
+import { byId, directionOf, element, percent, setText } from "./dom.js";
+import { highlighted } from "./evidence.js";
+import { spelledOut } from "./tree.js";
+
+export function showPair(model, answer, isEmpty) {
+  const { second } = answer;
+  byId("pair").hidden = !second || isEmpty;
+  setText("pair-hint", second?.is_training ? "Training it now, which takes a few seconds…" : "");
+  const both = second?.about
+    ? [side(model.short_name, model, answer), side(second.about.name, second.about, second)]
+    : [];
+  byId("sides").replaceChildren(...both);
+}
+
+function side(name, model, answer) {
+  const [evidence] = answer.evidence;
+  const words = element("p", "words", ...highlighted(evidence));
+  words.dir = directionOf(evidence.words.map((word) => word.text).join(""));
+  const chance = model.probabilistic ? `Probability of a flag: ${percent(answer.flag_probability)}` : "";
+  return element(
+    "div",
+    "side",
+    element("h3", "", name),
+    element("p", answer.is_flagged ? "badge" : "badge harmless", spelledOut(model, answer)),
+    words,
+    element("p", "hint", answer.warning ? `Careful: ${answer.warning}.` : chance),
+  );
+}

@@ -1,0 +1,52 @@
+"""What is promised of the solvers, and of sharing their fits."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.sparse import random as sparse_random
+from scipy.special import expit
+
+from baselines import load_dataset, make_model
+from baselines._learners import stack, views
+from baselines._learners.solvers import Solver
+
+
+def test_logistic_regression_reaches_the_optimum_of_its_C():
+    features = sparse_random(300, 50, 0.2, "csr", np.float32, np.random.RandomState(0))
+    positive = np.arange(300) < 60
+    slope, intercept = Solver("lr", C=2.0).separate(features, positive, 0)
+    errors = np.where(positive, 300 / 120, 300 / 480) * (
+        expit(features @ slope + intercept) - positive
+    )
+    assert np.abs(slope + 2.0 * features.T @ errors).max() < 0.002 < np.abs(slope).max() / 100
+
+
+@pytest.mark.parametrize("recipe", ["best", "char-lr"])
+def test_the_model_is_the_same_for_any_jobs(offlang, tmp_path, recipe):
+    train = ["train", "olid", "--sample", "--recipe", recipe, "--out"]
+    offlang(*train, tmp_path / "one")
+    subprocess.run(
+        [sys.executable, "-m", "baselines", *train, tmp_path / "two", "--jobs", "2"], check=True
+    )
+    assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()
+
+
+def test_many_classes_get_one_view_and_three_folds(monkeypatch):
+    fits, separate = [], Solver.separate
+    monkeypatch.setattr(views.Solver, "separate", lambda *own: fits.append(1) or separate(*own))
+    monkeypatch.setattr(stack, "_MANY_FITTED_ROWS", 1000)
+    labels = [f"kind{letter}" for letter in "abcdefghijklmnopqrst"] * 16
+    texts = load_dataset("olid", sample=True)["text"] + " " + labels
+    assert make_model("best", "de").fit(texts, labels).score(texts, labels) > 0.9
+    assert len(fits) == 20 * (3 + 1)
+
+
+def test_scoring_and_explaining_start_without_scikit_learn(sample_models, tmp_path):
+    (gold := tmp_path / "gold.csv").write_text("1,A\n2,B\n")
+    for command in (["compare", gold, gold, gold], ["explain", sample_models["olid"], "hello"]):
+        arguments = [sys.executable, "-X", "importtime", "-m", "baselines", *command]
+        imported = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+        assert "numpy" in imported
+        assert "sklearn" not in imported
