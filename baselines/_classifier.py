@@ -14,23 +14,20 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from baselines._base.errors import first_few
-from baselines._data.reading import Reading
-from baselines._model.thresholds import decide
-from baselines._taxonomy.harmless import with_harmless
-from baselines._taxonomy.labels import read_for
-from baselines._taxonomy.relabelling import Relabelling
-
 from ._base.arrays import Floats
-from ._base.errors import InputError
+from ._base.errors import InputError, first_few
 from ._data import Data, Rows
 from ._data.datasets.fetch import Store
 from ._data.loader import Loader
+from ._data.reading import Reading
 from ._estimator_base import TextEstimator, as_texts
 from ._evaluation.audit import Audit, run_audit
 from ._model import Model, model_file
 from ._model.explanation import Explanation, explain
-from ._taxonomy.labels import learn_labels
+from ._model.thresholds import decide
+from ._taxonomy.harmless import with_harmless
+from ._taxonomy.labels import learn_labels, read_for
+from ._taxonomy.relabelling import Relabelling
 from ._text.languages import detect_language, get_language
 from ._training.final_model import train
 from ._training.recipes import Recipe, get_recipe

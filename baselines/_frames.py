@@ -5,10 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from baselines._data.datasets.lexicons import standard_lexicon
-
 from ._base.errors import InputError
 from ._data.datasets.fetch import Store
+from ._data.datasets.lexicons import standard_lexicon
 from ._data.loader import Loader
 from ._data.reading import Reading
 

@@ -12,9 +12,7 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, delayed
 
-from baselines._base.errors import first_few
-
-from ._base.errors import InputError
+from ._base.errors import InputError, first_few
 from ._base.spelling import clean
 from ._data.datasets import DATASETS
 from ._data.datasets.fetch import Store

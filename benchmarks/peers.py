@@ -53,12 +53,13 @@ def pipeline(recipe: str, language: str) -> Pipeline:
         "word": TfidfVectorizer(ngram_range=(1, 2), **cutting, **tfidf),
         "char": TfidfVectorizer(**CHAR_NGRAMS[language], **tfidf),
     }
-    solver = {"class_weight": "balanced", "dual": True, "tol": 0.1, "random_state": 0}
     return make_pipeline(
         make_union(*(block for name, block in blocks.items() if name in features)),
-        LinearSVC(C=0.15, **solver)
+        LinearSVC(C=0.15, class_weight="balanced", dual=True, tol=0.1, random_state=0)
         if learner == "svm"
-        else OneVsRestClassifier(LogisticRegression(C=2, solver="liblinear", **solver)),
+        else OneVsRestClassifier(
+            LogisticRegression(C=2, class_weight="balanced", solver="newton-cg", tol=1e-5)
+        ),
     )
 
 
@@ -113,4 +114,3 @@ class FastText:
 
 
 warnings.filterwarnings("ignore", "pkg_resources")
-warnings.filterwarnings("ignore", r".* deprecated in version 1\.10", FutureWarning)

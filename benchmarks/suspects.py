@@ -21,7 +21,7 @@ from baselines._taxonomy import Taxonomy
 from .measuring import run_parts, show
 from .peers import CHAR_NGRAMS
 
-SEEDS, FLIPPED, READ = (0, 1, 2), 0.05, 100
+SEEDS, FLIPPED, READ = range(5), 0.05, 100
 
 
 def _cleanlab(data: Data, seed: int) -> list[int]:

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from baselines._base.errors import counted
-from baselines._base.spelling import guarded
-from baselines._base.writing import csv_text, replacing, require_unread
-
+from .._base.errors import counted
+from .._base.spelling import guarded
+from .._base.writing import csv_text, replacing, require_unread
 from . import options
 from .printing import FAILED, say
 

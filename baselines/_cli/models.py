@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, TextIO, cast
 
 import click
 
-from baselines._base.writing import replacing, require_unread
-
 from .._base.errors import InputError, counted
 from .._base.limits import MAX_TEXT_CHARS
+from .._base.writing import replacing, require_unread
 from . import options
 from .printing import say, say_json, say_table, until_closed
 

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from baselines._base.spelling import clean, guarded
-from baselines._base.writing import csv_text, is_input
-
 from .._base.errors import MissingDataError, counted
+from .._base.spelling import clean, guarded
+from .._base.writing import csv_text, is_input
 from . import options
 from .printing import FAILED, say
 

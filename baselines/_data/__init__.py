@@ -8,14 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from baselines._base.errors import counted, first_few
-from baselines._base.notes import note
-from baselines._taxonomy import NONE
-from baselines._text.group_names import GroupNames
-
 from .._base.arrays import Ints, Labels
-from .._base.errors import InputError
-from .._taxonomy import Taxonomy
+from .._base.errors import InputError, counted, first_few
+from .._base.notes import note
+from .._taxonomy import NONE, Taxonomy
+from .._text.group_names import GroupNames
 from ..metrics._confusion import ClassRule
 from .reading import Reading
 

@@ -8,9 +8,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
-from baselines._base.notes import note
-
 from .._base.errors import InputError, first_few
+from .._base.notes import note
 from .._base.spelling import as_number, key
 from .._taxonomy import Task, Taxonomy
 from ..metrics._confusion import ClassRule

@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from baselines._data.reading import Reading
-
 from .._base.errors import InputError, MissingDataError, counted, first_few
 from .._base.notes import note
 from .._base.spelling import key
@@ -19,6 +17,7 @@ from . import CROSS_VALIDATED, Data, Rows
 from .cards import is_card
 from .datasets import DATASETS
 from .loader import Loader, dataset_name
+from .reading import Reading
 from .tables.joining import MismatchError, join
 from .tables.label_files import Answers, LabelFile
 

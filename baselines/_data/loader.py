@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from baselines._text.group_names import GroupNames
-
 from .._base.errors import InputError, MissingDataError, counted
 from .._base.notes import note
 from .._taxonomy import Taxonomy
 from .._taxonomy.harmless import with_harmless
+from .._text.group_names import GroupNames
 from .._text.languages import get_language
 from . import SAMPLE_NOTICE, Data, Lexicon
 from .cards import Card, is_card

@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from baselines._model.explanation import Evidence
-from baselines._text.writing_systems import mixed_text_warning
-
 from .._model import Model
-from .._model.explanation import Decision, explain
+from .._model.explanation import Decision, Evidence, explain
 from .._model.thresholds import cascade_at, flag_probability
 from .._taxonomy import NONE
 from .._text.languages import CHINESE, detect_language
+from .._text.writing_systems import mixed_text_warning
 from .tree import forks
 
 # These are in Latin letters whatever the language of the post.

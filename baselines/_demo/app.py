@@ -7,16 +7,13 @@ from typing import Any
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
-from baselines._demo.description import short_names
-from baselines._demo.question import OutdatedPageError
-from baselines._demo.twins import Twin
-
 from .._base.errors import InputError
 from .._model import Model
 from .answer import analyse, pick_model
-from .description import describe
+from .description import describe, short_names
 from .examples import examples_for
-from .question import MAX_BYTES, TOO_LONG, TooLongError, read_question
+from .question import MAX_BYTES, TOO_LONG, OutdatedPageError, TooLongError, read_question
+from .twins import Twin
 
 _HEADERS = {
     "Content-Security-Policy": (

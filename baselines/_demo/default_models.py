@@ -3,16 +3,15 @@
 from dataclasses import replace
 from functools import partial
 
-from baselines._data import Data
-from baselines._demo.twins import Twin
-
 from .._base.errors import MissingDataError, counted
 from .._base.notes import note
+from .._data import Data
 from .._data.datasets.fetch import Store
 from .._data.loader import Loader
 from .._model import Model
 from .._training.experiment import plan
 from .._training.final_model import train
+from .twins import Twin
 
 _DATASETS = ("olid", "swsr")
 

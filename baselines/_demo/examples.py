@@ -6,8 +6,7 @@ A note says how a person reads the text and what to watch, never what a model wi
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from baselines._data.datasets import DATASETS
-
+from .._data.datasets import DATASETS
 from .._text.languages import CHINESE, ENGLISH
 
 

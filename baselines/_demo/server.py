@@ -5,11 +5,10 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
-from baselines._demo.twins import Twin
-
 from .._base.errors import InputError
 from .._model import Model
 from .answer import analyse
+from .twins import Twin
 
 try:
     from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server

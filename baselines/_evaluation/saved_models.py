@@ -5,11 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from baselines._base.spelling import clean
-
 from .._base.errors import InputError, first_few
 from .._base.notes import note, warn
-from .._base.spelling import key
+from .._base.spelling import clean, key
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE
 from .._data.copies import share_seen
 from .._data.gold import Aligned, Gold, LabelColumn

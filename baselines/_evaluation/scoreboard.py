@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import cached_property
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from .._taxonomy import NONE
 from ..metrics import ClassScores, Comparison, Scores, score
 from ..metrics._runs import compare_runs, interval_of_runs
 from ..metrics._significance import ALPHA
+from .signature import sign
 from .systems import Column, Outcome, System
 
 
@@ -54,6 +56,11 @@ class Board:
             return system.is_headline, sum(entry.scores.macro_f1 for entry in own)
 
         return max((own for own in self.outcome.systems.values() if not own.is_added), key=rank)
+
+    @cached_property
+    def signature(self) -> str:
+        """The line that stands under each table."""
+        return sign(self.outcome)
 
     @property
     def has_runs(self) -> bool:

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from baselines._text.group_names import GroupNames
-
 from .._base.arrays import Ints, Sparse
+from .._text.group_names import GroupNames
 from .._text.languages import get_language
 from .._text.normalising import normalise
 from .trie import char_symbols

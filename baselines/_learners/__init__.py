@@ -6,17 +6,22 @@ from typing import ClassVar, NamedTuple
 from .._base.arrays import Floats, Ints, Sparse
 from .._taxonomy import Taxonomy
 from .folds import Ties
+from .solvers import Solution, Solver
 from .weights import Weights
 
 
 class Examples(NamedTuple):
-    """Rows to learn from. `total_scales` is the scale of each "totals" column, and else 0."""
+    """Rows to learn from. `total_scales` is the scale of each "totals" column, and else 0.
+
+    `solved` keeps the binary models fitted on these features, for other recipes to reuse.
+    """
 
     features: Sparse
     codes: Ints
     taxonomy: Taxonomy
     total_scales: Floats
     ties: Ties
+    solved: dict[tuple[Solver, bytes], Solution]
     n_jobs: int = 1
 
 

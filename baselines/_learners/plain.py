@@ -32,9 +32,13 @@ class Majority(Learner):
 
 @dataclass(frozen=True)
 class OneVsRest(Learner):
-    """One binary model per label, trained on the rows where the task applies."""
+    """One binary model per label, trained on the rows where the task applies.
+
+    The solver begins at the solution of `start`, which a table has fitted for another row anyway.
+    """
 
     solver: Solver
+    start: Solver | None = None
 
     @property
     def gives_probabilities(self) -> bool:
@@ -51,18 +55,15 @@ class OneVsRest(Learner):
 
     def with_regularisation(self, C: float) -> Learner:
         """Return this learner with another C."""
-        return OneVsRest(replace(self.solver, C=C))
+        return replace(self, solver=replace(self.solver, C=C))
 
     def fit(self, examples: Examples, seed: int) -> Learned:
         """Fit every task."""
         features, codes, taxonomy = examples.features, examples.codes, examples.taxonomy
-        if self.gives_probabilities:
-            # Single precision saves this solver a fifth of its time; liblinear has only double.
-            features = features.astype(np.float32)
+        # An outside label, such as SWSR's "non-sexist", poses the same problem at each level.
+        solved = examples.solved
         matrix = np.zeros((features.shape[1], taxonomy.n_labels))
         intercepts = np.full(taxonomy.n_labels, UNSEEN)
-        # An outside label, such as SWSR's "non-sexist", poses the same problem at each level.
-        solved: dict[bytes, tuple[Floats, float]] = {}
         for own, columns in zip(codes.T, taxonomy.columns, strict=True):
             applies = own != NONE
             rows, labels = features if applies.all() else features[applies], own[applies]
@@ -70,10 +71,14 @@ class OneVsRest(Learner):
             if len(seen) == 1:
                 intercepts[columns][seen] = 0
             for label, shares in contrasts(seen):
-                problem = applies.tobytes() + (labels == label).tobytes()
-                if problem not in solved:
-                    solved[problem] = self.solver.separate(rows, labels == label, seed)
-                slope, intercept = solved[problem]
+                problem, solution = applies.tobytes() + (labels == label).tobytes(), None
+                for solver in filter(None, [self.start, self.solver]):
+                    if (solver, problem) not in solved:
+                        solved[solver, problem] = solver.separate(
+                            rows, labels == label, seed, solution
+                        )
+                    solution = solved[solver, problem]
+                slope, intercept = solved[self.solver, problem]
                 for code, share in zip(seen[shares != 0], shares[shares != 0], strict=True):
                     matrix[:, columns.start + code] = share * slope
                     intercepts[columns.start + code] = share * intercept

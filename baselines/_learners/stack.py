@@ -8,17 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baselines._learners.folds import N_FOLDS, Folds, inner_folds
-from baselines._learners.views import Job, View, Viewer
-from baselines._learners.workers import each
-
 from .._base.arrays import Floats, Ints, Mask
 from .._taxonomy import NONE, Taxonomy
 from . import Examples, Learned, Learner
 from .combiner import fit_combiner
+from .folds import N_FOLDS, Folds, inner_folds
 from .offsets import choose_offsets
 from .plain import contrasts
+from .views import Job, View, Viewer
 from .weights import UNSEEN, Weights
+from .workers import each
 
 # The combiner has few weights. Past this many out-of-fold scores, further folds only cost time.
 _ENOUGH_ROWS = 25_000

@@ -8,8 +8,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from baselines._text.group_names import GroupNames
-
 from .._base.arrays import Floats, Ints, Sparse
 from .._base.pickling import Pickled
 from .._features.blocks import Block
@@ -17,6 +15,7 @@ from .._features.corpus import Corpus
 from .._learners.weights import Weights
 from .._taxonomy import Taxonomy
 from .._taxonomy.harmless import guess_harmless
+from .._text.group_names import GroupNames
 from .._text.writing_systems import foreign_text_warning, main_scripts
 
 _BATCH_ROWS = 20_000

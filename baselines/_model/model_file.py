@@ -14,16 +14,14 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from baselines._base.limits import MAX_TERM_CHARS
-from baselines._text.group_names import GroupNames
-
 from .._base.errors import InputError
-from .._base.limits import MAX_CLASSES, MAX_MODEL_BYTES
+from .._base.limits import MAX_CLASSES, MAX_MODEL_BYTES, MAX_TERM_CHARS
 from .._base.writing import replacing
 from .._features.blocks import Block, Weighting
 from .._features.ngrams import Unit, Vocabulary
 from .._learners.weights import Weights
 from .._taxonomy import Task, Taxonomy
+from .._text.group_names import GroupNames
 from . import Model
 
 FORMAT = "offlang-model"

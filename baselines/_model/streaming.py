@@ -16,14 +16,13 @@ from typing import NamedTuple, TextIO
 import numpy as np
 from tqdm import tqdm
 
-from baselines._base.notes import warn
-from baselines._model.thresholds import decide
-
 from .._base.arrays import Labels
+from .._base.notes import warn
 from .._base.spelling import guarded
 from .._base.writing import csv_text
 from .._data.tables.posts import Post
 from . import Model, batches
+from .thresholds import decide
 
 _Batch = tuple[list[str], list[str]]
 

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from baselines._base.errors import InputError, counted
-
 from .._base.arrays import Floats, Ints
+from .._base.errors import InputError, counted
 from .._taxonomy import NONE
 from ..metrics._confusion import macro_f1, ratio
 from . import Model

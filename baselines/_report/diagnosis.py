@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baselines._base.errors import first_few
-from baselines._evaluation.scoreboard import Board
-from baselines._report.sheet import short
-
 from .._base.arrays import Ints, Mask
+from .._base.errors import first_few
+from .._evaluation.scoreboard import Board
 from .._evaluation.systems import Outcome, System, Workings
 from .._taxonomy import NONE, Taxonomy
+from .sheet import short
 
 _MISTAKES_SHOWN = 8
 

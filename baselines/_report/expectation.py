@@ -6,19 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from baselines._base.errors import first_few
-from baselines._base.spelling import as_number
-from baselines._evaluation.scoreboard import Board
-from baselines._report.result_files import result_records
-
-from .._base.errors import InputError, counted
+from .._base.errors import InputError, counted, first_few
 from .._base.notes import note
-from .._base.spelling import key
+from .._base.spelling import as_number, key
 from .._data import SAMPLE_NOTICE
 from .._data.tables.grid import counting
 from .._data.tables.posts import find_column, plain_cell
 from .._data.tables.table_file import TableFile
-from .result_files import KEY_COLUMNS
+from .._evaluation.scoreboard import Board
+from .result_files import KEY_COLUMNS, result_records
 
 # The recipes that release 0.2.0 defined anew. Only run.json tells which release made a table.
 _REDEFINED = re.compile(r"best|.*-lr(-lex)?")

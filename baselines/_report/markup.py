@@ -6,9 +6,7 @@ from collections.abc import Callable, Sequence
 
 from tabulate import SEPARATING_LINE, tabulate
 
-from baselines._report.sheet import legend
-
-from .sheet import TIED_MARK, Cell, Row, Sheet
+from .sheet import TIED_MARK, Cell, Row, Sheet, legend
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$]")
 _HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from baselines._text.languages import UNKNOWN
-
 from .. import __version__
 from .._base.errors import counted
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Citation
@@ -12,13 +10,12 @@ from .._data.datasets.lexicons import CITATIONS
 from .._evaluation.scoreboard import Board
 from .._evaluation.systems import System
 from .._features.blocks import BlockPlan
-from .._text.languages import get_language
+from .._text.languages import UNKNOWN, get_language
 from ..metrics._significance import ALPHA, ROUNDS
 from .folder import STAMP
 from .latex import escape
 from .markup import as_markdown
 from .sheet import averaging, method
-from .signature import signature
 
 _WEIGHTINGS = {"tfidf": "sublinear TF-IDF of", "counts": "counts of", "totals": "log totals of"}
 
@@ -30,8 +27,7 @@ def methods(boards: Sequence[Board]) -> str:
         sentences = [*_data(board), *_systems(board), *_scoring(board)]
         parts += [
             f"## {as_markdown(board.outcome.data.title)}",
-            as_markdown(" ".join(filter(None, sentences)))
-            + f" Signature: `{signature(board.outcome)}`.",
+            as_markdown(" ".join(filter(None, sentences))) + f" Signature: `{board.signature}`.",
         ]
     return "\n\n".join(parts) + "\n"
 

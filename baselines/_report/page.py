@@ -6,15 +6,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from baselines._data import CROSS_VALIDATED
-from baselines._report.sheet import class_sheet, legend
-
 from .. import __version__
 from .._base.spelling import printable
-from .._data import SAMPLE_NOTICE
+from .._data import CROSS_VALIDATED, SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
 from . import diagnosis
-from .sheet import TIED_MARK, lexicon_sheet, score_sheet, short
+from .sheet import TIED_MARK, class_sheet, legend, lexicon_sheet, score_sheet, short
 
 
 def render(boards: Sequence[Board]) -> str:

@@ -7,8 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from baselines._report.signature import signature
-
 from .. import __version__
 from .._base.spelling import guarded
 from .._base.writing import csv_text
@@ -136,7 +134,7 @@ def _dataset_record(board: Board) -> Record:
         "hierarchy": data.taxonomy.describe(),
         "lexicon_terms": {name: len(terms) for name, terms in data.lexicon.items()},
         "checksums": data.checksums,
-        "signature": signature(outcome),
+        "signature": board.signature,
         "recipes": {
             name: {
                 "features": [repr(block) for block in workings.recipe.blocks],

@@ -5,18 +5,13 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from baselines._data import CROSS_VALIDATED, Data
-from baselines._evaluation.systems import Outcome
-from baselines._report.signature import signature
-from baselines._taxonomy.labels import YES
-from baselines.metrics import ClassScores
-
 from .. import __version__
 from .._base.errors import counted
-from .._data import SAMPLE_NOTICE, Published
+from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Data, Published
 from .._evaluation.scoreboard import Board, Entry
-from .._evaluation.systems import Column
-from ..metrics import Comparison
+from .._evaluation.systems import Column, Outcome
+from .._taxonomy.labels import YES
+from ..metrics import ClassScores, Comparison
 from ..metrics._significance import ALPHA
 
 TIED_MARK = "†"
@@ -152,7 +147,7 @@ def score_sheet(board: Board) -> Sheet:
         rows,
         published,
         references,
-        signature(board.outcome),
+        board.signature,
     )
 
 
@@ -204,7 +199,7 @@ def class_sheet(board: Board, task: str) -> Sheet:
         caption,
         header,
         rows,
-        signature=signature(board.outcome),
+        signature=board.signature,
         parts=("P", "R", "F1"),
     )
 

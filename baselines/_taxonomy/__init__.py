@@ -12,11 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines._base.spelling import key
-
 from .._base.arrays import Floats, Ints, Labels, Mask
 from .._base.errors import InputError, first_few
 from .._base.pickling import Pickled
+from .._base.spelling import key
 
 NONE = -1
 

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from baselines._base.notes import warn
-from baselines._base.spelling import clean
-
 from .._base.errors import InputError
-from .._base.notes import note
+from .._base.notes import note, warn
+from .._base.spelling import clean
 from .._data import Data
 from .._data.loader import Loader
 from .estimators import Estimator

@@ -6,13 +6,12 @@ from numbers import Integral
 
 import numpy as np
 
-from baselines._base.arrays import Floats, Ints
-from baselines._data.copies import fingerprints
-from baselines._learners.folds import inner_folds
-from baselines._learners.workers import each
-
 from .. import __version__
+from .._base.arrays import Floats, Ints
 from .._data import Data
+from .._data.copies import fingerprints
+from .._learners.folds import inner_folds
+from .._learners.workers import each
 from .._model import Model
 from .._model.thresholds import summarise
 from .fitting import Fold, Problem

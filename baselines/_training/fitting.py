@@ -1,7 +1,7 @@
 """Fitting recipes on some rows of a counted corpus, and scoring other rows of it."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,18 +12,19 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack
 from threadpoolctl import ThreadpoolController
 
-from baselines._data.copies import originals
-from baselines._learners.folds import Ties
-from baselines._text.group_names import GroupNames
-
 from .._base.arrays import Floats, Ints, Sparse
 from .._data import Data, Rows
+from .._data.copies import originals
 from .._features.blocks import Block, BlockPlan
 from .._features.corpus import Corpus
 from .._features.counting import Countable, Counts
+from .._features.tfidf import document_frequency
 from .._learners import Examples
+from .._learners.folds import Ties
+from .._learners.solvers import Solution, Solver
 from .._model import Model
 from .._taxonomy import Taxonomy
+from .._text.group_names import GroupNames
 from .recipes import Recipe
 
 # What is counted, and whether in texts without the names of groups.
@@ -86,6 +87,7 @@ class Fold:
     def __init__(self, problem: Problem, train: Ints, held_out: Ints) -> None:
         self._problem, self._train, self._held_out = problem, train, held_out
         self._weighed: dict[tuple[BlockPlan, bool, int], _Weighed] = {}
+        self._solved: dict[Hashable, dict[tuple[Solver, bytes], Solution]] = {}
 
     def fit(self, recipe: Recipe, seed: int, n_jobs: int = 1) -> Fit:
         """Train one recipe."""
@@ -97,14 +99,20 @@ class Fold:
         no_features = csr_matrix((len(rows), 0))
         features = hstack([no_features, *(part.train_features for part in parts)], format="csr")
 
+        # With the commonest first, the weights that a solver reads most stay in the CPU's cache.
+        order = np.argsort(-document_frequency(features), kind="stable")
+        places = np.argsort(order).astype(features.indices.dtype)
+        features.indices, features.has_sorted_indices = places.take(features.indices), False
+
         scales = [block.scale * (block.weighting == "totals") for block in blocks]
         total_scales = np.repeat(scales, [block.width for block in blocks])
         examples = Examples(
             features,
             problem.codes[rows],
             problem.taxonomy,
-            total_scales,
+            total_scales[order],
             problem.ties[rows],
+            self._solved.setdefault((recipe.blocks, recipe.ignores_names, len(rows), seed), {}),
             n_jobs,
         )
         with fitting_alone():
@@ -114,7 +122,7 @@ class Fold:
             out_of_fold = np.full((len(self._train), of_used.shape[1]), np.nan)
             out_of_fold[used] = of_used
         # Single precision halves the file; rounding now means that saving changes nothing.
-        weights = replace(weights, matrix=weights.matrix.astype(np.float32))
+        weights = replace(weights, matrix=weights.matrix[places].astype(np.float32))
         ignored = problem.group_names if recipe.ignores_names else None
         model = Model(problem.taxonomy, problem.language, blocks, weights, ignored=ignored)
         counts = [part.held_out_counts for part in parts]

@@ -37,7 +37,8 @@ class Recipe:
 
 
 HEADLINE = "best"
-_PLAIN_LEARNERS = {"lr": OneVsRest(Solver("lr", C=2.0)), "svm": OneVsRest(Solver("svm", C=0.15))}
+_SVM = Solver("svm", C=0.15)
+_PLAIN_LEARNERS = {"lr": OneVsRest(Solver("lr", C=2.0), start=_SVM), "svm": OneVsRest(_SVM)}
 _DEFAULT_SVM = OneVsRest(Solver("svm", C=1.0, balanced=False, tol=1e-4))
 STACK = Stack(
     views=(View(C=0.05), View(C=0.5, fallback=1.0), View(C=0.1, nb_power=0.5, fallback=0.5))

@@ -7,10 +7,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from baselines._base.spelling import key
-
 from .._base.arrays import Floats, Ints
 from .._base.errors import InputError
+from .._base.spelling import key
 
 ClassRule: TypeAlias = Literal["gold", "union"]
 
@@ -74,8 +73,8 @@ def macro_f1_of_cells(
     counts: Any, gold: Ints, predicted: Ints, n_labels: int, classes: ClassRule
 ) -> Floats:
     """Return macro-F1 for each row of counts, whose columns are (gold, predicted) cells."""
-    one_hot = np.eye(n_labels + 1)[:, :n_labels]
-    is_gold, is_predicted = one_hot[gold], one_hot[predicted]
-    return macro_f1(
-        counts @ (is_gold * is_predicted), counts @ is_gold, counts @ is_predicted, classes
-    )
+    is_gold, is_predicted = (np.arange(n_labels)[:, None] == own for own in (gold, predicted))
+    adds_to = np.vstack([is_gold & is_predicted, is_gold, is_predicted]).astype(np.float64)
+    totals = adds_to @ np.asarray(counts, np.float64).T
+    hits, support, said = np.split(totals.T, 3, axis=-1)
+    return macro_f1(hits, support, said, classes)

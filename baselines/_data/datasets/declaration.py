@@ -8,10 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from baselines._base.spelling import key
-from baselines._taxonomy.labels import BLANK_BELOW
-
+from ..._base.spelling import key
 from ..._taxonomy import Taxonomy
+from ..._taxonomy.labels import BLANK_BELOW
 from ...metrics._confusion import ClassRule
 from .. import Citation, Data, Published, Rows
 from .fetch import RemoteFile, Store, checksum

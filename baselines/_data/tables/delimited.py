@@ -8,13 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 
-from baselines._base.spelling import key
-from baselines._data.tables.grid import BadRows
-
 from ..._base.errors import InputError, counted
 from ..._base.limits import MAX_LINE_CHARS
 from ..._base.notes import note
-from .grid import HEAD_ROWS, Grid, HeaderScore, NumberedRow, find_header, is_blank, trimmed
+from ..._base.spelling import key
+from .grid import HEAD_ROWS, BadRows, Grid, HeaderScore, NumberedRow, find_header, is_blank, trimmed
 
 
 def split_line(line: str, delimiters: str, score: HeaderScore) -> tuple[list[str], str]:

@@ -4,11 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
-from baselines._base.errors import InputError, first_few
-from baselines._base.notes import warn
-
-from ..._base.errors import counted
-from ..._base.notes import note
+from ..._base.errors import InputError, counted, first_few
+from ..._base.notes import note, warn
 from ..._base.spelling import key
 
 # How far down a header is looked for, past titles and blank lines.

@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from baselines._base.notes import warn
-from baselines._base.spelling import key
-
 from ..._base.errors import InputError, counted, first_few
+from ..._base.notes import warn
+from ..._base.spelling import key
 
 _ROUNDED = re.compile(r"\d[.,]?\d*[eE]\+\d\d")
 

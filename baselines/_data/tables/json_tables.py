@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from baselines._data.tables.grid import BadRows
-from baselines._data.tables.typed_tables import RECORDS_NAMING_FIELDS, as_cell
-
 from ..._base.errors import InputError
 from ..._base.spelling import key
-from .grid import Grid
+from .grid import BadRows, Grid
+from .typed_tables import RECORDS_NAMING_FIELDS, as_cell
 
 # Numbers stay as written, so that long ids keep every digit.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)

@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from baselines._data.reading import Reading
-from baselines._data.tables.ids import id_fault, likely_id_column
-from baselines._data.tables.typed_tables import leaf_paths
-from baselines._data.tables.workbook import UnsavedFormula
-
 from ..._base.errors import InputError, counted, first_few
 from ..._base.limits import MAX_TEXT_CHARS
 from ..._base.notes import note
 from ..._base.spelling import clean, key
+from ..reading import Reading
 from .grid import Grid, counting
-from .ids import note_if_rounded
+from .ids import id_fault, likely_id_column, note_if_rounded
 from .table_file import TableFile
+from .typed_tables import leaf_paths
+from .workbook import UnsavedFormula
 
 TEXT_NAMES = ("text", "tweet", "post", "comment", "comment_text", "content", "sentence", "message")
 _ROWS_SHOWING_IDS = 1000

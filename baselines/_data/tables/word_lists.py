@@ -9,18 +9,16 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from baselines._base.spelling import as_number
-from baselines._data.reading import Reading
-from baselines._data.tables.json_tables import parse_json
-from baselines._data.tables.typed_tables import as_cell
-
 from ..._base.errors import InputError, counted
 from ..._base.limits import MAX_TERM_CHARS
 from ..._base.notes import note
-from ..._base.spelling import key
+from ..._base.spelling import as_number, key
+from ..reading import Reading
 from .grid import counting
+from .json_tables import parse_json
 from .posts import plain_cell
 from .table_file import TableFile
+from .typed_tables import as_cell
 
 _TERM_NAMES = ("term", "terms", "word", "words", "text", "lemma", "ngram", "phrase", "keyword")
 _STRENGTH_NAMES = ("strength", "score", "weight", "rating", "severity", "severity_rating")

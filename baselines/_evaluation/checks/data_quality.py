@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baselines._base.notes import note
-from baselines._data.copies import places_by_text
-
 from ..._base.errors import counted, first_few
+from ..._base.notes import note
 from ..._data import Data, Rows
+from ..._data.copies import places_by_text
 from ..._taxonomy import NONE
 from . import Finding
 

@@ -8,9 +8,7 @@ import numpy as np
 from scipy.ndimage import convolve1d
 from scipy.stats import rankdata
 
-from baselines._base.arrays import Mask
-
-from ..._base.arrays import Floats, Ints
+from ..._base.arrays import Floats, Ints, Mask
 from ..._base.errors import counted
 from ..._data import Data
 from ..._learners.folds import inner_folds

@@ -1,11 +1,14 @@
 """The labels that out-of-fold predictions contradict most."""
 
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 from scipy.special import softmax
 
+from ..._base.arrays import Floats, Ints
 from ..._data import Data
 from ..._data.loader import Loader
 from ..._taxonomy import NONE
@@ -15,7 +18,7 @@ from ..._training.recipes import HEADLINE, STACK
 
 
 class Suspect(NamedTuple):
-    """`probability` is what the model gives to all other labels than the row's own."""
+    """`probability` is the estimated chance that such a text has another label than this row's."""
 
     id: str
     task: str
@@ -32,16 +35,30 @@ def find_suspects(loader: Loader, data: Data, seed: int = 0) -> list[Suspect]:
     taxonomy, codes, everything = data.taxonomy, data.train.codes, np.arange(len(data.train))
     scores = Fold(problem, everything, everything[:0]).fit(recipe, seed).out_of_fold
     assert scores is not None
-    suspects = []
+    ranked = []
     for level, task in enumerate(taxonomy):
         rows = np.flatnonzero((codes[:, level] != NONE) & ~taxonomy.broken(codes, level))
         # The level above is taken as labelled, so that one slip is not listed at every level.
         own = np.where(taxonomy.choices(codes, level), scores[:, taxonomy.columns[level]], -np.inf)
-        for row, chances in zip(rows, softmax(own[rows], axis=1), strict=True):
-            label, likeliest = codes[row, level], chances.argmax()
-            if chances[likeliest] > chances[label]:
-                labels = task.labels[label], task.labels[likeliest]
-                suspects.append(
-                    Suspect(data.train.ids[row], task.name, *labels, 1 - chances[label])
-                )
-    return sorted(suspects, key=lambda suspect: -suspect.probability)
+        chances, labels = softmax(own[rows], axis=1), codes[rows, level]
+        doubts, likeliest = _doubts(chances, labels), chances.argmax(axis=1)
+        for at, (row, label) in enumerate(zip(rows, labels, strict=True)):
+            if chances[at, likeliest[at]] > chances[at, label]:
+                names = task.labels[label], task.labels[likeliest[at]]
+                suspect = Suspect(data.train.ids[row], task.name, *names, doubts[at])
+                ranked.append(((-doubts[at], chances[at, label]), suspect))
+    return [suspect for _, suspect in sorted(ranked, key=itemgetter(0))]
+
+
+def _doubts(chances: Floats, labels: Ints) -> Floats:
+    """Return, for each row, the share of other labels among the rows that score like it.
+
+    The model's own probabilities are too extreme at the ends, which is where suspects lie: posts
+    that swear are often harmless, however high they score. Isotonic regression corrects that.
+    """
+    doubts = np.zeros(len(labels))
+    for label in np.unique(labels):
+        order = np.argsort(chances[:, label], kind="stable")
+        has_label = labels[order] == label
+        doubts[order[has_label]] = 1 - isotonic_regression(has_label).x[has_label]
+    return doubts

@@ -5,10 +5,10 @@ import json
 from typing import Any
 
 from .. import __version__
-from .._evaluation.systems import Outcome
+from .systems import Outcome
 
 
-def signature(outcome: Outcome) -> str:
+def sign(outcome: Outcome) -> str:
     """The checksums are of the rows as they were read, so a file's format does not matter."""
     data, rows = outcome.data, outcome.data.all_rows(outcome.split)
     groups = data.train.groups if data.is_users or outcome.split == "grouped-cv" else None
