@@ -1,6 +1,6 @@
 """How time and memory grow with the input.
 
-python -m benchmarks.scale [training] [streaming] [long_texts]
+python -m benchmarks.scale [training] [classes] [streaming] [long_texts]
 """
 
 import os
@@ -18,8 +18,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from baselines import load_dataset, load_lexicon, make_model
+from baselines import load_dataset, load_lexicon, make_model, metrics
 
+from .corpora import many_classes
 from .measuring import alone, peak_megabytes, run_parts, show, timed
 
 COMMON_WORDS = 2000
@@ -64,6 +65,18 @@ def training() -> None:
         for rows, words, seconds, peak in measured
     ]
     show("Training `best`", ["rows", "distinct words", "seconds", "ratio", "peak, MB"], rows)
+
+
+def classes() -> None:
+    """`best` and the plain SVM on 20,000 short rows of 50 classes."""
+    table, rows = many_classes(50), []
+    seen, unseen = table[:20_000], table[20_000:]
+    for recipe in ("best", "wordchar-svm"):
+        model = make_model(recipe, "en", lexicon=[])
+        _, seconds = timed(partial(model.fit, seen["text"], seen["label"]))
+        scores = metrics.score(unseen["label"], model.predict(unseen["text"]))
+        rows.append([f"`{recipe}`", f"{seconds:.1f}", f"{scores.macro_f1:.3f}"])
+    show("Training on 50 classes", ["recipe", "seconds", "macro-F1"], rows)
 
 
 def _resident_megabytes(pid: int) -> float:
@@ -126,4 +139,4 @@ def long_texts() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(training, streaming, long_texts)
+    run_parts(training, classes, streaming, long_texts)

@@ -69,16 +69,39 @@ def sample_models(offlang, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    """Headless Chromium, driven by Playwright."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("needs a browser: no chromium on PATH")
+def driver():
     playwright = pytest.importorskip(
         "playwright.sync_api", reason="needs the dev extra's playwright"
     )
+    with playwright.sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def chromium(driver):
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("needs a browser: no chromium on PATH")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with playwright.sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=path, args=quiet)
-        yield chromium
-        chromium.close()
+    with driver.chromium.launch(executable_path=path, args=quiet) as launched:
+        yield launched
+
+
+@pytest.fixture(scope="session")
+def firefox(driver):
+    path = shutil.which("firefox-esr")
+    if path is None:
+        pytest.skip("needs a browser: no firefox-esr on PATH")
+    with driver.firefox.launch(executable_path=path, channel="moz-firefox") as launched:
+        yield launched
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("in_firefox_too"):
+        metafunc.parametrize("browser", ["chromium", "firefox"], indirect=True)
+
+
+@pytest.fixture
+def browser(request):
+    """A headless browser, driven by Playwright: Chromium, unless the test is marked for both."""
+    return request.getfixturevalue(getattr(request, "param", "chromium"))

@@ -100,7 +100,7 @@ class GroupedCommand(click.Command):
         """List the options by heading."""
         groups: dict[str, list[tuple[str, str]]] = {"Options": []}
         for option in self.get_params(ctx):
-            if record := option.get_help_record(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
                 groups.setdefault(getattr(option, "heading", "Options"), []).append(record)
         for heading, records in groups.items():
             with formatter.section(heading):

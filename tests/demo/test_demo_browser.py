@@ -1,10 +1,14 @@
-"""The demo's page, in headless Chromium."""
+"""The demo's page, in headless browsers."""
 
+import math
+import re
 import threading
 from contextlib import ExitStack
 
 import pytest
 
+from baselines import load_dataset
+from baselines._base.notes import LOGGER
 from baselines._data import SAMPLE_NOTICE, Data, Rows
 from baselines._model.explanation import explain
 from baselines._model.model_file import load
@@ -14,6 +18,8 @@ from baselines._training.recipes import get_recipe
 
 pytest.importorskip("flask", reason="needs the demo extra")
 
+from baselines._demo.app import create_app
+from baselines._demo.default_models import train_default_models
 from baselines._demo.server import listen, server_on
 
 INSULT = "@USER you are a complete idiot"
@@ -32,8 +38,8 @@ def visit(browser):
     faults = []
     with ExitStack() as stack:
 
-        def open_page(models, width=1280):
-            server = server_on(stack.enter_context(listen(0)), models)
+        def open_page(models, width=1280, twins=None):
+            server = server_on(stack.enter_context(listen(0)), models, twins)
             thread = threading.Thread(target=server.serve_forever, args=[0.01])
             thread.start()
             stack.callback(thread.join)
@@ -45,6 +51,7 @@ def visit(browser):
             page.on("console", lambda log: "Policy" in log.text and faults.append(log.text))
             page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
             page.goto(address)
+            page.restart_with = lambda others: setattr(server, "app", create_app(others))
             return settled(page)
 
         yield open_page
@@ -83,6 +90,7 @@ def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
 
 
+@pytest.mark.in_firefox_too
 def test_typing_shows_the_path_the_evidence_and_the_tokens(page, models):
     enter(page, "")
     page.locator("#text").press_sequentially(INSULT)
@@ -109,6 +117,7 @@ def test_chinese_picks_its_model_unless_another_is_chosen(page):
     assert "almost no features for this text" in page.inner_text("#warning")
 
 
+@pytest.mark.in_firefox_too
 def test_the_slider_shows_held_out_scores_and_moves_the_path(page, models):
     summary = models["olid"].about["thresholds"]
     enter(page, INSULT)
@@ -161,6 +170,7 @@ def test_emoji_do_not_shift_the_highlights(page):
     assert texts(page, "#highlights .word:has-text('◆') .text") == ["idiot"]
 
 
+@pytest.mark.in_firefox_too
 def test_texts_labels_and_names_stay_text(visit):
     page = visit({MARKUP: own_model({"rose": ("no",), "wasp": (MARKUP,)})})
     assert enter(page, f"wasp {MARKUP}") == MARKUP
@@ -224,6 +234,7 @@ def test_a_model_without_held_out_scores_has_no_slider(visit):
     assert page.inner_text("#lexicon-hint") == "This model uses no lexicon."
 
 
+@pytest.mark.in_firefox_too
 def test_long_labels_and_words_fit_a_phone(visit, models):
     long = "a long description of one kind of post, and_then_one_very_long_unbroken_word"
     nested = {f"w{b}{c}": ("bad", f"{b} {long}", f"{b}.{c} {long}") for b in "12" for c in "12"}
@@ -234,3 +245,129 @@ def test_long_labels_and_words_fit_a_phone(visit, models):
     page.select_option("#model", "2")
     assert enter(page, "w21") == f"bad → 2 {long} → 2.1 {long}"
     assert not overflows(page)
+
+
+def test_every_example_says_what_to_notice_and_what_this_model_does(page):
+    for button in page.locator("#examples button").all():
+        button.click()
+        note = settled(page).inner_text("#example-note")
+        assert len(note.partition("This model")[0]) > 30
+        assert ("This model flags it" in note) == page.inner_text("#spelled").startswith("Flagged")
+    page.get_by_role("button", name="Negation").click()
+    enter(page, "0", "#slider")
+    assert page.inner_text("#example-note").endswith("a false alarm.")
+    enter(page, "my own text")
+    assert page.inner_text("#example-note") == ""
+
+
+def test_a_words_colour_includes_the_lexicon(page):
+    assert enter(page, "@USER what a silly take, you fool").startswith("OFF")
+    assert "fool" in texts(page, "#highlights .for .text")
+
+
+@pytest.mark.in_firefox_too
+def test_a_restart_with_other_models_is_noticed_unasked(page):
+    enter(page, "wasp")
+    page.restart_with({"mine": own_model({"rose": ("no",), "wasp": ("sting",)})})
+    page.wait_for_selector("#verdict:text-is('sting')")
+    assert texts(page, "#model option") == ["By language", "mine (en)"]
+    assert SAMPLE_NOTICE not in page.inner_text("#origin")
+    assert (page.input_value("#text"), page.inner_text("#error")) == ("wasp", "")
+
+
+def test_a_slow_server_shows_waiting_and_a_lost_request_is_sent_again(page):
+    held = []
+    page.route("**/analyse", lambda route: route.continue_() if held else held.append(route))
+    page.fill("#text", "thanks for the lovely talk")
+    page.wait_for_selector("#waiting")
+    assert page.is_hidden("#verdict")
+    held[0].abort()
+    page.wait_for_selector("#verdict:text-is('NOT')")
+    assert settled(page).is_hidden("#waiting")
+
+
+def test_links_and_mentions_do_not_choose_the_model(page):
+    enter(page, "@some_long_name 真好 https://example.org/a/long/path/to/an/article")
+    assert texts(page, ".task b")[0] == "binary"
+    assert page.is_hidden("#warning")
+    enter(page, f"{CHINESE} is what the silly man said to us")
+    assert "mixes" in page.inner_text("#warning")
+
+
+@pytest.mark.in_firefox_too
+def test_a_harmless_text_looks_harmless_and_an_empty_box_has_no_verdict(page):
+    def colour():
+        return page.evaluate("getComputedStyle(verdict).backgroundColor")
+
+    enter(page, INSULT)
+    flagged = colour()
+    assert enter(page, "thanks for the lovely talk") == "NOT"
+    assert colour() != flagged
+    assert page.inner_text("#spelled") == "Not flagged: not offensive"
+    assert ["not reached" in own for own in texts(page, "#levels label")] == [False, True, True]
+    assert enter(page, " ") == ""
+    assert page.is_hidden("#tree")
+
+
+def test_the_step_from_scores_to_a_probability_adds_up(page):
+    enter(page, "those people are wrong")
+    own, *every = (math.exp(float(x.replace("−", "-"))) for x in texts(page, "#step sup"))
+    shown = int(re.search(r"(\d+)%", page.inner_text("#step"))[1])
+    assert shown == pytest.approx(100 * own / sum(every), abs=1)
+
+
+def test_a_label_that_wins_by_its_offset_says_so(visit, sample_models):
+    model = load(sample_models["olid"])
+    model.weights.offsets[model.taxonomy.columns[1]] = 0, 20
+    page = visit({"olid": model})
+    assert enter(page, INSULT) == "OFF → UNT"
+    assert "“UNT” is less likely than “TIN”, but wins by its offset" in page.inner_text(
+        "#tree-hint"
+    )
+
+
+def test_rounding_never_contradicts_the_verdict(page, models):
+    chances = {
+        text: explain(models["olid"], text).levels[0].probabilities["OFF"]
+        for text in load_dataset("olid", "test", sample=True)["text"]
+    }
+    text = next(own for own, chance in chances.items() if 0.1 < chance < round(chance, 2))
+    enter(page, text)
+    assert enter(page, f"{round(chances[text], 2):g}", "#slider") == "NOT"
+    shown, limit = map(float, re.findall(r"\d\.?\d*", page.inner_text("#rule")))
+    assert shown < limit
+
+
+@pytest.mark.in_firefox_too
+def test_the_slider_stays_in_view_and_in_place(visit, offlang, tmp_path):
+    offlang("train", "edos", "--sample", "--out", path := tmp_path / "edos.offlang")
+    page, places = visit({str(path): load(path)}), set()
+    assert texts(page, "#model option")[1] == "edos.offlang (en)"
+    for text in ("", "Women are stupid and useless", CHINESE):
+        enter(page, text)
+        for threshold in ("0", "0.5", "1"):
+            enter(page, threshold, "#slider")
+            places.add(page.evaluate("slider.getBoundingClientRect().bottom + scrollY"))
+    assert max(places) < min(720, min(places) + 2)
+
+
+def test_arabic_runs_from_the_right(page):
+    enter(page, "صباح الخير يا صديقي")
+    for words in ("#tokens li", "#highlights .word"):
+        lefts = [own.bounding_box()["x"] for own in page.locator(words).all()]
+        assert len(lefts) == 4
+        assert lefts == sorted(lefts, reverse=True)
+
+
+@pytest.mark.in_firefox_too
+def test_best_blind_stands_beside_best_and_is_trained_only_when_asked_for(visit, caplog):
+    caplog.set_level("INFO", LOGGER.name)
+    models, twins = train_default_models(None, sample=True)
+    page = visit(models, twins=twins)
+    enter(page, "I am a black gay man")
+    assert "best-blind" not in caplog.text
+    page.select_option("#second", "blind")
+    page.wait_for_selector(".side")
+    assert "best-blind" in caplog.text
+    assert texts(page, ".side:first-child .ignored") == []
+    assert "black gay man" in " ".join(texts(page, ".side:last-child .ignored .text"))

@@ -1,4 +1,8 @@
-"""The report: what it says about the cascade, and how it behaves in headless Chromium."""
+"""The report: what it says about the cascade, and how it behaves in headless browsers."""
+
+import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -56,14 +60,19 @@ def test_mistakes_are_wrong_and_the_surest_come_first(outcome):
 
 @pytest.fixture(scope="module")
 def reports(offlang, tmp_path_factory):
-    """Report files for the samples, and for a table that is full of markup."""
+    """Report files for the samples, a table that is full of markup, and one of long labels."""
     folder = tmp_path_factory.mktemp("reports")
     texts = [f"{MARKUP} {number % 3}" for number in range(30)]
     table = pd.DataFrame({"text": texts, "label": [MARKUP, "</table>"] * 15})
     table.to_csv(folder / "mine.csv", index=False)
-    for name, source in {"sample": "--sample", "markup": folder / "mine.csv"}.items():
-        offlang("run", source, "--recipes", "word-svm", "--jobs", 1, "--out", folder / name)
-    return {name: folder / name / "report.html" for name in ("sample", "markup")}
+    sources = {
+        "sample": ["--sample"],
+        "markup": [folder / "mine.csv"],
+        "long": [Path(__file__).parents[1] / "cases/long-labels.csv", "--labels", "abusive,kind"],
+    }
+    for name, own in sources.items():
+        offlang("run", *own, "--recipes", "word-svm,majority", "--jobs", 1, "--out", folder / name)
+    return {name: folder / name / "report.html" for name in sources}
 
 
 @pytest.fixture
@@ -79,7 +88,7 @@ def visit(browser, reports):
 
     yield open_report
     page.close()
-    assert len(requests) == 1
+    assert [url for url in requests if not url.endswith("report.html")] == []
 
 
 def test_quoted_text_is_hidden_until_asked_for(visit):
@@ -97,9 +106,90 @@ def test_the_page_never_scrolls_sideways(visit, width):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+@pytest.mark.in_firefox_too
 def test_users_markup_stays_text(visit):
     page = visit("markup")
     page.locator("summary", has_text="mistakes").click()
     assert page.locator("blockquote").first.inner_text().startswith(MARKUP)
     assert sorted(page.locator(".node bdi").all_inner_texts()) == ["</table>", MARKUP]
     assert page.locator("img").count() == 0
+
+
+# The cells that stick out of the box that they scroll in, or out of the page.
+CLIPPED = """[...document.querySelectorAll('td')].filter(cell => cell.checkVisibility()).filter(
+    cell => cell.getBoundingClientRect().right
+        > Math.min(innerWidth, cell.closest('.scroll').getBoundingClientRect().right) + 1
+).length"""
+
+
+def test_it_says_what_is_asked_and_who_leads_and_features_the_strongest(visit):
+    page = visit("sample")
+    assert "OLID sample, task b: type of offence" in page.inner_text("#source-1-2 h3")
+    assert "SA appearance stereotype" in page.inner_text("#source-2-2 .classes")
+    assert set(page.locator(".card h3 code").all_inner_texts()) == {"word-svm"}
+    for lead in page.locator(".leads").all_inner_texts():
+        assert "word-svm leads" in lead
+        assert "significant" in lead
+
+
+def test_a_cascade_is_explained_and_each_stage_has_its_own_pattern(visit):
+    page = visit("sample")
+    assert "The dash stands for" in page.inner_text("#source-1-3")
+    patterns = page.locator("#source-1-3 .key i").evaluate_all(
+        "keys => keys.map(key => getComputedStyle(key).background)"
+    )
+    assert len(set(patterns)) == len(patterns) == 4
+    assert "wrongly let through, and count as false alarms" in page.inner_text("#source-2-2")
+
+
+@pytest.mark.in_firefox_too
+def test_long_labels_are_whole_and_leave_room_for_the_counts(visit):
+    page = visit("long")
+    assert "hate speech absent" in page.locator(".confusion tbody").first.inner_text()
+    assert page.locator(".confusion thead").first.locator("th").all_inner_texts() == ["1", "2"]
+    assert page.evaluate(CLIPPED) == 0
+
+
+@pytest.mark.in_firefox_too
+def test_on_a_phone_the_row_labels_and_the_navigation_stay_in_view(visit):
+    page = visit("sample", 390)
+    matrix = page.locator("#source-3-3 .confusion").first
+    matrix.locator("tbody td").last.scroll_into_view_if_needed()
+    assert matrix.evaluate("table => table.parentElement.scrollLeft") > 0
+    assert matrix.locator("tbody th").last.bounding_box()["x"] >= 0
+    assert page.locator("nav").bounding_box()["y"] == pytest.approx(0, abs=1)
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_printing_loses_no_column(visit, tmp_path, paper):
+    # A4 is the narrower, and this is its width within margins of 2 cm.
+    page = visit("sample", 642)
+    page.emulate_media(media="print")
+    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    assert page.evaluate(CLIPPED) == 0
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext, from poppler")
+    page.pdf(path=tmp_path / "report.pdf", format=paper)
+    printed = subprocess.check_output(["pdftotext", "-layout", tmp_path / "report.pdf", "-"])
+    assert b"7 8 9 10 11 none" in b" ".join(printed.split())
+
+
+@pytest.mark.parametrize("mode", [{"media": "print"}, {"forced_colors": "active"}])
+def test_the_bars_survive_printing_and_high_contrast(visit, mode):
+    page = visit("sample")
+    page.emulate_media(**mode)
+    for bar in (".track i", ".fates i"):
+        style = page.locator(bar).first.evaluate("bar => ({...getComputedStyle(bar)})")
+        assert style["printColorAdjust"] == "exact"
+        assert style["backgroundColor"] in ("rgb(127, 176, 221)", "rgb(31, 93, 153)")
+
+
+def test_margins_include_the_offsets_that_made_the_decision():
+    loader = Loader(Store(sample=True))
+    (outcome,) = run_experiments([plan(loader, loader.load("olid"), ["best"])], "cv", n_jobs=1)
+    workings = outcome.systems["best"].workings
+    for level, columns in enumerate(outcome.data.taxonomy.columns):
+        said = outcome.systems["best"].first_run(("abc"[level], "independent"))
+        assert (workings.scores[:, columns].argmax(axis=1) == said).all()
+        mistakes = diagnosis.confident_mistakes(outcome, workings, level)
+        assert min(own.margin for own in mistakes) > 0
