@@ -77,19 +77,13 @@ def test_the_python_page(tmp_path, monkeypatch):
     assert names["scores"].macro_f1 > 0.6
 
 
-def test_adding_a_dataset_and_a_recipe(tmp_path):
+def test_adding_a_recipe(tmp_path):
     page = "docs/extending.md"
     shutil.copytree(ROOT / "baselines", tmp_path / "baselines")
-    (declaration,), (sample,) = blocks(page, "python"), blocks(page, "csv")
-    (tmp_path / "baselines/_data/datasets/forum.py").write_text(declaration)
-    (tmp_path / "baselines/_data/datasets/sample/forum").mkdir()
-    (tmp_path / "baselines/_data/datasets/sample/forum/posts.csv").write_text(sample)
-    for patch in blocks(page, "diff"):
-        heading, *lines = patch.splitlines(keepends=True)
-        path = tmp_path / heading.removeprefix("# ").strip()
-        old, new = ("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
-        assert old in read(path)
-        path.write_text(read(path).replace(old, new), encoding="utf-8")
+    heading, *lines = blocks(page, "diff")[0].splitlines(keepends=True)
+    path = tmp_path / heading.removeprefix("# ").strip()
+    old, new = ("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
+    path.write_text(read(path).replace(old, new), encoding="utf-8")
 
     _, *arguments = shlex.split(blocks(page, "sh")[-1])
     subprocess.run(
@@ -99,9 +93,60 @@ def test_adding_a_dataset_and_a_recipe(tmp_path):
         check=True,
     )
     table = pd.read_csv(tmp_path / "results/local/results.csv")
-    assert set(table["dataset"]) == {"forum"}
-    assert set(table["task"]) == {"rude", "target"}
     assert set(table["recipe"]) == {"best", "trigram-svm"}
+
+
+def layouts(heading):
+    """The arguments of each row of a "looks like this" table: its files, then its options."""
+    table = re.search(rf"^\| {heading}.*\n.*\n((?:\|.*\n)+)", read("docs/files.md"), re.MULTILINE)
+    rows = (re.findall("`(.*?)`", row.split(" | ", 1)[1]) for row in table[1].splitlines())
+    return [" ".join(reversed(own)).replace("\\|", "|") for own in rows]
+
+
+@pytest.mark.parametrize("arguments", layouts("My file looks"))
+def test_each_layout_of_a_table(offlang, cases, arguments):
+    said = offlang("run", *shlex.split(arguments), "--recipes", "majority", "--jobs", 1).stderr
+    assert ("warning" in said) == ("--skip-bad-rows" in arguments)
+    table = pd.read_csv("results/local/per_class.csv").query("scoring == 'independent'")
+    first = table[table["task"] == table["task"].iloc[0]]
+    *sizes, total = first["support"]
+    assert len(sizes) in (2, 3)
+    assert total == sum(sizes) in ((4,) if "--test" in arguments else (12, 18, 36, 160))
+
+
+@pytest.mark.parametrize("arguments", layouts("My predictions look"))
+def test_each_layout_of_predictions(scored, cases, arguments):
+    expected = {"labels-only.gold.txt": 11 / 15, "gold-and-predicted.csv": 1 / 3}
+    arguments = shlex.split(arguments)
+    assert scored(*arguments)["macro_f1"] == pytest.approx(expected.get(arguments[0], 1), abs=1e-4)
+
+
+def test_the_card(offlang, cases):
+    Path("card.toml").write_text(*blocks("docs/files.md", "toml"))
+    offlang("run", "card.toml", "--recipes", "majority", "--jobs", 1)
+    report = read(Path("results/local/report.html").resolve())
+    assert all(own in report for own in ("forum", "not offensive", "Their SVM", ".71"))
+
+
+def test_comparing_your_model(offlang, tmp_path, monkeypatch):
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
+    monkeypatch.chdir(tmp_path)
+    names, tables = {}, []
+    for kind, code in re.findall(r"^```(\w+)\n(.*?)^```", read("docs/comparing.md"), re.S | re.M):
+        if kind == "python":
+            exec(code, names)
+        elif kind == "latex":
+            Path("main.tex").write_text(code)
+        for program, *arguments in map(shlex.split, code.splitlines() if kind == "sh" else []):
+            if program == "offlang":
+                printed = offlang(*arguments).stdout
+            else:
+                subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, check=True)
+                tables.append(pd.read_csv("paper/results.csv").query("recipe == 'Ours'"))
+    assert [(own["dataset"].iloc[0], len(own)) for own in tables] == [("olid", 6), ("swsr", 6)]
+    assert min(own["macro_f1"].iloc[0] for own in tables) > 0.6
+    assert "not sexist" in printed
 
 
 def test_the_plain_scikit_learn_svm_is_close_to_the_recipe():

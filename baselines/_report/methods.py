@@ -1,6 +1,7 @@
 """methods.md and references.bib: what was really run, in words for a paper."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from .. import __version__
@@ -11,6 +12,7 @@ from .._evaluation.scoreboard import Board
 from .._evaluation.systems import System
 from .._features.blocks import BlockPlan
 from .._text.languages import UNKNOWN, get_language
+from .._training.recipes import Recipe
 from ..metrics._significance import ALPHA, ROUNDS
 from .folder import STAMP
 from .latex import escape
@@ -77,7 +79,9 @@ def _systems(board: Board) -> list[str]:
         sentences.append(
             f"Texts were NFKC-normalised and lower-cased{', and jieba found the words' * is_cut}."
         )
-    sentences += [_system(own, has_lexicon=bool(data.lexicon)) for own in systems]
+    recipes = [own.workings.recipe for own in systems if own.workings]
+    sentences += _recipes(recipes, has_lexicon=bool(data.lexicon))
+    sentences += [_own_system(own) for own in systems if not own.workings]
     if lists := [
         f"{name}{_cited(CITATIONS.get(name))}, {counted(len(terms), 'term')}"
         for name, terms in data.lexicon.items()
@@ -86,18 +90,35 @@ def _systems(board: Board) -> list[str]:
     return sentences
 
 
-def _system(system: System, *, has_lexicon: bool) -> str:
-    if system.is_added:
-        runs = max(map(len, system.predictions.values()))
-        return f"{system.name} was scored from its own predictions ({counted(runs, 'run')})."
-    if system.workings is None:
+def _recipes(recipes: Sequence[Recipe], *, has_lexicon: bool) -> list[str]:
+    """Describe each kind of feature, and each learner, once for all the recipes that share it."""
+    readers: defaultdict[str, list[str]] = defaultdict(list)
+    users: defaultdict[str, list[str]] = defaultdict(list)
+    for recipe in recipes:
+        for block in recipe.blocks:
+            if has_lexicon or not block.counted.is_lexicon:
+                readers[_block(block)].append(recipe.name)
+        also = ", and learns once from a repeated text" * recipe.drops_repeats
+        users[recipe.learner.describe() + also].append(recipe.name)
+    shared: defaultdict[str, list[str]] = defaultdict(list)
+    for features, names in readers.items():
+        shared[_listed(dict.fromkeys(names))].append(features)
+    return [
+        *(f"The features of {names} include {_listed(own)}." for names, own in shared.items()),
+        *(f"For {_listed(names)}, the classifier uses {own}." for own, names in users.items()),
+        *(
+            f"For {own.name}, the names of identity groups were first removed from the text."
+            for own in recipes
+            if own.ignores_names
+        ),
+    ]
+
+
+def _own_system(system: System) -> str:
+    if not system.is_added:
         return f"{system.name} is the scikit-learn estimator {system.origin}."
-    recipe = system.workings.recipe
-    blocks = [own for own in recipe.blocks if has_lexicon or not own.counted.is_lexicon]
-    features = f", on {_listed(dict.fromkeys(map(_block, blocks)))}" if blocks else ""
-    also = ", after the names of identity groups are removed from the text" * recipe.ignores_names
-    also += "; it learns once from a repeated text" * recipe.drops_repeats
-    return f"The recipe {system.name} uses {recipe.learner.describe()}{features}{also}."
+    runs = max(map(len, system.predictions.values()))
+    return f"{system.name} was scored from its own predictions ({counted(runs, 'run')})."
 
 
 def _block(block: BlockPlan) -> str:
