@@ -1,6 +1,7 @@
 """Errors that the user can mend, and the wording of the lists in them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 
@@ -22,3 +23,13 @@ def first_few(items: Collection[object], shown: int = 5) -> str:
 def counted(number: int, noun: str) -> str:
     """Return "1 row" or "2 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def naming(subject: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Put a file's or an option's name before an InputError, or one of these other kinds."""
+    caught: tuple[type[Exception], ...] = (InputError, *kinds)
+    try:
+        yield
+    except caught as error:
+        raise InputError(f"{subject}: {error}") from None

@@ -1,14 +1,13 @@
 """Cards: TOML files that say how a corpus is read, what its labels mean and how it is cited."""
 
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
-from .._base.errors import InputError, first_few
+from .._base.errors import InputError, first_few, naming
 from .._base.notes import note
 from .._base.spelling import as_number, key
 from .._taxonomy import Task, Taxonomy
@@ -39,7 +38,7 @@ class Card:
     def read(cls, path: str) -> "Card":
         """Read and check a card. Its paths are relative to itself."""
         text = "".join(TableFile(path).text_lines())
-        with _naming(path):
+        with naming(path, tomllib.TOMLDecodeError, RecursionError):
             entries = tomllib.loads(text)
             _require_known(entries, ("train", *OPTIONS, *_FACTS))
             if "train" not in entries:
@@ -53,7 +52,7 @@ class Card:
     def describe(self, data: Data) -> Data:
         """Add the meanings, the citation and the published rows."""
         facts, names = self.facts, data.taxonomy.names
-        with _naming(self.path):
+        with naming(self.path):
             if (classes := facts.get("classes", "gold")) not in get_args(ClassRule):
                 raise InputError(f"classes must be 'gold' or 'union', not {classes!r}")
             meanings, questions = _table(facts, "meanings"), _table(facts, "questions")
@@ -69,14 +68,6 @@ class Card:
         return replace(
             data, taxonomy=Taxonomy(*tasks), classes=classes, published=published, citation=citation
         )
-
-
-@contextmanager
-def _naming(path: str) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _require_known(entries: Any, known: Collection[str], where: str = "") -> None:

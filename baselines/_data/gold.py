@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from .._base.errors import InputError, MissingDataError, counted, first_few
+from .._base.errors import InputError, MissingDataError, counted, first_few, naming
 from .._base.notes import note
 from .._base.spelling import key
 from .._taxonomy import NONE, Taxonomy
@@ -76,7 +76,8 @@ class Gold:
                 f"names another"
             )
         ids = answers.ids or list(map(str, range(len(answers.cells))))
-        taxonomy, codes = learn_labels({name: answers.cells}, reading.relabelling)
+        with naming(answers.name):
+            taxonomy, codes = learn_labels({name: answers.cells}, reading.relabelling)
         aliases = dict(zip(answers.aliases or (), ids, strict=False))
         return cls(
             loader, taxonomy, Rows(ids, answers.texts or [""] * len(ids), codes, aliases=aliases)

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from .. import __version__
+from .._base.spelling import key
 from .systems import Outcome
 
 
@@ -19,7 +20,9 @@ def sign(outcome: Outcome) -> str:
         data.taxonomy.decode(rows.codes).tolist(),
         None if groups is None else groups.tolist(),
     ]
-    lists = sorted(sorted(terms.items()) for terms in data.lexicon.values())
+    lists = sorted(
+        sorted(zip(map(key, terms), terms.values(), strict=True)) for terms in data.lexicon.values()
+    )
     parts = {
         "offlang": __version__,
         "data": _digest(read),
@@ -29,7 +32,7 @@ def sign(outcome: Outcome) -> str:
         "lexicon": _digest(lists) if lists else "none",
     }
     if data.group_names and data.reading.identity_terms is not None:
-        parts["groups"] = _digest(sorted(data.group_names.terms))
+        parts["groups"] = _digest(sorted(map(key, data.group_names.terms)))
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._base.arrays import Ints
-from .._base.errors import InputError
+from .._base.errors import naming
 from .._base.notes import warn
 from .._base.spelling import key
 from . import Task, Taxonomy
@@ -27,10 +27,8 @@ _YES_NO = ({"0", "1"}, {"no", "yes"}, {"false", "true"}, {"n", "y"})
 def with_harmless(taxonomy: Taxonomy, first_level: Ints, named: Any = None) -> Taxonomy:
     """Store the harmless label: the one named, declared or evident, or else a guess."""
     first, *below = taxonomy
-    try:
+    with naming("--harmless"):
         label = first.harmless if named is None else first.find(named)
-    except InputError as error:
-        raise InputError(f"--harmless: {error}") from None
     if label is None:
         label = guess_harmless(taxonomy, first_level)
         if _evident(taxonomy) is None:

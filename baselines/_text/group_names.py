@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 from itertools import groupby
+from unicodedata import normalize
 
 from .._base.errors import InputError
 from .._base.pickling import Pickled
@@ -64,7 +65,9 @@ class GroupNames(Pickled):
 
 
 def _any_of(terms: Iterable[str]) -> str:
-    words = {" ".join(term.translate(_FOLDED).lower().replace("-", " ").split()) for term in terms}
+    plain = (" ".join(term.translate(_FOLDED).lower().replace("-", " ").split()) for term in terms)
+    # The text is not normalised yet, so its accents may be written in either way.
+    words = {form for own in plain for form in (normalize("NFC", own), normalize("NFD", own))}
     words.discard("")
     return f"(?:(?i:{_branches(sorted(words))}){_EDGE})" if words else "(?!)"
 

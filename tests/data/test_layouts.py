@@ -258,3 +258,15 @@ def test_a_card_is_a_source_and_the_options_win(offlang, card):
 def test_a_bad_card_is_named(card, more, message):
     with pytest.raises(InputError, match=rf"forum\.toml: .*{message}"):
         read(card(more))
+
+
+def test_ids_alone_are_not_cut_into_labels(offlang, cases):
+    Path("ids.csv").write_text("id\n11\n12\n13\n")
+    options = "--cut", 0.5, "--map", "0=NOT,1=OFF"
+    said = offlang("score", "zero-one.gold.csv", "ids.csv", *options, status=2).stderr
+    assert "ids.csv has only ids" in said
+
+
+def test_gold_without_a_label_is_named(offlang, cases):
+    Path("bare.csv").write_text("id,label\n11,\n12,\n")
+    assert "bare.csv: " in offlang("score", "bare.csv", "submission.zip", status=2).stderr

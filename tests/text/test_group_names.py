@@ -124,3 +124,9 @@ def test_the_audit_prints_models_side_by_side(offlang, paths, sample_models):
     printed = offlang("audit", *both, paths["swsr"], "--sample").stdout
     headers = [line for line in printed.splitlines() if line.startswith("group")]
     assert [line.count("false alarms") for line in headers] == [2, 1]
+
+
+@pytest.mark.parametrize("term", ["Tu\u0308rken", "T\u00fcrken"])
+@pytest.mark.parametrize("name", ["Tu\u0308rken", "T\u00fcrken"])
+def test_accents_match_however_they_are_written(term, name):
+    assert GroupNames((term,)).blank(f"die {name} hier").split() == ["die", "hier"]

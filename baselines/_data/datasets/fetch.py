@@ -108,7 +108,13 @@ def _fetch(url: str) -> bytes:
 
 
 def _ask(url: str) -> bytes:
-    with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
+    try:
+        response = urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS)
+    except HTTPError as error:
+        # The error is a response too, and holds the connection.
+        error.close()
+        raise
+    with response:
         content: bytes = response.read(_LARGEST_DOWNLOAD)
         if response.length and len(content) < _LARGEST_DOWNLOAD:
             raise IncompleteRead(content, response.length)

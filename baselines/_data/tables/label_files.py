@@ -96,6 +96,8 @@ class LabelFile:
         found = [name for name in dict.fromkeys(usual) if name in keys] or self._only_task()
         label_column = key(column) if column else next(iter(found), None)
         id_column = next((name for name in self._id_names if name in keys), None)
+        if keys == [id_column]:
+            raise InputError(f"{file.name} has only ids; it needs a column of labels beside them")
         if len(keys) > 2 and not label_column:
             raise InputError(self._no_label_column(is_gold))
         is_sure = id_column or column or file.columns or len(keys) > 2
@@ -136,8 +138,8 @@ class LabelFile:
     def _header_score(self, cells: Sequence[str]) -> int:
         if key(", ".join(cells)) in self._known:
             return len(cells) == 1
-        if len(cells) > 1 and any(key(cell) in self._id_names for cell in cells):
-            return SURELY_HEADER
+        if any(key(cell) in self._id_names for cell in cells):
+            return SURELY_HEADER if len(cells) > 1 else 1
         # A title has one cell. So has an id without a label, but that must not be skipped.
         return len(trimmed(cells)) > 1 or not math.isnan(as_number("".join(cells)))
 

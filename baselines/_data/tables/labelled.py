@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._base.arrays import Ints
-from ..._base.errors import InputError, counted, first_few
+from ..._base.errors import InputError, counted, first_few, naming
 from ..._base.limits import MAX_CLASSES
 from ..._base.notes import note
 from ..._base.spelling import clean, key
@@ -37,10 +37,8 @@ def read_labelled(
         )
     posts = _posts(file, own, needs_text, needs_ids, "Name the label columns with --labels.")
     cells = _cells(posts, own)
-    try:
+    with naming(file.name):
         taxonomy, codes = learn_labels(cells, own.relabelling, own.multi)
-    except InputError as error:
-        raise InputError(f"{file.name}: {error}") from None
     train, test = _rows(file, posts, codes), None
     if own.test is not None:
         graded = [name for name, column in cells.items() if is_graded(set(column))]
