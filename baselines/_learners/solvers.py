@@ -46,6 +46,8 @@ class Solver:
         with warnings.catch_warnings(), config_context(assume_finite=True):
             # The iteration limit is part of the recipe, and no user can act on the warning.
             warnings.simplefilter("ignore", ConvergenceWarning)
+            # At the optimum, single precision may leave no step that lowers the loss.
+            warnings.filterwarnings("ignore", "(the )?line search")
             estimator.fit(features, positive)
         return estimator.coef_[0], float(estimator.intercept_[0])
 
