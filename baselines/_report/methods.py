@@ -139,7 +139,7 @@ def _scoring(board: Board) -> list[str]:
         "with no correction for multiple comparisons.",
         "For several runs we report the mean and standard deviation; there, the interval and the "
         "test add the variance between runs to the bootstrap variance over rows, and use Student's "
-        "t with Welch's degrees of freedom." * board.has_runs,
+        "t with conservative Welch degrees of freedom." * board.has_runs,
         f"The seed{'s were' if len(outcome.seeds) > 1 else ' was'} "
         f"{_listed(map(str, outcome.seeds))}.",
     ]

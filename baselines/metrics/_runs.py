@@ -5,14 +5,15 @@ The variance of a mean macro-F1 over k runs is taken as
     its variance when the rows are resampled, the same rows for every run  +  s^2 / k
 
 where s is the runs' standard deviation. A few runs say little about s, so the quantile is
-Student's, with Welch and Satterthwaite's degrees of freedom.
+Student's, with Welch and Satterthwaite's degrees of freedom. Those take s at its upper quartile:
+runs that agree by luck would otherwise make the interval too narrow twice over.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import chdtri, stdtr, stdtrit
 
 from .._base.arrays import Floats, Labels
 from ._confusion import ClassRule, encode, macro_f1_of_cells
@@ -78,6 +79,7 @@ def _mean(gold: Labels, systems: list[Sequence[Labels]], classes: ClassRule, see
         (part[:, 0].var(ddof=1) / len(part), len(part) - 1) for part in parts if len(part) > 1
     ]
     variance = of_rows + sum(own for own, _ in of_runs)
-    doubt = sum(own**2 / freedom for own, freedom in of_runs)
-    freedom = variance**2 / doubt if doubt else np.inf
+    at_most = [(own * freedom / chdtri(freedom, 0.75), freedom) for own, freedom in of_runs]
+    doubt = sum(own**2 / freedom for own, freedom in at_most)
+    freedom = (of_rows + sum(own for own, _ in at_most)) ** 2 / doubt if doubt else np.inf
     return _Mean([float(mean[0]) for mean in means], float(np.sqrt(variance)), min(freedom, 1e6))

@@ -229,3 +229,12 @@ def test_a_threshold_out_of_reach_names_the_best_on_offer(offlang):
     )
     with pytest.raises(InputError, match="from 0 to 1"):
         load_model("model").predict(["a"], threshold=80)
+
+
+def test_two_runs_that_vary_more_than_the_rows_still_cover_their_mean():
+    random, gold, covered = np.random.RandomState(0), np.arange(2000) % 2, 0
+    for _ in range(300):
+        runs = [gold ^ (random.rand(2000) < share) for share in random.normal(0.3, 0.035, 2)]
+        low, high = interval_of_runs(gold, runs, "gold", 0)
+        covered += low <= 0.7 <= high
+    assert covered / 300 > 0.92
