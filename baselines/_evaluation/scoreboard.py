@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .._taxonomy import NONE
 from ..metrics import ClassScores, Comparison, Scores, score
 from ..metrics._runs import compare_runs, interval_of_runs
-from ..metrics._significance import ALPHA
+from ..metrics._significance import ALPHA, are_far_apart
 from .signature import sign
 from .systems import Column, Outcome, System
 
@@ -100,9 +100,17 @@ def _entries(outcome: Outcome, column: Column) -> dict[str, Entry]:
     top = max(entries, key=lambda name: entries[name].scores.macro_f1)
     for name, entry in entries.items():
         is_top = math.isclose(entry.scores.macro_f1, entries[top].scores.macro_f1, rel_tol=1e-12)
-        is_tied = not is_top and _compare(outcome, column, name, top).p_value >= ALPHA
+        is_tied = not is_top and _are_tied(outcome, column, name, top)
         entries[name] = entry._replace(is_top=is_top, is_tied=is_tied)
     return entries
+
+
+def _are_tied(outcome: Outcome, column: Column, first: str, second: str) -> bool:
+    (gold, own), (_, theirs) = outcome.runs(first, column), outcome.runs(second, column)
+    classes = outcome.data.classes
+    if len(own) == len(theirs) == 1 and are_far_apart(gold, own[0], theirs[0], classes):
+        return False
+    return compare_runs(gold, own, theirs, classes, outcome.seeds[0]).p_value >= ALPHA
 
 
 def _compare(outcome: Outcome, column: Column, first: str, second: str) -> Comparison:

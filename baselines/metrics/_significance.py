@@ -63,27 +63,50 @@ def compare(
     >>> round(result.difference, 3), result.p_value < 0.05
     (0.667, True)
     """
-    labels, codes = encode(classes, gold, first, second)
-    (truth, one, other), counts = _cells(codes, len(labels))
+    pair = _Pair(gold, first, second, classes)
     # RandomState, unlike Generator, promises the same stream in every numpy release.
     random = np.random.RandomState(seed)
+    low, high = _percentiles(map(pair.difference, resampled(pair.counts, random)))
+    as_extreme = sum(pair.swaps_as_extreme(random) for _ in range(ROUNDS // _BATCH))
+    one, other = (float(pair.f1(pair.counts, own)) for own in (pair.one, pair.other))
+    return Comparison(one, other, one - other, low, high, (as_extreme + 1) / (ROUNDS + 1))
 
-    def f1(weights: Ints, *answers: Ints) -> Floats:
-        truths = np.tile(truth, len(answers))
-        return macro_f1_of_cells(weights, truths, np.concatenate(answers), len(labels), classes)
 
-    scores = float(f1(counts, one)), float(f1(counts, other))
-    difference = scores[0] - scores[1]
-    low, high = _percentiles(
-        f1(batch, one) - f1(batch, other) for batch in resampled(counts, random)
-    )
-    as_extreme = 0
-    for _ in range(ROUNDS // _BATCH):
-        swapped = random.binomial(counts, 0.5, size=(_BATCH, len(counts)))
-        split = np.hstack([counts - swapped, swapped])
-        by_chance = f1(split, one, other) - f1(split, other, one)
-        as_extreme += int((np.abs(by_chance) >= abs(difference) - 1e-12).sum())
-    return Comparison(*scores, difference, low, high, (as_extreme + 1) / (ROUNDS + 1))
+def are_far_apart(
+    gold: Iterable[Any], first: Iterable[Any], second: Iterable[Any], classes: ClassRule
+) -> bool:
+    """Tell quickly that `compare` would find a difference significant.
+
+    If its p-value were .05, a whole batch of swaps would fall short three times in a million.
+    """
+    return not _Pair(gold, first, second, classes).swaps_as_extreme(np.random.RandomState(0))
+
+
+class _Pair:
+    """Two systems' answers, as counts of the rows with each (gold, one, other) triple."""
+
+    def __init__(
+        self, gold: Iterable[Any], first: Iterable[Any], second: Iterable[Any], classes: ClassRule
+    ) -> None:
+        labels, codes = encode(classes, gold, first, second)
+        (self._truth, self.one, self.other), self.counts = _cells(codes, len(labels))
+        self._n_labels, self._classes = len(labels), classes
+
+    def f1(self, counts: Ints, *answers: Ints) -> Floats:
+        truths = np.tile(self._truth, len(answers))
+        return macro_f1_of_cells(
+            counts, truths, np.concatenate(answers), self._n_labels, self._classes
+        )
+
+    def difference(self, counts: Ints) -> Floats:
+        return self.f1(counts, self.one) - self.f1(counts, self.other)
+
+    def swaps_as_extreme(self, random: np.random.RandomState) -> int:
+        """Swap the answers on random rows, a batch of times, and count the gaps as large."""
+        swapped = random.binomial(self.counts, 0.5, size=(_BATCH, len(self.counts)))
+        split = np.hstack([self.counts - swapped, swapped])
+        by_chance = self.f1(split, self.one, self.other) - self.f1(split, self.other, self.one)
+        return int((np.abs(by_chance) >= abs(self.difference(self.counts)) - 1e-12).sum())
 
 
 def _cells(codes: Ints, n_labels: int) -> tuple[tuple[Ints, ...], Ints]:
