@@ -34,7 +34,7 @@ def test_every_link_leads_to_a_file_and_a_heading():
             assert target.exists(), f"{page.name} links to {name}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", read(target).lower(), re.MULTILINE)
-                assert anchor.replace("-", " ") in [re.sub(r"[^\w ]", "", own) for own in headings]
+                assert anchor in [re.sub(r"[^\w -]", "", own).replace(" ", "-") for own in headings]
 
 
 def test_the_readme_lists_every_page():
