@@ -1,6 +1,6 @@
 """How time and memory grow with the input.
 
-python -m benchmarks.scale [training] [classes] [streaming] [long_texts]
+python -m benchmarks.scale [commands] [training] [classes] [streaming] [long_texts]
 """
 
 import os
@@ -94,13 +94,34 @@ def _offlang(*arguments: object) -> float:
     """Run the command, and return the most memory that all its processes held at once."""
     peak = 0.0
     command = [sys.executable, "-m", "baselines", *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, _resident_megabytes(process.pid))
             time.sleep(0.05)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return peak
+
+
+def commands() -> None:
+    """Whole commands, start-up included. Later ones read what earlier ones wrote."""
+    lines = [
+        "run --out {0}/all",
+        "run olid swsr --out {0}/core",
+        "run --sample --out {0}/sample",
+        "train olid --out {0}/model",
+        "train olid --jobs 2 --out {0}/model",
+        "check",
+        "score olid {0}/core/predictions/olid/a/best.csv",
+        "explain {0}/model hello",
+    ]
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for line in lines:
+            arguments = (word.format(folder) for word in line.split())
+            peak, seconds = timed(partial(_offlang, *arguments))
+            rows.append([line.format("."), f"{seconds:.1f}", f"{peak:.0f}"])
+    show("Whole commands", ["offlang", "seconds", "peak of all processes, MB"], rows)
 
 
 def streaming() -> None:
@@ -139,4 +160,4 @@ def long_texts() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(training, classes, streaming, long_texts)
+    run_parts(commands, training, classes, streaming, long_texts)
