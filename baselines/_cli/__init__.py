@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that `--help` is instant.
 """
 
+import atexit
+import gc
 import io
 import logging
 import signal
@@ -100,3 +102,5 @@ def _about_file(error: Any) -> str:
 @click.version_option(__version__, prog_name="offlang-baselines")
 def main() -> None:
     """Classical baselines for hierarchical offensive-language classification."""
+    # Python's last search of every imported object for garbage is a sixth of a short command.
+    atexit.register(gc.freeze)

@@ -31,7 +31,7 @@ def until_closed(*, err: bool = False) -> Iterator[None]:
 
 def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Print a table, after a blank line."""
-    from .._report.markup import plain_table
+    from .._base.layout import plain_table
 
     say("\n" + plain_table(header, [[printable(str(cell)) for cell in row] for row in rows]))
 

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from .._base.arrays import Ints, Labels
 from .._base.errors import InputError
@@ -68,6 +67,9 @@ def _stratified(codes: Ints, seed: int, n_folds: int, groups: Any = None) -> Fol
 
 def _linked(groups: Labels, texts: Ints) -> Ints:
     """Number the groups in their sorted order, as one wherever they share a text."""
+    # Imported here, since it brings scipy.linalg, which predicting can start without.
+    from scipy.sparse.csgraph import connected_components
+
     own = np.unique(groups, return_inverse=True)[1]
     first_holder = own[np.unique(texts, return_index=True)[1]][texts]
     links = coo_matrix((np.ones(len(own)), (own, first_holder)), shape=2 * (own.max() + 1,))

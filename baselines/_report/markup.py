@@ -4,20 +4,14 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 
-from tabulate import SEPARATING_LINE, tabulate
+from tabulate import SEPARATING_LINE
 
+from .._base.layout import plain_table
 from .sheet import TIED_MARK, Cell, Row, Sheet, legend
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$]")
 _HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _WIDTH = 100
-
-
-def plain_table(
-    header: Sequence[str], rows: Sequence[Sequence[object]], style: str = "simple"
-) -> str:
-    """Lay out cells as they are: a label such as 007 is not a number."""
-    return str(tabulate(rows, header, style, disable_numparse=True))
 
 
 def markdown(sheets: Sequence[Sheet]) -> str:

@@ -43,10 +43,10 @@ def test_many_classes_get_one_view_and_three_folds(monkeypatch):
     assert len(fits) == 20 * (3 + 1)
 
 
-def test_scoring_and_explaining_start_without_scikit_learn(sample_models, tmp_path):
+def test_scoring_and_explaining_start_without_the_solvers(sample_models, tmp_path):
     (gold := tmp_path / "gold.csv").write_text("1,A\n2,B\n")
     for command in (["compare", gold, gold, gold], ["explain", sample_models["olid"], "hello"]):
         arguments = [sys.executable, "-X", "importtime", "-m", "baselines", *command]
         imported = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
         assert "numpy" in imported
-        assert "sklearn" not in imported
+        assert not any(name in imported for name in ("sklearn", "scipy.optimize", "._report"))
