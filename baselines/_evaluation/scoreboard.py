@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .._taxonomy import NONE
 from ..metrics import ClassScores, Comparison, Scores, score
 from ..metrics._runs import compare_runs, interval_of_runs
-from ..metrics._significance import ALPHA, are_far_apart
+from ..metrics._significance import ALPHA, is_significant
 from .signature import sign
 from .systems import Column, Outcome, System
 
@@ -107,10 +107,9 @@ def _entries(outcome: Outcome, column: Column) -> dict[str, Entry]:
 
 def _are_tied(outcome: Outcome, column: Column, first: str, second: str) -> bool:
     (gold, own), (_, theirs) = outcome.runs(first, column), outcome.runs(second, column)
-    classes = outcome.data.classes
-    if len(own) == len(theirs) == 1 and are_far_apart(gold, own[0], theirs[0], classes):
-        return False
-    return compare_runs(gold, own, theirs, classes, outcome.seeds[0]).p_value >= ALPHA
+    if len(own) == len(theirs) == 1:
+        return not is_significant(gold, own[0], theirs[0], outcome.data.classes, outcome.seeds[0])
+    return _compare(outcome, column, first, second).p_value >= ALPHA
 
 
 def _compare(outcome: Outcome, column: Column, first: str, second: str) -> Comparison:

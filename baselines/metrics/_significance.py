@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._base.arrays import Floats, Ints
+from .._base.arrays import Floats, Ints, Labels
 from ._confusion import ClassRule, encode, macro_f1_of_cells
 
 ROUNDS = 2000
 ALPHA = 0.05
 _BATCH = 250
+# If the p-value is .05, a batch has a count outside this range three times in a million.
+_CLOSE_CALL = range(1, 33)
 
 
 @dataclass(frozen=True)
@@ -72,14 +74,14 @@ def compare(
     return Comparison(one, other, one - other, low, high, (as_extreme + 1) / (ROUNDS + 1))
 
 
-def are_far_apart(
-    gold: Iterable[Any], first: Iterable[Any], second: Iterable[Any], classes: ClassRule
+def is_significant(
+    gold: Labels, first: Labels, second: Labels, classes: ClassRule, seed: int
 ) -> bool:
-    """Tell quickly that `compare` would find a difference significant.
-
-    If its p-value were .05, a whole batch of swaps would fall short three times in a million.
-    """
-    return not _Pair(gold, first, second, classes).swaps_as_extreme(np.random.RandomState(0))
+    """Give the verdict of `compare`, from one batch of swaps unless it is a close call."""
+    as_extreme = _Pair(gold, first, second, classes).swaps_as_extreme(np.random.RandomState(seed))
+    if as_extreme in _CLOSE_CALL:
+        return compare(gold, first, second, classes, seed=seed).p_value < ALPHA
+    return not as_extreme
 
 
 class _Pair:

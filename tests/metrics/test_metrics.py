@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from baselines import InputError, metrics
-from baselines.metrics._significance import are_far_apart
+from baselines.metrics._significance import is_significant
 
 # D and E are only ever predicted.
 PAIRS = st.lists(st.tuples(st.sampled_from("ABC"), st.sampled_from("ABCDE")), min_size=1)
@@ -146,6 +146,6 @@ def test_the_quick_verdict_never_contradicts_the_paired_test():
     gold, verdicts = np.arange(200) % 2, set()
     for wrong in range(10, 60, 2):
         systems = gold ^ (np.arange(200) >= 190), gold ^ (np.arange(200) < wrong)
-        is_significant = metrics.compare(gold, *systems).p_value < 0.05
-        verdicts.add((are_far_apart(gold, *systems, "gold"), is_significant))
-    assert verdicts == {(False, False), (False, True), (True, True)}
+        by_test = metrics.compare(gold, *systems).p_value < 0.05
+        verdicts.add((is_significant(gold, *systems, "gold", 0), by_test))
+    assert verdicts == {(False, False), (True, True)}
