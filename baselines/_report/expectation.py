@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from .._data.tables.grid import counting
 from .._data.tables.posts import find_column, plain_cell
 from .._data.tables.table_file import TableFile
 from .._evaluation.scoreboard import Board
+from .._evaluation.signature import differences
 from .result_files import KEY_COLUMNS, result_records
 
 # The recipes that release 0.2.0 defined anew. Only run.json tells which release made a table.
@@ -29,6 +31,7 @@ class Expectation:
     macro_f1: dict[tuple[str, ...], float]
     is_sample: bool
     version: tuple[int, ...] | None
+    signatures: dict[str, str]
 
     @classmethod
     def read(cls, file: TableFile) -> "Expectation":
@@ -47,7 +50,7 @@ class Expectation:
             is_sample |= key(SAMPLE_NOTICE) in map(key, map(str, cells))
         if not expected:
             raise InputError(f"{file.name} has a header but no rows")
-        return cls(file.name, expected, is_sample, _version_beside(file.path))
+        return cls(file.name, expected, is_sample, *_run_beside(file.path))
 
     def require_comparable(self, *, is_sample: bool) -> None:
         """Refuse to hold the sample against real data."""
@@ -73,6 +76,7 @@ class Expectation:
             f"{len(scores) - len(shared)} are only in this run and "
             f"{len(self.macro_f1) - len(shared)} only in that file"
         )
+        self._note_signatures(boards)
         fallen: dict[tuple[str, ...], str] = {}
         for names in shared:
             if round(self.macro_f1[names] - scores[names], 8) > tolerance:
@@ -80,6 +84,16 @@ class Expectation:
                 fallen.setdefault((*names[:3], names[4]) if names[:2] in repeats else names, fall)
         self._note_redefined(sorted({names[-1] for names in fallen}))
         return list(fallen.values())
+
+    def _note_signatures(self, boards: Sequence[Board]) -> None:
+        for board in boards:
+            name = board.outcome.data.name
+            theirs = self.signatures.get(name, board.signature)
+            if changed := differences(theirs, board.signature):
+                note(
+                    f"{name}: this run and {self.name} differ in their {', '.join(changed)}, "
+                    "which can move a score by itself"
+                )
 
     def _note_redefined(self, recipes: list[str]) -> None:
         changed = [name for name in recipes if _REDEFINED.fullmatch(name)]
@@ -97,14 +111,14 @@ class Expectation:
         return all(scores.get(names, -1) >= expected for names, expected in self.macro_f1.items())
 
 
-def _version_beside(path: str) -> tuple[int, ...] | None:
-    try:
-        version = json.loads(Path(path).with_name("run.json").read_bytes())["versions"][
-            "offlang-baselines"
-        ]
-        return tuple(map(int, version.split(".")[:2]))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return None
+def _run_beside(path: str) -> tuple[tuple[int, ...] | None, dict[str, str]]:
+    """Read the release and the signatures, as far as a run.json gives them."""
+    version, signatures = None, {}
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        run = json.loads(Path(path).with_name("run.json").read_bytes())
+        version = tuple(map(int, run["versions"]["offlang-baselines"].split(".")[:2]))
+        signatures = {name: str(own["signature"]) for name, own in run["datasets"].items()}
+    return version, signatures
 
 
 def _by_names(boards: Sequence[Board]) -> dict[tuple[str, ...], float]:

@@ -141,3 +141,11 @@ def test_a_fall_in_a_redefined_recipe_is_explained(offlang):
     assert "definition" not in offlang(*gate, status=1).stderr
     Path("baseline/run.json").write_text('{"versions": {"offlang-baselines": "0.1.0"}}')
     assert "definition of word-lr changed" in offlang(*gate, status=1).stderr
+
+
+def test_a_reference_with_another_signature_is_pointed_out(offlang):
+    offlang(*RUN, "--out", "baseline")
+    gate = *RUN, "--expect", "baseline/results.csv", "--tolerance", 1
+    assert "differ" not in offlang(*gate).stderr
+    pd.read_csv(RUN[1])[1:].to_csv(RUN[1], index=False)
+    assert "differ in their data, seed," in offlang(*gate, "--seed", 1).stderr
