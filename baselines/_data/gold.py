@@ -191,7 +191,10 @@ class Gold:
         except MismatchError as error:
             raise InputError(f"{error}{self._other_split(answers)}") from None
         if ignored := len(self.rows) - len(needed):
-            note(f"not scoring {counted(ignored, 'row')} where task {task.name} has no gold label")
+            note(
+                f"{answers.name}: not scoring {counted(ignored, 'row')} independently, since "
+                f"task {task.name} has no gold label there"
+            )
         return Aligned(task.name, gold, joined.labels, is_cascade, joined.is_complete)
 
     def _other_split(self, answers: Answers) -> str:

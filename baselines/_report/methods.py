@@ -11,6 +11,7 @@ from .._data.datasets.lexicons import CITATIONS
 from .._evaluation.scoreboard import Board
 from .._evaluation.systems import System
 from .._features.blocks import BlockPlan
+from .._features.counting import Ngrams
 from .._text.languages import UNKNOWN, get_language
 from .._training.recipes import Recipe
 from ..metrics._significance import ALPHA, ROUNDS
@@ -74,12 +75,13 @@ def _systems(board: Board) -> list[str]:
         f"The baselines come from offlang-baselines {__version__}, which fits one "
         f"classifier per task."
     ]
-    if any(own.workings and own.workings.recipe.blocks for own in systems):
-        is_cut = not get_language(data.language).is_spaced
+    recipes = [own.workings.recipe for own in systems if own.workings]
+    if features := [block.counted for recipe in recipes for block in recipe.blocks]:
+        reads_words = any(isinstance(own, Ngrams) and own.unit == "word" for own in features)
+        is_cut = reads_words and not get_language(data.language).is_spaced
         sentences.append(
             f"Texts were NFKC-normalised and lower-cased{', and jieba found the words' * is_cut}."
         )
-    recipes = [own.workings.recipe for own in systems if own.workings]
     sentences += _recipes(recipes, has_lexicon=bool(data.lexicon))
     sentences += [_own_system(own) for own in systems if not own.workings]
     if lists := [

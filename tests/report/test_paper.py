@@ -83,6 +83,12 @@ def test_per_class_has_the_figures_of_the_csv(folders):
     assert [float(cell) for cell in row.split("&")] == pytest.approx(expected, abs=6e-4)
 
 
+@pytest.mark.parametrize(("recipe", "has_words"), [("char-svm-lex", False), ("word-svm", True)])
+def test_the_methods_name_jieba_only_if_a_recipe_reads_words(offlang, tmp_path, recipe, has_words):
+    offlang("run", "swsr", "--sample", "--recipes", recipe, "--jobs", 1, "--out", tmp_path)
+    assert ("jieba" in read(tmp_path / "methods.md")) == has_words
+
+
 def test_the_methods_and_references_are_those_of_the_run(folders):
     methods, references = (
         read(folders["samples"] / name) for name in ("methods.md", "references.bib")

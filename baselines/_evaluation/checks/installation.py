@@ -51,7 +51,7 @@ def check_installation() -> Iterator[Finding]:
         yield Finding(
             f"{name}: shuffled labels fall to chance",
             by_chance < 0.5 + _MARGIN,
-            f"macro-F1 {by_chance:.3f}, where chance is at most 0.5",
+            f"macro-F1 {by_chance:.3f}, where up to {0.5 + _MARGIN:g} counts as chance",
         )
         yield _round_trip(experiment.data, experiment.recipes[-1])
 
