@@ -7,10 +7,11 @@ from functools import cached_property
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from .._base.arrays import Labels
 from .._taxonomy import NONE
 from ..metrics import ClassScores, Comparison, Scores, score
-from ..metrics._runs import compare_runs, interval_of_runs
-from ..metrics._significance import ALPHA, is_significant
+from ..metrics._confusion import ClassRule
+from ..metrics._runs import are_tied, compare_runs, interval_of_runs
 from .signature import sign
 from .systems import Column, Outcome, System
 
@@ -82,7 +83,8 @@ def make_board(outcome: Outcome) -> Board:
         for name, system in outcome.systems.items():
             plain = system.workings.recipe.adds_lexicon_to if system.workings else None
             if plain and plain in entries[alone]:
-                gains.setdefault(plain, {})[task.name] = _compare(outcome, alone, name, plain)
+                gain = compare_runs(*_paired(outcome, alone, name, plain))
+                gains.setdefault(plain, {})[task.name] = gain
     return Board(outcome, entries, gains)
 
 
@@ -100,21 +102,17 @@ def _entries(outcome: Outcome, column: Column) -> dict[str, Entry]:
     top = max(entries, key=lambda name: entries[name].scores.macro_f1)
     for name, entry in entries.items():
         is_top = math.isclose(entry.scores.macro_f1, entries[top].scores.macro_f1, rel_tol=1e-12)
-        is_tied = not is_top and _are_tied(outcome, column, name, top)
+        is_tied = not is_top and are_tied(*_paired(outcome, column, name, top))
         entries[name] = entry._replace(is_top=is_top, is_tied=is_tied)
     return entries
 
 
-def _are_tied(outcome: Outcome, column: Column, first: str, second: str) -> bool:
-    (gold, own), (_, theirs) = outcome.runs(first, column), outcome.runs(second, column)
-    if len(own) == len(theirs) == 1:
-        return not is_significant(gold, own[0], theirs[0], outcome.data.classes, outcome.seeds[0])
-    return _compare(outcome, column, first, second).p_value >= ALPHA
-
-
-def _compare(outcome: Outcome, column: Column, first: str, second: str) -> Comparison:
+def _paired(
+    outcome: Outcome, column: Column, first: str, second: str
+) -> tuple[Labels, Sequence[Labels], Sequence[Labels], ClassRule, int]:
+    """Gather what a test between two systems takes."""
     runs = *outcome.runs(first, column), outcome.runs(second, column)[1]
-    return compare_runs(*runs, outcome.data.classes, outcome.seeds[0])
+    return *runs, outcome.data.classes, outcome.seeds[0]
 
 
 def _mean(runs: Sequence[Scores]) -> Scores:

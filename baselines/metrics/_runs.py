@@ -17,7 +17,7 @@ from scipy.special import chdtri, stdtr, stdtrit
 
 from .._base.arrays import Floats, Labels
 from ._confusion import ClassRule, encode, macro_f1_of_cells
-from ._significance import ALPHA, Comparison, compare, interval, resampled
+from ._significance import ALPHA, Comparison, compare, interval, is_significant, resampled
 
 
 class _Mean(NamedTuple):
@@ -55,6 +55,15 @@ def compare_runs(
     return Comparison(
         one, other, difference, difference - own.margin, difference + own.margin, p_value
     )
+
+
+def are_tied(
+    gold: Labels, first: Sequence[Labels], second: Sequence[Labels], classes: ClassRule, seed: int
+) -> bool:
+    """Say whether `compare_runs` cannot tell two systems apart."""
+    if len(first) == len(second) == 1:
+        return not is_significant(gold, first[0], second[0], classes, seed)
+    return compare_runs(gold, first, second, classes, seed).p_value >= ALPHA
 
 
 def _are_equal(runs: Sequence[Labels]) -> bool:
