@@ -13,7 +13,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tabulate import tabulate
+from baselines._base.layout import plain_table
 
 Result = TypeVar("Result")
 
@@ -44,7 +44,7 @@ def peak_megabytes() -> float:
 
 def show(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Print a Markdown table."""
-    print(f"\n{title}\n\n{tabulate(rows, header, 'github', disable_numparse=True)}", flush=True)
+    print(f"\n{title}\n\n{plain_table(header, rows, 'github')}", flush=True)
 
 
 def run_parts(*parts: Callable[[], None], libraries: Sequence[str] = ()) -> None:
