@@ -12,8 +12,8 @@ from .._base.notes import note
 from .._base.spelling import as_number, key
 from .._taxonomy import Task, Taxonomy
 from ..metrics._confusion import ClassRule
-from . import Citation, Data, Published
 from .reading import OPTIONS, Reading
+from .records import Citation, Data, Published
 from .tables.table_file import TableFile
 
 _PATHS = ("train", "test", "test_labels", "lexicon", "identity_terms")

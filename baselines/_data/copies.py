@@ -10,7 +10,7 @@ from .._base.arrays import Ints
 from .._base.errors import counted
 from .._base.notes import note, warn
 from .._base.spelling import text_key
-from . import Data
+from .records import Data
 
 _FINGERPRINTS = 500
 

@@ -13,11 +13,11 @@ from .._base.spelling import key
 from .._taxonomy import NONE, Taxonomy
 from .._taxonomy.labels import NO, YES, learn_labels, read_for, read_listed
 from ..metrics._confusion import ClassRule
-from . import CROSS_VALIDATED, Data, Rows
 from .cards import is_card
 from .datasets import DATASETS
 from .loader import Loader, dataset_name
 from .reading import Reading
+from .records import CROSS_VALIDATED, Data, Rows
 from .tables.joining import MismatchError, join
 from .tables.label_files import Answers, LabelFile
 

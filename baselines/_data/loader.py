@@ -12,13 +12,13 @@ from .._taxonomy import Taxonomy
 from .._taxonomy.harmless import with_harmless
 from .._text.group_names import GroupNames
 from .._text.languages import get_language
-from . import SAMPLE_NOTICE, Data, Lexicon
 from .cards import Card, is_card
 from .copies import note_copies
 from .datasets import DATASETS
 from .datasets.fetch import Store, checksum
 from .datasets.lexicons import standard_files, standard_lexicon
 from .reading import Reading
+from .records import SAMPLE_NOTICE, Data, Lexicon
 from .tables.labelled import read_labelled
 from .tables.word_lists import as_lexicon
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base.arrays import Floats, Ints
 from .._taxonomy import NONE
-from . import Examples, Learned, Learner
+from .learner import Examples, Learned, Learner
 from .solvers import Solver
 from .weights import UNSEEN, Weights
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from .._base.arrays import Floats, Ints, Mask
 from .._taxonomy import NONE, Taxonomy
-from . import Examples, Learned, Learner
 from .combiner import fit_combiner
 from .folds import N_FOLDS, Folds, inner_folds
+from .learner import Examples, Learned, Learner
 from .offsets import choose_offsets
 from .plain import contrasts
 from .views import Job, View, Viewer

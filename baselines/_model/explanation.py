@@ -13,7 +13,7 @@ from .._features.corpus import Corpus
 from .._features.trie import char_symbols
 from .._taxonomy import NONE
 from .._text.languages import Language, han_positions
-from . import Model
+from .linear_model import Model
 
 _CHUNK = re.compile(r"\S+")
 

@@ -22,7 +22,7 @@ from .._features.ngrams import Unit, Vocabulary
 from .._learners.weights import Weights
 from .._taxonomy import Task, Taxonomy
 from .._text.group_names import GroupNames
-from . import Model
+from .linear_model import Model
 
 FORMAT = "offlang-model"
 # Only a model that ignores names needs version 2, so the others still open in older releases.

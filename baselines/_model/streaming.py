@@ -21,7 +21,7 @@ from .._base.notes import warn
 from .._base.spelling import guarded
 from .._base.writing import csv_text
 from .._data.tables.posts import Post
-from . import Model, batches
+from .linear_model import Model, batches
 from .thresholds import decide
 
 _Batch = tuple[list[str], list[str]]

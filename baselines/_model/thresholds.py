@@ -10,7 +10,7 @@ from .._base.arrays import Floats, Ints
 from .._base.errors import InputError, counted
 from .._taxonomy import NONE
 from ..metrics._confusion import macro_f1, ratio
-from . import Model
+from .linear_model import Model
 
 _THRESHOLDS = np.arange(101) / 100
 

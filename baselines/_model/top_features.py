@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import Model
+from .linear_model import Model
 
 _SHOWN = 12
 

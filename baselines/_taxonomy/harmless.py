@@ -10,7 +10,7 @@ from .._base.arrays import Ints
 from .._base.errors import naming
 from .._base.notes import warn
 from .._base.spelling import key
-from . import Task, Taxonomy
+from .tasks import Task, Taxonomy
 
 _HARMLESS = re.compile(
     "not|non|none|nothing|neither|neutral|normal|safe|clean|ok|okay|fine|benign|harmless|innocuous"

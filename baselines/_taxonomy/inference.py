@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .._base.errors import InputError, first_few
 from .._base.limits import MAX_CLASSES
-from . import Task
+from .tasks import Task
 
 # Real tables have slips: this share of the rows may contradict a parent that still counts,
 _SLIPS = 0.15

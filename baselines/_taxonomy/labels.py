@@ -10,10 +10,10 @@ from .._base.arrays import Ints
 from .._base.errors import InputError, first_few
 from .._base.notes import warn
 from .._base.spelling import key
-from . import Task, Taxonomy
 from .doubts import NA_NAMES, listed_labels, note_doubtful, refuse_shares
 from .inference import infer_task, require_few_classes
 from .relabelling import Relabelling
+from .tasks import Task, Taxonomy
 
 Cells: TypeAlias = Mapping[str, Sequence[Any]]
 

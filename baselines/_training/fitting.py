@@ -19,8 +19,8 @@ from .._features.blocks import Block, BlockPlan
 from .._features.corpus import Corpus
 from .._features.counting import Countable, Counts
 from .._features.tfidf import document_frequency
-from .._learners import Examples
 from .._learners.folds import Ties
+from .._learners.learner import Examples
 from .._learners.solvers import Solution, Solver
 from .._model import Model
 from .._taxonomy import Taxonomy

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from .._base.errors import InputError
 from .._features.blocks import BlockPlan
 from .._features.counting import Cues, Ngrams, Terms
-from .._learners import Learner
+from .._learners.learner import Learner
 from .._learners.plain import Majority, OneVsRest
 from .._learners.solvers import Solver
 from .._learners.stack import Stack

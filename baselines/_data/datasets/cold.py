@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..._taxonomy import Task, Taxonomy
-from .. import Citation
+from ..records import Citation
 from .declaration import Dataset, read_strings
 from .fetch import on_github
 

@@ -12,7 +12,7 @@ from ..._base.spelling import key
 from ..._taxonomy import Taxonomy
 from ..._taxonomy.labels import BLANK_BELOW
 from ...metrics._confusion import ClassRule
-from .. import Citation, Data, Published, Rows
+from ..records import Citation, Data, Published, Rows
 from .fetch import RemoteFile, Store, checksum
 
 

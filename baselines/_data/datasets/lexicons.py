@@ -1,7 +1,7 @@
 """The standard lexicons of each language."""
 
 from ..._text.languages import get_language
-from .. import Citation, Lexicon
+from ..records import Citation, Lexicon
 from ..tables.table_file import TableFile
 from ..tables.word_lists import read_word_list
 from .fetch import RemoteFile, Store, on_github

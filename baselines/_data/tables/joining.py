@@ -8,7 +8,7 @@ from ..._base.notes import note, warn
 from ..._base.spelling import key, text_key
 from ..._taxonomy import Task
 from ..._taxonomy.labels import BLANK_BELOW
-from .. import Rows
+from ..records import Rows
 from .label_files import Answers
 
 

@@ -16,8 +16,8 @@ from ..._taxonomy.inference import require_few_classes
 from ..._taxonomy.labels import BLANK_BELOW, learn_labels, match_labels, read_column
 from ..._taxonomy.relabelling import is_graded
 from ..._text.languages import detect_language, get_language
-from .. import Data, Rows
 from ..reading import Reading
+from ..records import Data, Rows
 from .ids import id_fault, require_joinable
 from .joining import row_ids
 from .label_files import LabelFile

@@ -1,12 +1,1 @@
 """What `offlang check` looks at: the installation, or the quality of some data."""
-
-from typing import NamedTuple
-
-
-class Finding(NamedTuple):
-    """One check's result. A failure that is not `serious` is only a warning."""
-
-    name: str
-    passed: bool
-    detail: str
-    serious: bool = True

@@ -10,7 +10,7 @@ from ..._base.notes import note
 from ..._data import Data, Rows
 from ..._data.copies import places_by_text
 from ..._taxonomy import NONE
-from . import Finding
+from .finding import Finding
 
 _RARE_ROWS = 10
 _RARE_SHARE = 0.01

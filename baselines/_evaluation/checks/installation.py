@@ -19,7 +19,7 @@ from ...metrics import score
 from ...metrics._confusion import ClassRule
 from ..benchmark import run_experiments
 from ..systems import Outcome
-from . import Finding
+from .finding import Finding
 
 _DATASETS = ("olid", "swsr")
 _MARGIN = 0.1

@@ -15,7 +15,7 @@ from ..._learners.folds import inner_folds
 from ..._taxonomy import NONE, Task, Taxonomy
 from ..._training.fitting import Fold, Problem
 from ..._training.recipes import get_recipe
-from . import Finding
+from .finding import Finding
 
 _RECIPE = "char-svm"
 _NEIGHBOURS_EACH_SIDE = 20

@@ -1,0 +1,135 @@
+"""What a source holds once it is read: its rows, and the facts about them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._base.arrays import Ints, Labels
+from .._base.errors import InputError, counted, first_few
+from .._base.notes import note
+from .._taxonomy import NONE, Taxonomy
+from .._text.group_names import GroupNames
+from ..metrics._confusion import ClassRule
+from .reading import Reading
+
+SAMPLE_NOTICE = "bundled sample: model-written and model-labelled; not a benchmark result"
+CROSS_VALIDATED = ("cv", "grouped-cv")
+
+# The name of each list, then each of its terms with a strength.
+Lexicon: TypeAlias = Mapping[str, Mapping[str, float]]
+
+
+class Published(NamedTuple):
+    """Macro-F1 per task as its reference prints it, with None where it gives no figure."""
+
+    system: str
+    scores: tuple[str | None, ...]
+    reference: str
+
+
+class Citation(NamedTuple):
+    """The paper that a dataset or lexicon asks to have cited. A card may give only a title."""
+
+    authors: str = ""
+    year: int | str = ""
+    title: str = ""
+    venue: str = ""
+    arxiv: str = ""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Texts with their ids, label codes and, optionally, groups.
+
+    Predictions are made for whole files, so `listed` keeps every id of the file if some rows
+    were left out, and `aliases` leads from a column such as post_id to the row numbers.
+    """
+
+    ids: list[str]
+    texts: list[str]
+    codes: Ints
+    groups: Labels | None = None
+    listed: list[str] = field(default_factory=list)
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def frame(self, taxonomy: Taxonomy) -> Any:
+        """Return a DataFrame with the columns id, text and one for each task."""
+        labels = pd.DataFrame(taxonomy.decode(self.codes), columns=taxonomy.names, dtype=object)
+        return pd.concat([pd.DataFrame({"id": self.ids, "text": self.texts}), labels], axis=1)
+
+    def labelled(self, name: str) -> "Rows":
+        """Leave out the rows that have no label at any level."""
+        kept = (self.codes != NONE).any(axis=1)
+        if kept.all():
+            return self
+        if not kept.any():
+            raise InputError(f"{name} has no labelled row")
+        others = list(compress(self.ids, ~kept))
+        note(
+            f"{name}: leaving out {counted(len(others), 'row')} with no label (ids "
+            f"{first_few(others)}). If empty or NULL cells are a class, name it with --map."
+        )
+        ids, texts = list(compress(self.ids, kept)), list(compress(self.texts, kept))
+        groups = None if self.groups is None else self.groups[kept]
+        return Rows(ids, texts, self.codes[kept], groups, self.ids, self.aliases)
+
+
+@dataclass(frozen=True)
+class Data:
+    """Everything that is needed to train on one source and to score it.
+
+    `test` holds the development set if `test_name` is "dev". `inputs` are the user's files.
+    """
+
+    name: str
+    title: str
+    language: str
+    taxonomy: Taxonomy
+    train: Rows
+    test: Rows | None = None
+    classes: ClassRule = "gold"
+    checksums: dict[str, str] = field(default_factory=dict)
+    published: tuple[Published, ...] = ()
+    citation: Citation | None = None
+    lexicon: Lexicon = field(default_factory=dict)
+    group_names: GroupNames | None = None
+    caveat: str = ""
+    shaped_best: bool = False
+    is_sample: bool = False
+    is_users: bool = False
+    test_name: str = "test"
+    reading: Reading = field(default_factory=Reading)
+    inputs: tuple[str, ...] = ()
+
+    def split(self, asked: str | None) -> str:
+        """Return the split to use, refusing one that this data does not have."""
+        if asked not in (None, self.test_name, *CROSS_VALIDATED):
+            raise InputError(
+                f"there is no split {asked!r} of {self.name}; choose from test, cv, grouped-cv"
+            )
+        if asked == "test" and self.test is None:
+            way_out = "name one with --test" if self.is_users else "use --split cv"
+            raise InputError(f"{self.name} has no test set; {way_out}")
+        if asked == "grouped-cv" and self.train.groups is None:
+            way_out = "name their column with --group" if self.is_users else "use --split cv"
+            raise InputError(f"{self.name} has no groups; {way_out}")
+        return asked or ("cv" if self.test is None else self.test_name)
+
+    def scored_rows(self, split: str) -> Rows:
+        """Return the rows that a split predicts."""
+        return self.train if split in CROSS_VALIDATED or self.test is None else self.test
+
+    def all_rows(self, split: str) -> Rows:
+        """Return the rows that a split touches, the training rows first."""
+        train, scored = self.train, self.scored_rows(split)
+        if scored is train:
+            return train
+        codes = np.vstack([train.codes, scored.codes])
+        return Rows(train.ids + scored.ids, train.texts + scored.texts, codes)

@@ -1,0 +1,101 @@
+"""A trained model: blocks of features and one weight matrix. It needs no scikit-learn."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .._base.arrays import Floats, Ints, Sparse
+from .._base.pickling import Pickled
+from .._features.blocks import Block
+from .._features.corpus import Corpus
+from .._learners.weights import Weights
+from .._taxonomy import Taxonomy
+from .._taxonomy.harmless import guess_harmless
+from .._text.group_names import GroupNames
+from .._text.writing_systems import foreign_text_warning, main_scripts
+
+_BATCH_ROWS = 20_000
+_BATCH_CHARS = 1_500_000
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Pickled):
+    """`about` holds plain JSON on how the model was made; see docs/model-files.md."""
+
+    taxonomy: Taxonomy
+    language: str
+    blocks: tuple[Block, ...]
+    weights: Weights
+    about: dict[str, Any] = field(default_factory=dict)
+    ignored: GroupNames | None = None
+
+    @cached_property
+    def block_weights(self) -> list[Floats]:
+        """The rows of the weight matrix that belong to each block."""
+        edges = accumulate((block.width for block in self.blocks), initial=0)
+        return [
+            self.weights.matrix[start:stop].astype(np.float64) for start, stop in pairwise(edges)
+        ]
+
+    @cached_property
+    def harmless(self) -> int:
+        """The code of the first-level label that means "nothing found"."""
+        task = self.taxonomy.tasks[0]
+        # Release 0.1.0 kept it in the threshold summary, or not at all.
+        stored = (task.harmless, (self.about.get("thresholds") or {}).get("harmless"))
+        label = next((own for own in stored if own is not None), None)
+        return task.labels.index(guess_harmless(self.taxonomy) if label is None else label)
+
+    def score_counts(self, counts: Sequence[Sparse], n_rows: int) -> Floats:
+        """Return rows by labels, given each block's counts."""
+        scores = np.tile(self.weights.intercepts, (n_rows, 1))
+        for block, matrix, weights in zip(self.blocks, counts, self.block_weights, strict=True):
+            scores += block.score(matrix, weights)
+        return scores
+
+    def score(self, texts: Sequence[str]) -> Floats:
+        """Return texts by labels, without the offsets."""
+        parts: list[Floats] = [np.zeros((0, self.taxonomy.n_labels))]
+        for batch in batches(texts, len):
+            corpus = Corpus(batch, self.language, self.ignored)
+            counts = [block.vocabulary.count(corpus) for block in self.blocks]
+            parts.append(self.score_counts(counts, len(batch)))
+        return np.concatenate(parts)
+
+    def warning_for(self, texts: Sequence[str]) -> str | None:
+        """Return a warning if the model has almost no features for these texts."""
+        return foreign_text_warning(self._scripts, texts)
+
+    @cached_property
+    def _scripts(self) -> frozenset[str]:
+        return main_scripts(
+            block.vocabulary.sample() for block in self.blocks if block.weighting != "totals"
+        )
+
+    def independent(self, scores: Floats) -> Ints:
+        """Return each task's own label code for every row."""
+        return self.taxonomy.independent(scores + self.weights.offsets)
+
+    def cascade(self, scores: Floats) -> Ints:
+        """Return the label codes of the cascade."""
+        return self.taxonomy.cascade(scores + self.weights.offsets)
+
+
+def batches(rows: Iterable[Row], chars_of: Callable[[Row], int]) -> Iterator[list[Row]]:
+    """Group rows so that the memory needed for one group is bounded."""
+    batch: list[Row] = []
+    chars = 0
+    for row in rows:
+        batch.append(row)
+        chars += chars_of(row)
+        if len(batch) == _BATCH_ROWS or chars >= _BATCH_CHARS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch
