@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from baselines import load_dataset
 from baselines._evaluation.checks.signal import _auc
+from baselines._evaluation.checks.suspects import _doubts
 
 pytestmark = pytest.mark.usefixtures("cases")
 ROWS = load_dataset("olid", sample=True).sample(frac=1, random_state=0).reset_index(drop=True)
@@ -25,6 +26,18 @@ def test_a_planted_slip_at_each_level_leads_the_suspects(offlang):
     assert ["top", "a", "NOT", "OFF"] in first
     assert ["below", "b", "UNT", "TIN"] in first
     offlang("check", "mine.csv", "--labels", "a", "--suspects", "mine.csv", status=2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_tied_scores_get_one_probability_in_any_order(seed):
+    # The two upper scores are out of order, so they pool: 4 of their 6 rows have the label 1.
+    scores = np.array([0.2, 0.2, 0.2, 0.2, 0.6, 0.6, 0.6, 0.6, 0.9, 0.9])
+    labels = np.array([0, 0, 0, 1, 0, 1, 1, 1, 0, 1])
+    share_of_ones = np.where(scores == 0.2, 1 / 4, 4 / 6)
+    expected = np.where(labels == 1, 1 - share_of_ones, share_of_ones)
+    order = np.random.default_rng(seed).permutation(len(labels))
+    chances = np.column_stack([1 - scores, scores])
+    np.testing.assert_allclose(_doubts(chances[order], labels[order]), expected[order])
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import softmax
 
-from ..._base.arrays import Floats, Ints
+from ..._base.arrays import Floats, Ints, Mask
 from ..._data import Data
 from ..._data.loader import Loader
 from ..._taxonomy import NONE
@@ -58,7 +58,17 @@ def _doubts(chances: Floats, labels: Ints) -> Floats:
     """
     doubts = np.zeros(len(labels))
     for label in np.unique(labels):
-        order = np.argsort(chances[:, label], kind="stable")
-        has_label = labels[order] == label
-        doubts[order[has_label]] = 1 - isotonic_regression(has_label).x[has_label]
+        has_label = labels == label
+        doubts[has_label] = 1 - _calibrated(chances[:, label], has_label)[has_label]
     return doubts
+
+
+def _calibrated(scores: Floats, has_label: Mask) -> Floats:
+    """Return each row's chance of having the label, as a rising function of its score.
+
+    Rows with the same score are fitted as one point, so their order cannot tell them apart.
+    """
+    _, point_of_row, rows_at_point = np.unique(scores, return_inverse=True, return_counts=True)
+    share_with_label = np.bincount(point_of_row, weights=has_label) / rows_at_point
+    fitted = isotonic_regression(share_with_label, weights=rows_at_point).x
+    return np.asarray(fitted[point_of_row])
