@@ -11,18 +11,20 @@ from .sheet import TIED_MARK, Cell, Row, Sheet, legend
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$]")
 _HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_WIDTH = 100
+_TERMINAL_WIDTH = 100
 
 
 def markdown(sheets: Sequence[Sheet]) -> str:
-    """Return results.md."""
+    """Return the text of results.md."""
     parts = ["# Results", legend(sheets, "Bold")]
     for sheet in sheets:
-        rows = [_cells(row, as_markdown, "**{}**") for row in (*sheet.rows, *sheet.published)]
-        table = plain_table([as_markdown(name) for name in sheet.header], rows, "github")
-        parts += [f"## {as_markdown(sheet.title)}", as_markdown(sheet.caption), table]
+        header = [as_markdown(heading) for heading in sheet.header]
+        rows = [_row_texts(row, as_markdown, "**{}**") for row in (*sheet.rows, *sheet.published)]
+        parts += [f"## {as_markdown(sheet.title)}", as_markdown(sheet.caption)]
+        parts.append(plain_table(header, rows, "github"))
         parts += [as_markdown(line) for line in reference_lines(sheet)]
-        parts += [f"`{sheet.signature}`"] if sheet.signature else []
+        if sheet.signature:
+            parts.append(f"`{sheet.signature}`")
     return "\n\n".join(parts) + "\n"
 
 
@@ -30,24 +32,26 @@ def terminal(sheets: Sequence[Sheet]) -> str:
     """Return the tables as `run` prints them."""
     parts = []
     for sheet in sheets:
-        rows = [_cells(row, str, "{}*") for row in sheet.rows]
+        rows = [_row_texts(row, str, "{}*") for row in sheet.rows]
         if sheet.published:
-            rows += [SEPARATING_LINE, *(_cells(row, str, "") for row in sheet.published)]
-        parts.append(textwrap.fill(f"{sheet.title}. {sheet.caption}", _WIDTH))
-        parts.append(
-            "\n".join([plain_table(sheet.header, rows), *reference_lines(sheet), sheet.signature])
-        )
-    return "\n\n".join([*parts, textwrap.fill(legend(sheets, "*"), _WIDTH)])
+            rows.append(SEPARATING_LINE)
+            rows += [_row_texts(row, str, "{}*") for row in sheet.published]
+        table = plain_table(sheet.header, rows)
+        parts.append(textwrap.fill(f"{sheet.title}. {sheet.caption} {sheet.hint}", _TERMINAL_WIDTH))
+        parts.append("\n".join([table, *reference_lines(sheet), sheet.signature]))
+    return "\n\n".join([*parts, textwrap.fill(legend(sheets, "*"), _TERMINAL_WIDTH)])
 
 
-def _cells(row: Row, escape: Callable[[str], str], top: str) -> list[str]:
-    def written(cell: Cell) -> str:
-        figure = top.format(cell.figure) if cell.is_top else cell.figure
-        return (
-            figure + escape(f"{TIED_MARK * cell.is_tied} {cell.spread} {cell.deviation}")
-        ).strip()
+def _row_texts(row: Row, escape: Callable[[str], str], top_format: str) -> list[str]:
+    """Write a row's name and cells. `top_format` marks the top of a column, as "**{}**" does."""
+    return [escape(row.name), *(_cell_text(cell, escape, top_format) for cell in row.cells)]
 
-    return [escape(row.name), *map(written, row.cells)]
+
+def _cell_text(cell: Cell, escape: Callable[[str], str], top_format: str) -> str:
+    """Write a figure with its marks, as in ".774† ±.012 (sd .003)"."""
+    figure = top_format.format(cell.figure) if cell.is_top else cell.figure
+    mark = TIED_MARK if cell.is_tied else ""
+    return (figure + escape(f"{mark} {cell.spread} {cell.deviation}")).strip()
 
 
 def reference_lines(sheet: Sheet) -> list[str]:

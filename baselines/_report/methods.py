@@ -1,13 +1,13 @@
-"""methods.md and references.bib: what was really run, in words for a paper."""
+"""methods.md: what was really run, in words for a paper."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from .. import __version__
 from .._base.errors import counted
-from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Citation
+from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Citation, Data
 from .._data.datasets.lexicons import CITATIONS
+from .._data.reading import Reading
 from .._evaluation.scoreboard import Board
 from .._evaluation.systems import System
 from .._features.blocks import BlockPlan
@@ -16,164 +16,186 @@ from .._text.languages import UNKNOWN, get_language
 from .._training.recipes import Recipe
 from ..metrics._significance import ALPHA, ROUNDS
 from .folder import STAMP
-from .latex import escape
 from .markup import as_markdown
-from .sheet import averaging, method
+from .sheet import describe_averaging, describe_split
 
 _WEIGHTINGS = {"tfidf": "sublinear TF-IDF of", "counts": "counts of", "totals": "log totals of"}
 
 
 def methods(boards: Sequence[Board]) -> str:
-    """Return a paragraph for each source."""
+    """Return the text of methods.md, which has a paragraph for each source."""
     parts = [f"<!-- {STAMP} -->", "# Methods"]
     for board in boards:
-        sentences = [*_data(board), *_systems(board), *_scoring(board)]
-        parts += [
-            f"## {as_markdown(board.outcome.data.title)}",
-            as_markdown(" ".join(filter(None, sentences))) + f" Signature: `{board.signature}`.",
-        ]
+        sentences = [*_about_data(board), *_about_systems(board), *_about_scoring(board)]
+        paragraph = as_markdown(" ".join(sentences))
+        parts.append(f"## {as_markdown(board.outcome.data.title)}")
+        parts.append(f"{paragraph} Signature: `{board.signature}`.")
     return "\n\n".join(parts) + "\n"
 
 
-def references(boards: Sequence[Board]) -> str:
-    """Return BibTeX entries for the datasets and lexicons that were used."""
-    sources = [board.outcome.data for board in boards]
-    cited = [data.citation for data in sources] + [
-        CITATIONS.get(name) for data in sources for name in data.lexicon
-    ]
-    entries = dict.fromkeys(_entry(own) for own in cited if own)
-    systems = dict.fromkeys(name for board in boards for name in board.outcome.systems)
-    advice = (
-        f"% The data and lexicons behind the rows {', '.join(systems).replace('@', '')}.\n"
-        '% Where the authors end in "others", complete them from the paper.'
-    )
-    return "\n\n".join([f"% {STAMP}\n{advice}", *entries]) + "\n"
-
-
-def _data(board: Board) -> list[str]:
+def _about_data(board: Board) -> list[str]:
+    """Say which corpus and tasks were used, how the rows were split, and how labels were read."""
     outcome, data = board.outcome, board.outcome.data
+    corpus = f"{data.title}{_cited(data.citation)}"
     language = get_language(data.language)
-    in_language = "" if language is UNKNOWN else f", in {language.name}"
-    folds = "" if outcome.folds is None else f" ({outcome.folds.max() + 1} folds)"
-    sentences = [
-        f"This is the {SAMPLE_NOTICE}." * data.is_sample,
-        f"We used {data.title}{_cited(data.citation)}{in_language}, with the "
-        f"task{'s' * (len(board.tasks) > 1)} {_listed(board.tasks)}: {method(outcome)}{folds}.",
-        "Copies of a text were kept in one fold."
-        * (data.is_users and outcome.split in CROSS_VALIDATED),
-    ]
-    if changes := [f"{old} to {new or 'no label'}" for old, new in data.reading.map.items()]:
+    if language is not UNKNOWN:
+        corpus += f", in {language.name}"
+    tasks = "tasks" if len(board.tasks) > 1 else "task"
+    split = describe_split(outcome)
+    if outcome.folds is not None:
+        split += f" ({outcome.folds.max() + 1} folds)"
+
+    sentences = []
+    if data.is_sample:
+        sentences.append(f"This is the {SAMPLE_NOTICE}.")
+    sentences.append(f"We used {corpus}, with the {tasks} {_listed(board.tasks)}: {split}.")
+    if data.is_users and outcome.split in CROSS_VALIDATED:
+        sentences.append("Copies of a text were kept in one fold.")
+    return sentences + _about_relabelling(data.reading)
+
+
+def _about_relabelling(reading: Reading) -> list[str]:
+    """Say what --map and --cut did to the labels."""
+    sentences = []
+    if reading.map:
+        changes = [f"{old} to {new or 'no label'}" for old, new in reading.map.items()]
         sentences.append(f"Labels were mapped: {_listed(changes)}.")
-    if data.reading.cut is not None:
-        sentences.append(f"Numeric labels became 1 from {data.reading.cut:g} up, and 0 below.")
+    if reading.cut is not None:
+        sentences.append(f"Numeric labels became 1 from {reading.cut:g} up, and 0 below.")
     return sentences
 
 
-def _systems(board: Board) -> list[str]:
+def _about_systems(board: Board) -> list[str]:
+    """Describe the recipes, then the user's own systems, then the lexicon."""
     data, systems = board.outcome.data, board.outcome.systems.values()
-    sentences = [
+    recipes = [system.workings.recipe for system in systems if system.workings]
+    return [
         f"The baselines come from offlang-baselines {__version__}, which fits one "
-        f"classifier per task."
+        "classifier per task.",
+        *_about_preprocessing(recipes, data.language),
+        *_about_features(recipes, has_lexicon=bool(data.lexicon)),
+        *_about_learners(recipes),
+        *_about_identity_groups(recipes),
+        *(_about_users_system(system) for system in systems if not system.workings),
+        *_about_lexicon(data),
     ]
-    recipes = [own.workings.recipe for own in systems if own.workings]
-    if features := [block.counted for recipe in recipes for block in recipe.blocks]:
-        reads_words = any(isinstance(own, Ngrams) and own.unit == "word" for own in features)
-        is_cut = reads_words and not get_language(data.language).is_spaced
-        sentences.append(
-            f"Texts were NFKC-normalised and lower-cased{', and jieba found the words' * is_cut}."
-        )
-    sentences += _recipes(recipes, has_lexicon=bool(data.lexicon))
-    sentences += [_own_system(own) for own in systems if not own.workings]
-    if lists := [
-        f"{name}{_cited(CITATIONS.get(name))}, {counted(len(terms), 'term')}"
-        for name, terms in data.lexicon.items()
-    ]:
-        sentences.append(f"The lexicon was: {'; '.join(lists)}.")
-    return sentences
 
 
-def _recipes(recipes: Sequence[Recipe], *, has_lexicon: bool) -> list[str]:
-    """Describe each kind of feature, and each learner, once for all the recipes that share it."""
-    readers: defaultdict[str, list[str]] = defaultdict(list)
-    users: defaultdict[str, list[str]] = defaultdict(list)
+def _about_preprocessing(recipes: Sequence[Recipe], language: str) -> list[str]:
+    """Say what was done to the texts, if any recipe reads them."""
+    features = [block.counted for recipe in recipes for block in recipe.blocks]
+    if not features:
+        return []
+    reads_words = any(isinstance(kind, Ngrams) and kind.unit == "word" for kind in features)
+    if reads_words and not get_language(language).is_spaced:
+        return ["Texts were NFKC-normalised and lower-cased, and jieba found the words."]
+    return ["Texts were NFKC-normalised and lower-cased."]
+
+
+def _about_features(recipes: Sequence[Recipe], *, has_lexicon: bool) -> list[str]:
+    """Name each kind of feature once, in a sentence about all the recipes that use it."""
+    recipes_by_feature: defaultdict[str, list[str]] = defaultdict(list)
     for recipe in recipes:
         for block in recipe.blocks:
             if has_lexicon or not block.counted.is_lexicon:
-                readers[_block(block)].append(recipe.name)
-        also = ", and learns once from a repeated text" * recipe.drops_repeats
-        users[recipe.learner.describe() + also].append(recipe.name)
-    shared: defaultdict[str, list[str]] = defaultdict(list)
-    for features, names in readers.items():
-        shared[_listed(dict.fromkeys(names))].append(features)
+                recipes_by_feature[_describe_block(block)].append(recipe.name)
+
+    features_by_recipes: defaultdict[str, list[str]] = defaultdict(list)
+    for feature, names in recipes_by_feature.items():
+        features_by_recipes[_listed(dict.fromkeys(names))].append(feature)
     return [
-        *(f"The features of {names} include {_listed(own)}." for names, own in shared.items()),
-        *(f"For {_listed(names)}, the classifier uses {own}." for own, names in users.items()),
-        *(
-            f"For {own.name}, the names of identity groups were first removed from the text."
-            for own in recipes
-            if own.ignores_names
-        ),
+        f"The features of {names} include {_listed(features)}."
+        for names, features in features_by_recipes.items()
     ]
 
 
-def _own_system(system: System) -> str:
+def _describe_block(block: BlockPlan) -> str:
+    """Name one kind of feature, as in "sublinear TF-IDF of word 1–2-grams"."""
+    description = f"{_WEIGHTINGS[block.weighting]} {block.counted}"
+    if block.scale != 1:
+        description += f" (scaled by {block.scale:g})"
+    return description
+
+
+def _about_learners(recipes: Sequence[Recipe]) -> list[str]:
+    """Describe each learner once, in a sentence about all the recipes that use it."""
+    recipes_by_learner: defaultdict[str, list[str]] = defaultdict(list)
+    for recipe in recipes:
+        learner = recipe.learner.describe()
+        if recipe.drops_repeats:
+            learner += ", and learns once from a repeated text"
+        recipes_by_learner[learner].append(recipe.name)
+    return [
+        f"For {_listed(names)}, the classifier uses {learner}."
+        for learner, names in recipes_by_learner.items()
+    ]
+
+
+def _about_identity_groups(recipes: Sequence[Recipe]) -> list[str]:
+    """Name the recipes that never see the names of identity groups."""
+    return [
+        f"For {recipe.name}, the names of identity groups were first removed from the text."
+        for recipe in recipes
+        if recipe.ignores_names
+    ]
+
+
+def _about_users_system(system: System) -> str:
+    """Say where a system that is not one of the recipes came from."""
     if not system.is_added:
         return f"{system.name} is the scikit-learn estimator {system.origin}."
-    runs = max(map(len, system.predictions.values()))
-    return f"{system.name} was scored from its own predictions ({counted(runs, 'run')})."
+    most_runs = max(len(runs) for runs in system.predictions.values())
+    return f"{system.name} was scored from its own predictions ({counted(most_runs, 'run')})."
 
 
-def _block(block: BlockPlan) -> str:
-    return f"{_WEIGHTINGS[block.weighting]} {block.counted}" + f" (scaled by {block.scale:g})" * (
-        block.scale != 1
-    )
+def _about_lexicon(data: Data) -> list[str]:
+    """Name each word list with its source and its size."""
+    if not data.lexicon:
+        return []
+    word_lists = [
+        f"{name}{_cited(CITATIONS.get(name))}, {counted(len(terms), 'term')}"
+        for name, terms in data.lexicon.items()
+    ]
+    return [f"The lexicon was: {'; '.join(word_lists)}."]
 
 
-def _scoring(board: Board) -> list[str]:
+def _about_scoring(board: Board) -> list[str]:
+    """Describe the metric, its intervals and tests, and the seeds."""
     outcome = board.outcome
-    has_levels = any(parent is not None for parent in outcome.data.taxonomy.parents)
-    return [
-        f"The metric is macro-F1. {averaging(outcome.data)}",
-        "Each lower task was scored independently, on the rows where its gold label applies, and "
-        "in a cascade, where it sees what the level above predicted." * has_levels,
+    sentences = [f"The metric is macro-F1. {describe_averaging(outcome.data)}"]
+    if any(task.parent is not None for task in outcome.data.taxonomy):
+        sentences.append(
+            "Each lower task was scored independently, on the rows where its gold label applies, "
+            "and in a cascade, where it sees what the level above predicted."
+        )
+    sentences.append(
         f"The 95% intervals are percentile bootstraps over rows ({ROUNDS:,} resamples), and each "
         f"system was compared with the top one by a two-sided paired permutation test at {ALPHA}, "
-        "with no correction for multiple comparisons.",
-        "For several runs we report the mean and standard deviation; there, the interval and the "
-        "test add the variance between runs to the bootstrap variance over rows, and use Student's "
-        "t with conservative Welch degrees of freedom." * board.has_runs,
-        f"The seed{'s were' if len(outcome.seeds) > 1 else ' was'} "
-        f"{_listed(map(str, outcome.seeds))}.",
-    ]
+        "with no correction for multiple comparisons."
+    )
+    if board.has_runs:
+        sentences.append(
+            "For several runs we report the mean and standard deviation; there, the interval and "
+            "the test add the variance between runs to the bootstrap variance over rows, and use "
+            "Student's t with conservative Welch degrees of freedom."
+        )
+    seeds = _listed(map(str, outcome.seeds))
+    if len(outcome.seeds) > 1:
+        sentences.append(f"The seeds were {seeds}.")
+    else:
+        sentences.append(f"The seed was {seeds}.")
+    return sentences
 
 
-def _listed(items: Iterable[str]) -> str:
-    *others, last = items
+def _listed(words: Iterable[str]) -> str:
+    """Join words as a sentence does: "a, b and c"."""
+    *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def _cited(citation: Citation | None) -> str:
-    return (
-        f" ({f'{citation.authors} {citation.year}'.strip() or citation.title})" if citation else ""
-    )
-
-
-def _entry(citation: Citation) -> str:
-    if citation.title.lstrip().startswith("@"):
-        return citation.title.strip()
-    authors = citation.authors.replace(" et al.", " and others")
-    if authors.count(" and ") == 1:
-        authors = authors.replace(", ", " and ")
-    fields = {
-        "author": f"{{{escape(authors)}}}"
-        if authors and " and " not in authors
-        else escape(authors),
-        "title": f"{{{escape(citation.title)}}}",
-        "booktitle": escape(citation.venue),
-        "year": escape(str(citation.year)),
-        "note": citation.arxiv and f"arXiv:{escape(citation.arxiv)}",
-    }
-    first_words = (re.findall("[a-z0-9]+", str(own).lower())[:1] for own in citation[:3])
-    name = "".join(word for own in first_words for word in own) or "corpus"
-    lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
-    return f"@{'inproceedings' if citation.venue else 'misc'}{{{name},\n{lines}}}"
+    """Return what follows a work's name, as in " (Kirk et al. 2023)", or nothing."""
+    if citation is None:
+        return ""
+    authors_and_year = f"{citation.authors} {citation.year}".strip()
+    return f" ({authors_and_year or citation.title})"

@@ -1,4 +1,4 @@
-"""The tables for people, before any markup."""
+"""The tables for people, before they are written as Markdown, LaTeX or HTML."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from .._base.errors import counted
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Data, Published
 from .._evaluation.scoreboard import Board, Entry
 from .._evaluation.systems import Column, Outcome
+from .._taxonomy import Task
 from .._taxonomy.labels import YES
 from ..metrics import ClassScores, Comparison
 from ..metrics._significance import ALPHA
@@ -25,6 +26,7 @@ _RUNS_LEGEND = (
     " A cell with a standard deviation (sd) is the mean of several runs; its interval and its "
     "test allow for both the rows and the runs."
 )
+_FOLDS_HINT = "To compare, predict each row out of fold; offlang folds prints the folds."
 _SPLITS = {
     "dev": "trained on {train}, scored on a development set of {test}",
     "test": "trained on {train}, scored on a test set of {test}",
@@ -35,7 +37,10 @@ _CLASSES = {"gold": "the gold labels", "union": "the gold or predicted labels"}
 
 
 class Cell(NamedTuple):
-    """A figure, and what qualifies it."""
+    """A figure with its interval (`spread`) and standard deviation, all as they are printed.
+
+    `is_top` marks the highest of a column, and `is_tied` one that a test cannot tell from it.
+    """
 
     figure: str = ""
     spread: str = ""
@@ -59,7 +64,10 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """A titled table. If it has `parts`, each heading spans a cell for each of them."""
+    """A titled table. If it has `parts`, such as P, R and F1, each heading spans a cell for each.
+
+    `hint` is advice for whoever ran the command. It is printed in the terminal, and in no file.
+    """
 
     title: str
     caption: str
@@ -69,25 +77,30 @@ class Sheet:
     references: tuple[str, ...] = ()
     signature: str = ""
     parts: tuple[str, ...] = ()
+    hint: str = ""
 
 
 def short(value: float, sign: str = "") -> str:
-    """Write a score as the field does, .774."""
+    """Write a score as the field does, .774. With the sign "+", a gain is written +.012."""
+    # Adding 0.0 turns -0.0 into 0.0.
     return f"{round(value, 3) + 0.0:{sign}.3f}".replace("0.", ".")
 
 
 def legend(sheets: Sequence[Sheet], top: str) -> str:
     """Explain the cells of these sheets, in which `top` marks the highest."""
-    has_runs = any(cell.deviation for sheet in sheets for row in sheet.rows for cell in row.cells)
-    return _LEGEND.format(top=top) + _RUNS_LEGEND * has_runs
+    cells = [cell for sheet in sheets for row in sheet.rows for cell in row.cells]
+    text = _LEGEND.format(top=top)
+    if any(cell.deviation for cell in cells):
+        text += _RUNS_LEGEND
+    return text
 
 
 def system_order(board: Board) -> list[str]:
     """Return the systems' names: the user's own, the headline recipe, then the rest."""
-    systems = board.outcome.systems
-    return sorted(
-        systems, key=lambda name: (not systems[name].origin, not systems[name].is_headline)
-    )
+    systems = board.outcome.systems.values()
+    users = [system.name for system in systems if system.origin]
+    headline = [system.name for system in systems if system.is_headline]
+    return list(dict.fromkeys([*users, *headline, *board.outcome.systems]))
 
 
 def published_rows(board: Board) -> tuple[Published, ...]:
@@ -96,108 +109,109 @@ def published_rows(board: Board) -> tuple[Published, ...]:
     return data.published if board.outcome.split == data.split(None) else ()
 
 
-def method(outcome: Outcome) -> str:
-    """Say how the rows were split."""
+def describe_split(outcome: Outcome) -> str:
+    """Say how many rows trained and which were scored, as a part of a sentence."""
     train, test = counted(len(outcome.data.train), "row"), f"{len(outcome.rows):,}"
     return _SPLITS[outcome.split].format(train=train, test=test)
 
 
-def averaging(data: Data) -> str:
-    """Say which classes count."""
+def describe_averaging(data: Data) -> str:
+    """Say in a sentence which classes count in macro-F1."""
     return f"Macro-F1 averages over the classes in {_CLASSES[data.classes]}."
 
 
 def score_sheet(board: Board) -> Sheet:
-    """Systems down, tasks across, and the published rows beneath."""
+    """Return the main table: systems down, tasks across, and the published rows beneath."""
     data = board.outcome.data
     tasks = [task for task in data.taxonomy if task.name in board.tasks]
     columns: list[Column] = [(task.name, "independent") for task in tasks]
     columns += [(task.name, "cascade") for task in tasks if task.parent is not None]
-    lists = {
-        name: [task.name for task in tasks if task.listed_in == name]
-        for name in dict.fromkeys(task.listed_in for task in tasks if task.listed_in)
-    }
-    header = [task if how == "independent" else f"{task} cascade" for task, how in columns]
-    header += [f"{name} mean F1" for name in lists]
-    rows = [
-        Row(
-            name,
-            [_score_cell(board.entries[column].get(name)) for column in columns]
-            + [_mean_cell(board, name, own) for own in lists.values()],
-        )
-        for name in system_order(board)
-    ]
+    label_lists = _label_lists(tasks)
+    headings = [task if how == "independent" else f"{task} cascade" for task, how in columns]
+    headings += [f"{name} mean F1" for name in label_lists]
+
+    rows = []
+    for system in system_order(board):
+        scores = [_score_cell(board.entries[column].get(system)) for column in columns]
+        means = [_mean_cell(board, system, listed) for listed in label_lists.values()]
+        rows.append(Row(system, scores + means))
+
     references = tuple(dict.fromkeys(row.reference for row in published_rows(board)))
-    published = tuple(
-        Row(
-            row.system,
-            [Cell(row.scores[data.taxonomy.level(task.name)] or "") for task in tasks]
-            + [Cell()] * (len(header) - len(tasks)),
-            references.index(row.reference) + 1,
-        )
-        for row in published_rows(board)
-    )
+    published = []
+    for row in published_rows(board):
+        cells = [Cell(row.scores[data.taxonomy.level(task.name)] or "") for task in tasks]
+        blanks = [Cell() for _ in headings[len(tasks) :]]
+        published.append(Row(row.system, cells + blanks, references.index(row.reference) + 1))
+
     caption = _caption(board)
-    if lists:
+    if label_lists:
         caption += " Mean F1 is the mean, over the labels that a cell may list, of the F1 of yes."
     return Sheet(
         data.title,
         caption,
-        ["recipe", *header],
+        ["recipe", *headings],
         rows,
-        published,
+        tuple(published),
         references,
         board.signature,
+        hint=_FOLDS_HINT if board.outcome.split in CROSS_VALIDATED else "",
     )
+
+
+def _label_lists(tasks: Sequence[Task]) -> dict[str, list[str]]:
+    """For each column that lists several labels a cell, name the yes/no tasks made from it."""
+    tasks_by_column: dict[str, list[str]] = {}
+    for task in tasks:
+        if task.listed_in:
+            tasks_by_column.setdefault(task.listed_in, []).append(task.name)
+    return tasks_by_column
 
 
 def _caption(board: Board) -> str:
+    """Say how the main table's scores were made, and what anyone who cites them should know."""
     outcome, data = board.outcome, board.outcome.data
-    seeds = f"Seed{'s' * (len(outcome.seeds) > 1)} {', '.join(map(str, outcome.seeds))}"
+    seeds = "Seeds" if len(outcome.seeds) > 1 else "Seed"
     sentences = [
-        f"This is the {SAMPLE_NOTICE}." * data.is_sample,
-        f"{method(outcome).capitalize()}. {averaging(data)}",
-        f"{seeds}, offlang-baselines {__version__}.",
+        f"{describe_split(outcome).capitalize()}.",
+        describe_averaging(data),
+        f"{seeds} {', '.join(map(str, outcome.seeds))}, offlang-baselines {__version__}.",
     ]
-    if outcome.split in CROSS_VALIDATED:
+    if data.is_sample:
+        sentences.insert(0, f"This is the {SAMPLE_NOTICE}.")
+    if outcome.split in CROSS_VALIDATED and data.shaped_best and board.featured.is_headline:
         sentences.append(
-            "To compare, predict each row out of fold; offlang folds prints the folds."
+            "The recipe best was designed on these rows: its scores are development estimates."
         )
-        if data.shaped_best and board.featured.is_headline:
-            sentences.append(
-                "The recipe best was designed on these rows: its scores are development estimates."
-            )
-    return " ".join(filter(None, [*sentences, data.caveat]))
+    if data.caveat:
+        sentences.append(data.caveat)
+    return " ".join(sentences)
 
 
 def class_sheet(board: Board, task: str) -> Sheet:
-    """Precision, recall and F1 of each class and their weighted average, three cells a column."""
+    """Return a table of each class's precision, recall and F1, and their weighted average."""
     entries, data = board.entries[task, "independent"], board.outcome.data
-    known = {label for entry in entries.values() for label in entry.scores.per_class}
-    labels = [
-        label for label in data.taxonomy.tasks[data.taxonomy.level(task)].labels if label in known
-    ]
-
-    def cells(own: ClassScores | None) -> list[Cell]:
-        return (
-            [Cell(short(x)) for x in (own.precision, own.recall, own.f1)] if own else 3 * [Cell()]
-        )
+    scored = {label for entry in entries.values() for label in entry.scores.per_class}
+    declared = data.taxonomy.tasks[data.taxonomy.level(task)].labels
+    labels = [label for label in declared if label in scored]
 
     rows = []
-    for name in filter(entries.__contains__, system_order(board)):
-        scores = entries[name].scores
-        figures = [*map(scores.per_class.get, labels), scores.weighted]
-        rows.append(Row(name, [cell for own in figures for cell in cells(own)]))
+    for system in system_order(board):
+        if system in entries:
+            scores = entries[system].scores
+            cells = [cell for label in labels for cell in _class_cells(scores.per_class.get(label))]
+            rows.append(Row(system, cells + _class_cells(scores.weighted)))
+
     caption = (
         "Precision (P), recall (R) and F1 of each class, and their average weighted by gold rows."
     )
-    caption += " With several runs, each figure is their mean." * board.has_runs
-    caption += f" This is the {SAMPLE_NOTICE}." * data.is_sample
-    header = ["recipe", *labels, "weighted average"]
+    if board.has_runs:
+        caption += " With several runs, each figure is their mean."
+    if data.is_sample:
+        caption += f" This is the {SAMPLE_NOTICE}."
     return Sheet(
         f"{data.title}, task {task}",
         caption,
-        header,
+        ["recipe", *labels, "weighted average"],
         rows,
         signature=board.signature,
         parts=("P", "R", "F1"),
@@ -205,7 +219,7 @@ def class_sheet(board: Board, task: str) -> Sheet:
 
 
 def lexicon_sheet(board: Board) -> Sheet | None:
-    """What adding the lexicon does to each plain recipe, if both forms were run."""
+    """Return a table of what the lexicon adds to each recipe that ran with and without it."""
     if not board.lexicon_gains:
         return None
     return Sheet(
@@ -213,13 +227,14 @@ def lexicon_sheet(board: Board) -> Sheet | None:
         "Independent macro-F1 with the lexicon minus without, and its paired 95% interval.",
         ["recipe", *board.tasks],
         [
-            Row(name, [_gain_cell(gains[task]) for task in board.tasks])
-            for name, gains in board.lexicon_gains.items()
+            Row(recipe, [_gain_cell(gains[task]) for task in board.tasks])
+            for recipe, gains in board.lexicon_gains.items()
         ],
     )
 
 
 def _score_cell(entry: Entry | None) -> Cell:
+    """Show macro-F1 and half its interval's width, or nothing if the system has no score."""
     if entry is None:
         return Cell()
     spread = f"±{short((entry.high - entry.low) / 2)}"
@@ -228,12 +243,24 @@ def _score_cell(entry: Entry | None) -> Cell:
 
 
 def _mean_cell(board: Board, system: str, tasks: list[str]) -> Cell:
-    entries = [board.entries[task, "independent"].get(system) for task in tasks]
-    if not all(entries):
-        return Cell()
-    found = [own.scores.per_class[YES].f1 for own in entries if own and YES in own.scores.per_class]
-    return Cell(short(fmean(found)) if found else "")
+    """Show the mean F1 of "yes" over some yes/no tasks, if the system answers them all."""
+    f1_of_yes = []
+    for task in tasks:
+        entry = board.entries[task, "independent"].get(system)
+        if entry is None:
+            return Cell()
+        if YES in entry.scores.per_class:
+            f1_of_yes.append(entry.scores.per_class[YES].f1)
+    return Cell(short(fmean(f1_of_yes))) if f1_of_yes else Cell()
+
+
+def _class_cells(scores: ClassScores | None) -> list[Cell]:
+    """Show a class's precision, recall and F1, or three blanks if it was not scored."""
+    if scores is None:
+        return [Cell(), Cell(), Cell()]
+    return [Cell(short(figure)) for figure in (scores.precision, scores.recall, scores.f1)]
 
 
 def _gain_cell(gain: Comparison) -> Cell:
+    """Show a difference and its interval, as in +.012 (-.003 to +.027)."""
     return Cell(short(gain.difference, "+"), f"({short(gain.low, '+')} to {short(gain.high, '+')})")

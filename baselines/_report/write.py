@@ -11,7 +11,8 @@ from .._evaluation.scoreboard import Board
 from . import markup, page, result_files
 from .folder import SAMPLE_MARKER, replacing_results
 from .latex import latex
-from .methods import methods, references
+from .methods import methods
+from .references import references
 from .sheet import class_sheet, legend, lexicon_sheet, score_sheet
 
 
