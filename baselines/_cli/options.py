@@ -74,6 +74,12 @@ identity_terms = click.option(
     type=INPUT,
     help="Your own list of the groups' names that best-blind ignores.",
 )
+predictions_are = click.option(
+    "--predictions-are",
+    type=click.Choice(["raw", "final"]),
+    help="raw: --map and --cut apply to predictions as they do to gold. final: predictions hold "
+    "the labels that are scored.  [default: final for a model and for predict's output, else raw]",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 sample = click.option(
     "--sample", is_flag=True, help="Use the bundled, model-written sample; no download."
@@ -149,7 +155,12 @@ _READING = {
             "Rename or merge labels; TASK:OLD=NEW is for one task, and OLD= is no label.",
             _REPEATED,
         ),
-        ("--cut", "X", "Numbers become 1 from X up, and 0 below.", {"type": float}),
+        (
+            "--cut",
+            "X",
+            "Numbers become 1 from X up, and 0 below; TASK:X is for one task.",
+            _REPEATED,
+        ),
         ("--multi", "COLUMN", "Make a yes/no task of each label that its cells list.", _REPEATED),
         ("--harmless", "LABEL", 'The first-level label that means "nothing found".', {}),
     ),

@@ -117,7 +117,7 @@ def _with_inputs(data: Data, tables: Iterable[Any]) -> Data:
 
 def _relabelled(data: Data) -> Data:
     """Apply --map to a known dataset, by reading its rows as a user's table."""
-    rules = replace(data.reading.relabelling, cut=None)
+    rules = replace(data.reading.relabelling, cuts={})
     changes = [rules.changes(task.name, task.labels) for task in data.taxonomy]
     if not any(changes):
         return data

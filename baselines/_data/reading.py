@@ -1,15 +1,13 @@
 """What a user says about their files: the same record from options, keywords or a card."""
 
-import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from numbers import Real
 from typing import Any
 
 from .._base.errors import InputError
 from .._base.spelling import clean, key
-from .._taxonomy.relabelling import Relabelling, parse_map
+from .._taxonomy.relabelling import Relabelling, parse_cuts, parse_map
 from .tables.table_file import TableFile
 
 
@@ -32,13 +30,14 @@ class Reading:
     test: Any = None
     test_labels: tuple[Any, ...] = ()
     map: Mapping[str, str] = field(default_factory=dict)
-    cut: float | None = None
+    cut: Mapping[str, float] = field(default_factory=dict)
+    predictions_are: str | None = None
     harmless: Any = None
     language: str | None = None
     name: str | None = None
     lexicon: Any = None
     identity_terms: Any = None
-    _used_pairs: set[str] = field(default_factory=set)
+    _used_rules: set[tuple[str, str]] = field(default_factory=set)
 
     @classmethod
     def of(cls, **given: Any) -> "Reading":
@@ -56,9 +55,10 @@ class Reading:
         return cls(**checked)
 
     def over(self, card: "Reading") -> "Reading":
-        """Fill what was not given from a card. The two maps are merged."""
+        """Fill what was not given from a card. Their maps are merged, and so are their cuts."""
         own = {name: value for name, value in vars(self).items() if _is_given(value)}
         own["map"] = {**card.map, **self.map}
+        own["cut"] = {**card.cut, **self.cut}
         return replace(card, **own)
 
     def with_label_columns(self) -> "Reading":
@@ -72,7 +72,7 @@ class Reading:
     @property
     def relabelling(self) -> Relabelling:
         """What --map and --cut do."""
-        return Relabelling(self.map, self.cut, used=self._used_pairs)
+        return Relabelling(self.map, self.cut, used=self._used_rules)
 
     def file(self, table: Any, **changes: Any) -> TableFile:
         """Return a path or a DataFrame, to be read with these options."""
@@ -110,10 +110,10 @@ def _delimiter(value: Any) -> str:
     return sign
 
 
-def _number(value: Any) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value):
-        raise TypeError
-    return float(value)
+def _raw_or_final(value: Any) -> str:
+    if value not in ("raw", "final"):
+        raise InputError(f"predictions_are takes raw or final, and not {value!r}")
+    return str(value)
 
 
 def _flag(value: Any) -> bool:
@@ -145,7 +145,8 @@ _FORMS: dict[str, Callable[..., Any]] = {
     "test": _table,
     "test_labels": _tables,
     "map": parse_map,
-    "cut": _number,
+    "cut": parse_cuts,
+    "predictions_are": _raw_or_final,
     "harmless": str,
     "name": lambda value: clean(_string(value)),
     "lexicon": lambda value: value,

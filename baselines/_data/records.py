@@ -12,6 +12,7 @@ from .._base.arrays import Ints, Labels
 from .._base.errors import InputError, counted, first_few
 from .._base.notes import note
 from .._taxonomy import NONE, Taxonomy
+from .._taxonomy.relabelling import Scale
 from .._text.group_names import GroupNames
 from ..metrics._confusion import ClassRule
 from .reading import Reading
@@ -86,6 +87,7 @@ class Data:
     """Everything that is needed to train on one source and to score it.
 
     `test` holds the development set if `test_name` is "dev". `inputs` are the user's files.
+    `scales` has an entry for each task whose labels --cut made from ratings or shares.
     """
 
     name: str
@@ -107,6 +109,7 @@ class Data:
     test_name: str = "test"
     reading: Reading = field(default_factory=Reading)
     inputs: tuple[str, ...] = ()
+    scales: Mapping[str, Scale] = field(default_factory=dict)
 
     def split(self, asked: str | None) -> str:
         """Return the split to use, refusing one that this data does not have."""

@@ -80,7 +80,7 @@ def _spelled(own: Task, wanted: Task, rules: Relabelling) -> LabelColumn:
     # A model that was trained with this --map must not be renamed twice.
     if set(map(key, cells)) == set(map(key, wanted.labels)):
         rules = Relabelling()
-    return read_for(wanted, cells, replace(rules, cut=None), is_top=True)
+    return read_for(wanted, cells, replace(rules, cuts={}), is_top=True)
 
 
 def _note_doubts(gold: Gold, model: Model, path: str) -> None:

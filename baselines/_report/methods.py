@@ -60,8 +60,9 @@ def _about_relabelling(reading: Reading) -> list[str]:
     if reading.map:
         changes = [f"{old} to {new or 'no label'}" for old, new in reading.map.items()]
         sentences.append(f"Labels were mapped: {_listed(changes)}.")
-    if reading.cut is not None:
-        sentences.append(f"Numeric labels became 1 from {reading.cut:g} up, and 0 below.")
+    for task, cut in sorted(reading.cut.items()):
+        labels = f"In the task {task}, numeric labels" if task else "Numeric labels"
+        sentences.append(f"{labels} became 1 from {cut:g} up, and 0 below.")
     return sentences
 
 

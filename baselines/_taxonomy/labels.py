@@ -123,7 +123,7 @@ def _lists(
 ) -> list[set[str]]:
     parts = {cell: listed_labels(cell) for cell in cells}
     flat = list(chain.from_iterable(parts.values()))
-    labels = read_column(name, flat, replace(rules, cut=None), BLANK_BELOW | NA_NAMES, known)
+    labels = read_column(name, flat, replace(rules, cuts={}), BLANK_BELOW | NA_NAMES, known)
     label_of = dict(zip(flat, labels, strict=True))
     sets = {cell: set(filter(None, map(label_of.get, own))) for cell, own in parts.items()}
     return [sets[cell] for cell in cells]

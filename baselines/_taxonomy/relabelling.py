@@ -3,81 +3,185 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._base.errors import InputError, first_few
 from .._base.notes import warn
 from .._base.spelling import as_number, clean, key
 
+# Among the cuts, this stands where a task's name would, for a plain `--cut X`.
+EVERY_TASK = ""
+NO_LABEL = ""
+
 
 def parse_map(given: str | Iterable[str] | Mapping[Any, Any]) -> dict[str, str]:
     """Read "OLD=NEW,...", several of those, or a dict in which a task may have its own dict."""
-    pairs: list[tuple[str, Any]] = []
-    if isinstance(given, Mapping):
-        for old, new in given.items():
-            own = new if isinstance(new, Mapping) else None
-            pairs += [(f"{old}:{o}", n) for o, n in own.items()] if own else [(str(old), new)]
-    else:
-        for text in [given] if isinstance(given, str) else map(str, given):
-            # A single pair may hold commas, as some labels do.
-            for pair in text.split(",") if text.count("=") > 1 else [text]:
-                if pair.count("=") != 1:
-                    raise InputError(
-                        f"--map takes OLD=NEW pairs, not {pair!r}. Give a label that holds a "
-                        "comma a --map of its own."
-                    )
-                pairs.append((pair.partition("=")[0], pair.partition("=")[2]))
+    pairs = _pairs_of_dict(given) if isinstance(given, Mapping) else _pairs_of_texts(given)
     renamed: dict[str, str] = {}
     for old, new in pairs:
-        label = "" if new is None else clean(str(new))
-        if renamed.setdefault(_entry(old), label) != label:
+        label = NO_LABEL if new is None else clean(str(new))
+        if renamed.setdefault(_map_key(old), label) != label:
             raise InputError(f"--map gives {old!r} two new names")
     return renamed
 
 
-def _entry(text: str) -> str:
-    return ":".join(map(key, text.split(":")))
+def _pairs_of_dict(given: Mapping[Any, Any]) -> list[tuple[str, Any]]:
+    pairs = []
+    for name, value in given.items():
+        if isinstance(value, Mapping):
+            pairs += [(f"{name}:{old}", new) for old, new in value.items()]
+        else:
+            pairs.append((str(name), value))
+    return pairs
+
+
+def _pairs_of_texts(given: str | Iterable[str]) -> list[tuple[str, Any]]:
+    texts = [given] if isinstance(given, str) else map(str, given)
+    pairs = []
+    for text in texts:
+        # A single pair may hold commas, as some labels do.
+        written_pairs = text.split(",") if text.count("=") > 1 else [text]
+        for pair in written_pairs:
+            if pair.count("=") != 1:
+                raise InputError(
+                    f"--map takes OLD=NEW pairs, not {pair!r}. Give a label that holds a "
+                    "comma a --map of its own."
+                )
+            old, new = pair.split("=")
+            pairs.append((old, new))
+    return pairs
+
+
+def _map_key(old: str) -> str:
+    """Return what "LABEL" or "TASK:LABEL" is looked up by, however it is spelled."""
+    return ":".join(map(key, old.split(":")))
+
+
+def parse_cuts(given: Any) -> dict[str, float]:
+    """Read a number, "TASK:X", a list of those, or a dict from tasks to numbers."""
+    if isinstance(given, Mapping):
+        entries = [f"{task}:{number}" for task, number in given.items()]
+    elif isinstance(given, list | tuple):
+        entries = list(map(str, given))
+    else:
+        entries = [str(given)]
+    cuts = {}
+    for entry in entries:
+        task, _, number = entry.rpartition(":")
+        cut = as_number(number)
+        if not math.isfinite(cut):
+            raise InputError(f"--cut takes a number or TASK:NUMBER, so it cannot be {entry!r}")
+        cuts[key(task)] = cut
+    return cuts
+
+
+class Scale(NamedTuple):
+    """The lowest and the highest number of a column, before it was cut into 0 and 1."""
+
+    lowest: float
+    highest: float
 
 
 @dataclass(frozen=True)
 class Relabelling:
-    """`pairs` comes from `parse_map`, and `used` collects those of them that met a label.
+    """The pairs of --map and the numbers of --cut, as `parse_map` and `parse_cuts` return them.
 
-    A column of only 0 and 1 is not cut again, unless its task is among the `graded`.
+    A column that holds only 0 and 1 is taken to be cut already, unless its task is among the
+    `graded`, whose training labels were ratings or shares. `used` collects the pairs and the
+    cuts that met a label or a task, so that the others can be pointed out.
     """
 
     pairs: Mapping[str, str] = field(default_factory=dict)
-    cut: float | None = None
+    cuts: Mapping[str, float] = field(default_factory=dict)
     graded: Collection[str] = ()
-    used: set[str] = field(default_factory=set, compare=False)
+    used: set[tuple[str, str]] = field(default_factory=set, compare=False)
 
     def changes(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
-        """Return the new label, or "" for none, of those distinct cells that get one."""
-        kept = {cell for cell in cells if self._renamed(task, cell) != ""}
-        changed = dict.fromkeys(set(cells) - kept, "")
-        cut = self.cut if task in self.graded or is_graded(kept) else None
-        for cell in kept:
-            if cut is not None and not math.isnan(number := as_number(str(cell))):
-                side = str(int(number >= cut))
-                changed[cell] = self._renamed(task, side) or side
-            elif new := self._renamed(task, cell):
+        """Return the new label, or NO_LABEL, of those distinct cells that --map or --cut changes.
+
+        "No label" is decided first, then numbers are cut, and then labels are renamed.
+        """
+        sides = self._sides(task, cells)
+        changed = {}
+        for cell in cells:
+            new = self.name_of_side(task, sides[cell]) if cell in sides else self._new(task, cell)
+            if new is not None:
                 changed[cell] = new
         return changed
 
-    def warn_of_unused(self) -> None:
-        """Point out pairs that changed nothing, which are most likely misspelt."""
-        if unused := [repr(old) for old in self.pairs if old not in self.used]:
-            warn(f"--map found no label {first_few(unused)}")
+    def cut_of(self, task: str) -> float | None:
+        """Return the task's own cut, or else the one for every task, or else None."""
+        if key(task) in self.cuts:
+            self.used.add(("cut", key(task)))
+            return self.cuts[key(task)]
+        return self.cuts.get(EVERY_TASK)
 
-    def _renamed(self, task: str, cell: Any) -> str | None:
-        for entry in map(_entry, (f"{task}:{cell}", str(cell))) if self.pairs else ():
-            if entry in self.pairs:
-                self.used.add(entry)
-                return self.pairs[entry]
+    def name_of_side(self, task: str, side: str) -> str:
+        """Return what --map calls the side "0" or "1" of a cut."""
+        return self._new(task, side) or side
+
+    def scales(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, Scale]:
+        """Return the scale of each column of cells that --cut turns into 0 and 1."""
+        scales = {}
+        for task, cells in columns.items():
+            numbers = self._numbers_to_cut(task, set(cells)).values()
+            if numbers:
+                scales[task] = Scale(min(numbers), max(numbers))
+        return scales
+
+    def warn_if_one_sided(
+        self, task: str, cells: Iterable[Any], subject: str, advice: str = ""
+    ) -> None:
+        """Warn if the cut gives all the numbers among these cells the same label."""
+        sides = set(self._sides(task, set(cells)).values())
+        if len(sides) == 1:
+            relation = "at or above" if "1" in sides else "under"
+            warn(
+                f"every number in {subject} is {relation} the cut of {self.cut_of(task):g}{advice}"
+            )
+
+    def warn_of_unused(self) -> None:
+        """Point out pairs and cuts that changed nothing, which are most likely misspelt."""
+        labels = [repr(old) for old in self.pairs if ("map", old) not in self.used]
+        if labels:
+            warn(f"--map found no label {first_few(labels)}")
+        named = [task for task in self.cuts if task != EVERY_TASK]
+        tasks = [repr(task) for task in named if ("cut", task) not in self.used]
+        if tasks:
+            warn(f"--cut found no task {first_few(tasks)}")
+
+    def _sides(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
+        """Return "0" or "1" for each cell that is cut."""
+        cut = self.cut_of(task)
+        if cut is None:
+            return {}
+        numbers = self._numbers_to_cut(task, cells)
+        return {cell: side_of(number, cut) for cell, number in numbers.items()}
+
+    def _numbers_to_cut(self, task: str, cells: Collection[Any]) -> dict[Any, float]:
+        if self.cut_of(task) is None:
+            return {}
+        numbers = numbers_among(cell for cell in cells if self._new(task, cell) != NO_LABEL)
+        is_cut_already = task not in self.graded and set(numbers.values()) <= {0, 1}
+        return {} if is_cut_already else numbers
+
+    def _new(self, task: str, cell: Any) -> str | None:
+        """Return the name that --map gives a cell, or None if it gives none."""
+        if not self.pairs:
+            return None
+        for old in (_map_key(f"{task}:{cell}"), _map_key(str(cell))):
+            if old in self.pairs:
+                self.used.add(("map", old))
+                return self.pairs[old]
         return None
 
 
-def is_graded(cells: Iterable[Any]) -> bool:
-    """Tell whether these cells hold any number but 0 and 1."""
-    numbers = (as_number(str(cell)) for cell in cells)
-    return any(number not in (0, 1) and not math.isnan(number) for number in numbers)
+def side_of(number: float, cut: float) -> str:
+    """Return the label of a number: "1" from the cut up, and "0" below it."""
+    return "1" if number >= cut else "0"
+
+
+def numbers_among(cells: Iterable[Any]) -> dict[Any, float]:
+    """Return the cells that are numbers, each with its value."""
+    values = {cell: as_number(str(cell)) for cell in cells}
+    return {cell: value for cell, value in values.items() if not math.isnan(value)}

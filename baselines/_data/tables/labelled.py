@@ -14,7 +14,6 @@ from ..._base.spelling import clean, key
 from ..._taxonomy import NONE, Taxonomy
 from ..._taxonomy.inference import require_few_classes
 from ..._taxonomy.labels import BLANK_BELOW, learn_labels, match_labels, read_column
-from ..._taxonomy.relabelling import is_graded
 from ..._text.languages import detect_language, get_language
 from ..reading import Reading
 from ..records import Data, Rows
@@ -40,12 +39,22 @@ def read_labelled(
     with naming(file.name):
         taxonomy, codes = learn_labels(cells, own.relabelling, own.multi)
     train, test = _rows(file, posts, codes), None
+    scales = own.relabelling.scales({name: cells[name] for name in cells if name not in own.multi})
     if own.test is not None:
-        graded = [name for name, column in cells.items() if is_graded(set(column))]
-        taxonomy, test = _test_rows(own, taxonomy, graded, needs_text, needs_ids)
+        taxonomy, test = _test_rows(own, taxonomy, list(scales), needs_text, needs_ids)
     language = get_language(own.language) if own.language else detect_language(train.texts)
     name = own.name or clean(file.stem)
-    return Data(name, name, language.code, taxonomy, train, test, is_users=True, reading=reading)
+    return Data(
+        name,
+        name,
+        language.code,
+        taxonomy,
+        train,
+        test,
+        is_users=True,
+        reading=reading,
+        scales=scales,
+    )
 
 
 def _test_rows(
