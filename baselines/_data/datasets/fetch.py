@@ -55,12 +55,18 @@ class Store:
     sample: bool = False
     download: bool = True
 
-    def get(self, file: RemoteFile) -> Path:
-        """Return the path of a verified copy, downloading it if need be."""
+    def path_of(self, file: RemoteFile) -> Path:
+        """Return the place where a file belongs, whether or not it is there yet."""
         if self.sample:
             return _SAMPLE_FOLDER / file.path
         folder = self.folder or os.environ.get("OFFLANG_DATA") or user_cache_path("offlang")
-        path = Path(folder).expanduser() / file.path
+        return Path(folder).expanduser() / file.path
+
+    def get(self, file: RemoteFile) -> Path:
+        """Return the path of a verified copy, downloading it if need be."""
+        path = self.path_of(file)
+        if self.sample:
+            return path
         if not path.exists():
             self._download(file, path)
         if checksum(path.read_bytes()) != file.sha256:
