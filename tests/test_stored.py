@@ -1,9 +1,13 @@
-"""What release 0.1.0 stored, from the sample. The files stay for good: never regenerate them."""
+"""What the releases stored, from the sample and from made-up text.
+
+The files stay for good: never regenerate them.
+"""
 
 import gzip
 import json
 import pickle
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -15,21 +19,57 @@ from baselines import load_model
 STORED = Path(__file__).parent / "stored"
 EXPECTED = json.loads((STORED / "0.1.0-expected.json").read_text(encoding="utf-8"))
 TEXTS = EXPECTED["texts"]
+# Its texts hold all that a later release reads differently, such as invisible characters.
+EXPECTED_0_2 = json.loads((STORED / "0.2.0-expected.json").read_text(encoding="utf-8"))
 
 
-def unpickled(name):
-    return pickle.loads(gzip.decompress((STORED / f"0.1.0-{name}.pickle.gz").read_bytes()))
+def unpickled(name, release="0.1.0"):
+    return pickle.loads(gzip.decompress((STORED / f"{release}-{name}.pickle.gz").read_bytes()))
+
+
+def ngrams_found(counter, texts):
+    names = counter.get_feature_names_out()
+    counts = counter.transform(texts).toarray()
+    return [{names[column]: row[column] for column in row.nonzero()[0]} for row in counts]
+
+
+def assert_same_answers(model, texts, expected):
+    assert model.predict(texts).tolist() == expected["labels"]
+    np.testing.assert_allclose(model.decision_function(texts), expected["scores"], atol=1e-8)
+    for text, tokens, terms in zip(texts, expected["tokens"], expected["terms"], strict=True):
+        explained = model.explain(text)
+        assert " ".join(explained.tokens) == tokens
+        assert [[hit.text, hit.start, hit.end] for hit in explained.levels[0].lexicon] == terms
+
+
+@pytest.mark.filterwarnings("ignore:the model has almost no features")
+@pytest.mark.parametrize("name", EXPECTED_0_2["models"])
+def test_models_of_release_0_2_give_the_answers_that_they_gave(name, tmp_path):
+    stored = STORED / f"0.2.0-{name}.offlang"
+    for model in (load_model(stored), unpickled(name, "0.2.0")):
+        model.save(tmp_path / "again")
+        for copy in (model, load_model(tmp_path / "again"), pickle.loads(pickle.dumps(model))):
+            assert_same_answers(copy, EXPECTED_0_2["texts"], EXPECTED_0_2["models"][name])
+        with zipfile.ZipFile(tmp_path / "again") as archive:
+            version = json.loads(archive.read("model.json"))["version"]
+        assert version == EXPECTED_0_2["models"][name]["version"]
+
+
+@pytest.mark.parametrize("name", EXPECTED_0_2["counts"])
+def test_char_ngrams_of_release_0_2_count_as_they_did(name):
+    counter = unpickled(f"{name}-ngrams", "0.2.0")
+    assert ngrams_found(counter, EXPECTED_0_2["texts"]) == EXPECTED_0_2["counts"][name]
 
 
 def test_a_pickle_of_best_that_had_already_predicted(tmp_path):
     model = unpickled("best")
     model.save(tmp_path / "model")
-    for own in (model, pickle.loads(pickle.dumps(model)), load_model(tmp_path / "model")):
-        assert own.predict(TEXTS).tolist() == EXPECTED["best"]["labels"]
-        probabilities = np.hstack(own.predict_proba(TEXTS))
+    for copy in (model, pickle.loads(pickle.dumps(model)), load_model(tmp_path / "model")):
+        assert copy.predict(TEXTS).tolist() == EXPECTED["best"]["labels"]
+        probabilities = np.hstack(copy.predict_proba(TEXTS))
         np.testing.assert_allclose(probabilities, EXPECTED["best"]["probabilities"], atol=1e-9)
-        assert own.explain(TEXTS[0]).levels[0].label == "OFF"
-        assert own.thresholds_["harmless"] == own.audit(sample=True).harmless == "NOT"
+        assert copy.explain(TEXTS[0]).levels[0].label == "OFF"
+        assert copy.thresholds_["harmless"] == copy.audit(sample=True).harmless == "NOT"
 
 
 def test_a_pickle_of_a_plain_recipe_keeps_its_parameters_and_can_be_fitted_again():
@@ -42,11 +82,8 @@ def test_a_pickle_of_a_plain_recipe_keeps_its_parameters_and_can_be_fitted_again
 
 def test_a_pickle_of_char_ngrams():
     counter = unpickled("char-ngrams")
-    names = counter.get_feature_names_out()
-    counts = counter.transform(TEXTS).toarray()
-    found = [{names[column]: row[column] for column in row.nonzero()[0]} for row in counts]
-    assert found == EXPECTED["char-ngrams"]
-    assert counter.vocabulary_[names[5]] == 5
+    assert ngrams_found(counter, TEXTS) == EXPECTED["char-ngrams"]
+    assert counter.vocabulary_[counter.get_feature_names_out()[5]] == 5
 
 
 def test_a_results_file_is_a_reference_and_its_folder_can_be_written_again(offlang, tmp_path):
