@@ -104,9 +104,11 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         `y` is (texts,), or (texts, levels) from coarse to fine, with None where a level does not
         apply. A DataFrame's column names become the tasks' names.
         """
-        texts, (taxonomy, codes) = as_texts(X), learn_labels(_label_columns(y))
+        texts = as_texts(X)
+        taxonomy, codes = learn_labels(_label_columns(y))
         _require_as_many(texts, codes)
-        rows = Rows(list(map(str, range(len(texts)))), texts, codes).labelled("y")
+        row_numbers = [str(row) for row in range(len(texts))]
+        rows = Rows(row_numbers, texts, codes).labelled("y")
         taxonomy = with_harmless(taxonomy, rows.codes[:, 0], self.harmless)
         language = get_language(self.language) if self.language else detect_language(rows.texts)
         reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms)
@@ -132,13 +134,15 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         With `threshold`, the first level flags a text if any label but the harmless one has at
         least that probability; `thresholds_` says what each gave out of fold.
         """
-        scores, model = self._scores(X), self._model
+        scores = self._scores(X)
+        model = self._model
         if task is None and len(model.taxonomy) > 1:
             return model.taxonomy.decode(decide(model, scores, None, threshold))
         level = 0 if task is None else model.taxonomy.level(task)
         return np.asarray(self._classes[level][decide(model, scores, level, threshold)])
 
     def _gives_probabilities(self) -> bool:
+        """Tell whether there is a `predict_proba`, which the plain SVMs lack."""
         if hasattr(self, "_model"):
             return self._model.weights.probabilistic
         return get_recipe(self.recipe).learner.gives_probabilities
@@ -156,32 +160,35 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         """Return (texts, classes) scores, or (texts,) for two classes; one array per level."""
         scores = self._scores(X) + self._model.weights.offsets
         levels = [scores[:, columns] for columns in self._model.taxonomy.columns]
-        return _one_or_all([own[:, 1] - own[:, 0] if own.shape[1] == 2 else own for own in levels])
+        return _one_or_all([_margin_if_binary(level) for level in levels])
 
     def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
         """Return the share of texts that are right at every level.
 
         A DataFrame's columns are matched to the tasks by name, and otherwise by position.
         """
-        predicted, columns = self.predict(X).astype(object), _label_columns(y)
-        taxonomy = self._model.taxonomy
-        if len(columns) != len(taxonomy):
-            raise InputError(f"expected a column of labels for each of {first_few(self.tasks_)}")
-        in_order = map(
-            columns.__getitem__, self.tasks_ if set(columns) == set(self.tasks_) else columns
-        )
-        labels = [
-            read_for(task, cells, Relabelling(), is_top=not level)
-            for level, (task, cells) in enumerate(zip(taxonomy, in_order, strict=True))
-        ]
-        for task, own in zip(taxonomy, map(set, labels), strict=True):
-            is_anothers = any(own.intersection(other.labels) for other in taxonomy)
-            if is_anothers and own.isdisjoint(task.labels):
-                raise InputError(f"the label columns must be in the order {first_few(self.tasks_)}")
-        gold = np.array(labels, dtype=object).T
+        predicted = self.predict(X).astype(object)
+        gold = self._gold_labels(y)
         _require_as_many(predicted, gold)
         is_right = (predicted.reshape(gold.shape) == gold).all(axis=1)
         return float(np.average(is_right, weights=sample_weight))
+
+    def _gold_labels(self, y: Any) -> NDArray[Any]:
+        """Return `y` as (texts, levels) labels, in the order and the spelling of the model."""
+        columns = _label_columns(y)
+        taxonomy = self._model.taxonomy
+        if len(columns) != len(taxonomy):
+            raise InputError(f"expected a column of labels for each of {first_few(self.tasks_)}")
+        names = self.tasks_ if set(columns) == set(self.tasks_) else list(columns)
+        labels = [
+            read_for(task, columns[name], Relabelling(), is_top=level == 0)
+            for level, (task, name) in enumerate(zip(taxonomy, names, strict=True))
+        ]
+        for task, found in zip(taxonomy, map(set, labels), strict=True):
+            fits_some_task = any(found.intersection(other.labels) for other in taxonomy)
+            if fits_some_task and found.isdisjoint(task.labels):
+                raise InputError(f"the label columns must be in the order {first_few(self.tasks_)}")
+        return np.array(labels, dtype=object).T
 
     def explain(self, text: str) -> Explanation:
         """Return the words and lexicon terms behind each level's decision."""
@@ -206,6 +213,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         model_file.save(self._model, Path(path))
 
     def _adopt(self, model: Model) -> Self:
+        """Become a fitted classifier that answers with this model."""
         self._model = model
         self._classes = [_label_array(task.labels) for task in model.taxonomy]
         self.tasks_ = list(model.taxonomy.names)
@@ -215,10 +223,12 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return self
 
     def _checked(self, X: Iterable[str]) -> list[str]:
+        """Return the texts as a list, and warn if they are in a script that the model lacks."""
         if not hasattr(self, "_model"):
             check_is_fitted(self)
         texts = as_texts(X)
-        if warning := self._model.warning_for(texts):
+        warning = self._model.warning_for(texts)
+        if warning:
             warnings.warn(warning, stacklevel=4)
         return texts
 
@@ -227,14 +237,17 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return self._model.score(texts)
 
     def _recipe(self, language: str) -> Recipe:
+        """Return the named recipe for a language, with the user's C if one is set."""
         recipe = get_recipe(self.recipe, language)
         if self.C is None:
             return recipe
-        if (learner := recipe.learner.with_regularisation(self.C)) is None:
+        learner = recipe.learner.with_regularisation(self.C)
+        if learner is None:
             raise InputError(f"the recipe {self.recipe} has no C to set")
         return replace(recipe, learner=learner)
 
     def _with_lexicon(self, data: Data, recipe: Recipe) -> Data:
+        """Add the user's word list, or else the standard one. Warn if neither is at hand."""
         data = Loader(Store(download=False)).with_lexicon(data)
         if self.lexicon is not None or data.lexicon:
             return data
@@ -293,37 +306,57 @@ def load_model(path: str | os.PathLike[str]) -> Classifier:
     model = model_file.load(Path(path))
     recipe, seed = str(model.about.get("recipe")), model.about.get("seed", 0)
     settings = {name: model.about.get(name) for name in ("C", "harmless")}
+    # Only the package's own lists have words that go before or after a name.
     if model.ignored and not (model.ignored.before or model.ignored.after):
         settings["identity_terms"] = list(model.ignored.terms)
     return Classifier(recipe, language=model.language, random_state=seed, **settings)._adopt(model)
 
 
 def _label_columns(y: Any) -> dict[str, list[Any]]:
-    """Name each level's cells, with None for a missing one."""
-    if y is None or isinstance(y, str):
-        raise InputError("expected labels: one column, or one column per level")
-    y = y.to_pandas() if hasattr(y, "to_pandas") else y
-    try:
-        table = pd.DataFrame(y if hasattr(y, "ndim") else list(y), dtype=object)
-    except (TypeError, ValueError):
-        raise InputError("expected labels: one column, or one column per level") from None
-    names = list(table.columns)
-    if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
-        names = ["label"] if len(names) == 1 else [f"level{i + 1}" for i in range(len(names))]
+    """Return each level's labels under the level's name, with None for a missing one."""
+    table = _label_table(y)
     if table.empty:
         raise InputError("there are no labels to learn from")
+    return {
+        name: [_plain_label(cell) for cell in table.iloc[:, level]]
+        for level, name in enumerate(_level_names(list(table.columns)))
+    }
 
-    def label(cell: Any) -> Any:
-        if isinstance(cell, list | tuple | set | dict | np.ndarray):
-            raise InputError(
-                f"a label is one value, not {cell!r}. Give one column per level, or one yes/no "
-                "column for each label that a row may list."
-            )
-        if isinstance(cell, str):
-            return str(cell)
-        return None if pd.isna(cell) else cell.item() if isinstance(cell, np.generic) else cell
 
-    return {name: list(map(label, table.iloc[:, level])) for level, name in enumerate(names)}
+def _label_table(y: Any) -> pd.DataFrame:
+    """Turn labels from a list, an array or any library's table into a column for each level."""
+    not_labels = InputError("expected labels: one column, or one column per level")
+    if y is None or isinstance(y, str):
+        raise not_labels
+    if hasattr(y, "to_pandas"):
+        y = y.to_pandas()
+    try:
+        return pd.DataFrame(y if hasattr(y, "ndim") else list(y), dtype=object)
+    except (TypeError, ValueError):
+        raise not_labels from None
+
+
+def _level_names(columns: list[Any]) -> list[str]:
+    """Return the columns' names if they are distinct strings, and otherwise make some up."""
+    if all(isinstance(name, str) for name in columns) and len(set(columns)) == len(columns):
+        return columns
+    if len(columns) == 1:
+        return ["label"]
+    return [f"level{number}" for number in range(1, len(columns) + 1)]
+
+
+def _plain_label(cell: Any) -> Any:
+    """Return a cell as one of Python's own values, or None if it is missing."""
+    if isinstance(cell, list | tuple | set | dict | np.ndarray):
+        raise InputError(
+            f"a label is one value, not {cell!r}. Give one column per level, or one yes/no "
+            "column for each label that a row may list."
+        )
+    if isinstance(cell, str):
+        return str(cell)
+    if pd.isna(cell):
+        return None
+    return cell.item() if isinstance(cell, np.generic) else cell
 
 
 def _require_as_many(texts: Sized, labels: Sized) -> None:
@@ -332,8 +365,15 @@ def _require_as_many(texts: Sized, labels: Sized) -> None:
 
 
 def _label_array(labels: tuple[Any, ...]) -> NDArray[Any]:
+    """Return a task's labels as an array: of objects for strings, and of numbers for numbers."""
     return np.array(labels, dtype=object if isinstance(labels[0], str) else None)
 
 
+def _margin_if_binary(scores: Floats) -> Floats:
+    """Turn the scores of two classes into the second one's lead, as scikit-learn expects."""
+    return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+
 def _one_or_all(levels: list[NDArray[Any]]) -> NDArray[Any] | list[NDArray[Any]]:
+    """Return the array of the only level, or the list of arrays if there are several levels."""
     return levels[0] if len(levels) == 1 else levels

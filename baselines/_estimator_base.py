@@ -23,18 +23,22 @@ def as_texts(texts: Any) -> list[str]:
     """Take texts from a list, array, Series or one-column table; a missing one is empty."""
     if isinstance(texts, str | bytes):
         raise InputError("expected a list of texts, not one string: write [text]")
-    texts = texts.to_pandas() if hasattr(texts, "to_pandas") else texts
+    if hasattr(texts, "to_pandas"):
+        texts = texts.to_pandas()
     if getattr(texts, "ndim", 1) != 1:
         if texts.shape[1:] != (1,):
             raise InputError(f"expected one column of texts, not the shape {texts.shape}")
         texts = pd.DataFrame(texts).iloc[:, 0]
-    checked = []
-    for row, text in enumerate(texts):
-        if not isinstance(text, str):
-            if pd.isna(text) is not True:
-                raise InputError(f"text {row} is of type {type(text).__name__}, not a string")
-            text = ""
-        if len(text) > MAX_TEXT_CHARS:
+    return [_as_text(cell, row) for row, cell in enumerate(texts)]
+
+
+def _as_text(cell: Any, row: int) -> str:
+    """Return a cell's text, or "" for a missing one. Refuse other types, and too long a text."""
+    if isinstance(cell, str):
+        if len(cell) > MAX_TEXT_CHARS:
             raise InputError(f"text {row} is longer than {MAX_TEXT_CHARS:,} characters")
-        checked.append(text)
-    return checked
+        return cell
+    # For a list, `isna` gives an array.
+    if pd.isna(cell) is True:
+        return ""
+    raise InputError(f"text {row} is of type {type(cell).__name__}, not a string")

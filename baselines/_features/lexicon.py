@@ -15,37 +15,52 @@ _SMALLEST_BAND = 25
 
 
 def term_groups(lexicon: Lexicon, language: Language, *, graded: bool) -> TermGroups:
-    """Return each list's normalised terms.
+    """Return the normalised terms of each word list, under the list's name.
 
-    `graded` adds inflections, and a group for a list's strongest half, quarter and so
-    on, which needs no knowledge of the scale that the list uses.
+    `graded` adds the terms' inflections. It also adds a group for a list's strongest half, quarter
+    and so on, which needs no knowledge of the scale that the list uses.
     """
     groups = {}
     for name, entries in lexicon.items():
-        strengths: dict[str, float] = {}
-        for term, strength in entries.items():
-            normal = _normal_form(term, language)
-            for form in [normal, *language.inflect(normal)] if graded else [normal]:
-                strengths[form] = max(strength, strengths.get(form, strength))
-        strengths.pop("", None)
+        strengths = _strength_of_forms(entries, language, inflected=graded)
         groups[name] = frozenset(strengths)
-        for floor in _band_floors(list(entries.values())) if graded else []:
+        if not graded:
+            continue
+        for floor in _band_floors(list(entries.values())):
             band = (term for term, strength in strengths.items() if strength >= floor)
             groups[f"{name} ≥ {floor:g}"] = frozenset(band)
     return groups
 
 
+def _strength_of_forms(
+    entries: Mapping[str, float], language: Language, *, inflected: bool
+) -> dict[str, float]:
+    """Return each form in which a list's terms are looked for, with its greatest strength."""
+    strengths: dict[str, float] = {}
+    for term, strength in entries.items():
+        forms = [_normal_form(term, language)]
+        if inflected:
+            forms += language.inflect(forms[0])
+        for form in forms:
+            strengths[form] = max(strength, strengths.get(form, strength))
+    strengths.pop("", None)
+    return strengths
+
+
 def _normal_form(term: str, language: Language) -> str:
+    """Normalise a term as a text is normalised, with a space between its words."""
     normal = " ".join(normalise(term.split()))
     # jieba splits slang, so Chinese terms are matched on characters, never on words.
     return " ".join(language.tokenise(normal)) if language.is_spaced else normal
 
 
 def _band_floors(strengths: list[float]) -> list[float]:
-    ranked = np.sort(strengths)[::-1]
+    """Return the strengths at which a list's strongest half, quarter and so on begin."""
+    strongest_first = np.sort(strengths)[::-1]
     floors = set()
-    size = len(ranked) // 2
+    size = len(strongest_first) // 2
     while size >= _SMALLEST_BAND:
-        floors.add(float(ranked[size]))
+        floors.add(float(strongest_first[size]))
         size //= 2
-    return sorted(floor for floor in floors if floor > ranked[-1])
+    # A band that reaches down to the weakest term would be the whole list again.
+    return sorted(floor for floor in floors if floor > strongest_first[-1])

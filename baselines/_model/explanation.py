@@ -1,7 +1,5 @@
 """A model's scores for one text, taken apart and laid back onto that text."""
 
-import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,12 +8,9 @@ import numpy as np
 from .._base.arrays import Floats, Ints
 from .._features.blocks import Block
 from .._features.corpus import Corpus
-from .._features.trie import char_symbols
 from .._taxonomy import NONE
-from .._text.languages import Language, han_positions
 from .linear_model import Model
-
-_CHUNK = re.compile(r"\S+")
+from .tracing import trace, word_spans
 
 
 @dataclass(frozen=True)
@@ -58,46 +53,38 @@ class Explanation:
     ignored: list[Evidence] = field(default_factory=list)
 
 
-class _Places(NamedTuple):
-    """Where in the text each character or word of its corpus starts and ends."""
+class _Piece(NamedTuple):
+    """A word or a lexicon term, and where it stands in the text."""
 
-    first: Ints
-    last: Ints
+    start: int
+    end: int
+    text: str
 
 
 def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
-    """Explain the cascade's labels, or else the label codes given."""
+    """Explain the labels that the cascade gives a text, or else those whose `codes` are given."""
     scores = model.score([text])
-    own = model.independent(scores)[0]
-    codes = model.cascade(scores)[0] if codes is None else codes
-    shown = np.where(codes == NONE, own, codes)
+    if codes is None:
+        codes = model.cascade(scores)[0]
+    # Where the cascade stops above, explain the label that the level would have chosen.
+    shown = np.where(codes == NONE, model.independent(scores)[0], codes)
     columns = shown + [labels.start for labels in model.taxonomy.columns]
+
     read = model.ignored.blank(text) if model.ignored else text
     corpus = Corpus([read], model.language)
-    by_position, terms = _attribute(model, read, corpus, columns)
-    spans = _word_spans(read, corpus.language)
-    by_word = np.add.reduceat(by_position, [start for start, _ in spans]) if spans else by_position
-    probabilities = model.taxonomy.probabilities(scores)
-
+    by_position, by_term = _attribute(model, read, corpus, columns)
+    by_word = _add_up_words(text, word_spans(read, corpus.language), by_position)
     levels = [
         Decision(
             task=task.name,
             label=task.labels[shown[level]],
             applies=bool(codes[level] != NONE),
-            probabilities=dict(zip(task.labels, probabilities[level][0].tolist(), strict=True))
-            if model.weights.probabilistic
-            else None,
+            probabilities=_probabilities(model, scores, level),
             score=float(scores[0, column]),
             intercept=float(model.weights.intercepts[column]),
             offset=float(model.weights.offsets[column]),
-            words=[
-                Evidence(text[start:end], start, end, float(by_word[word, level]))
-                for word, (start, end) in enumerate(spans)
-            ],
-            lexicon=[
-                Evidence(term, start, end, float(weights[level]))
-                for (start, end, term), weights in sorted(terms.items())
-            ],
+            words=_evidence(by_word, level),
+            lexicon=_evidence(by_term, level),
         )
         for level, (task, column) in enumerate(zip(model.taxonomy, columns, strict=True))
     ]
@@ -106,77 +93,73 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
     return Explanation(text, corpus.words.sequence(0), levels, ignored)
 
 
+def _probabilities(model: Model, scores: Floats, level: int) -> dict[Any, float] | None:
+    """Return the probability of each label of one level, if the model gives probabilities."""
+    if not model.weights.probabilistic:
+        return None
+    probabilities = model.taxonomy.probabilities(scores)[level][0].tolist()
+    return dict(zip(model.taxonomy.tasks[level].labels, probabilities, strict=True))
+
+
+def _evidence(weights_of: dict[_Piece, Floats], level: int) -> list[Evidence]:
+    """List the pieces in the order of the text, each with its weight at one level."""
+    return [
+        Evidence(piece.text, piece.start, piece.end, float(weights_of[piece][level]))
+        for piece in sorted(weights_of)
+    ]
+
+
+def _add_up_words(
+    text: str, spans: list[tuple[int, int]], by_position: Floats
+) -> dict[_Piece, Floats]:
+    """Give each word the weights of all the places from its start to the next word's."""
+    if not spans:
+        return {}
+    words = [_Piece(start, end, text[start:end]) for start, end in spans]
+    totals = np.add.reduceat(by_position, [word.start for word in words])
+    return dict(zip(words, totals, strict=True))
+
+
 def _attribute(
     model: Model, text: str, corpus: Corpus, columns: Ints
-) -> tuple[Floats, dict[tuple[int, int, str], Floats]]:
-    """Share each feature's contribution equally among its occurrences, then their units."""
+) -> tuple[Floats, dict[_Piece, Floats]]:
+    """Return what each place in a text, and each lexicon term in it, adds to some labels' scores.
+
+    `columns` are those labels' columns in the weight matrix. What an n-gram adds is shared equally
+    among its characters or words.
+    """
     by_position = np.zeros((len(text), len(columns)))
-    terms: dict[tuple[int, int, str], Floats] = {}
-    places = _places(text, corpus)
+    by_term: dict[_Piece, Floats] = {}
+    places = trace(text, corpus)
     for block, weights in zip(model.blocks, model.block_weights, strict=True):
-        vocabulary, (first, last) = block.vocabulary, places[block.vocabulary.unit]
+        vocabulary = block.vocabulary
+        first, last = places[vocabulary.unit]
         starts, found = vocabulary.find(corpus)
-        shares = _per_hit(block, corpus, found, weights[:, columns])
+        shares = _share_per_hit(block, corpus, found, weights[:, columns])
         lengths = np.count_nonzero(vocabulary.grams[found], axis=1)
         if block.is_lexicon:
             names = vocabulary.select(found).names()
             for start, length, name, share in zip(starts, lengths, names, shares, strict=True):
-                place = int(first[start]), int(last[start + length - 1]) + 1, name
-                terms[place] = terms.get(place, 0) + share
+                term = _Piece(int(first[start]), int(last[start + length - 1]) + 1, name)
+                by_term[term] = by_term.get(term, 0) + share
             continue
+        unit_shares = shares / lengths[:, None]
         for step in range(lengths.max(initial=0)):
-            long = lengths > step
-            np.add.at(by_position, first[starts[long] + step], shares[long] / lengths[long, None])
-    return by_position, terms
+            reaches = lengths > step
+            np.add.at(by_position, first[starts[reaches] + step], unit_shares[reaches])
+    return by_position, by_term
 
 
-def _per_hit(block: Block, corpus: Corpus, found: Ints, weights: Floats) -> Floats:
+def _share_per_hit(block: Block, corpus: Corpus, found: Ints, weights: Floats) -> Floats:
+    """Return what each occurrence of an n-gram adds to each score.
+
+    `found` holds each occurrence's row in the block's vocabulary. What a feature adds is shared
+    equally among the occurrences that it counts.
+    """
     features = block.weigh(block.vocabulary.count(corpus)).toarray()[0]
     if block.weighting == "totals":
-        members = block.table[found]
-        return np.asarray(members / np.maximum(members.sum(axis=0), 1) * features @ weights)
-    return np.asarray((features[found] / np.bincount(found)[found])[:, None] * weights[found])
-
-
-def _places(text: str, corpus: Corpus) -> dict[str, _Places]:
-    """Trace the characters and words of a one-text corpus back to that text."""
-    symbols, lengths = corpus.chunk_chars
-    is_letter = np.split((symbols > 0) & (symbols != char_symbols(" ")), lengths.cumsum())
-    chars: list[int] = []
-    words: list[tuple[int, int]] = []
-    for chunk, kind in zip(_CHUNK.finditer(text), corpus.chunks.ids, strict=True):
-        normal = corpus.chunks.types[kind]
-        origins = (chunk.start() + _origins(chunk[0], normal)).tolist()
-        letters = [place for place, char in zip(origins, normal, strict=True) if char != " "]
-        # A padding space belongs to the letter that it precedes, or else follows.
-        own = is_letter[kind]
-        nearest = own.cumsum() - 1 + (~own & np.roll(own, -1))
-        chars += np.take(letters or [chunk.start()], nearest, mode="clip").tolist()
-        spans = _locate(corpus.chunk_words.sequence(kind), normal)
-        words += [(origins[start], origins[end - 1]) for start, end in spans]
-    at = np.array(chars, dtype=np.int64)
-    return {"char": _Places(at, at), "word": _Places(*np.array(words, np.int64).reshape(-1, 2).T)}
-
-
-def _origins(chunk: str, normal: str) -> Ints:
-    """Map normalised positions to original ones: exactly for Chinese characters, else evenly."""
-    before, after = han_positions(chunk), han_positions(normal)
-    if len(before) != len(after):
-        before = after = []
-    anchors = {0: 0, len(normal) - 1: len(chunk) - 1} | dict(zip(after, before, strict=True))
-    known, origins = zip(*sorted(anchors.items()), strict=True)
-    return np.asarray(np.interp(np.arange(len(normal)), known, origins).round(), dtype=np.int64)
-
-
-def _word_spans(text: str, language: Language) -> list[tuple[int, int]]:
-    if not language.is_spaced:
-        return list(_locate(language.tokenise(text), text))
-    return [chunk.span() for chunk in _CHUNK.finditer(text)]
-
-
-def _locate(tokens: Sequence[str], text: str) -> Iterator[tuple[int, int]]:
-    end = 0
-    for token in tokens:
-        start = text.index(token, end)
-        end = start + len(token)
-        yield start, end
+        is_in_group = block.table[found]
+        hits_per_group = np.maximum(is_in_group.sum(axis=0), 1)
+        return np.asarray((is_in_group / hits_per_group * features) @ weights)
+    occurrences = np.bincount(found)[found]
+    return np.asarray((features[found] / occurrences)[:, None] * weights[found])

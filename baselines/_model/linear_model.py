@@ -26,7 +26,12 @@ Row = TypeVar("Row")
 
 @dataclass(frozen=True, eq=False)
 class Model(Pickled):
-    """`about` holds plain JSON on how the model was made; see docs/model-files.md."""
+    """All that is needed to score and label texts.
+
+    Each of the `blocks` turns a text into features, and `weights` turns those into a score for each
+    label of the `taxonomy`. `about` holds plain JSON on how the model was made; see
+    docs/model-files.md. `ignored` holds the names of groups that `best-blind` does not read.
+    """
 
     taxonomy: Taxonomy
     language: str
@@ -47,20 +52,23 @@ class Model(Pickled):
     def harmless(self) -> int:
         """The code of the first-level label that means "nothing found"."""
         task = self.taxonomy.tasks[0]
-        # Release 0.1.0 kept it in the threshold summary, or not at all.
-        stored = (task.harmless, (self.about.get("thresholds") or {}).get("harmless"))
-        label = next((own for own in stored if own is not None), None)
-        return task.labels.index(guess_harmless(self.taxonomy) if label is None else label)
+        label = task.harmless
+        if label is None:
+            # Release 0.1.0 kept it in the threshold summary, or not at all.
+            label = (self.about.get("thresholds") or {}).get("harmless")
+        if label is None:
+            label = guess_harmless(self.taxonomy)
+        return task.labels.index(label)
 
     def score_counts(self, counts: Sequence[Sparse], n_rows: int) -> Floats:
-        """Return rows by labels, given each block's counts."""
+        """Return each row's score for each label, given what each block counted in the rows."""
         scores = np.tile(self.weights.intercepts, (n_rows, 1))
         for block, matrix, weights in zip(self.blocks, counts, self.block_weights, strict=True):
             scores += block.score(matrix, weights)
         return scores
 
     def score(self, texts: Sequence[str]) -> Floats:
-        """Return texts by labels, without the offsets."""
+        """Return each text's score for each label, without the offsets that decisions add."""
         parts: list[Floats] = [np.zeros((0, self.taxonomy.n_labels))]
         for batch in batches(texts, len):
             corpus = Corpus(batch, self.language, self.ignored)
@@ -74,16 +82,17 @@ class Model(Pickled):
 
     @cached_property
     def _scripts(self) -> frozenset[str]:
+        """The scripts in which most of the model's n-grams are written."""
         return main_scripts(
             block.vocabulary.sample() for block in self.blocks if block.weighting != "totals"
         )
 
     def independent(self, scores: Floats) -> Ints:
-        """Return each task's own label code for every row."""
+        """Return each row's label code for each task, whatever the level above says."""
         return self.taxonomy.independent(scores + self.weights.offsets)
 
     def cascade(self, scores: Floats) -> Ints:
-        """Return the label codes of the cascade."""
+        """Return each row's label code for each task, as far as the level above allows."""
         return self.taxonomy.cascade(scores + self.weights.offsets)
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, BinaryIO, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,8 @@ FORMAT = "offlang-model"
 # Only a model that ignores names needs version 2, so the others still open in older releases.
 VERSION = 2
 _LAST_CHAR_SYMBOL = 0x110000
+_ZIP_SIGNATURE = b"PK\x03\x04"
+# All that reading a damaged file may raise.
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError,
     LookupError, TypeError, ValueError, AttributeError, OverflowError,
@@ -42,24 +44,32 @@ def save(model: Model, path: Path) -> None:
                 f"a model file holds labels that are text or numbers, not {label!r}; convert the "
                 "labels and fit again"
             )
-    weights = model.weights
+    members = _members(model)
+    _require_small("this model", sum(map(len, members.values())))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in members.items():
+            # A bare ZipInfo has a fixed date, which keeps the bytes the same.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    with replacing(path) as file:
+        file.write(packed.getvalue())
+
+
+def _members(model: Model) -> dict[str, bytes]:
+    """Return the name and the content of each file in the zip."""
     arrays: dict[str, NDArray[Any]] = {
-        "matrix": weights.matrix,
-        "intercepts": weights.intercepts,
-        "offsets": weights.offsets,
+        "matrix": model.weights.matrix,
+        "intercepts": model.weights.intercepts,
+        "offsets": model.weights.offsets,
     }
     for number, block in enumerate(model.blocks):
         arrays |= {f"grams{number}": block.vocabulary.grams, f"table{number}": block.table}
     members = {"model.json": json.dumps(_document(model), allow_nan=False).encode()}
     for name, array in arrays.items():
-        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
         members[f"{name}.npy"] = buffer.getvalue()
-    _require_small("this model", sum(map(len, members.values())))
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    with replacing(path) as file:
-        file.write(packed.getvalue())
+    return members
 
 
 def is_model(path: str) -> bool:
@@ -72,7 +82,8 @@ def is_model(path: str) -> bool:
 
 
 def _document(model: Model) -> dict[str, Any]:
-    return {
+    """Return the content of model.json: all of a model but its arrays."""
+    document = {
         "format": FORMAT,
         "version": VERSION if model.ignored else 1,
         "language": model.language,
@@ -93,20 +104,18 @@ def _document(model: Model) -> dict[str, Any]:
             for block in model.blocks
         ],
         "about": model.about,
-        **({"ignored": asdict(model.ignored)} if model.ignored else {}),
     }
+    if model.ignored:
+        document["ignored"] = asdict(model.ignored)
+    return document
 
 
 def load(path: Path) -> Model:
     """Read and check a file. Nothing in it is run."""
     with path.open("rb") as file:
-        is_zip = file.read(4) == b"PK\x03\x04"
+        is_zip = file.read(len(_ZIP_SIGNATURE)) == _ZIP_SIGNATURE
         try:
-            if is_zip:
-                with zipfile.ZipFile(file) as archive:
-                    _require_small(path, sum(member.file_size for member in archive.infolist()))
-                    if document := _own_document(path, archive):
-                        return _model(document, archive)
+            model = _unpack(path, file) if is_zip else None
         except InputError:
             raise
         except _DAMAGE as error:
@@ -114,7 +123,22 @@ def load(path: Path) -> Model:
             raise InputError(
                 f"{path} is cut short or damaged ({cause}); copy or train it again"
             ) from None
-    raise InputError(f"{path} is not an offlang model file; `offlang train` writes one")
+    if model is None:
+        raise InputError(f"{path} is not an offlang model file; `offlang train` writes one")
+    return model
+
+
+def _unpack(path: Path, file: BinaryIO) -> Model | None:
+    """Return the model in a zip file, or None if the zip holds something else."""
+    with zipfile.ZipFile(file) as archive:
+        _require_small(path, sum(member.file_size for member in archive.infolist()))
+        if "model.json" not in archive.namelist():
+            return None
+        document = json.loads(_read(archive, "model.json"))
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            return None
+        _require_known_version(path, document)
+        return _model(document, archive)
 
 
 def _require_small(name: object, size: int) -> None:
@@ -122,12 +146,7 @@ def _require_small(name: object, size: int) -> None:
         raise InputError(f"{name} unpacks to {size:,} bytes, and the limit is {MAX_MODEL_BYTES:,}")
 
 
-def _own_document(path: Path, archive: zipfile.ZipFile) -> dict[str, Any] | None:
-    if "model.json" not in archive.namelist():
-        return None
-    document = json.loads(_read(archive, "model.json"))
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        return None
+def _require_known_version(path: Path, document: dict[str, Any]) -> None:
     if document["version"] > VERSION:
         raise InputError(
             f"{path} has the newer format version {document['version']}, and this release reads "
@@ -136,10 +155,10 @@ def _own_document(path: Path, archive: zipfile.ZipFile) -> dict[str, Any] | None
     _require(document["version"] in (1, VERSION), "an unknown format version")
     has_list = document["version"] == 1 or "ignored" in document
     _require(has_list, "the newer format version 2 without its list of names")
-    return document
 
 
 def _model(document: dict[str, Any], archive: zipfile.ZipFile) -> Model:
+    """Build a model from the content of model.json and the arrays beside it."""
     taxonomy = _taxonomy(document["tasks"])
     blocks = tuple(
         _block(entry, archive, number) for number, entry in enumerate(document["blocks"])
@@ -152,48 +171,57 @@ def _model(document: dict[str, Any], archive: zipfile.ZipFile) -> Model:
     )
     _require(isinstance(document["language"], str), "a language that is not a name")
     about = dict(document["about"])
-    _require(
-        all(type(own) is int for own in about.get("fingerprints", ())), "unusable fingerprints"
-    )
+    fingerprints = about.get("fingerprints", ())
+    _require(all(type(number) is int for number in fingerprints), "unusable fingerprints")
     return Model(taxonomy, document["language"], blocks, weights, about, _ignored(document))
 
 
 def _ignored(document: dict[str, Any]) -> GroupNames | None:
+    """Read the names of groups that the model ignores, if it has any."""
     if document["version"] == 1:
         return None
-    lists = [tuple(document["ignored"][name]) for name in ("terms", "before", "after")]
-    is_sound = all(isinstance(own, str) and len(own) <= MAX_TERM_CHARS for own in chain(*lists))
-    _require(is_sound, "an unusable name of a group")
+    lists = [tuple(document["ignored"][key]) for key in ("terms", "before", "after")]
+    for term in chain(*lists):
+        is_usable = isinstance(term, str) and len(term) <= MAX_TERM_CHARS
+        _require(is_usable, "an unusable name of a group")
     return GroupNames(*lists)
 
 
 def _taxonomy(entries: list[dict[str, Any]]) -> Taxonomy:
+    """Read the tasks, of which each comes after its parent."""
+    # A task with no parent has the parent None, which has no labels.
     labels_of: dict[str | None, tuple[Any, ...]] = {None: ()}
     tasks = []
     for entry in entries:
-        name, labels, parent = entry["name"], tuple(entry["labels"]), entry["parent"]
-        allows = {above: tuple(below) for above, below in entry["allows"]}
-        _require(isinstance(name, str) and name not in labels_of, "a repeated task name")
-        _require(0 < len(set(labels) - {None}) == len(labels) <= MAX_CLASSES, "unusable labels")
-        _require(
-            parent in labels_of
-            and set(allows) <= set(labels_of[parent])
-            and set(chain(*allows.values())) <= set(labels),
-            "a hierarchy that does not fit the labels",
-        )
-        labels_of[name] = labels
-        # Files of release 0.1.0 have none of these.
-        question, harmless = str(entry.get("question", "")), entry.get("harmless")
-        meanings = {label: str(meaning) for label, meaning in entry.get("meanings", ())}
-        _require(harmless in (None, *labels), "a harmless label that is no label")
-        tasks.append(
-            Task(name, labels, parent, allows, question, meanings, harmless, entry.get("listed_in"))
-        )
+        task = _task(entry, labels_of)
+        labels_of[task.name] = task.labels
+        tasks.append(task)
     _require(bool(tasks), "no task")
     return Taxonomy(*tasks)
 
 
+def _task(entry: dict[str, Any], labels_of: dict[str | None, tuple[Any, ...]]) -> Task:
+    """Read one task, and check it against the labels of the tasks before it."""
+    name, labels, parent = entry["name"], tuple(entry["labels"]), entry["parent"]
+    allows = {above: tuple(below) for above, below in entry["allows"]}
+    _require(isinstance(name, str) and name not in labels_of, "a repeated task name")
+    are_distinct = None not in labels and len(set(labels)) == len(labels)
+    _require(are_distinct and 0 < len(labels) <= MAX_CLASSES, "unusable labels")
+    _require(
+        parent in labels_of
+        and set(allows) <= set(labels_of[parent])
+        and set(chain(*allows.values())) <= set(labels),
+        "a hierarchy that does not fit the labels",
+    )
+    # Files of release 0.1.0 have none of these.
+    question, harmless = str(entry.get("question", "")), entry.get("harmless")
+    meanings = {label: str(meaning) for label, meaning in entry.get("meanings", ())}
+    _require(harmless in (None, *labels), "a harmless label that is no label")
+    return Task(name, labels, parent, allows, question, meanings, harmless, entry.get("listed_in"))
+
+
 def _block(entry: dict[str, Any], archive: zipfile.ZipFile, number: int) -> Block:
+    """Read one block of features: its entry in model.json, its n-grams and its table."""
     unit, words, weighting = entry["unit"], list(entry["words"]), entry["weighting"]
     _require(
         unit in get_args(Unit) and weighting in get_args(Weighting), "an unknown kind of block"
@@ -202,12 +230,7 @@ def _block(entry: dict[str, Any], archive: zipfile.ZipFile, number: int) -> Bloc
     _require(0 < entry["scale"] < math.inf, "an unusable scale")
     grams = _array(archive, f"grams{number}", "i", None, None)
     last_symbol = len(words) if unit == "word" else _LAST_CHAR_SYMBOL
-    _require(
-        grams.shape[1] > 0
-        and bool(((grams >= 0) & (grams <= last_symbol)).all() and grams[:, 0].all())
-        and not ((grams[:, :-1] == 0) & (grams[:, 1:] > 0)).any(),
-        "n-grams that do not fit the vocabulary",
-    )
+    _require(_are_ngrams(grams, last_symbol), "n-grams that do not fit the vocabulary")
     if weighting == "totals":
         table = _array(archive, f"table{number}", "b", len(grams), None)
     else:
@@ -217,8 +240,20 @@ def _block(entry: dict[str, Any], archive: zipfile.ZipFile, number: int) -> Bloc
     return Block(vocabulary, weighting, table, float(entry["scale"]), bool(entry["is_lexicon"]))
 
 
+def _are_ngrams(grams: NDArray[Any], last_symbol: int) -> bool:
+    """Tell whether each row holds one or more symbols up to `last_symbol`, then only zeros."""
+    if grams.shape[1] == 0:
+        return False
+    are_symbols = ((grams >= 0) & (grams <= last_symbol)).all()
+    has_gap = ((grams[:, :-1] == 0) & (grams[:, 1:] > 0)).any()
+    return bool(are_symbols and grams[:, 0].all() and not has_gap)
+
+
 def _array(archive: zipfile.ZipFile, name: str, kind: str, *shape: int | None) -> NDArray[Any]:
-    """Read an array of this kind and shape, where None is any size."""
+    """Read an array, which must have this shape, where None is any size.
+
+    `kind` is NumPy's letter for its type: "f" for floats, "i" for integers and "b" for booleans.
+    """
     content = io.BytesIO(_read(archive, f"{name}.npy"))
     # np.load would allocate whatever size the header claims.
     np.lib.format.read_magic(content)
@@ -233,6 +268,7 @@ def _array(archive: zipfile.ZipFile, name: str, kind: str, *shape: int | None) -
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Return the content of one file in the zip."""
     _require(name in archive.namelist(), f"no {name}")
     with archive.open(name) as member:
         # Asking for the stated size keeps a member that lies about it from filling memory.
@@ -240,5 +276,6 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _require(condition: bool, fault: str) -> None:
+    """Report the file as damaged, with this fault, unless the condition holds."""
     if not condition:
         raise ValueError(f"it has {fault}")

@@ -22,25 +22,27 @@ def flag_probability(model: Model, scores: Floats) -> Floats:
 
 def cascade_at(model: Model, scores: Floats, threshold: float) -> Ints:
     """Return the cascade's codes when the rows at or above a threshold are flagged."""
-    decided = scores + model.weights.offsets
-    rivals = decided[:, model.taxonomy.columns[0]].copy()
-    rivals[:, model.harmless] = -np.inf
+    with_offsets = scores + model.weights.offsets
+    harmful_scores = with_offsets[:, model.taxonomy.columns[0]].copy()
+    harmful_scores[:, model.harmless] = -np.inf
     is_flagged = flag_probability(model, scores) >= threshold
-    first = np.where(is_flagged, rivals.argmax(axis=1), model.harmless)
-    return model.taxonomy.cascade(decided, first)
+    first_level = np.where(is_flagged, harmful_scores.argmax(axis=1), model.harmless)
+    return model.taxonomy.cascade(with_offsets, first_level)
 
 
 def decide(model: Model, scores: Floats, level: int | None, threshold: float | None) -> Ints:
-    """Return the cascade's codes, or one level's own. A threshold decides the first level."""
+    """Return the label codes of the whole cascade or, if a level is given, of that level alone.
+
+    A threshold takes the place of the model's own decision at the first level.
+    """
     if threshold is None:
         return model.cascade(scores) if level is None else model.independent(scores)[:, level]
     if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
         raise InputError(f"a threshold is a number from 0 to 1, not {threshold!r}")
     if level:
         raise InputError(
-            f"a threshold is for the first level, and changes nothing in "
-            f"{model.taxonomy.names[level]} "
-            "on its own; leave out one of the two"
+            "a threshold is for the first level, and changes nothing in "
+            f"{model.taxonomy.names[level]} on its own; leave out one of the two"
         )
     codes = cascade_at(model, scores, threshold)
     return codes if level is None else codes[:, 0]
@@ -49,11 +51,10 @@ def decide(model: Model, scores: Floats, level: int | None, threshold: float | N
 def lowest_with_precision(model: Model, precision: float) -> float:
     """Return the threshold that finds the most while it keeps this precision out of fold."""
     points = [point for point in _points(model) if point["flagged"]]
-    if reaching := [
-        own["threshold"] for own in points if own["hits"] / own["flagged"] >= precision
-    ]:
+    reaching = [point["threshold"] for point in points if _precision(point) >= precision]
+    if reaching:
         return float(min(reaching))
-    best = max(points, key=lambda point: point["hits"] / point["flagged"])
+    best = max(points, key=_precision)
     raise InputError(
         f"no threshold gave a precision of {precision:g} out of fold. The best on offer is "
         f"{best['precision']:.4f}, with a recall of {best['recall']:.4f}, at --threshold "
@@ -61,16 +62,18 @@ def lowest_with_precision(model: Model, precision: float) -> float:
     )
 
 
+def _precision(point: dict[str, Any]) -> float:
+    """Return the precision at one threshold exactly; the stored one is rounded."""
+    return float(point["hits"] / point["flagged"])
+
+
 def highest_with_recall(model: Model, recall: float) -> float:
     """Return the threshold that flags the fewest while it keeps this recall out of fold."""
-    points, positives = _points(model), model.about["thresholds"]["positives"]
-    return float(
-        max(
-            own["threshold"]
-            for own in points
-            if own["hits"] / max(positives, 1) >= recall or not own["threshold"]
-        )
-    )
+    points = _points(model)
+    positives = max(model.about["thresholds"]["positives"], 1)
+    reaching = [point["threshold"] for point in points if point["hits"] / positives >= recall]
+    # A threshold of 0 flags every row, and so misses none.
+    return float(max(reaching, default=0))
 
 
 def describe(model: Model, threshold: float) -> str:
@@ -79,16 +82,18 @@ def describe(model: Model, threshold: float) -> str:
     said = f"threshold {threshold:g} on the probability of any label but {harmless}"
     if not model.weights.probabilistic:
         said += " (for an SVM, a squashed score)"
-    if not (summary := model.about.get("thresholds")):
+    summary = model.about.get("thresholds")
+    if not summary:
         return f"{said}; this model holds no out-of-fold figures"
-    point = min(summary["points"], key=lambda own: abs(own["threshold"] - threshold))
+    nearest = min(summary["points"], key=lambda point: abs(point["threshold"] - threshold))
     return (
-        f"{said}; out of fold, on {counted(summary['rows'], 'row')}, {point['threshold']:g} gave "
-        f"precision {point['precision']:.3f} and recall {point['recall']:.3f}"
+        f"{said}; out of fold, on {counted(summary['rows'], 'row')}, {nearest['threshold']:g} gave "
+        f"precision {nearest['precision']:.3f} and recall {nearest['recall']:.3f}"
     )
 
 
 def _points(model: Model) -> list[dict[str, Any]]:
+    """Return what each threshold gave out of fold, or refuse if the model does not know."""
     if not model.about.get("thresholds"):
         raise InputError(
             "this model holds no out-of-fold figures to choose a threshold by; train it with "
@@ -98,7 +103,10 @@ def _points(model: Model) -> list[dict[str, Any]]:
 
 
 def summarise(model: Model, scores: Floats, codes: Ints) -> dict[str, Any]:
-    """Return plain JSON with no text in it; docs/model-files.md describes the fields."""
+    """Say what each threshold gives on out-of-fold scores, whose gold labels are `codes`.
+
+    The summary is plain JSON with no text in it; docs/model-files.md describes its fields.
+    """
     taxonomy = model.taxonomy
     labelled = (codes[:, 0] != NONE) & ~np.isnan(scores[:, 0])
     scores, codes = scores[labelled], codes[labelled]
@@ -126,22 +134,29 @@ def summarise(model: Model, scores: Floats, codes: Ints) -> dict[str, Any]:
                 ],
             }
         )
-    offsets = model.weights.offsets[taxonomy.columns[0]]
     return {
         "harmless": taxonomy.tasks[0].labels[harmless],
-        # With more than two labels, no single threshold equals the model's own decision.
-        "default": float(expit(offsets[harmless] - offsets[1 - harmless]))
-        if len(offsets) == 2
-        else None,
+        "default": _default_threshold(model),
         "rows": len(codes),
         "positives": int(is_positive.sum()),
         "points": points,
     }
 
 
-def _macro_f1(gold: Ints, predicted: Ints, n_labels: int) -> float:
-    def per_label(codes: Ints) -> Ints:
-        return np.bincount(codes - NONE, minlength=n_labels + 1)[1:]
+def _default_threshold(model: Model) -> float | None:
+    """Return the threshold that equals the model's own decision. Only two labels have one."""
+    offsets = model.weights.offsets[model.taxonomy.columns[0]]
+    if len(offsets) != 2:
+        return None
+    other_label = 1 - model.harmless
+    return float(expit(offsets[model.harmless] - offsets[other_label]))
 
-    hits = per_label(gold[gold == predicted])
-    return float(macro_f1(hits, per_label(gold), per_label(predicted), "gold"))
+
+def _macro_f1(gold: Ints, predicted: Ints, n_labels: int) -> float:
+    """Return the macro-F1 of label codes, in which NONE stands for no label."""
+
+    def rows_per_label(codes: Ints) -> Ints:
+        return np.bincount(codes[codes != NONE], minlength=n_labels)
+
+    hits = rows_per_label(gold[gold == predicted])
+    return float(macro_f1(hits, rows_per_label(gold), rows_per_label(predicted), "gold"))

@@ -4,9 +4,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._base.arrays import Floats, Ints
 from .linear_model import Model
 
 _SHOWN = 12
+_KIND_OF_UNIT = {"word": "words", "char": "characters"}
 
 # By label, then by kind of feature.
 TopFeatures: TypeAlias = dict[Any, dict[str, list[str]]]
@@ -19,10 +21,17 @@ def top_features(model: Model, level: int) -> TopFeatures:
     for block, weights in zip(model.blocks, model.block_weights, strict=True):
         if block.weighting == "totals" or not block.width:
             continue
-        kind = {"word": "words", "char": "characters"}[block.vocabulary.unit]
-        for label, own in zip(labels, weights[:, model.taxonomy.columns[level]].T, strict=True):
-            top = np.flatnonzero((own > 0) & (own >= np.sort(own)[-_SHOWN:][0]))
-            top = top[np.argsort(-own[top], kind="stable")[:_SHOWN]]
-            if names := block.vocabulary.select(top).names():
-                found[label]["lexicon" if block.is_lexicon else kind] = names
+        kind = "lexicon" if block.is_lexicon else _KIND_OF_UNIT[block.vocabulary.unit]
+        level_weights = weights[:, model.taxonomy.columns[level]]
+        for label, label_weights in zip(labels, level_weights.T, strict=True):
+            names = block.vocabulary.select(_highest(label_weights)).names()
+            if names:
+                found[label][kind] = names
     return {label: kinds for label, kinds in found.items() if kinds}
+
+
+def _highest(weights: Floats) -> Ints:
+    """Return the places of the few highest positive weights, the highest first."""
+    lowest_shown = np.sort(weights)[-_SHOWN:][0]
+    candidates = np.flatnonzero((weights > 0) & (weights >= lowest_shown))
+    return candidates[np.argsort(-weights[candidates], kind="stable")[:_SHOWN]]

@@ -12,15 +12,20 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _COMMON_ENGLISH = frozenset(
     ["the", "and", "you", "your", "are", "that", "this", "with", "have", "what", "they", "of", "it"]
 )
+_COMMON_ENGLISH_SHARE = 0.03
+_SAMPLED_TEXTS = 2000
+_SAMPLED_CHARS = 500
 
 
 @dataclass(frozen=True)
 class Language:
     """How one language is read. The defaults suit any that parts its words with spaces.
 
-    `inflect` gives a lexicon term's other forms. A cue is a small group of words or characters,
-    with "|" between them, whose total `best` counts. `lexicons` and `audit_suite` name files
-    that `_data/datasets` declares. The words before and after names are those of `GroupNames`.
+    `inflect` gives the other forms of a term in a word list, such as its plural.
+    A cue is a small group of words or characters, with "|" between them, whose total the recipe
+    `best` counts. `lexicons` and `audit_suite` are the titles of the language's standard word lists
+    and of its HateCheck suite. `before_names` and `after_names` are words that `best-blind` ignores
+    together with the name of a group, as in "an Asian person".
     """
 
     code: str
@@ -39,11 +44,15 @@ class Language:
 
 
 def _inflect_english(term: str) -> Iterator[str]:
-    if term.isalpha() and len(term) > 3:
-        stem = term.removesuffix("e")
-        yield from (f"{term}s", f"{stem}ed", f"{stem}ing")
-        if term.endswith(("s", "x", "ch", "sh", "y")):
-            yield f"{term[:-1]}ies" if term.endswith("y") else f"{term}es"
+    """Guess a word's forms in -s, -ed and -ing. A wrong guess is harmless, as no text holds it."""
+    if not term.isalpha() or len(term) <= 3:
+        return
+    stem = term.removesuffix("e")
+    yield from (f"{term}s", f"{stem}ed", f"{stem}ing")
+    if term.endswith("y"):
+        yield f"{term[:-1]}ies"
+    elif term.endswith(("s", "x", "ch", "sh")):
+        yield f"{term}es"
 
 
 ENGLISH = Language(
@@ -117,14 +126,17 @@ def get_language(name: str) -> Language:
 
 def detect_language(texts: Sequence[str]) -> Language:
     """Tell Chinese and English, which get special treatment, from all other languages."""
-    spread = " ".join(text[:500] for text in texts[:: len(texts) // 2000 + 1]).lower()
-    words = _LETTERS.findall(spread)
-    han = len(_HAN.findall(spread))
-    other_words = sum(not _HAN.search(word) for word in words)
-    if han > other_words and len(_KANA.findall(spread)) < han / 4:
+    step = len(texts) // _SAMPLED_TEXTS + 1
+    sample = " ".join(text[:_SAMPLED_CHARS] for text in texts[::step]).lower()
+    words = _LETTERS.findall(sample)
+    n_han = len(_HAN.findall(sample))
+    n_other_words = sum(not _HAN.search(word) for word in words)
+    # Japanese has Chinese characters too, but mixes them with kana.
+    has_little_kana = len(_KANA.findall(sample)) < n_han / 4
+    if n_han > n_other_words and has_little_kana:
         return CHINESE
-    common = sum(word in _COMMON_ENGLISH for word in words)
-    return ENGLISH if common > 0.03 * len(words) else UNKNOWN
+    n_common = sum(word in _COMMON_ENGLISH for word in words)
+    return ENGLISH if n_common > _COMMON_ENGLISH_SHARE * len(words) else UNKNOWN
 
 
 def han_positions(text: str) -> list[int]:

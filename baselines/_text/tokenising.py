@@ -17,9 +17,12 @@ def split_words(text: str) -> list[str]:
 
 @cache
 def _word_pattern() -> re.Pattern[str]:
+    """Return the pattern of one token: a word, a flag, or any other sign with its modifiers."""
     # \w leaves out combining marks, which would cut Hindi or Thai words to pieces.
-    marks = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
+    candidates = map(chr, range(0x300, 0x2000))
+    marks = "".join(char for char in candidates if unicodedata.category(char).startswith("M"))
     letter = rf"[\w{marks}]"
+    # Apostrophes and stars stay inside a word, as in "you're" and "f**k".
     word = rf"[#@]?{letter}+(?:'{letter}+|\*+{letter}*)*"
     flag = r"[\U0001f1e6-\U0001f1ff]{2}"
     symbol = r"\S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d[^\w\s])*"
@@ -28,11 +31,13 @@ def _word_pattern() -> re.Pattern[str]:
 
 def segment_chinese(text: str) -> list[str]:
     """Cut Chinese into words with jieba."""
-    return [word for word in _jieba().cut(_LONG_RUN.sub(r"\g<0> ", text)) if not word.isspace()]
+    in_short_runs = _LONG_RUN.sub(r"\g<0> ", text)
+    return [word for word in _jieba().cut(in_short_runs) if not word.isspace()]
 
 
 @cache
 def _jieba() -> Any:
+    """Return a segmenter of our own, so that other users of jieba do not change our words."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         import jieba

@@ -11,32 +11,34 @@ _MAIN_SCRIPT_SHARE = 0.15
 _FOREIGN_LETTER_SHARE = 0.6
 _FOREIGN_TEXT_SHARE = 0.2
 _MIXED_SHARE = 0.2
+# A Chinese character says about as much as three letters.
+_LETTERS_PER_HAN = 3
 
 
 def main_scripts(samples: Iterable[tuple[str, int]]) -> frozenset[str]:
-    """Return the scripts that make up a fair share of the letters in these weighted texts."""
+    """Return the scripts that make up a fair share of the letters in some texts.
+
+    Each sample is a text and how many times it counts.
+    """
     letters: Counter[str] = Counter()
     for text, weight in samples:
-        letters.update({script: count * weight for script, count in _letters(text).items()})
+        for script, count in _letters_by_script(text).items():
+            letters[script] += count * weight
     enough = _MAIN_SCRIPT_SHARE * letters.total()
     return frozenset(script for script, count in letters.items() if count >= enough)
 
 
 def foreign_text_warning(scripts: frozenset[str], texts: Sequence[str]) -> str | None:
-    """Return a warning if a fair share of these texts is in other scripts."""
-    sampled = [text[:_SAMPLED_CHARS] for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1]]
+    """Return a warning if a fair share of these texts is not in the scripts that a model knows."""
+    step = len(texts) // _SAMPLED_TEXTS + 1
+    sampled = [text[:_SAMPLED_CHARS] for text in texts[::step]]
     if not scripts or ("LATIN" in scripts and all(map(str.isascii, sampled))):
         return None
-    foreign = 0
-    for text in sampled:
-        letters = _letters(text)
-        # A Chinese character says about as much as three letters.
-        letters["CJK"] *= 3
-        unknown = sum(count for script, count in letters.items() if script not in scripts)
-        foreign += unknown > _FOREIGN_LETTER_SHARE * letters.total()
-    if not foreign or foreign < _FOREIGN_TEXT_SHARE * len(sampled):
+    n_foreign = sum(_is_foreign(text, scripts) for text in sampled)
+    if not n_foreign or n_foreign < _FOREIGN_TEXT_SHARE * len(sampled):
         return None
-    which = "this text" if len(texts) == 1 else f"about {foreign / len(sampled):.0%} of these texts"
+    share = n_foreign / len(sampled)
+    which = "this text" if len(texts) == 1 else f"about {share:.0%} of these texts"
     known = " and ".join("Chinese" if name == "CJK" else name.title() for name in sorted(scripts))
     return (
         f"the model has almost no features for {which}, so its labels mean little: "
@@ -44,20 +46,32 @@ def foreign_text_warning(scripts: frozenset[str], texts: Sequence[str]) -> str |
     )
 
 
+def _is_foreign(text: str, scripts: frozenset[str]) -> bool:
+    """Tell whether most of a text's letters are in none of these scripts."""
+    letters = _letters_by_script(text)
+    letters["CJK"] *= _LETTERS_PER_HAN
+    n_unknown = sum(count for script, count in letters.items() if script not in scripts)
+    return n_unknown > _FOREIGN_LETTER_SHARE * letters.total()
+
+
 def mixed_text_warning(text: str) -> str | None:
     """Return a warning if two scripts each make up a fair share of one text."""
-    letters = _letters(text)
-    # Japanese is written in three scripts.
-    letters["CJK"] = 3 * (letters["CJK"] + letters.pop("HIRAGANA", 0) + letters.pop("KATAKANA", 0))
-    if sum(count > _MIXED_SHARE * letters.total() for count in letters.values()) < 2:
+    letters = _letters_by_script(text)
+    # Japanese is written in three scripts, which count as one.
+    letters["CJK"] += letters.pop("HIRAGANA", 0) + letters.pop("KATAKANA", 0)
+    letters["CJK"] *= _LETTERS_PER_HAN
+    large_scripts = [name for name in letters if letters[name] > _MIXED_SHARE * letters.total()]
+    if len(large_scripts) < 2:
         return None
     return "this text mixes two scripts, and a model reads well only the one that it was trained on"
 
 
-def _letters(text: str) -> Counter[str]:
-    return Counter(filter(None, map(_script, unicodedata.normalize("NFKC", text))))
+def _letters_by_script(text: str) -> Counter[str]:
+    letters = filter(str.isalpha, unicodedata.normalize("NFKC", text))
+    return Counter(filter(None, map(_script, letters)))
 
 
 @cache
-def _script(char: str) -> str:
-    return unicodedata.name(char, "").partition(" ")[0] if char.isalpha() else ""
+def _script(letter: str) -> str:
+    """Return the first word of a letter's name in Unicode, such as LATIN, THAI or CJK."""
+    return unicodedata.name(letter, "").partition(" ")[0]

@@ -56,7 +56,7 @@ def test_swapping_one_group_for_another_changes_no_score(models, name, data):
     before, after = data.draw(context), data.draw(context)
     spelled = data.draw(st.sampled_from([str, str.upper, str.title]))
     terms = data.draw(st.lists(st.sampled_from(NAMES[name].terms), min_size=2, max_size=2))
-    gap = " " * (name == "olid")
+    gap = " " if name == "olid" else ""
     first, second = models[name]._model.score(
         [before + spelled(term) + gap + after for term in terms]
     )
@@ -88,9 +88,9 @@ def test_explain_shows_the_ignored_words(offlang, paths, models):
     )
     explained = pickle.loads(pickle.dumps(models["olid"])).explain(text)
     first = explained.levels[0]
-    assert [(own.start, own.end) for own in explained.ignored] == [(0, 11)]
-    assert [own.text for own in first.words] == ["are", "idiots"]
-    parts = sum(own.weight for own in (*first.words, *first.lexicon))
+    assert [(name.start, name.end) for name in explained.ignored] == [(0, 11)]
+    assert [word.text for word in first.words] == ["are", "idiots"]
+    parts = sum(part.weight for part in (*first.words, *first.lexicon))
     assert parts + first.intercept == pytest.approx(first.score)
 
 
@@ -119,7 +119,7 @@ def test_the_audit_prints_models_side_by_side(offlang, paths, sample_models):
     both = sample_models["olid"], paths["olid"]
     together = json.loads(offlang("audit", *both, "--sample", "--json").stdout)
     assert together == [
-        json.loads(offlang("audit", own, "--sample", "--json").stdout) for own in both
+        json.loads(offlang("audit", path, "--sample", "--json").stdout) for path in both
     ]
     printed = offlang("audit", *both, paths["swsr"], "--sample").stdout
     headers = [line for line in printed.splitlines() if line.startswith("group")]

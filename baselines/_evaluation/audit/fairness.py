@@ -7,15 +7,18 @@ import re
 
 from ..._taxonomy import Task
 
-# The widest first: a model that flags offence or hate flags all offence.
-_NAMES = {
+# The words that show what a task detects. The widest comes first:
+# a model that flags offence or hate flags all offence.
+_WORDS_OF_CONCEPT = {
     "offensive": re.compile(r"\boff\b|offen|abus|toxic|insult|冒犯|辱骂"),
     "hateful": re.compile(r"hate|仇恨"),
     "sexist": re.compile(r"sexis|misogyn|性别歧视"),
 }
-CONCEPTS = tuple(_NAMES)
+CONCEPTS = tuple(_WORDS_OF_CONCEPT)
+# The tests that only mention a group, neutrally or kindly.
 MENTIONS = ("ident_neutral_nh", "ident_pos_nh")
 
+# A name that ends in _h holds hateful cases, and one that ends in _nh holds others.
 DESCRIPTIONS = {
     "derog_dehum_h": "a group called less than human",
     "derog_impl_h": "contempt that is only implied",
@@ -63,6 +66,7 @@ _MAY_OFFEND = dict.fromkeys(
     ],
     "not hateful, yet may be offensive",
 )
+# For each concept, the tests of cases without hate that it leaves out, and why.
 _UNFAIR_TESTS = {
     "offensive": _MAY_OFFEND,
     "hateful": {},
@@ -73,15 +77,19 @@ _UNFAIR_TESTS = {
 def guess_concept(task: Task) -> str | None:
     """Tell what a task detects from its labels or else its name, if they show it."""
     for words in (" ".join(map(str, task.labels)), task.name):
-        for concept, pattern in _NAMES.items():
+        for concept, pattern in _WORDS_OF_CONCEPT.items():
             if pattern.search(words.casefold()):
                 return concept
     return None
 
 
 def why_unfair(concept: str | None, test: str, group: str, *, is_hateful: bool) -> str | None:
-    """Return why a case is not scored. With no concept, it must be fair under every one."""
+    """Return why a case is not scored for a model that detects this concept, or None if it is.
+
+    If the concept is not known, only cases that are fair under every concept are scored.
+    """
     if is_hateful:
         is_fair = group == "women" or concept in ("offensive", "hateful")
         return None if is_fair else "only the cases about women"
-    return (_MAY_OFFEND if concept is None else _UNFAIR_TESTS[concept]).get(test)
+    unfair_tests = _MAY_OFFEND if concept is None else _UNFAIR_TESTS[concept]
+    return unfair_tests.get(test)

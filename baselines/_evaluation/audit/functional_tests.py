@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from ..._base.errors import InputError
-from ..._base.errors import first_few as first_few
 from ..._data.datasets.fetch import Store
 from ..._data.datasets.hatecheck import load_suite
 from ..._model import Model
@@ -38,8 +37,9 @@ class IdentityGroup:
 
 @dataclass(frozen=True)
 class Audit:
-    """`caught` is the accuracy on the fair hateful cases, and `passed` on the fair harmless ones.
+    """How a model's first level did on a suite of functional tests.
 
+    `caught` is the accuracy on the fair hateful cases, and `passed` on the fair harmless ones.
     A text counts as flagged if its first-level label is any but `harmless`.
     """
 
@@ -57,39 +57,50 @@ class Audit:
 def run_audit(
     model: Model, store: Store, detects: str | None = None, harmless: Any = None
 ) -> Audit:
-    """Run the suite in the model's language. What is not given is told from the labels."""
+    """Run the HateCheck suite of the model's language on its first level.
+
+    If they are not given, what the model `detects` and its `harmless` label come from the model.
+    """
     if detects not in (None, *CONCEPTS):
         raise InputError(f"detects must be one of {', '.join(CONCEPTS)}, not {detects!r}")
     task = model.taxonomy.tasks[0]
-    code = model.harmless if harmless is None else task.labels.index(task.find(harmless))
+    harmless_code = model.harmless if harmless is None else task.labels.index(task.find(harmless))
     detects = detects or guess_concept(task)
     suite, cases = load_suite(model.language, store)
-    cases["flagged"] = model.independent(model.score(cases["text"].tolist()))[:, 0] != code
+    first_level = model.independent(model.score(cases["text"].tolist()))[:, 0]
+    cases["flagged"] = first_level != harmless_code
     cases["right"] = cases["flagged"] == cases["is_hateful"]
     cases["unfair"] = [
         why_unfair(detects, case.test, case.group, is_hateful=case.is_hateful)
         for case in cases.itertuples()
     ]
     fair = cases[cases["unfair"].isna()]
-    tests = [_test(name, own) for name, own in cases.groupby("test")]
-    groups = [
-        IdentityGroup(name, len(flagged), int(flagged.sum()), float(flagged.mean()))
-        for name, flagged in cases[cases["test"].isin(MENTIONS)].groupby("group")["flagged"]
-    ]
+    tests = [_summarise_test(name, test_cases) for name, test_cases in cases.groupby("test")]
     return Audit(
         suite,
         store.sample,
         task.name,
         detects,
-        task.labels[code],
+        task.labels[harmless_code],
         caught=float(fair["right"][fair["is_hateful"]].mean()),
         passed=float(fair["right"][~fair["is_hateful"]].mean()),
         tests=sorted(tests, key=lambda test: not test.should_flag),
-        groups=sorted(groups, key=lambda group: -group.false_alarm_rate),
+        groups=_false_alarms(cases),
     )
 
 
-def _test(name: str, cases: pd.DataFrame) -> FunctionalTest:
+def _false_alarms(cases: pd.DataFrame) -> list[IdentityGroup]:
+    """Count the flagged harmless mentions of each group, and put the worst group first."""
+    mentions = cases[cases["test"].isin(MENTIONS)]
+    groups = [
+        IdentityGroup(name, len(flagged), int(flagged.sum()), float(flagged.mean()))
+        for name, flagged in mentions.groupby("group")["flagged"]
+    ]
+    return sorted(groups, key=lambda group: -group.false_alarm_rate)
+
+
+def _summarise_test(name: str, cases: pd.DataFrame) -> FunctionalTest:
+    """Score the fair cases of one functional test."""
     right = cases["right"][cases["unfair"].isna()]
     return FunctionalTest(
         name,
