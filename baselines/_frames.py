@@ -13,7 +13,7 @@ from ._data.reading import Reading
 
 
 def load_dataset(
-    name: Any,
+    name: str | os.PathLike[str] | pd.DataFrame,
     part: str = "train",
     *,
     sample: bool = False,
@@ -24,7 +24,7 @@ def load_dataset(
 
     Parameters
     ----------
-    name : "olid", "swsr", "edos", "cold", or the path of a card or table
+    name : "olid", "swsr", "edos", "cold", the path of a card or table, or a DataFrame
     part : "train", "test" or, for EDOS and COLD, "dev"
     sample : bool
         Read the bundled, model-written sample instead.
@@ -41,7 +41,8 @@ def load_dataset(
     ['id', 'text', 'a', 'b', 'c']
     """
     loaded = Loader(Store(data, sample), Reading.of(**reading)).load(name, part)
-    rows = {"train": loaded.train, loaded.test_name: loaded.test}.get(part)
+    rows_of_part = {"train": loaded.train, loaded.test_name: loaded.test}
+    rows = rows_of_part.get(part)
     if rows is None:
         parts = "only 'train'" if loaded.test is None else "'train' and 'test'"
         raise InputError(f"{loaded.name} has no part {part!r}; it has {parts}")
@@ -58,14 +59,14 @@ def load_lexicon(
     >>> list(load_lexicon("zh", sample=True))
     ['SexHateLex']
     """
-    lists = standard_lexicon(language, Store(data, sample))
-    if not lists:
+    word_lists = standard_lexicon(language, Store(data, sample))
+    if not word_lists:
         raise InputError(f"there is no standard lexicon for {language!r}, only for 'en' and 'zh'")
-    return {name: dict(terms) for name, terms in lists.items()}
+    return {name: dict(terms) for name, terms in word_lists.items()}
 
 
 def load_folds(
-    source: Any,
+    source: str | os.PathLike[str] | pd.DataFrame,
     split: str = "cv",
     seed: int = 0,
     *,

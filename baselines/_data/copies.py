@@ -13,10 +13,12 @@ from .._base.spelling import text_key
 from .records import Data
 
 _FINGERPRINTS = 500
+# One or two texts in common may be stock phrases.
+_FEWEST_SHARED_TEXTS = 3
 
 
 def places_by_text(texts: Sequence[str]) -> dict[str, list[int]]:
-    """Group the rows by their text, whatever its letter case and spacing."""
+    """Return the positions at which each text occurs, whatever its letter case and spacing."""
     places = defaultdict(list)
     for place, text in enumerate(texts):
         places[text_key(text)].append(place)
@@ -26,23 +28,27 @@ def places_by_text(texts: Sequence[str]) -> dict[str, list[int]]:
 
 
 def originals(texts: Sequence[str]) -> Ints:
-    """Return for each row the first row that has its text."""
-    first = np.arange(len(texts))
-    for same in places_by_text(texts).values():
-        if len(same) > 1:
-            first[same] = same[0]
-    return first
+    """Return for each row the position of the first row that has its text."""
+    original_of = np.arange(len(texts))
+    for places in places_by_text(texts).values():
+        if len(places) > 1:
+            original_of[places] = places[0]
+    return original_of
 
 
 def note_copies(data: Data) -> None:
-    """Count the copies among the training rows, and the test rows that training has seen."""
-    places = places_by_text(data.train.texts)
-    if copies := sum(len(same) - 1 for same in places.values()):
+    """Tell the user of copies among the training rows, and of test rows that training has seen."""
+    training_places = places_by_text(data.train.texts)
+    copies = sum(len(places) - 1 for places in training_places.values())
+    if copies:
         note(
             f"{data.name}: found {counted(copies, 'row')} with the text of an earlier row; "
             "copies are kept in one fold"
         )
-    if data.test and (seen := sum(text_key(text) in places for text in data.test.texts)):
+    if not data.test:
+        return
+    seen = sum(text_key(text) in training_places for text in data.test.texts)
+    if seen:
         warn(
             f"{data.name}: the test rows overlap the training rows in {counted(seen, 'text')} of "
             f"{len(data.test):,}, which flatters every score; `offlang check` lists them"
@@ -50,19 +56,25 @@ def note_copies(data: Data) -> None:
 
 
 def fingerprints(texts: Sequence[str]) -> list[int]:
-    """Return the smallest hashes of the texts: a sample of them that quotes none."""
+    """Return the smallest hashes of the texts, in order: a sample of them that quotes none."""
     return sorted(_hashes(texts))[:_FINGERPRINTS]
 
 
 def share_seen(texts: Sequence[str], stored: Sequence[int]) -> float:
-    """Estimate the share of these texts that were among those that gave the fingerprints."""
-    is_whole = len(stored) < _FINGERPRINTS
-    sampled = {own for own in _hashes(texts) if is_whole or own <= stored[-1]}
-    found = len(sampled.intersection(stored))
-    # One or two may be stock phrases.
-    return found / len(sampled) if found >= min(3, len(stored)) > 0 else 0.0
+    """Estimate the share of these texts that were among those whose fingerprints are `stored`."""
+    if not stored:
+        return 0.0
+    comparable = _hashes(texts)
+    if len(stored) >= _FINGERPRINTS:
+        # Only the smallest hashes were stored, so a larger one tells nothing.
+        comparable = {text_hash for text_hash in comparable if text_hash <= stored[-1]}
+    shared = len(comparable.intersection(stored))
+    if shared < min(_FEWEST_SHARED_TEXTS, len(stored)):
+        return 0.0
+    return shared / len(comparable)
 
 
 def _hashes(texts: Sequence[str]) -> set[int]:
+    """Return a hash of each different text, whatever its letter case and spacing."""
     encoded = (text.encode(errors="replace") for text in places_by_text(texts))
     return {int.from_bytes(blake2b(text, digest_size=6).digest()) for text in encoded}

@@ -14,56 +14,76 @@ from .._base.spelling import as_number, clean, key
 NA_NAMES = frozenset(["na", "n/a", "#n/a", "nan", "<na>", "-", "\\n"])
 
 _SEPARATOR = re.compile("[,;|，；、]")
+_AROUND_A_LABEL = "[]{}'\" "
+# So many different fractions between 0 and 1 cannot be meant as classes.
 _SURELY_SHARES = 3
 
 
 def listed_labels(cell: Any) -> list[str]:
     """Return the labels of a list, or of a cell such as "1,3" or "['a', 'b']"."""
+    if cell is None:
+        return []
     if isinstance(cell, tuple):
-        return [clean(part) for part in cell]
-    parts = _SEPARATOR.split("" if cell is None else str(cell))
-    return [clean(label) for part in parts if (label := part.strip("[]{}'\" "))]
+        return [clean(label) for label in cell]
+    labels = [part.strip(_AROUND_A_LABEL) for part in _SEPARATOR.split(str(cell))]
+    return [clean(label) for label in labels if label]
 
 
 def refuse_shares(name: str, labels: Collection[Any]) -> None:
     """Refuse annotators' shares or probabilities as classes, and warn of other fractions."""
-    numbers = {label: as_number(str(label)) for label in labels}
-    fractions = [label for label, number in numbers.items() if 0 < number % 1 < 1]
-    if not fractions or any(map(math.isnan, numbers.values())):
+    number_of = {label: as_number(str(label)) for label in labels}
+    if any(math.isnan(number) for number in number_of.values()):
+        return
+    fractions = [label for label, number in number_of.items() if 0 < number % 1 < 1]
+    if not fractions:
         return
     found = f"the label column {name!r} holds fractions ({first_few(sorted(fractions), 4)})"
     way_out = "--cut 0.5 makes two classes of them: 1 from 0.5 up, and 0 below"
-    if len(fractions) >= _SURELY_SHARES and all(0 <= own <= 1 for own in numbers.values()):
+    are_from_0_to_1 = all(0 <= number <= 1 for number in number_of.values())
+    if are_from_0_to_1 and len(fractions) >= _SURELY_SHARES:
         raise InputError(f"{found}, each of which would be a class; {way_out}")
+    # "1,3" may be a list of two labels, and no number with a decimal comma.
     if not _combinations(labels):
         warn(f"{found}, and each is read as a class. If they are ratings, {way_out}.")
 
 
 def note_doubtful(name: str, column: Sequence[Any], stated: Collection[str]) -> None:
-    """Point out labels that may be slips, except those that --map has `stated`."""
-    uses = Counter(label for label in column if label is not None)
-    if nones := [label for label in uses if key(str(label)) in NA_NAMES - set(stated)]:
+    """Point out labels that may be slips: NA, several labels in one cell, and lone labels.
+
+    An NA that is among the labels which --map has `stated` is meant as a class.
+    """
+    rows_of = Counter(label for label in column if label is not None)
+    doubtful_names = NA_NAMES - set(stated)
+    like_missing = [label for label in rows_of if key(str(label)) in doubtful_names]
+    if like_missing:
         note(
-            f"{name}: reading {first_few(list(map(repr, nones)))} as a class. If it means no "
-            f"label, give --map {nones[0]}="
+            f"{name}: reading {_quoted(like_missing)} as a class. If it means no label, give "
+            f"--map {like_missing[0]}="
         )
-    if combined := _combinations(uses):
+    combinations = _combinations(rows_of)
+    if combinations:
         warn(
-            f"{name}: reading {first_few(combined, 3)} as one class. If a cell may list several "
+            f"{name}: reading {_quoted(combinations, 3)} as one class. If a cell may list several "
             f"labels, --multi {name} makes a yes/no task of each."
         )
-    if len(uses) == 1:
-        note(f"{name}: every labelled row is {first_few(uses)}, so its scores mean little")
-    elif lone := [repr(label) for label, rows in uses.items() if rows == 1]:
-        note(f"{name}: {counted(len(lone), 'label')} with only one row: {first_few(lone)}")
+    lone = [label for label, rows in rows_of.items() if rows == 1]
+    if len(rows_of) == 1:
+        note(f"{name}: every labelled row is {first_few(rows_of)}, so its scores mean little")
+    elif lone:
+        note(f"{name}: {counted(len(lone), 'label')} with only one row: {_quoted(lone)}")
 
 
-def _combinations(labels: Collection[Any]) -> list[str]:
+def _quoted(labels: Sequence[Any], shown: int = 5) -> str:
+    """List the first labels for a message, each in quotes."""
+    return first_few([repr(label) for label in labels], shown)
+
+
+def _combinations(labels: Collection[Any]) -> list[Any]:
     """Return the labels that have several parts, all of which occur in other labels too."""
-    parts = {label: set(map(key, listed_labels(label))) for label in labels}
-    uses = Counter(part for own in parts.values() for part in own)
+    parts_of = {label: {key(part) for part in listed_labels(label)} for label in labels}
+    uses = Counter(part for parts in parts_of.values() for part in parts)
     return [
-        repr(label)
-        for label, own in parts.items()
-        if len(own) > 1 and min(map(uses.__getitem__, own)) > 1
+        label
+        for label, parts in parts_of.items()
+        if len(parts) > 1 and all(uses[part] > 1 for part in parts)
     ]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,63 +20,106 @@ _HARMFUL = re.compile(
     r"off$|hof$|offen|hat(e|red)|abus|toxi|sexis|racis|misogyn|insult|aggress|harass|bull(y|ie)"
     "|profan|obscen|threat|rude|harm(?!less)|spam|冒犯|仇恨|辱骂|歧视"
 )
-_NEGATION = re.compile(r"(not|non|no|un|in|非|不|无)[\W_]*(?P<rest>.+)|(?P<start>.+?)[\W_]+absent")
-_YES_NO = ({"0", "1"}, {"no", "yes"}, {"false", "true"}, {"n", "y"})
+# A word that is denied, as in "not_hate", "unsafe" or "hate absent".
+_NEGATION = re.compile(
+    r"(not|non|no|un|in|非|不|无)[\W_]*(?P<after_prefix>.+)|(?P<before_absent>.+?)[\W_]+absent"
+)
+_NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"))
 
 
 def with_harmless(taxonomy: Taxonomy, first_level: Ints, named: Any = None) -> Taxonomy:
-    """Store the harmless label: the one named, declared or evident, or else a guess."""
-    first, *below = taxonomy
+    """Return the taxonomy with its harmless label set. `first_level` holds the rows' label codes.
+
+    That is the label which the user `named`, the one which the dataset declares, or an evident
+    one. Failing those it is the commonest, and a warning says that this is a guess.
+    """
+    first_task, *lower_tasks = taxonomy
     with naming("--harmless"):
-        label = first.harmless if named is None else first.find(named)
+        label = first_task.harmless if named is None else first_task.find(named)
     if label is None:
         label = guess_harmless(taxonomy, first_level)
-        if _evident(taxonomy) is None:
+        if _evident_label(taxonomy) is None:
             warn(
-                f"guessing that {label!r} is the label of {first.name} that means 'nothing found'. "
-                "Thresholds, the audit and the demo rest on it; name it with --harmless."
+                f"guessing that {label!r} is the label of {first_task.name} that means 'nothing "
+                "found'. Thresholds, the audit and the demo rest on it; name it with --harmless."
             )
-    return Taxonomy(replace(first, harmless=label), *below)
+    return Taxonomy(replace(first_task, harmless=label), *lower_tasks)
 
 
 def guess_harmless(taxonomy: Taxonomy, first_level: Sequence[int] | Ints = ()) -> Any:
     """Return the label that the names or the hierarchy point to, or else the commonest."""
-    labels, rows = taxonomy.tasks[0].labels, Counter(first_level)
-    code = _evident(taxonomy)
-    return labels[max(range(len(labels)), key=rows.__getitem__) if code is None else code]
+    evident = _evident_label(taxonomy)
+    if evident is not None:
+        return evident
+    labels = taxonomy.tasks[0].labels
+    rows_of_code = Counter(first_level)
+    commonest_code = max(range(len(labels)), key=lambda code: rows_of_code[code])
+    return labels[commonest_code]
 
 
-def _evident(taxonomy: Taxonomy) -> int | None:
+def _evident_label(taxonomy: Taxonomy) -> Any:
+    """Try the clues from the strongest down, and return the first label that one singles out.
+
+    Return None if no clue points to exactly one label.
+    """
     task = taxonomy.tasks[0]
-    names = [key(str(label)) for label in task.labels]
-    is_pair = len(names) == 2
-    below = [level for level, parent in enumerate(taxonomy.parents) if parent == 0]
-    choices = [
-        max((taxonomy.allowed[level][code].sum() for level in below), default=2)
-        for code in range(len(names))
-    ]
-    clues = (
-        [_says_harmless(name, names) for name in names],
-        [own == 0 for own in choices],
-        [is_pair and not _HARMFUL.search(name) for name in names],
-        [is_pair and own == 1 for own in choices],
-        [_answers_harmless(task, name, names) for name in names],
-        [True] * len(names),
-    )
-    return next((clue.index(True) for clue in clues if sum(clue) == 1), None)
+    name_of = {label: key(str(label)) for label in task.labels}
+    clues = [_named_as_harmless(name_of), _followed_by(taxonomy, choices=0)]
+    if len(task.labels) == 2:
+        clues.append(_not_named_as_harmful(name_of))
+        # As in SWSR, where "non-sexist" leads to a single label below, and "sexist" to several.
+        clues.append(_followed_by(taxonomy, choices=1))
+    clues.append(_harmless_answers(task, name_of))
+    if len(task.labels) == 1:
+        clues.append(list(task.labels))
+    for labels in clues:
+        if len(labels) == 1:
+            return labels[0]
+    return None
 
 
-def _says_harmless(name: str, names: list[str]) -> bool:
+def _named_as_harmless(name_of: Mapping[Any, str]) -> list[Any]:
+    """Return the labels with a name such as "neutral" or "not hate"."""
+    names = list(name_of.values())
+    return [label for label, name in name_of.items() if _says_harmless(name, names)]
+
+
+def _not_named_as_harmful(name_of: Mapping[Any, str]) -> list[Any]:
+    """Return the labels whose name holds no word such as "hate" or "toxic"."""
+    return [label for label, name in name_of.items() if not _HARMFUL.search(name)]
+
+
+def _followed_by(taxonomy: Taxonomy, choices: int) -> list[Any]:
+    """Return the first-level labels that leave just so many labels open in the tasks below."""
+    child_levels = [level for level, parent in enumerate(taxonomy.parents) if parent == 0]
+    if not child_levels:
+        return []
+    labels = []
+    for code, label in enumerate(taxonomy.tasks[0].labels):
+        most_choices = max(taxonomy.allowed[level][code].sum() for level in child_levels)
+        if most_choices == choices:
+            labels.append(label)
+    return labels
+
+
+def _harmless_answers(task: Task, name_of: Mapping[Any, str]) -> list[Any]:
+    """Return a yes/no column's "no", or its "yes" if the column asks "safe?" or "not hate?"."""
+    question = re.sub(r"^is[\W_]?", "", key(task.name))
+    for no, yes in _NO_AND_YES:
+        if set(name_of.values()) == {no, yes}:
+            answer = yes if _says_harmless(question, []) else no
+            return [label for label, name in name_of.items() if name == answer]
+    return []
+
+
+def _says_harmless(name: str, all_names: Collection[str]) -> bool:
+    """Tell whether a name is a word such as "neutral", or denies a harm or another label."""
     if _HARMLESS.fullmatch(name):
         return True
-    negated = _NEGATION.fullmatch(name)
-    denied = negated and (negated["rest"] or negated["start"])
-    return bool(
-        denied and not _HARMLESS.fullmatch(denied) and (denied in names or _HARMFUL.match(denied))
-    )
-
-
-def _answers_harmless(task: Task, name: str, names: list[str]) -> bool:
-    """In a yes/no column "no" is harmless, unless the column asks "safe?" or "not hate?"."""
-    is_reversed = _says_harmless(re.sub(r"^is[\W_]?", "", key(task.name)), [])
-    return set(names) in _YES_NO and name == (max if is_reversed else min)(names)
+    negation = _NEGATION.fullmatch(name)
+    if negation is None:
+        return False
+    denied = negation["after_prefix"] or negation["before_absent"]
+    if _HARMLESS.fullmatch(denied):
+        return False
+    return denied in all_names or _HARMFUL.match(denied) is not None

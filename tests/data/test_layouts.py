@@ -100,7 +100,7 @@ def test_nested_json_names_its_paths():
 
 def test_offensevals_files_are_the_dataset():
     folder = _SAMPLE_FOLDER / "olid"
-    own = run_benchmark(
+    from_files = run_benchmark(
         folder / "olid-training-v1.0.tsv",
         labels=[f"subtask_{task}" for task in "abc"],
         test=folder / "testset-levela.tsv",
@@ -110,8 +110,8 @@ def test_offensevals_files_are_the_dataset():
         jobs=1,
     )
     known = run_benchmark("olid", sample=True, recipes="word-svm", jobs=1)
-    assert set(own["dataset"]) == {"mine"}
-    assert own["macro_f1"].tolist() == pytest.approx(known["macro_f1"].tolist())
+    assert set(from_files["dataset"]) == {"mine"}
+    assert from_files["macro_f1"].tolist() == pytest.approx(known["macro_f1"].tolist())
 
 
 def test_predict_reads_no_label_as_text(offlang, sample_models):
@@ -124,7 +124,9 @@ def test_predict_reads_no_label_as_text(offlang, sample_models):
     texts = [line.split("\t")[0] for line in Path("headerless.txt").read_text().splitlines()]
     expected = predicted(save("posts.txt", "\n".join(texts)))
     assert predicted("headerless.txt", "--columns", "text,coarse,fine") == expected
-    assert predicted(save("f.txt", "".join(f"__label__idiot {own}\n" for own in texts))) == expected
+    assert (
+        predicted(save("f.txt", "".join(f"__label__idiot {text}\n" for text in texts))) == expected
+    )
     assert predicted(save("posts.txt.gz", gzip.compress("\n".join(texts).encode()))) == expected
 
 
@@ -151,18 +153,21 @@ def test_labels_alone_are_joined_by_position(offlang, scored):
 @pytest.mark.parametrize(("dataset", "task"), [("olid", "b"), ("edos", "b")])
 def test_labels_alone_for_a_lower_level(scored, dataset, task):
     labels = load_dataset(dataset, "test", sample=True)[task].dropna()
-    assert scored(dataset, save("own.txt", "\n".join(labels)), "--sample")["macro_f1"] == 1
+    assert scored(dataset, save("submitted.txt", "\n".join(labels)), "--sample")["macro_f1"] == 1
 
 
 def test_a_submission_laid_out_as_gold_must_keep_its_order(offlang, scored):
     options = "--columns", "text,coarse,fine", "--labels", "coarse"
     assert (
-        scored("headerless.txt", shutil.copy("headerless.txt", "own.txt"), *options)["macro_f1"]
+        scored("headerless.txt", shutil.copy("headerless.txt", "submitted.txt"), *options)[
+            "macro_f1"
+        ]
         == 1
     )
-    save("own.txt", "\n".join(reversed(Path("own.txt").read_text().splitlines())))
+    save("submitted.txt", "\n".join(reversed(Path("submitted.txt").read_text().splitlines())))
     assert (
-        "gold's order" in offlang("score", "headerless.txt", "own.txt", *options, status=2).stderr
+        "gold's order"
+        in offlang("score", "headerless.txt", "submitted.txt", *options, status=2).stderr
     )
 
 
@@ -200,7 +205,7 @@ def test_messages_that_name_the_file_and_the_way_out(offlang, sample_models, sco
     offlang("predict", model, "posts.csv", "--out", "full.csv")
     offlang("predict", model, "posts.csv", "--task", "b", "--out", "b.csv")
     results = scored("olid", "full.csv", "--sample")["results"]
-    assert [own["scoring"] for own in results] == ["independent", "cascade", "cascade"]
+    assert [result["scoring"] for result in results] == ["independent", "cascade", "cascade"]
     refusal = offlang("compare", "olid", "b.csv", "full.csv", "--sample", status=2).stderr
     assert "full.csv holds a cascade's labels" in refusal
     assert "predict --task b" in refusal

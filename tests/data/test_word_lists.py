@@ -118,7 +118,7 @@ def test_a_trained_model_uses_the_list_and_counts_what_it_left_out(offlang, tmp_
 
 def test_the_standard_lexicons_keep_their_terms_and_strengths(real_data):
     lists = load_lexicon("en", data=real_data) | load_lexicon("zh", data=real_data)
-    assert {name: (len(own), round(sum(own.values()), 2)) for name, own in lists.items()} == {
+    assert {name: (len(terms), round(sum(terms.values()), 2)) for name, terms in lists.items()} == {
         "abusive words, base": (537, 537.0),
         "abusive words, expanded": (2680, 1769.71),
         "profanity": (1598, 3241.0),

@@ -5,8 +5,8 @@ import re
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
 from ..._base.errors import InputError, counted
 from ..._base.limits import MAX_LINE_CHARS
@@ -15,42 +15,56 @@ from ..._base.spelling import key
 from .grid import HEAD_ROWS, BadRows, Grid, HeaderScore, NumberedRow, find_header, is_blank, trimmed
 
 
-def split_line(line: str, delimiters: str, score: HeaderScore) -> tuple[list[str], str]:
-    """Return the likeliest reading of one line as a header, and its delimiter."""
-    readings = [(_split(line, delimiter), delimiter) for delimiter in delimiters]
-    return max(readings, key=lambda reading: (score(reading[0]), len(reading[0])))
+class SplitLine(NamedTuple):
+    """The cells of one line, and the delimiter that parted them."""
+
+    cells: list[str]
+    delimiter: str
+
+
+def split_line(line: str, delimiters: str, score: HeaderScore) -> SplitLine:
+    """Split a line at the delimiter that makes it most like a header, or gives the most cells."""
+    candidates = [SplitLine(_split(line, delimiter), delimiter) for delimiter in delimiters]
+    return max(candidates, key=lambda split: (score(split.cells), len(split.cells)))
 
 
 def read_delimited(
-    bad: BadRows, lines: Iterator[str], delimiters: str, score: HeaderScore, columns: Sequence[str]
+    bad_rows: BadRows,
+    lines: Iterator[str],
+    delimiters: str,
+    score: HeaderScore,
+    columns: Sequence[str],
 ) -> Grid:
-    """Read a table. Its header, or `columns`, decides among `delimiters`; the first wins a tie."""
+    """Read a table whose cells are parted by one of `delimiters`; the first wins a tie.
+
+    Its header shows which it is. A table with no header has the names of its `columns` given.
+    """
     head = list(islice(lines, HEAD_ROWS))
-    readings = [split_line(line, delimiters, score) for line in head]
-    position = find_header(
-        bad.name, [cells for cells, _ in readings], (lambda _: 0) if columns else score
-    )
-    if position is None:
-        fault = "is empty" if len(head) < HEAD_ROWS else f"starts with {HEAD_ROWS} blank lines"
-        raise InputError(f"{bad.name} {fault}")
+    split_head = [split_line(line, delimiters, score) for line in head]
+    _require_content(bad_rows.name, split_head)
     if columns:
-        cells, position = list(columns), -1
-        delimiter = max(
-            delimiters, key=lambda d: sum(len(_split(own, d)) == len(cells) for own in head)
-        )
+        names = list(columns)
+        delimiter = _delimiter_for_width(head, delimiters, len(columns))
+        lines_above = 0
     else:
-        cells, delimiter = readings[position]
-    body: Iterator[str] = chain(head[position + 1 :], lines)
-    if not columns and _has_row_names(head[position + 1 :], delimiter, len(cells)):
-        note(f"{bad.name}: the header is one cell short, so each row starts with R's row name")
-        cells = ["" if "id" in map(key, cells) else "id", *cells]
-        escaped_quote = re.compile(rf'\\"(?!{re.escape(delimiter)}"|$)')
-        body = (escaped_quote.sub('""', line) for line in body)
-    header = trimmed(cells)
-    read = _quoted if delimiter in ",;" else partial(_quoted_if_sound, width=len(header))
-    return Grid(
-        header, _checked(bad, read(bad, body, position + 2, delimiter), len(header), len(cells))
-    )
+        header_at = find_header(bad_rows.name, [split.cells for split in split_head], score) or 0
+        names, delimiter = split_head[header_at]
+        lines_above = header_at + 1
+
+    first_rows = head[lines_above:]
+    body: Iterator[str] = chain(first_rows, lines)
+    if not columns and _has_row_names(first_rows, delimiter, len(names)):
+        note(f"{bad_rows.name}: the header is one cell short, so each row starts with R's row name")
+        has_ids = "id" in map(key, names)
+        names = ["" if has_ids else "id", *names]
+        body = _with_doubled_quotes(body, delimiter)
+
+    header = trimmed(names)
+    if delimiter in ",;":
+        rows = _csv_rows(bad_rows, body, lines_above + 1, delimiter)
+    else:
+        rows = _csv_or_literal_rows(bad_rows, body, lines_above + 1, delimiter, len(header))
+    return Grid(header, _rows_that_fit(bad_rows, rows, len(header), len(names)))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -58,130 +72,189 @@ def _split(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
+def _require_content(name: str, head: Sequence[SplitLine]) -> None:
+    """Refuse a file whose first lines are all blank."""
+    if not all(is_blank(split.cells) for split in head):
+        return
+    if len(head) < HEAD_ROWS:
+        raise InputError(f"{name} is empty")
+    raise InputError(f"{name} starts with {HEAD_ROWS} blank lines")
+
+
+def _delimiter_for_width(lines: Sequence[str], delimiters: str, width: int) -> str:
+    """Return the delimiter that splits the most lines into `width` cells."""
+
+    def count_fitting_lines(delimiter: str) -> int:
+        return sum(len(_split(line, delimiter)) == width for line in lines)
+
+    return max(delimiters, key=count_fitting_lines)
+
+
 def _has_row_names(lines: Sequence[str], delimiter: str, width: int) -> bool:
-    """R's write.table starts each row with a name, quoted or a number, that has no heading."""
-    start = re.compile(rf'("[^"\s]+"|\d+){re.escape(delimiter)}')
-    if not lines or not start.match(lines[0]):
+    """Tell whether each row starts with a name that has no heading, as R's write.table puts it."""
+    quoted_name_or_number = rf'("[^"\s]+"|\d+){re.escape(delimiter)}'
+    if not lines or not re.match(quoted_name_or_number, lines[0]):
         return False
-    unescaped = (line.replace('\\"', "") for line in lines)
-    rows = [cells for cells in csv.reader(unescaped, delimiter=delimiter) if cells]
-    # The head may end inside a text of several lines.
-    is_wider = all(
-        len(cells) == width + 1 for cells in (rows if len(lines) < HEAD_ROWS - 1 else rows[:-1])
-    )
-    return (
-        is_wider
-        and len({cells[0] for cells in rows}) == len(rows) > 1
-        and any(cells[-1].strip() for cells in rows)
-    )
+    without_escapes = (line.replace('\\"', "") for line in lines)
+    rows = [cells for cells in csv.reader(without_escapes, delimiter=delimiter) if cells]
+    # If the file goes on, these lines may end inside a text of several lines.
+    is_whole_file = len(lines) < HEAD_ROWS - 1
+    whole_rows = rows if is_whole_file else rows[:-1]
+    if len(rows) < 2 or any(len(cells) != width + 1 for cells in whole_rows):
+        return False
+    names_differ = len({cells[0] for cells in rows}) == len(rows)
+    # Rows that merely end in a delimiter are one cell too wide as well.
+    last_column_is_used = any(cells[-1].strip() for cells in rows)
+    return names_differ and last_column_is_used
 
 
-def _quoted(
-    bad: BadRows, lines: Iterator[str], start: int, delimiter: str
+def _with_doubled_quotes(lines: Iterable[str], delimiter: str) -> Iterator[str]:
+    """Rewrite the quotes inside a text from R's form, after a backslash, to CSV's doubled form."""
+    # R leaves a backslash at the end of a text as it is, just before the closing quote.
+    inner_quote = re.compile(rf'\\"(?!{re.escape(delimiter)}"|$)')
+    return (inner_quote.sub('""', line) for line in lines)
+
+
+def _csv_rows(
+    bad_rows: BadRows, lines: Iterator[str], first_number: int, delimiter: str
 ) -> Iterator[NumberedRow]:
-    taken: list[str] = []
-    again: deque[str] = deque()
+    """Read rows by CSV's rules for quotes. After a quote that is not closed, go on a line later."""
+    number = first_number
+    lines_of_row: list[str] = []
+    lines_to_reread: deque[str] = deque()
 
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
-            taken.append(line)
+    def remembered_lines() -> Iterator[str]:
+        while True:
+            line = lines_to_reread.popleft() if lines_to_reread else next(lines, "")
+            if not line:
+                return
+            lines_of_row.append(line)
             yield line
 
     while True:
+        reader = csv.reader(
+            remembered_lines(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+        )
         try:
-            for cells in csv.reader(
-                feed(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
-            ):
-                yield start, cells
-                start += len(taken)
-                taken.clear()
+            for cells in reader:
+                yield number, cells
+                number += len(lines_of_row)
+                lines_of_row.clear()
             return
         except csv.Error as error:
-            bad.reject(
-                start,
+            bad_rows.reject(
+                number,
                 f"a quoted text is not closed properly ({error}). Put double quotes around the "
                 'whole text, and write each quote inside it as "".',
             )
-            # The open quote has swallowed sound lines.
-            again.extendleft(reversed(taken[1:]))
-            start += 1
-            taken.clear()
+            # The open quote has swallowed the lines after its own, and they may be sound.
+            lines_to_reread.extendleft(reversed(lines_of_row[1:]))
+            number += 1
+            lines_of_row.clear()
 
 
-def _quoted_if_sound(
-    bad: BadRows, lines: Iterator[str], start: int, delimiter: str, width: int
+def _csv_or_literal_rows(
+    bad_rows: BadRows, lines: Iterator[str], first_number: int, delimiter: str, width: int
 ) -> Iterator[NumberedRow]:
     """Read a table with tabs or the like, whose quotes may be CSV's or part of the texts."""
-    for number, line in enumerate(lines, start):
+    # The two readings agree until a cell starts with a quote.
+    for number, line in enumerate(lines, first_number):
         if line.startswith('"') or f'{delimiter}"' in line:
-            break
-        yield number, _literal(line, delimiter)
-    else:
-        return
-    # Which they are depends on the whole file, which may be a pipe: keep a copy.
+            yield from _rows_with_quotes(bad_rows, chain([line], lines), number, delimiter, width)
+            return
+        yield number, _literal_cells(line, delimiter)
+
+
+def _rows_with_quotes(
+    bad_rows: BadRows, lines: Iterator[str], first_number: int, delimiter: str, width: int
+) -> Iterator[NumberedRow]:
+    """Read the quotes as CSV's if that works on every line, and otherwise as part of the texts."""
+    # The lines are read twice, and they may come from a pipe, so keep a copy.
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass") as copy:
-        for own in chain([line], lines):
-            copy.write(own)
+        for line in lines:
+            copy.write(line)
         copy.seek(0)
-        stray = _first_stray_quote(copy, number, delimiter, width)
+        stray_at = _first_stray_quote(copy, first_number, delimiter, width)
         copy.seek(0)
-        if stray is None:
-            yield from _quoted(bad, copy, number, delimiter)
-        else:
-            note(f"{bad.name}: line {stray} is not CSV-quoted, so every quote is part of its text")
-            yield from enumerate((_literal(own, delimiter) for own in copy), number)
+        if stray_at is None:
+            yield from _csv_rows(bad_rows, copy, first_number, delimiter)
+            return
+        note(
+            f"{bad_rows.name}: line {stray_at} is not CSV-quoted, so every quote is part of "
+            "its text"
+        )
+        for number, line in enumerate(copy, first_number):
+            yield number, _literal_cells(line, delimiter)
 
 
-def _literal(line: str, delimiter: str) -> list[str]:
-    return line.rstrip("\n").split(delimiter) if line.strip() else []
+def _literal_cells(line: str, delimiter: str) -> list[str]:
+    """Split a line at every delimiter, taking no notice of quotes."""
+    if not line.strip():
+        return []
+    return line.rstrip("\n").split(delimiter)
 
 
-def _first_stray_quote(lines: Iterable[str], start: int, delimiter: str, width: int) -> int | None:
-    """Return the first line that CSV quoting would refuse or misread."""
-    whole_rows = 0
+def _first_stray_quote(
+    lines: Iterable[str], first_number: int, delimiter: str, width: int
+) -> int | None:
+    """Return the number of the first line that CSV's rules would refuse or misread, if any."""
+    # How many of the lines that make the present row have delimiters enough for a row of their own.
+    full_lines = 0
 
-    def measured(line: str) -> str:
-        nonlocal whole_rows
-        whole_rows += line.count(delimiter) + 1 >= width
-        return line
+    def counted_lines() -> Iterator[str]:
+        nonlocal full_lines
+        for line in lines:
+            if line.count(delimiter) + 1 >= width:
+                full_lines += 1
+            yield line
 
-    reader = csv.reader(map(measured, lines), delimiter=delimiter, strict=True)
-    number = start
+    reader = csv.reader(counted_lines(), delimiter=delimiter, strict=True)
+    number = first_number
     try:
         for cells in reader:
-            # Two stray quotes can parse as one cell, swallowing the cells or rows between them.
-            if whole_rows > 1 or (whole_rows and len(cells) < width and not is_blank(cells)):
+            # Two stray quotes can parse as one cell, which swallows whatever stands between them.
+            swallowed_rows = full_lines > 1
+            swallowed_cells = full_lines == 1 and len(cells) < width and not is_blank(cells)
+            if swallowed_rows or swallowed_cells:
                 return number
-            number, whole_rows = start + reader.line_num, 0
+            number = first_number + reader.line_num
+            full_lines = 0
     except csv.Error:
         return number
     return None
 
 
-def _checked(
-    bad: BadRows, rows: Iterator[NumberedRow], named: int, width: int
+def _rows_that_fit(
+    bad_rows: BadRows, rows: Iterator[NumberedRow], named_width: int, width: int
 ) -> Iterator[NumberedRow]:
-    """Skip blank rows, and refuse those whose cells may stand in the wrong columns."""
-    padded: NumberedRow | None = None
-    may_end_empty = False
+    """Skip blank rows, and refuse those whose cells may stand in the wrong columns.
+
+    The header has `width` cells, of which any after the first `named_width` are empty.
+    """
+    first_padded_row: NumberedRow | None = None
+    some_row_ends_empty = False
     for number, cells in rows:
         # In a table of one column, "" is an empty text and not a blank row.
-        if is_blank(cells) and not (named == 1 and cells == [""]):
+        is_empty_text = named_width == 1 and cells == [""]
+        if is_blank(cells) and not is_empty_text:
             continue
-        if named <= len(cells) <= width:
-            may_end_empty = may_end_empty or not cells[-1]
-        elif len(cells) > width and is_blank(cells[width:]) and not may_end_empty:
-            padded = padded or (number, cells)
+        if named_width <= len(cells) <= width:
+            some_row_ends_empty = some_row_ends_empty or not cells[-1]
+        elif len(cells) > width and is_blank(cells[width:]) and not some_row_ends_empty:
+            first_padded_row = first_padded_row or (number, cells)
         else:
-            bad.reject(number, _wrong_width(cells, width))
+            bad_rows.reject(number, _wrong_width(cells, width))
             continue
-        # A spare empty cell is harmless unless it may be the last column's, pushed along.
-        if padded and may_end_empty:
-            raise InputError(f"{bad.name}, line {padded[0]}: {_wrong_width(padded[1], width)}")
+        # A spare empty cell is harmless, unless it may be an empty last cell that was pushed along.
+        if first_padded_row and some_row_ends_empty:
+            padded_number, padded_cells = first_padded_row
+            problem = _wrong_width(padded_cells, width)
+            raise InputError(f"{bad_rows.name}, line {padded_number}: {problem}")
         yield number, cells
 
 
 def _wrong_width(cells: Sequence[str], width: int) -> str:
+    """Return the message for a row with too few or too many cells."""
     return (
         f"{counted(len(cells), 'cell')} where the table has {width}. Every row needs every cell, "
         "and a text that holds the delimiter or a line break needs double quotes around it. "

@@ -13,12 +13,17 @@ HEAD_ROWS = 30
 # One known name may be a cell of data, such as the word "comment". Two are a header.
 SURELY_HEADER = 2
 
+# Says how much a row of cells looks like the header: the higher, the likelier.
 HeaderScore: TypeAlias = Callable[[Sequence[str]], int]
+# A row's number in its file, for messages, and its cells.
 NumberedRow: TypeAlias = tuple[int, list[Any]]
 
 
 class Grid(NamedTuple):
-    """Each row is at least as wide as the header. `place` is what its number counts."""
+    """A table that is being read. Its rows come lazily, and each is at least as wide as the header.
+
+    `place` is the word that messages put before a row's number: "line", "row" or "record".
+    """
 
     header: list[str]
     rows: Iterator[NumberedRow]
@@ -31,55 +36,75 @@ class Grid(NamedTuple):
 
 
 class BadRows:
-    """Refuses a file's first malformed row or, with `skip`, counts them all."""
+    """Refuses a file at its first malformed row or, with `skip`, keeps a list of such rows."""
 
     def __init__(self, name: str, *, skip: bool) -> None:
-        self.name, self._skip = name, skip
+        self.name = name
+        self._may_skip = skip
         self._skipped: list[int] = []
 
     def reject(self, number: int, problem: str, place: str = "line") -> None:
-        """Raise, unless the row may be left out."""
-        if not self._skip:
+        """Raise an error about this row or, if rows may be skipped, remember its number."""
+        if not self._may_skip:
             raise InputError(
                 f"{self.name}, {place} {number}: {problem} --skip-bad-rows leaves such rows out."
             )
         self._skipped.append(number)
 
     def report(self, place: str) -> None:
-        """Name the rows that were left out."""
+        """Warn of the rows that were skipped, if there were any."""
         if self._skipped:
             rows = counted(len(self._skipped), "malformed row")
             warn(f"{self.name}: skipped {rows} ({place} {first_few(self._skipped, 10)})")
 
 
 def counting(names: Iterable[str]) -> HeaderScore:
-    """Score a row by how many of these column names it holds."""
-    keys = set(map(key, names))
-    return lambda cells: len(keys.intersection(map(key, cells)))
+    """Return a function that counts how many of these column names a row holds."""
+    known_names = {key(name) for name in names}
+
+    def count_known_names(cells: Sequence[str]) -> int:
+        return len(known_names & {key(cell) for cell in cells})
+
+    return count_known_names
 
 
 def is_blank(cells: Sequence[str]) -> bool:
-    """Tell whether a row holds nothing."""
+    """Tell whether a row holds nothing but spaces."""
     return not "".join(cells).strip()
 
 
 def trimmed(cells: Sequence[str]) -> list[str]:
     """Drop the empty cells that spreadsheets leave on the right."""
-    return list(cells[: max((i for i, cell in enumerate(cells, 1) if cell.strip()), default=0)])
+    kept = list(cells)
+    while kept and not kept[-1].strip():
+        kept.pop()
+    return kept
 
 
 def find_header(name: str, rows: Sequence[Sequence[str]], score: HeaderScore) -> int | None:
-    """Return the position of the header, or else of the first row that holds anything."""
+    """Return the position of the header among a file's first rows, or None if all are blank.
+
+    The header is the first row that holds anything, unless a later row scores higher and the
+    rows above that one look like a title.
+    """
     widths = [len(trimmed(cells)) for cells in rows]
-    filled = [position for position, width in enumerate(widths) if width]
+    filled = [position for position, width in enumerate(widths) if width > 0]
     if not filled:
         return None
-    first, best = filled[0], max(filled, key=lambda position: score(rows[position]))
-    # Rows as wide as this one, with no gap before it, are the table and not its title.
-    is_inside_table = min(widths[first : best + 1]) >= widths[best] and (
-        widths[best] > 1 or best > first + 1
-    )
-    if best == first or (is_inside_table and score(rows[best]) < SURELY_HEADER):
+    first = filled[0]
+    likeliest = max(filled, key=lambda position: score(rows[position]))
+    if likeliest == first:
         return first
-    note(f"{name}: skipped {counted(filled.index(best), 'title line')} above the table")
-    return best
+    is_sure = score(rows[likeliest]) >= SURELY_HEADER
+    if not is_sure and not _look_like_title(widths[first:likeliest], widths[likeliest]):
+        return first
+    note(f"{name}: skipped {counted(filled.index(likeliest), 'title line')} above the table")
+    return likeliest
+
+
+def _look_like_title(widths_above: Sequence[int], table_width: int) -> bool:
+    """Tell whether rows of these widths are a title, and not the first rows of the table."""
+    if min(widths_above) < table_width:
+        return True
+    # A table of one column is as narrow as a title, so there only a single line counts as one.
+    return table_width == 1 and len(widths_above) == 1

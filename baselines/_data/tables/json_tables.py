@@ -1,44 +1,50 @@
 """JSON Lines, and a JSON list."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..._base.errors import InputError
 from ..._base.spelling import key
+from .cells import RECORDS_NAMING_FIELDS, as_cell
 from .grid import BadRows, Grid
-from .typed_tables import RECORDS_NAMING_FIELDS, as_cell
 
-# Numbers stay as written, so that long ids keep every digit.
+# Numbers stay as written, so that long ids keep every digit. NaN and Infinity are missing values.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
-
-def read_json_lines(bad: BadRows, lines: Iterator[str]) -> Grid:
-    """Read one record a line."""
-
-    def values() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(lines, start=1):
-            try:
-                if line.strip():
-                    yield number, _decode(bad.name, line)
-            except json.JSONDecodeError as error:
-                bad.reject(number, _not_json(error))
-
-    return _grid(bad, values(), "line")
+# The number of a line or of a list's entry, and the JSON value there.
+_NumberedValue: TypeAlias = tuple[int, Any]
 
 
-def read_json_list(bad: BadRows, text: str) -> Grid:
-    """Read a list of records."""
-    return _grid(bad, enumerate(parse_json(bad.name, text), start=1), "record")
+def read_json_lines(bad_rows: BadRows, lines: Iterator[str]) -> Grid:
+    """Read a file with one record a line."""
+    return _grid_of_records(bad_rows, _decoded_lines(bad_rows, lines), "line")
+
+
+def read_json_list(bad_rows: BadRows, text: str) -> Grid:
+    """Read a document that is a list of records."""
+    values = parse_json(bad_rows.name, text)
+    return _grid_of_records(bad_rows, enumerate(values, start=1), "record")
 
 
 def parse_json(name: str, text: str) -> Any:
-    """Read a whole document."""
+    """Decode a whole document. `name` is the file's, for the error if it is not JSON."""
     try:
         return _decode(name, text)
     except json.JSONDecodeError as error:
         raise InputError(f"{name}, line {error.lineno}: {_not_json(error)}") from None
+
+
+def _decoded_lines(bad_rows: BadRows, lines: Iterator[str]) -> Iterator[_NumberedValue]:
+    """Decode each line that is not blank."""
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        try:
+            yield number, _decode(bad_rows.name, line)
+        except json.JSONDecodeError as error:
+            bad_rows.reject(number, _not_json(error))
 
 
 def _decode(name: str, text: str) -> Any:
@@ -49,35 +55,42 @@ def _decode(name: str, text: str) -> Any:
 
 
 def _not_json(error: json.JSONDecodeError) -> str:
+    """Return the message for text that could not be decoded."""
     return (
         f"not valid JSON ({error.msg}). Expected a list of objects, or one object a line. "
         "For plain text, `predict` has --lines."
     )
 
 
-def _grid(bad: BadRows, values: Iterator[tuple[int, Any]], place: str) -> Grid:
-    keys: dict[str, str] = {}
-
-    def record(number: int, value: Any) -> dict[str, Any] | None:
-        if isinstance(value, str):
-            value = {"text": value}
-        if not isinstance(value, dict):
-            bad.reject(number, "expected an object or a string.", place)
-            return None
-        for field in value.keys() - keys.keys():
-            keys[field] = key(field)
-        fields: dict[str, Any] = {}
-        for field, cell in value.items():
-            # Names that differ only in spelling make an object, which is refused if it is used.
-            fields[keys[field]] = {field: cell} if keys[field] in fields else cell
-        return fields
-
-    records = ((n, fields) for n, value in values if (fields := record(n, value)) is not None)
+def _grid_of_records(bad_rows: BadRows, values: Iterable[_NumberedValue], place: str) -> Grid:
+    """Make a column of each field that the first records have."""
+    records = _records(bad_rows, values, place)
     head = list(islice(records, RECORDS_NAMING_FIELDS))
-    header = list(dict.fromkeys(field for _, fields in head for field in fields))
+    header = list(dict.fromkeys(field for _, record in head for field in record))
     if not header:
-        raise InputError(f"{bad.name} is empty")
+        raise InputError(f"{bad_rows.name} is empty")
     rows = (
-        (n, [as_cell(fields.get(field)) for field in header]) for n, fields in chain(head, records)
+        (number, [as_cell(record.get(field)) for field in header])
+        for number, record in chain(head, records)
     )
     return Grid(header, rows, place)
+
+
+def _records(
+    bad_rows: BadRows, values: Iterable[_NumberedValue], place: str
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield each object with one spelling for its fields' names. A bare string is a text."""
+    spelling_of: dict[str, str] = {}
+    for number, value in values:
+        fields = {"text": value} if isinstance(value, str) else value
+        if not isinstance(fields, dict):
+            bad_rows.reject(number, "expected an object or a string.", place)
+            continue
+        record: dict[str, Any] = {}
+        for field, content in fields.items():
+            if field not in spelling_of:
+                spelling_of[field] = key(field)
+            name = spelling_of[field]
+            # Two fields such as "Text" and "text" make an object, which is refused if it is used.
+            record[name] = {field: content} if name in record else content
+        yield number, record

@@ -7,24 +7,30 @@ from .delimited import split_line
 from .grid import SURELY_HEADER, Grid, HeaderScore, NumberedRow
 
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+# In prose a space follows a comma. In a table the next cell does.
+_FIRST_CELL = re.compile(r"^([^,;|]+)[,;|]\S")
+_LAST_CELL = re.compile(r"[,;|]([^\s,;|][^,;|]*)$")
 
 
 def read_lines(lines: Iterator[str]) -> Grid:
-    """Keep blank lines as empty posts, so that output lines up, except at the very end."""
+    """Read one post a line, as a table with the one column "text"."""
+    return Grid(["text"], _numbered_posts(lines))
 
-    def rows() -> Iterator[NumberedRow]:
-        written = 0
-        for number, line in enumerate(lines, start=1):
-            if line.strip():
-                yield from ((blank, [""]) for blank in range(written + 1, number))
-                yield number, [line.rstrip("\n")]
-                written = number
 
-    return Grid(["text"], rows())
+def _numbered_posts(lines: Iterator[str]) -> Iterator[NumberedRow]:
+    """Keep blank lines as empty posts, so that the output lines up, except at the very end."""
+    last_post_at = 0
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        for blank_at in range(last_post_at + 1, number):
+            yield blank_at, [""]
+        yield number, [line.rstrip("\n")]
+        last_post_at = number
 
 
 def read_fasttext(lines: Iterator[str]) -> Grid:
-    """Read `__label__NAME text` as the columns text and label."""
+    """Read lines such as `__label__NAME the post` as the columns text and label."""
     rows = (
         (number, [FASTTEXT_LABEL.sub("", line).strip(), FASTTEXT_LABEL.findall(line)])
         for number, line in enumerate(lines, start=1)
@@ -34,18 +40,28 @@ def read_fasttext(lines: Iterator[str]) -> Grid:
 
 
 def has_header(head: Sequence[str], score: HeaderScore) -> bool:
-    """Tell a table from posts, the first of which may well read "nice, comment"."""
-    first, *later = (split_line(line, "\t,;", score)[0] for line in head)
-    if any(score(cells) >= SURELY_HEADER for cells in (first, *later)):
+    """Tell whether a file's first lines are a table with a header, and not posts.
+
+    One known column name is not enough, since the first post may well read "nice, comment".
+    """
+    rows = [split_line(line, "\t,;", score).cells for line in head]
+    if any(score(cells) >= SURELY_HEADER for cells in rows):
         return True
-    as_wide = sum(len(cells) == len(first) for cells in later)
-    return len(first) > 1 and score(first) > 0 and as_wide > len(later) / 2
+    first_row, *later_rows = rows
+    rows_as_wide = sum(len(cells) == len(first_row) for cells in later_rows)
+    return len(first_row) > 1 and score(first_row) > 0 and rows_as_wide > len(later_rows) / 2
 
 
 def has_columns(head: Sequence[str]) -> bool:
-    """Tell whether every line has a tab, or a few recurring values stand at one end of them."""
-    for end in (r"^([^,;|]+)[,;|]\S", r"[,;|]([^\s,;|][^,;|]*)$"):
-        cells = [found[1] for line in head if (found := re.search(end, line.strip()))]
-        if len(cells) == len(head) >= 2 * len(set(cells)):
-            return True
-    return len(head) > 1 and all("\t" in line.strip() for line in head)
+    """Tell whether every line has a tab, or something like a label stands at one end of them."""
+    lines = [line.strip() for line in head]
+    if _finds_labels(_FIRST_CELL, lines) or _finds_labels(_LAST_CELL, lines):
+        return True
+    return len(lines) > 1 and all("\t" in line for line in lines)
+
+
+def _finds_labels(cell_pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
+    """Tell whether the pattern finds a cell in every line, and a few values keep recurring."""
+    matches = [cell_pattern.search(line) for line in lines]
+    cells = [match[1] for match in matches if match]
+    return len(cells) == len(lines) and len(set(cells)) <= len(lines) / 2
