@@ -39,10 +39,12 @@ def demo(model_paths: tuple[Path, ...], port: int, sample: bool, data: str | Non
     from .._demo.server import listen, server_on
 
     with listen(port) as listener:
-        given = {str(path): open_model(path) for path in model_paths}
-        server = server_on(
-            listener, *((given, {}) if given else train_default_models(data, sample))
-        )
+        if model_paths:
+            models = {str(path): open_model(path) for path in model_paths}
+            server = server_on(listener, models)
+        else:
+            models, twins = train_default_models(data, sample)
+            server = server_on(listener, models, twins)
         say("The demo is ready. Ctrl+C stops it.", err=True)
         say(f"http://{server.host}:{server.port}/")
         server.serve_forever()

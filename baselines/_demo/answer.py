@@ -8,19 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from .._base.arrays import Floats, Ints
 from .._model import Model
 from .._model.explanation import Decision, Evidence, explain
 from .._model.thresholds import cascade_at, flag_probability
 from .._taxonomy import NONE
 from .._text.languages import CHINESE, detect_language
 from .._text.writing_systems import mixed_text_warning
-from .tree import forks
+from .tree import Fork, forks
 
 # These are in Latin letters whatever the language of the post.
 _LINK_OR_MENTION = re.compile(r"(?:https?://|www\.)[!-~]*|@[\w.-]*\w|\bURL\b", re.ASCII)
 
 
 def _prose(text: str) -> str:
+    """Return the text without its links and mentions."""
     return _LINK_OR_MENTION.sub(" ", text)
 
 
@@ -39,59 +41,93 @@ def pick_model(models: Sequence[Model], text: str) -> int:
 
 
 def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
-    """Return plain JSON. Without a threshold, the first level is the model's own decision."""
-    scores = model.score([text])
-    own = model.cascade(scores)
-    codes = own if threshold is None else cascade_at(model, scores, threshold)
-    tree = forks(model, scores[0], codes[0])
+    """Return a model's verdict on a text, its path and its evidence, as plain JSON.
 
-    explained = np.full(len(model.taxonomy), NONE)
-    explained[list(tree)] = [fork.chosen for fork in tree.values()]
-    # Always the flagging label, so that the highlights do not swap sides as the verdict does.
-    explained[0] = cascade_at(model, scores, 0)[0, 0]
+    Without a threshold, the first level is the model's own decision.
+    """
+    scores = model.score([text])
+    if threshold is None:
+        codes = model.cascade(scores)[0]
+    else:
+        codes = cascade_at(model, scores, threshold)[0]
+    tree = forks(model, scores[0], codes)
+    explained = _labels_to_explain(model, scores, tree)
     explanation = explain(model, text, explained)
+
+    evidence = [
+        {
+            "level": level,
+            "label": int(explained[level]),
+            **_evidence(text, explanation.levels[level], explanation.ignored),
+        }
+        for level in tree
+    ]
     return {
         "warning": model.warning_for([_prose(text)]) or mixed_text_warning(_prose(text)),
         "tokens": explanation.tokens,
         "flag_probability": float(flag_probability(model, scores)[0]),
         "forks": [asdict(fork) for fork in tree.values()],
-        "evidence": [
-            {"level": level, "label": int(explained[level])}
-            | _evidence(text, explanation.levels[level], explanation.ignored)
-            for level in tree
-        ],
-        "is_flagged": bool(codes[0, 0] != model.harmless),
+        "evidence": evidence,
+        "is_flagged": bool(codes[0] != model.harmless),
     }
 
 
-def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[str, Any]:
-    """Cut the text up here: JavaScript counts an emoji as two, so positions would not travel.
+def _labels_to_explain(model: Model, scores: Floats, tree: dict[int, Fork]) -> Ints:
+    """Return the code of each level's chosen label, but at the first level of the one that flags.
 
-    A word's `total` is its weight plus its share of the lexicon terms that cover it.
+    Otherwise the highlights would swap sides whenever the verdict does.
+    """
+    codes = np.full(len(model.taxonomy), NONE)
+    for level, fork in tree.items():
+        codes[level] = fork.chosen
+    if_flagged = cascade_at(model, scores, 0)[0]
+    codes[0] = if_flagged[0]
+    return codes
+
+
+def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[str, Any]:
+    """Return what each word and lexicon term adds to one label's score.
+
+    A word's `total` is its weight plus its share of the lexicon terms that cover it. The text is
+    cut into words here because JavaScript counts an emoji as two, so positions would not travel.
     """
     words = sorted([*decision.words, *ignored], key=lambda word: word.start)
-    word_at = np.full(len(text), -1)
+    lexicon_shares = _lexicon_shares(len(text), words, decision.lexicon)
+    shown_words = []
+    previous_end = 0
     for number, word in enumerate(words):
-        word_at[word.start : word.end] = number
-    from_lexicon: defaultdict[int, float] = defaultdict(float)
-    for hit in decision.lexicon:
-        covered = [number for number in word_at[hit.start : hit.end].tolist() if number >= 0]
-        for number in covered:
-            from_lexicon[number] += hit.weight / len(covered)
-    ends = [0, *(word.end for word in words)]
-    return {
-        "words": [
+        shown_words.append(
             {
-                "before": text[ends[number] : word.start],
+                "before": text[previous_end : word.start],
                 "text": word.text,
                 "weight": word.weight,
-                "total": word.weight + from_lexicon.get(number, 0),
-                "in_lexicon": number in from_lexicon,
+                "total": word.weight + lexicon_shares.get(number, 0),
+                "in_lexicon": number in lexicon_shares,
                 "is_ignored": word in ignored,
             }
-            for number, word in enumerate(words)
-        ],
+        )
+        previous_end = word.end
+    return {
+        "words": shown_words,
         "lexicon": [{"text": hit.text, "weight": hit.weight} for hit in decision.lexicon],
         "intercept": decision.intercept,
         "score": decision.score,
     }
+
+
+def _lexicon_shares(n_chars: int, words: list[Evidence], hits: list[Evidence]) -> dict[int, float]:
+    """Share each lexicon hit's weight among the words that it covers, letter by letter.
+
+    The keys are the words' positions in `words`.
+    """
+    word_at: list[int | None] = [None for _ in range(n_chars)]
+    for number, word in enumerate(words):
+        for place in range(word.start, word.end):
+            word_at[place] = number
+
+    shares: defaultdict[int, float] = defaultdict(float)
+    for hit in hits:
+        covered = [number for number in word_at[hit.start : hit.end] if number is not None]
+        for number in covered:
+            shares[number] += hit.weight / len(covered)
+    return shares

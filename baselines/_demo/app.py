@@ -1,7 +1,7 @@
 """The page's routes."""
 
-import secrets
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any
 
 from flask import Flask, Response, request
@@ -9,12 +9,11 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 
 from .._base.errors import InputError
 from .._model import Model
-from .answer import analyse, pick_model
-from .description import describe, short_names
-from .examples import examples_for
+from .catalogue import Catalogue
 from .question import MAX_BYTES, TOO_LONG, OutdatedPageError, TooLongError, read_question
 from .twins import Twin
 
+# The page may load nothing from elsewhere, and may not turn a string into markup.
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -31,64 +30,52 @@ def create_app(named: Mapping[str, Model], twins: Mapping[str, Twin] | None = No
     """Serve the page for these models, and for the twins of some, by the names that it shows."""
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_BYTES, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
-    names, models, twins = list(named), list(named.values()), twins or {}
-    served = secrets.token_hex(8)
+    app.after_request(_with_security_headers)
+    _explain_refusals(app)
+    catalogue = Catalogue(named, twins or {})
 
     @app.get("/")
     def page() -> Response:
         return app.send_static_file("index.html")
 
     @app.get("/models")
-    def catalogue() -> dict[str, Any]:
-        described = zip(map(describe, names, models), short_names(names), strict=True)
-        datasets = [model.about.get("dataset", "") for model in models]
-        return {
-            "served": served,
-            "models": [own | {"short_name": short} for own, short in described],
-            "has_twins": bool(twins),
-            "examples": examples_for({model.language for model in models}, datasets),
-        }
+    def list_models() -> dict[str, Any]:
+        return catalogue.describe()
 
     @app.post("/analyse")
     def answer() -> dict[str, Any]:
-        text, position, thresholds, second = read_question(request.get_data(), len(models), served)
-        if position is None:
-            position = pick_model(models, text)
-        answered = {"model": position} | analyse(models[position], text, thresholds[position])
-        if isinstance(second, int):
-            answered["second"] = beside(
-                short_names(names)[second], models[second], text, thresholds[second]
-            )
-        elif second and names[position] in twins:
-            twin, name = twins[names[position]].get(), f"{names[position]}, best-blind"
-            answered["second"] = beside(name, twin, text, None) if twin else {"is_training": True}
-        return answered
+        question = read_question(request.get_data(), len(catalogue.models), catalogue.served)
+        return catalogue.answer(question)
 
-    def beside(name: str, model: Model, text: str, threshold: float | None) -> dict[str, Any]:
-        return {"about": describe(name, model) | {"thresholds": None}} | analyse(
-            model, text, threshold
-        )
+    return app
+
+
+def _explain_refusals(app: Flask) -> None:
+    """Make every refusal a JSON object, with a sentence for the page to show under "error"."""
 
     @app.errorhandler(InputError)
     def malformed(error: InputError) -> _Refusal:
-        return {"error": str(error)}, 409 if isinstance(error, OutdatedPageError) else 400
+        return {"error": str(error)}, HTTPStatus.BAD_REQUEST
+
+    @app.errorhandler(OutdatedPageError)
+    def outdated(error: OutdatedPageError) -> _Refusal:
+        return {"error": str(error)}, HTTPStatus.CONFLICT
 
     @app.errorhandler(TooLongError)
     @app.errorhandler(RequestEntityTooLarge)
     def oversized(error: Exception) -> _Refusal:
-        return {"error": TOO_LONG}, 413
+        return {"error": TOO_LONG}, HTTPStatus.REQUEST_ENTITY_TOO_LARGE
 
     @app.errorhandler(SecurityError)
     def foreign_host(error: SecurityError) -> _Refusal:
-        return {"error": "The demo answers only as 127.0.0.1 or localhost."}, 400
+        return {"error": "The demo answers only as 127.0.0.1 or localhost."}, HTTPStatus.BAD_REQUEST
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> _Refusal:
-        return {"error": error.description or error.name}, error.code or 500
+        status = error.code or HTTPStatus.INTERNAL_SERVER_ERROR
+        return {"error": error.description or error.name}, status
 
-    @app.after_request
-    def with_headers(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
 
-    return app
+def _with_security_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response

@@ -29,6 +29,7 @@ def train_default_models(
 
 
 def _load(name: str, store: Store) -> tuple[Loader, Data]:
+    """Load a dataset from the data folder, or its sample if it is not there."""
     loader = Loader(store)
     try:
         return loader, loader.load(name)
@@ -37,8 +38,9 @@ def _load(name: str, store: Store) -> tuple[Loader, Data]:
         return _load(name, replace(store, sample=True))
 
 
-def _train(loader: Loader, data: Data, name: str) -> Model:
+def _train(loader: Loader, data: Data, recipe_name: str) -> Model:
+    """Train one recipe on all the training rows, and say so in the terminal."""
     origin = data.title if data.is_sample else f"real {data.title} data"
-    note(f"Training {name} on the {origin} ({counted(len(data.train), 'row')})")
-    data, (recipe,), _ = plan(loader, data, [name], cited=False)
-    return train(data, recipe)
+    note(f"Training {recipe_name} on the {origin} ({counted(len(data.train), 'row')})")
+    experiment = plan(loader, data, [recipe_name], cited=False)
+    return train(experiment.data, experiment.recipes[0])

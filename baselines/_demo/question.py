@@ -34,30 +34,55 @@ class Question(NamedTuple):
 
 
 def read_question(body: bytes, n_models: int, served: str) -> Question:
-    """Read a JSON object with the fields of `Question`, of which only the text is required."""
+    """Read a JSON object with the fields of `Question`, of which only the text is required.
+
+    `served` marks this start of the demo. A question that carries another mark is refused.
+    """
+    fields = _read_fields(body)
+    if fields.get("served", served) != served:
+        raise OutdatedPageError("The demo was restarted, perhaps with other models.")
+    if len(fields["text"]) > MAX_CHARS:
+        raise TooLongError(TOO_LONG)
+
+    model, second = fields.get("model"), fields.get("second")
+    _check_position("model", model, n_models)
+    if second != BLIND:
+        _check_position("second", second, n_models)
+
+    thresholds = fields.get("thresholds", [None for _ in range(n_models)])
+    _check_thresholds(thresholds, n_models)
+    return Question(fields["text"], model, thresholds, second)
+
+
+def _read_fields(body: bytes) -> dict[str, Any]:
+    """Parse the request, which must be a JSON object that holds a text."""
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError):
         raise InputError("The request is not valid JSON.") from None
-    if not isinstance(fields, dict) or not isinstance(text := fields.get("text"), str):
+    if not isinstance(fields, dict) or not isinstance(fields.get("text"), str):
         raise InputError('The request must be a JSON object with a string under "text".')
-    if fields.get("served", served) != served:
-        raise OutdatedPageError("The demo was restarted, perhaps with other models.")
-    if len(text) > MAX_CHARS:
-        raise TooLongError(TOO_LONG)
-    model, second = fields.get("model"), fields.get("second")
-    for name, own in {"model": model, "second": None if second == BLIND else second}.items():
-        if own is not None and not (type(own) is int and 0 <= own < n_models):
-            raise InputError(f'"{name}" must be null or a whole number from 0 to {n_models - 1}.')
-    thresholds = fields.get("thresholds", [None] * n_models)
+    return fields
+
+
+def _check_position(field: str, position: object, n_models: int) -> None:
+    """Refuse anything but None or the position of a model."""
+    # Not isinstance, which would take true and false for numbers.
+    is_position = type(position) is int and 0 <= position < n_models
+    if position is not None and not is_position:
+        raise InputError(f'"{field}" must be null or a whole number from 0 to {n_models - 1}.')
+
+
+def _check_thresholds(thresholds: object, n_models: int) -> None:
+    """Refuse anything but a list with a threshold, or None, for every model."""
     if not (
         isinstance(thresholds, list)
         and len(thresholds) == n_models
-        and all(map(_is_threshold, thresholds))
+        and all(_is_threshold(threshold) for threshold in thresholds)
     ):
         raise InputError('"thresholds" must list, for each model, null or a number from 0 to 1.')
-    return Question(text, model, thresholds, second)
 
 
 def _is_threshold(value: Any) -> bool:
+    """Tell whether a value is None or a number from 0 to 1."""
     return value is None or (type(value) in (int, float) and 0 <= value <= 1)

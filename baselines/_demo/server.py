@@ -23,7 +23,7 @@ HOST = "127.0.0.1"
 
 
 class _QuietHandler(WSGIRequestHandler):
-    def log(self, type: str, message: str, *args: Any) -> None:
+    def log(self, *args: Any, **kwargs: Any) -> None:
         """Log nothing: every keystroke is a request."""
 
 

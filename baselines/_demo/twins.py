@@ -8,20 +8,26 @@ from .._model import Model
 
 
 class Twin:
-    """A default model's `best-blind`."""
+    """A default model's `best-blind`: the same recipe and data, but it ignores groups' names."""
 
     def __init__(self, train: Callable[[], Model]) -> None:
-        self._train, self._started = train, Lock()
+        self._train = train
+        # Taken by the first request and never released, so that only one starts the training.
+        self._started = Lock()
         self._model: Future[Model] = Future()
 
     def get(self) -> Model | None:
-        """Return the model, or None while it trains."""
-        if self._started.acquire(blocking=False):
+        """Return the model, or None while it trains. The first call starts the training."""
+        is_first_call = self._started.acquire(blocking=False)
+        if is_first_call:
             # A daemon, so that Ctrl+C need not wait for it.
-            Thread(target=self._work, daemon=True).start()
-        return self._model.result() if self._model.done() else None
+            Thread(target=self._train_and_keep, daemon=True).start()
+        if not self._model.done():
+            return None
+        return self._model.result()
 
-    def _work(self) -> None:
+    def _train_and_keep(self) -> None:
+        """Train the model, and keep it, or the error that stopped it, for `get`."""
         try:
             self._model.set_result(self._train())
         except Exception as error:

@@ -63,7 +63,7 @@ def page(visit, models):
     return visit(models)
 
 
-def own_model(labels_of, recipe="word-lr", summarise=True):
+def word_model(labels_of, recipe="word-lr", summarise=True):
     """Train on rows in which each word always has the same labels."""
     texts = [f"the {word} {n}" for word in labels_of for n in range(10)]
     columns = list(zip(*(labels for labels in labels_of.values() for _ in range(10)), strict=True))
@@ -172,7 +172,7 @@ def test_emoji_do_not_shift_the_highlights(page):
 
 @pytest.mark.in_firefox_too
 def test_texts_labels_and_names_stay_text(visit):
-    page = visit({MARKUP: own_model({"rose": ("no",), "wasp": (MARKUP,)})})
+    page = visit({MARKUP: word_model({"rose": ("no",), "wasp": (MARKUP,)})})
     assert enter(page, f"wasp {MARKUP}") == MARKUP
     assert texts(page, "#highlights .text") == ["wasp", MARKUP]
     assert page.inner_text("#origin").startswith(MARKUP)
@@ -217,7 +217,7 @@ def test_a_stopped_server_is_explained(page):
 
 
 def test_an_svm_with_three_numbers_as_labels(visit):
-    page = visit({"mine": own_model({"rose": (0,), "wasp": (1,), "smog": (2,)}, "word-svm")})
+    page = visit({"mine": word_model({"rose": (0,), "wasp": (1,), "smog": (2,)}, "word-svm")})
     assert enter(page, "smog") == "2"
     assert [value[0] for value in texts(page, ".value")] == ["−", "−", "+"]
     assert "scores, not probabilities" in page.inner_text("#tree-hint")
@@ -227,7 +227,7 @@ def test_an_svm_with_three_numbers_as_labels(visit):
 
 
 def test_a_model_without_held_out_scores_has_no_slider(visit):
-    page = visit({"mine": own_model({"rose": (False,), "wasp": (True,)}, summarise=False)})
+    page = visit({"mine": word_model({"rose": (False,), "wasp": (True,)}, summarise=False)})
     assert enter(page, "wasp") == "True"
     assert page.is_hidden("#slider")
     assert "no held-out scores" in page.inner_text("#rule")
@@ -238,7 +238,7 @@ def test_a_model_without_held_out_scores_has_no_slider(visit):
 def test_long_labels_and_words_fit_a_phone(visit, models):
     long = "a long description of one kind of post, and_then_one_very_long_unbroken_word"
     nested = {f"w{b}{c}": ("bad", f"{b} {long}", f"{b}.{c} {long}") for b in "12" for c in "12"}
-    page = visit(models | {long: own_model({"rose": ("ok", None, None)} | nested)}, width=320)
+    page = visit(models | {long: word_model({"rose": ("ok", None, None)} | nested)}, width=320)
     for text in (CHINESE * 5, "abc" * 100):
         enter(page, text)
         assert not overflows(page)
@@ -268,7 +268,7 @@ def test_a_words_colour_includes_the_lexicon(page):
 @pytest.mark.in_firefox_too
 def test_a_restart_with_other_models_is_noticed_unasked(page):
     enter(page, "wasp")
-    page.restart_with({"mine": own_model({"rose": ("no",), "wasp": ("sting",)})})
+    page.restart_with({"mine": word_model({"rose": ("no",), "wasp": ("sting",)})})
     page.wait_for_selector("#verdict:text-is('sting')")
     assert texts(page, "#model option") == ["By language", "mine (en)"]
     assert SAMPLE_NOTICE not in page.inner_text("#origin")
@@ -304,16 +304,17 @@ def test_a_harmless_text_looks_harmless_and_an_empty_box_has_no_verdict(page):
     assert enter(page, "thanks for the lovely talk") == "NOT"
     assert colour() != flagged
     assert page.inner_text("#spelled") == "Not flagged: not offensive"
-    assert ["not reached" in own for own in texts(page, "#levels label")] == [False, True, True]
+    assert ["not reached" in level for level in texts(page, "#levels label")] == [False, True, True]
     assert enter(page, " ") == ""
     assert page.is_hidden("#tree")
 
 
 def test_the_step_from_scores_to_a_probability_adds_up(page):
     enter(page, "those people are wrong")
-    own, *every = (math.exp(float(x.replace("−", "-"))) for x in texts(page, "#step sup"))
+    scores = [float(score.replace("−", "-")) for score in texts(page, "#step sup")]
+    numerator, *denominator = map(math.exp, scores)
     shown = int(re.search(r"(\d+)%", page.inner_text("#step"))[1])
-    assert shown == pytest.approx(100 * own / sum(every), abs=1)
+    assert shown == pytest.approx(100 * numerator / sum(denominator), abs=1)
 
 
 def test_a_label_that_wins_by_its_offset_says_so(visit, sample_models):
@@ -331,7 +332,7 @@ def test_rounding_never_contradicts_the_verdict(page, models):
         text: explain(models["olid"], text).levels[0].probabilities["OFF"]
         for text in load_dataset("olid", "test", sample=True)["text"]
     }
-    text = next(own for own, chance in chances.items() if 0.1 < chance < round(chance, 2))
+    text = next(post for post, chance in chances.items() if 0.1 < chance < round(chance, 2))
     enter(page, text)
     assert enter(page, f"{round(chances[text], 2):g}", "#slider") == "NOT"
     shown, limit = map(float, re.findall(r"\d\.?\d*", page.inner_text("#rule")))
@@ -354,7 +355,7 @@ def test_the_slider_stays_in_view_and_in_place(visit, offlang, tmp_path):
 def test_arabic_runs_from_the_right(page):
     enter(page, "صباح الخير يا صديقي")
     for words in ("#tokens li", "#highlights .word"):
-        lefts = [own.bounding_box()["x"] for own in page.locator(words).all()]
+        lefts = [word.bounding_box()["x"] for word in page.locator(words).all()]
         assert len(lefts) == 4
         assert lefts == sorted(lefts, reverse=True)
 

@@ -3,20 +3,22 @@
 import { byId } from "./dom.js";
 
 const GONE = "The demo does not answer. Is “offlang demo” still running? This page keeps trying.";
+// The status with which a restarted server refuses a page that lists the earlier models.
+const OUTDATED = 409;
 // In milliseconds. An idle page asks again, which is how it notices a restart.
 const SLOW = 300;
 const GIVE_UP = 10_000;
 const RETRY = 1000;
 const IDLE = 3000;
 
-// Returns the function to call when the question has changed.
+// Keeps asking `question()`, and hands what comes back to the functions whose names start with
+// "on". Returns the function to call when the question has changed.
 export function connect({ isPaused, question, onCatalogue, onAnswer, onProblem }) {
   let hasCatalogue = false;
   let isAsking = false;
   let hasChanged = false;
-  let lastReply = null;
+  let lastExchange = null;
   let nextTry = null;
-  let waiting = null;
 
   // One request at a time: answers cannot overtake each other, and fast typing builds no queue.
   async function keepAsking() {
@@ -29,60 +31,76 @@ export function connect({ isPaused, question, onCatalogue, onAnswer, onProblem }
       pause = isPaused() ? RETRY : await ask();
     } while (hasChanged);
     isAsking = false;
-    clearTimeout(waiting);
-    waiting = null;
-    byId("main").ariaBusy = false;
-    byId("main").classList.remove("waiting");
+    markIdle();
     nextTry = setTimeout(keepAsking, pause);
   }
 
-  // Returns how long to wait before asking again.
+  // Asks once, and returns how long to wait before asking again.
   async function ask() {
-    let asked, status, reply;
+    let asked, reply;
     try {
       if (!hasCatalogue) {
-        onCatalogue(JSON.parse((await request("/models")).reply));
+        const catalogue = await request("/models");
+        onCatalogue(catalogue.body);
         hasCatalogue = true;
       }
       asked = question();
-      ({ status, reply } = await request("/analyse", asked));
+      reply = await post("/analyse", asked);
     } catch {
-      lastReply = null;
+      lastExchange = null;
       onProblem(GONE);
       return RETRY;
     }
-    if (status === 409) {
+    if (reply.status === OUTDATED) {
       hasCatalogue = false;
-      lastReply = null;
+      lastExchange = null;
       refresh();
       return RETRY;
     }
-    const answer = JSON.parse(reply);
+    handOver(asked, reply.body);
+    return reply.body.second?.is_training ? RETRY : IDLE;
+  }
+
+  function handOver(asked, answer) {
     // Drawing the same answer again would lose the reader's selection.
-    const seen = JSON.stringify(asked) + reply;
-    if (seen !== lastReply) answer.error ? onProblem(answer.error) : onAnswer(answer, asked);
-    lastReply = seen;
-    return answer.second?.is_training ? RETRY : IDLE;
+    const exchange = JSON.stringify([asked, answer]);
+    if (exchange === lastExchange) return;
+    lastExchange = exchange;
+    if (answer.error) onProblem(answer.error);
+    else onAnswer(answer, asked);
   }
 
   function refresh() {
     hasChanged = true;
-    byId("main").ariaBusy = true;
-    waiting ??= setTimeout(() => byId("main").classList.add("waiting"), SLOW);
+    markBusy();
     keepAsking();
   }
 
   return refresh;
 }
 
-async function request(path, body) {
-  const post = body && {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  };
-  const response = await fetch(path, { ...post, signal: AbortSignal.timeout(GIVE_UP) });
-  // Whatever else may have taken the port is no demo.
-  if (!response.headers.get("Content-Type")?.includes("json")) throw new TypeError("not JSON");
-  return { status: response.status, reply: await response.text() };
+let slowTimer = null;
+
+// The page says that it is waiting only if the answer is slow, so that it does not flicker.
+function markBusy() {
+  byId("main").ariaBusy = true;
+  slowTimer ??= setTimeout(() => byId("main").classList.add("waiting"), SLOW);
+}
+
+function markIdle() {
+  clearTimeout(slowTimer);
+  slowTimer = null;
+  byId("main").ariaBusy = false;
+  byId("main").classList.remove("waiting");
+}
+
+function post(path, body) {
+  const headers = { "Content-Type": "application/json" };
+  return request(path, { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+// Throws if the reply is not JSON: whatever else may have taken the port is no demo.
+async function request(path, options) {
+  const response = await fetch(path, { ...options, signal: AbortSignal.timeout(GIVE_UP) });
+  return { status: response.status, body: await response.json() };
 }

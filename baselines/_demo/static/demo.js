@@ -12,15 +12,14 @@ let thresholds = [];
 let shown = null;
 let isComposing = false;
 
-const position = (value) => (value === "" ? null : value === "blind" ? value : Number(value));
 const refresh = connect({
   // Half-typed pinyin is not the text, and would switch to the English model.
   isPaused: () => isComposing,
   question: () => ({
     served: catalogue.served,
     text: byId("text").value,
-    model: position(byId("model").value),
-    second: position(byId("second").value),
+    model: chosenIn("model"),
+    second: chosenIn("second"),
     thresholds,
   }),
   onCatalogue: useCatalogue,
@@ -28,33 +27,51 @@ const refresh = connect({
   onProblem: showProblem,
 });
 
-function useCatalogue(fresh) {
+// Returns a menu's choice as the server takes it: null, "blind" or a model's position.
+function chosenIn(menuId) {
+  const { value } = byId(menuId);
+  if (value === "") return null;
+  return value === "blind" ? value : Number(value);
+}
+
+function useCatalogue(newCatalogue) {
   const isFirst = catalogue === null;
-  const { models, examples, has_twins: hasTwins } = (catalogue = fresh);
-  thresholds = models.map(() => null);
-  const options = () => models.map((model, at) => Object.assign(
-    new Option(`${model.short_name} (${model.language})`, at),
-    { title: model.name },
-  ));
-  byId("model").replaceChildren(new Option("By language", ""), ...options());
-  byId("second").replaceChildren(
-    new Option("None", ""),
-    ...(hasTwins ? [new Option("best-blind, on the same data", "blind")] : []),
-    ...(models.length > 1 ? options() : []),
-  );
-  byId("second-chooser").hidden = byId("second").length === 1;
-  byId("examples").replaceChildren(...examples.map((example) => Object.assign(
-    element("button", "", example.title),
-    { type: "button", lang: example.language, onclick: () => useExample(example) },
-  )));
-  if (isFirst) byId("text").value ||= examples[0].text;
+  catalogue = newCatalogue;
+  thresholds = catalogue.models.map(() => null);
+  fillMenus();
+  byId("examples").replaceChildren(...catalogue.examples.map(drawExample));
+  if (isFirst) byId("text").value ||= catalogue.examples[0].text;
+}
+
+function fillMenus() {
+  const { models, has_twins: hasTwins } = catalogue;
+  byId("model").replaceChildren(new Option("By language", ""), ...models.map(drawOption));
+  const second = byId("second");
+  second.replaceChildren(new Option("None", ""));
+  if (hasTwins) second.append(new Option("best-blind, on the same data", "blind"));
+  if (models.length > 1) second.append(...models.map(drawOption));
+  byId("second-chooser").hidden = second.length === 1;
+}
+
+function drawOption(model, position) {
+  const option = new Option(`${model.short_name} (${model.language})`, position);
+  option.title = model.name;
+  return option;
+}
+
+function drawExample(example) {
+  const button = element("button", "", example.title);
+  button.type = "button";
+  button.lang = example.language;
+  button.addEventListener("click", () => useExample(example));
+  return button;
 }
 
 function useExample({ text, dataset, language }) {
   const { models } = catalogue;
-  const chosen = models[byId("model").value] ?? models.find((own) => own.language === language);
+  const chosen = models[chosenIn("model")] ?? models.find((model) => model.language === language);
   if (dataset && chosen?.dataset !== dataset) {
-    byId("model").value = models.findIndex((own) => own.dataset === dataset);
+    byId("model").value = models.findIndex((model) => model.dataset === dataset);
   }
   byId("text").value = text;
   refresh();
@@ -83,13 +100,16 @@ function show(answer, { text }) {
   showPair(model, answer, isEmpty);
 }
 
-function exampleNote(text, { is_flagged: isFlagged }) {
-  const example = catalogue.examples.find((own) => own.text === text);
+// Says what to notice in an example and how the model did, or nothing for any other text.
+function exampleNote(text, answer) {
+  const example = catalogue.examples.find((candidate) => candidate.text === text);
   if (!example) return "";
-  const outcome = example.is_harmless
-    ? (isFlagged ? "flags it: a false alarm" : "rightly lets it pass")
-    : (isFlagged ? "flags it" : "lets it pass: a miss, unless it looks for something else");
-  return `${example.note} This model ${outcome}.`;
+  return `${example.note} This model ${outcome(example, answer.is_flagged)}.`;
+}
+
+function outcome(example, isFlagged) {
+  if (example.is_harmless) return isFlagged ? "flags it: a false alarm" : "rightly lets it pass";
+  return isFlagged ? "flags it" : "lets it pass: a miss, unless it looks for something else";
 }
 
 function moveThreshold(threshold) {
@@ -99,7 +119,9 @@ function moveThreshold(threshold) {
   refresh();
 }
 
-byId("text").addEventListener("input", (event) => event.isComposing || refresh());
+byId("text").addEventListener("input", (event) => {
+  if (!event.isComposing) refresh();
+});
 byId("text").addEventListener("compositionstart", () => { isComposing = true; });
 byId("text").addEventListener("compositionend", () => {
   isComposing = false;

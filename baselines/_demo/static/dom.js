@@ -2,6 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 
+// Returns a new element. A child is another element, or a string that becomes plain text.
 export function element(tag, className, ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
@@ -16,14 +17,17 @@ export function setText(id, text) {
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
+// Writes a number with its sign, unless it rounds to zero.
 export function signed(number, digits = 2) {
   const size = Math.abs(number).toFixed(digits);
-  return Number(size) === 0 ? size : (number < 0 ? "−" : "+") + size;
+  if (Number(size) === 0) return size;
+  return number < 0 ? `−${size}` : `+${size}`;
 }
 
-// By most letters, not by the first: a post in Arabic may well start with a mention.
+// Goes by most letters, not by the first: a post in Arabic may well start with a mention.
 export function directionOf(text) {
-  const count = (letters) => text.match(letters)?.length ?? 0;
+  const count = (pattern) => text.match(pattern)?.length ?? 0;
+  const letters = count(/\p{L}/gu);
   const rightToLeft = count(/[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/gu);
-  return 2 * rightToLeft > count(/\p{L}/gu) ? "rtl" : "ltr";
+  return rightToLeft > letters / 2 ? "rtl" : "ltr";
 }

@@ -8,23 +8,30 @@ export function showPair(model, answer, isEmpty) {
   const { second } = answer;
   byId("pair").hidden = !second || isEmpty;
   setText("pair-hint", second?.is_training ? "Training it now, which takes a few seconds…" : "");
-  const both = second?.about
-    ? [side(model.short_name, model, answer), side(second.about.name, second.about, second)]
-    : [];
-  byId("sides").replaceChildren(...both);
+  byId("sides").replaceChildren();
+  if (!second || second.is_training) return;
+  byId("sides").append(
+    drawSide(model.short_name, model, answer),
+    drawSide(second.about.name, second.about, second),
+  );
 }
 
-function side(name, model, answer) {
+// Returns one model's name, verdict and first-level evidence.
+function drawSide(name, model, answer) {
   const [evidence] = answer.evidence;
   const words = element("p", "words", ...highlighted(evidence));
   words.dir = directionOf(evidence.words.map((word) => word.text).join(""));
-  const chance = model.probabilistic ? `Probability of a flag: ${percent(answer.flag_probability)}` : "";
   return element(
     "div",
     "side",
     element("h3", "", name),
     element("p", answer.is_flagged ? "badge" : "badge harmless", spelledOut(model, answer)),
     words,
-    element("p", "hint", answer.warning ? `Careful: ${answer.warning}.` : chance),
+    element("p", "hint", hintFor(model, answer)),
   );
+}
+
+function hintFor(model, answer) {
+  if (answer.warning) return `Careful: ${answer.warning}.`;
+  return model.probabilistic ? `Probability of a flag: ${percent(answer.flag_probability)}` : "";
 }

@@ -1,91 +1,118 @@
-// The path through the label tree.
+// The path through the label tree. A fork is one level's labels under one label of its parent.
 
 import { byId, element, percent, setText, signed } from "./dom.js";
 
 export function showTree(model, answer, isEmpty) {
   const { forks } = answer;
   const roots = forks.filter((fork) => fork.under === null);
+  const paths = roots.map((fork) => pathFrom(model, forks, fork));
   byId("tree").replaceChildren(...roots.map((fork) => drawFork(model, forks, fork)));
-  setText("verdict", isEmpty ? "" : roots.map((fork) => pathFrom(model, forks, fork)).join("; "));
+  setText("verdict", isEmpty ? "" : paths.join("; "));
   byId("verdict").className = answer.is_flagged ? "badge" : "badge harmless";
   setText("spelled", isEmpty ? "" : spelledOut(model, answer));
   setText("tree-hint", hints(model, forks).join(" "));
 }
 
+// Returns the verdict in words, such as "Flagged: offensive, targeted, a group".
 export function spelledOut(model, { forks, is_flagged: isFlagged }) {
-  const words = forks.filter((fork) => fork.reached).map(({ level, chosen }) => {
+  const meanings = forks.filter((fork) => fork.reached).map(({ level, chosen }) => {
     const label = model.tasks[level].labels[chosen];
     return label.meaning || label.name;
   });
-  return `${isFlagged ? "Flagged" : "Not flagged"}: ${words.join(", ")}`;
+  return `${isFlagged ? "Flagged" : "Not flagged"}: ${meanings.join(", ")}`;
 }
 
-const forksUnder = (model, forks, level, code) =>
-  forks.filter((fork) => model.tasks[fork.level].parent === level && fork.under === code);
+// Returns the forks that hang under one label of one level.
+function forksUnder(model, forks, level, code) {
+  return forks.filter((fork) => model.tasks[fork.level].parent === level && fork.under === code);
+}
 
+// Returns the labels chosen from a fork downwards, such as "OFF → TIN → GRP".
 function pathFrom(model, forks, fork) {
   const label = model.tasks[fork.level].labels[fork.chosen].name;
   const below = forksUnder(model, forks, fork.level, fork.chosen)
     .filter((child) => child.reached)
     .map((child) => pathFrom(model, forks, child));
-  return below.length ? `${label} → ${below.join(" + ")}` : label;
+  return below.length > 0 ? `${label} → ${below.join(" + ")}` : label;
 }
 
 function drawFork(model, forks, fork) {
-  const task = model.tasks[fork.level];
-  const notes = [task.meaning];
-  if (!fork.reached) notes.push("not reached");
-  else if (fork.under !== null && model.probabilistic) {
-    notes.push(`${percent(fork.overall)} overall`);
-  }
-  const title = element("p", "task", element("b", "", task.name), ...notes.filter(Boolean).map(
-    (note) => ` · ${note}`,
-  ));
-  const items = fork.labels.map((code, place) => element(
-    "li",
-    "",
-    drawLabel(model, task.labels[code], fork.values[place], fork.reached && code === fork.chosen),
-    ...forksUnder(model, forks, fork.level, code).map((child) => drawFork(model, forks, child)),
-  ));
+  const branches = fork.labels.map((code, place) => {
+    const children = forksUnder(model, forks, fork.level, code);
+    const drawnChildren = children.map((child) => drawFork(model, forks, child));
+    return element("li", "", drawLabel(model, fork, place), ...drawnChildren);
+  });
   const className = fork.reached ? "fork reached" : "fork";
-  return element("div", className, title, element("ul", "", ...items));
+  return element("div", className, drawTitle(model, fork), element("ul", "", ...branches));
 }
 
-function drawLabel(model, label, value, isChosen) {
-  const bar = element("span", "bar");
-  bar.style.setProperty("--share", value);
+function drawTitle(model, fork) {
+  const task = model.tasks[fork.level];
+  const title = element("p", "task", element("b", "", task.name));
+  if (task.meaning) title.append(` · ${task.meaning}`);
+  if (!fork.reached) {
+    title.append(" · not reached");
+  } else if (fork.under !== null && model.probabilistic) {
+    title.append(` · ${percent(fork.overall)} overall`);
+  }
+  return title;
+}
+
+// Returns the row of the label at one place in a fork: a tick if chosen, its name and its figure.
+function drawLabel(model, fork, place) {
+  const code = fork.labels[place];
+  const label = model.tasks[fork.level].labels[code];
+  const isChosen = fork.reached && code === fork.chosen;
   return element(
     "div",
     isChosen ? "label chosen" : "label",
     element("span", "tick", isChosen ? "✓" : ""),
     element("span", "name", element("b", "", label.name), " ", label.meaning),
-    model.probabilistic ? bar : "",
-    element("span", "value", model.probabilistic ? percent(value) : signed(value)),
+    ...drawFigure(model, fork.values[place]),
   );
 }
 
+// Returns a probability with its bar, or an SVM's score alone.
+function drawFigure(model, value) {
+  if (!model.probabilistic) return [element("span", "value", signed(value))];
+  const bar = element("span", "bar");
+  bar.style.setProperty("--share", value);
+  return [bar, element("span", "value", percent(value))];
+}
+
+// Returns the sentences that say how to read the tree's figures.
 function hints(model, forks) {
-  const said = [];
-  if (!model.probabilistic) said.push("This model gives scores, not probabilities.");
-  else if (forks.some((fork) => fork.under !== null)) {
-    said.push("Each probability assumes the label above it.");
+  const sentences = [];
+  if (!model.probabilistic) {
+    sentences.push("This model gives scores, not probabilities.");
+  } else if (forks.some((fork) => fork.under !== null)) {
+    sentences.push("Each probability assumes the label above it.");
   }
-  return [...said, ...forks.filter((fork) => fork.reached).flatMap((fork) => upset(model, fork))];
+  for (const fork of forks) {
+    const chosenValue = fork.values[fork.labels.indexOf(fork.chosen)];
+    const isUpset = fork.reached && chosenValue < Math.max(...fork.values);
+    if (isUpset) sentences.push(explainUpset(model, fork));
+  }
+  return sentences;
 }
 
 // Says why a label wins although another is likelier.
-function upset(model, { level, labels, values, chosen, scores, offsets }) {
-  const [winner, likeliest] = [labels.indexOf(chosen), values.indexOf(Math.max(...values))];
-  if (values[winner] >= values[likeliest]) return [];
+function explainUpset(model, { level, labels, values, chosen, scores, offsets }) {
+  const winner = labels.indexOf(chosen);
+  const likeliest = values.indexOf(Math.max(...values));
   const name = (place) => model.tasks[level].labels[labels[place]].name;
   const total = (place) => scores[place] + offsets[place];
-  const behind = `“${name(winner)}” is less likely than “${name(likeliest)}”, but wins by`;
-  if (level === 0 && (labels.length === 2 || total(winner) < total(likeliest))) {
-    return [`${behind} the threshold.`];
-  }
-  const sum = (place) => `${signed(scores[place])} ${signed(offsets[place])} = ${signed(total(place))}`;
-  return [
-    `${behind} its offset: a fixed amount added to a label’s score, which gives rare labels a ` +
-      `chance and so raises macro-F1. Score and offset make ${sum(winner)}, against ${sum(likeliest)}.`,
-  ];
+  const sum = (place) =>
+    `${signed(scores[place])} ${signed(offsets[place])} = ${signed(total(place))}`;
+
+  const opening = `“${name(winner)}” is less likely than “${name(likeliest)}”, but wins by`;
+  // With two labels the first level's offset is a threshold. With more, only the slider can
+  // make a label win that is behind even with its offset.
+  const isByThreshold = level === 0 && (labels.length === 2 || total(winner) < total(likeliest));
+  if (isByThreshold) return `${opening} the threshold.`;
+  return (
+    `${opening} its offset: a fixed amount added to a label’s score, which gives rare labels a ` +
+    "chance and so raises macro-F1. " +
+    `Score and offset make ${sum(winner)}, against ${sum(likeliest)}.`
+  );
 }
