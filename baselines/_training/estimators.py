@@ -1,6 +1,6 @@
 """A user's scikit-learn estimator, fitted per task as the recipes are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +10,14 @@ from sklearn.base import clone
 
 from .._base.arrays import Floats, Ints
 from .._base.errors import InputError
+from .._base.notes import warn
 from .._taxonomy import NONE, Task, Taxonomy
 from .fitting import fitting_alone
 
 
 @dataclass(frozen=True, eq=False)
 class Estimator:
-    """Anything with `fit` and `predict` that takes a list of texts. It is cloned, never fitted."""
+    """Anything with `fit` and `predict` that takes a list of texts. Only its clones are fitted."""
 
     name: str
     estimator: Any
@@ -25,36 +26,96 @@ class Estimator:
         if not (hasattr(self.estimator, "fit") and hasattr(self.estimator, "predict")):
             raise InputError(f"{self.name} is neither a recipe's name nor has it fit and predict")
 
+    def warn_if_seed_is_fixed(self) -> None:
+        """Say why several seeds may give one and the same score."""
+        fixed = [name for name, seed in _random_states(self.estimator).items() if seed is not None]
+        if fixed:
+            warn(
+                f"{self.name} has a fixed {fixed[0]}, which the seeds do not override, so its sd "
+                "leaves out that source of chance and may be .000. Set it to None, and each run "
+                "will use its own seed"
+            )
+
     def rank(
         self, taxonomy: Taxonomy, texts: Sequence[str], codes: Ints, unseen: list[str], seed: int
     ) -> Floats:
-        """Return unseen texts by labels, highest for the label that the estimator prefers."""
-        levels = []
-        for task, own in zip(taxonomy, codes.T, strict=True):
-            rows = np.flatnonzero(own != NONE).tolist()
-            levels.append(self._rank(task, [texts[row] for row in rows], own[rows], unseen, seed))
-        return np.hstack(levels)
+        """Fit a clone for each task, on the rows where that task applies.
 
-    def _rank(
+        Return unseen texts by labels, with higher numbers for the labels that it prefers.
+        """
+        ranks_by_task = []
+        for task, task_codes in zip(taxonomy, codes.T, strict=True):
+            rows = np.flatnonzero(task_codes != NONE).tolist()
+            task_texts = [texts[row] for row in rows]
+            ranks_by_task.append(self._rank_task(task, task_texts, task_codes[rows], unseen, seed))
+        return np.hstack(ranks_by_task)
+
+    def _rank_task(
         self, task: Task, texts: list[str], codes: Ints, unseen: list[str], seed: int
     ) -> Floats:
-        sizes = np.bincount(codes, minlength=len(task.labels))
-        ranks = np.tile(sizes / (len(codes) + 1), (len(unseen), 1))
-        if np.count_nonzero(sizes) < 2:
+        """Rank one task's labels: the predicted one first, then by score, then by frequency.
+
+        The lower ranks decide where the level above rules the predicted label out.
+        """
+        rows_per_label = np.bincount(codes, minlength=len(task.labels))
+        # Each share is under 1, so it only breaks ties between the whole ranks added below.
+        ranks = np.tile(rows_per_label / (len(codes) + 1), (len(unseen), 1))
+        n_seen_labels = np.count_nonzero(rows_per_label)
+        if n_seen_labels < 2:
             return ranks
-        model = clone(self.estimator, safe=False)
-        settings = model.get_params() if hasattr(model, "get_params") else {}
-        if unset := [
-            own for own in settings if own.endswith("random_state") and settings[own] is None
-        ]:
-            model.set_params(**dict.fromkeys(unset, seed))
+
+        model = self._seeded_clone(seed)
         with fitting_alone():
             model.fit(texts, task.decode(codes))
-        alone = Taxonomy(Task(task.name, task.labels))
-        # Its scores say what it prefers where the level above rules its own answer out.
-        scoring = getattr(model, "predict_proba", None) or getattr(model, "decision_function", None)
-        if scoring and np.count_nonzero(sizes) > 2 and hasattr(model, "classes_"):
-            ranks[:, alone.encode([model.classes_])[:, 0]] += rankdata(scoring(unseen), axis=1)
-        chosen = alone.encode([list(model.predict(unseen))])[:, 0]
-        ranks[np.arange(len(unseen)), chosen] = len(task.labels) + 1
+        predicted = _encode(task, model.predict(unseen))
+        scores = _scores_by_class(model, unseen) if n_seen_labels > 2 else None
+        if scores is not None:
+            ranks[:, _encode(task, model.classes_)] += rankdata(scores, axis=1)
+        ranks[np.arange(len(unseen)), predicted] = len(task.labels) + 1
         return ranks
+
+    def _seeded_clone(self, seed: int) -> Any:
+        """Return an unfitted copy, with the seed wherever a `random_state` is left at None."""
+        model = clone(self.estimator, safe=False)
+        unset = [name for name, value in _random_states(model).items() if value is None]
+        if unset:
+            model.set_params(**dict.fromkeys(unset, seed))
+        return model
+
+
+def _random_states(model: Any) -> dict[str, Any]:
+    """Return every `random_state` among the parameters, those of a pipeline's steps included."""
+    parameters = model.get_params() if hasattr(model, "get_params") else {}
+    return {name: value for name, value in parameters.items() if name.endswith("random_state")}
+
+
+def _encode(task: Task, labels: Iterable[Any]) -> Ints:
+    """Return each label's position among the task's labels."""
+    return Taxonomy(Task(task.name, task.labels)).encode([list(labels)])[:, 0]
+
+
+def _scores_by_class(model: Any, texts: list[str]) -> Floats | None:
+    """Return texts by `model.classes_`, or None if the fitted model has no such scores."""
+    if not hasattr(model, "classes_"):
+        return None
+    if hasattr(model, "predict_proba"):
+        scores = model.predict_proba(texts)
+    elif hasattr(model, "decision_function"):
+        classifier = _last_step(model)
+        if getattr(classifier, "decision_function_shape", None) == "ovo":
+            # SVC would score each pair of classes. This changes only how it reports its scores.
+            classifier.decision_function_shape = "ovr"
+        scores = model.decision_function(texts)
+    else:
+        return None
+    has_column_per_class = np.shape(scores) == (len(texts), len(model.classes_))
+    return np.asarray(scores) if has_column_per_class else None
+
+
+def _last_step(model: Any) -> Any:
+    """Return the classifier inside fitted pipelines and parameter searches."""
+    if hasattr(model, "steps"):
+        return _last_step(model.steps[-1][1])
+    if hasattr(model, "best_estimator_"):
+        return _last_step(model.best_estimator_)
+    return model
