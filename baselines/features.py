@@ -76,15 +76,18 @@ class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
     def transform(self, X: Iterable[str]) -> Sparse:
         """Count the learned n-grams."""
         check_is_fitted(self, "_grams")
-        self._trie = self._trie or Trie(self._grams)
+        if self._trie is None:
+            self._trie = Trie(self._grams)
         symbols, lengths, words = self._symbols(X)
-        return _per_text(gather(self._trie.find(symbols), lengths, len(self._grams)), words)
+        hits = self._trie.find(symbols)
+        return _per_text(gather(hits, lengths, len(self._grams)), words)
 
     def get_feature_names_out(self, input_features: Any = None) -> Labels:
         """Return the n-gram of each column."""
         check_is_fitted(self, "_grams")
         names = spell_chars(self._grams)
         if self.analyzer == "char_wb":
+            # A very short word was padded with more spaces than CountVectorizer shows.
             names = [name.rstrip(" ") + " " if name.endswith("  ") else name for name in names]
         return np.array(names, dtype=object)
 
@@ -93,33 +96,48 @@ class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
         """Each n-gram's column."""
         check_is_fitted(self, "_grams")
         if self._vocabulary is None:
-            self._vocabulary = {name: i for i, name in enumerate(self.get_feature_names_out())}
+            names = self.get_feature_names_out()
+            self._vocabulary = {name: column for column, name in enumerate(names)}
         return self._vocabulary
 
     def __getstate__(self) -> dict[str, Any]:
-        state: dict[str, Any] = super().__getstate__()
-        return state | dict.fromkeys(state.keys() & {"_trie", "_vocabulary"})
+        """Leave out of a pickle what can be rebuilt from the n-grams."""
+        state = dict(super().__getstate__())
+        if "_grams" in state:
+            state.update(_trie=None, _vocabulary=None)
+        return state
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_grams")
 
     def _symbols(self, X: Iterable[str]) -> tuple[Ints, Ints, Tokens | None]:
-        texts = [text.lower() for text in as_texts(X)] if self.lowercase else as_texts(X)
+        """Return the characters to search, the length of each stretch of them, and any words.
+
+        For "char" a stretch is a text. For "char_wb" it is a distinct word, and the words say
+        which text holds which.
+        """
+        texts = as_texts(X)
+        if self.lowercase:
+            texts = [text.lower() for text in texts]
         if self.analyzer == "char":
             texts = [_WHITESPACE_RUN.sub(" ", text) for text in texts]
-            lengths = np.array([len(text) + 1 for text in texts], dtype=np.int64)
+            lengths: Ints = np.array([len(text) + 1 for text in texts], dtype=np.int64)
             symbols = char_symbols("\n".join([*texts, ""]))
             symbols[np.cumsum(lengths) - 1] = 0
             return symbols, lengths, None
         words = Tokens.number(map(str.split, texts))
         # CountVectorizer counts a word that is shorter than the shortest n-gram once, whole.
-        return *padded_chars(words.types, at_least=self.ngram_range[0]), words
+        symbols, lengths = padded_chars(words.types, at_least=self.ngram_range[0])
+        return symbols, lengths, words
 
 
 def _per_text(found: Sparse, words: Tokens | None) -> Sparse:
-    """Add up the hits."""
-    counts = (
-        identity(found.shape[0], np.int32, "csr") if words is None else words.matrix()
-    ) @ found
+    """Add up the hits by text. `found` has a row for each distinct word, or else for each text."""
+    if words is None:
+        # Multiplying adds up the entries that share a cell, and is quicker than sorting them.
+        texts_by_stretches = identity(found.shape[0], np.int32, "csr")
+    else:
+        texts_by_stretches = words.matrix()
+    counts = texts_by_stretches @ found
     counts.data = counts.data.astype(np.int64)
     return counts

@@ -10,14 +10,18 @@ from .._learners.folds import Folds, Ties, make_folds
 
 
 def outer_folds(data: Data, split: str, seed: int) -> Folds:
-    """Return positions in `data.all_rows(split)`. A known dataset keeps its standard folds."""
+    """Return pairs of training rows and scored rows, as positions in `data.all_rows(split)`.
+
+    A test set gives one pair. Cross-validation keeps copies of a text in one fold, except in a
+    known dataset, whose standard folds take no notice of them.
+    """
     rows = data.train
     if split not in CROSS_VALIDATED:
-        return [(np.arange(len(rows)), len(rows) + np.arange(len(data.scored_rows(split))))]
+        scored = len(rows) + np.arange(len(data.scored_rows(split)))
+        return [(np.arange(len(rows)), scored)]
     copies = originals(rows.texts) if data.is_users else np.arange(len(rows))
-    return make_folds(
-        rows.codes, seed, Ties(copies, rows.groups if split == "grouped-cv" else None)
-    )
+    groups = rows.groups if split == "grouped-cv" else None
+    return make_folds(rows.codes, seed, Ties(copies, groups))
 
 
 def fold_numbers(data: Data, split: str, seed: int) -> Ints:

@@ -18,11 +18,14 @@ Weighting: TypeAlias = Literal["counts", "tfidf", "totals"]
 
 @dataclass(frozen=True, eq=False)
 class Block(Pickled):
-    """A fitted block.
+    """A vocabulary, and the rule that turns its counts into features.
 
-    "counts" leaves counts as they are. "tfidf" is sublinear TF-IDF with rows of length `scale`;
-    `table` holds the IDF. "totals" is `scale` times the log of one plus each group's hits;
-    `table` is terms by groups.
+    The weighting is one of:
+
+    - "counts": each count times `scale`. `table` is not used.
+    - "tfidf": sublinear TF-IDF, with each row scaled to the length `scale`. `table` is the IDF.
+    - "totals": one feature for each group of terms, which is `scale` times the log of one plus
+      the group's hits. `table` is terms by groups, and true where a group holds a term.
     """
 
     vocabulary: Vocabulary
@@ -34,13 +37,15 @@ class Block(Pickled):
     @property
     def width(self) -> int:
         """The number of features."""
-        return int(self.table.shape[1]) if self.weighting == "totals" else len(self.vocabulary)
+        if self.weighting == "totals":
+            return int(self.table.shape[1])
+        return len(self.vocabulary)
 
     def weigh(self, counts: Sparse) -> Sparse:
         """Turn counts of the vocabulary into features."""
         if self.weighting == "totals":
             return csr_matrix(self._totals(counts))
-        values, row_scales = self._entries(counts)
+        values, row_scales = self._values_and_row_scales(counts)
         values *= np.repeat(row_scales, np.diff(counts.indptr))
         return csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)
 
@@ -48,18 +53,24 @@ class Block(Pickled):
         """Return `weigh(counts) @ weights`, scaling the product instead of every entry."""
         if self.weighting == "totals":
             return np.asarray(self._totals(counts) @ weights)
-        values, row_scales = self._entries(counts)
+        values, row_scales = self._values_and_row_scales(counts)
         unscaled = csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)
         return np.asarray(unscaled @ weights * row_scales[:, None])
 
     def _totals(self, counts: Sparse) -> Floats:
-        return np.asarray(self.scale * np.log1p(counts @ self._group_matrix))
+        """Return texts by groups: the features of a "totals" block."""
+        hits_per_group = counts @ self._terms_by_groups
+        return np.asarray(self.scale * np.log1p(hits_per_group))
 
     @cached_property
-    def _group_matrix(self) -> Floats:
+    def _terms_by_groups(self) -> Floats:
         return np.asarray(self.table, dtype=np.float64)
 
-    def _entries(self, counts: Sparse) -> tuple[Floats, Floats]:
+    def _values_and_row_scales(self, counts: Sparse) -> tuple[Floats, Floats]:
+        """Return a value for each stored count, and a factor for each row.
+
+        A feature is its value times its row's factor.
+        """
         if self.weighting == "counts":
             return counts.data.astype(np.float64), np.full(counts.shape[0], self.scale)
         values, lengths = tfidf(counts, self.table)
@@ -68,7 +79,7 @@ class Block(Pickled):
 
 @dataclass(frozen=True)
 class BlockPlan:
-    """A block as a recipe states it."""
+    """A block as a recipe states it, before any training: what to count and how to weigh it."""
 
     counted: Countable
     weighting: Weighting = "tfidf"
@@ -85,6 +96,5 @@ class BlockPlan:
             columns = np.flatnonzero(frequency >= self.counted.min_df)
             table = inverse_document_frequency(frequency[columns], counts.matrix.shape[0])
         vocabulary = counts.vocabulary.select(columns)
-        return Block(
-            vocabulary, self.weighting, table, self.scale, self.counted.is_lexicon
-        ), columns
+        block = Block(vocabulary, self.weighting, table, self.scale, self.counted.is_lexicon)
+        return block, columns

@@ -1,4 +1,8 @@
-"""A batch of texts, in which each distinct chunk is normalised and tokenised only once."""
+"""A batch of texts, cut into chunks, words and characters.
+
+A chunk is what stands between two runs of whitespace. Most chunks occur many times, so each
+distinct one is normalised and cut into words only once.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,9 +19,17 @@ from .._text.languages import get_language
 from .._text.normalising import normalise
 from .trie import char_symbols
 
+# What parts two words: the space after one, a tab that becomes a zero, the space before the next.
+_BREAK = " \t "
+_TAB_SYMBOL = int(char_symbols("\t")[0])
+
 
 class Tokens(NamedTuple):
-    """Token sequences: text i is `ids[offsets[i]:offsets[i + 1]]`, which index `types`."""
+    """Sequences of tokens, as numbers.
+
+    `types` lists the distinct tokens, and `ids` holds places in that list, one sequence after
+    another. Sequence i is `ids[offsets[i]:offsets[i + 1]]`.
+    """
 
     types: list[str]
     ids: Ints
@@ -25,54 +37,71 @@ class Tokens(NamedTuple):
 
     @classmethod
     def number(cls, sequences: Iterable[list[str]]) -> "Tokens":
-        """Give each distinct token an id."""
+        """Give each distinct token an id, in the order in which they first occur."""
+        # Looking up a new token gives it the next number.
         id_of: defaultdict[str, int] = defaultdict(count().__next__)
+        look_up = id_of.__getitem__
         ids: list[int] = []
         offsets = [0]
-        number = id_of.__getitem__
         for sequence in sequences:
-            ids += map(number, sequence)
+            ids += map(look_up, sequence)
             offsets.append(len(ids))
         return cls(list(id_of), np.fromiter(ids, np.int32, len(ids)), np.array(offsets, np.int32))
 
     def expand(self, parts: "Tokens") -> "Tokens":
-        """Replace each token with its parts, of which `parts` holds one sequence per type."""
-        sizes = np.diff(parts.offsets)[self.ids]
-        edges = np.concatenate([[0], np.cumsum(sizes)])
-        places = np.repeat(parts.offsets[self.ids] - edges[:-1], sizes) + np.arange(edges[-1])
-        return Tokens(parts.types, parts.ids[places], edges[self.offsets])
+        """Replace each token with its parts, such as each chunk with its words.
+
+        `parts` holds one sequence for each of the distinct tokens.
+        """
+        n_parts = np.diff(parts.offsets)[self.ids]
+        # Where each token's parts will start in the result, and where they start in `parts`.
+        new_starts = np.concatenate([[0], np.cumsum(n_parts)])
+        old_starts = parts.offsets[self.ids]
+        shifts = np.repeat(old_starts - new_starts[:-1], n_parts)
+        places = np.arange(new_starts[-1]) + shifts
+        return Tokens(parts.types, parts.ids[places], new_starts[self.offsets])
 
     def sequence(self, position: int) -> list[str]:
-        """Return one text's tokens."""
-        return [
-            self.types[i] for i in self.ids[self.offsets[position] : self.offsets[position + 1]]
-        ]
+        """Return one sequence's tokens as strings."""
+        ids = self.ids[self.offsets[position] : self.offsets[position + 1]]
+        return [self.types[token_id] for token_id in ids]
 
     def matrix(self) -> Sparse:
-        """Return texts by types, with one entry per token; a product adds them up."""
+        """Return sequences by distinct tokens, with a 1 for each occurrence.
+
+        A token that is repeated has several entries in its cell. A matrix product adds them up.
+        """
         ones = np.ones(len(self.ids), dtype=np.int32)
         shape = (len(self.offsets) - 1, len(self.types))
         return csr_matrix((ones, self.ids, self.offsets), shape=shape)
 
 
 def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
-    """Return the symbols of words padded with spaces, and how many each has; a tab is a break."""
+    """Return the characters of all the words as one array of symbols, and how many each word has.
+
+    Each word gets a space on either side, and then a zero, which no n-gram crosses. A tab inside a
+    word becomes a zero too. A word that is shorter than `at_least` with its two spaces gets more.
+    """
     if at_least > 3:
         words = [word.ljust(at_least - 2) for word in words]
-    symbols = char_symbols(" " + " \t ".join([*words, ""]))[:-1]
-    symbols[symbols == ord("\t") + 1] = 0
-    return symbols, np.fromiter(map(len, words), np.int64, len(words)) + 3
+    symbols = char_symbols(" " + _BREAK.join([*words, ""]))[:-1]
+    symbols[symbols == _TAB_SYMBOL] = 0
+    return symbols, np.fromiter(map(len, words), np.int64, len(words)) + len(_BREAK)
 
 
 class Corpus:
-    """Texts cut at whitespace into chunks, and on demand into characters or words."""
+    """Texts cut at whitespace into normalised chunks, and on demand into characters or words.
+
+    Any names of groups in `ignored` are blanked out first.
+    """
 
     def __init__(
         self, texts: Sequence[str], language: str, ignored: GroupNames | None = None
     ) -> None:
         self.language = get_language(language)
-        raw = Tokens.number(map(str.split, map(ignored.blank, texts) if ignored else texts))
-        self.chunks = raw._replace(types=normalise(raw.types))
+        read_texts = map(ignored.blank, texts) if ignored else texts
+        raw_chunks = Tokens.number(map(str.split, read_texts))
+        self.chunks = raw_chunks._replace(types=normalise(raw_chunks.types))
 
     @cached_property
     def chunk_words(self) -> Tokens:
@@ -86,21 +115,29 @@ class Corpus:
 
     @cached_property
     def ended_words(self) -> tuple[Ints, Ints]:
-        """The word ids with one past the last id after each text, and how many each text has."""
+        """The ids of all the words, with an end mark after each text, and how many each text has.
+
+        The end mark is the first id that no word has.
+        """
         types, ids, offsets = self.words
-        return np.insert(ids, offsets[1:], len(types)), np.diff(offsets) + 1
+        end_mark = len(types)
+        return np.insert(ids, offsets[1:], end_mark), np.diff(offsets) + 1
 
     @cached_property
     def chunk_chars(self) -> tuple[Ints, Ints]:
-        """The symbols of the distinct chunks, and how many each has."""
-        types = self.chunks.types
-        return padded_chars([" \t ".join(own.split()) if " " in own else own for own in types])
+        """The characters of the distinct chunks as symbols, and how many each chunk has."""
+        # Normalising may put spaces into a chunk, as when it spells out a hashtag.
+        chunks = [
+            _BREAK.join(chunk.split()) if " " in chunk else chunk for chunk in self.chunks.types
+        ]
+        return padded_chars(chunks)
 
     @cached_property
     def chars(self) -> Ints:
-        """The symbols of all the chunks, in the order of the texts."""
+        """The characters of all the chunks as symbols, in the order of the texts."""
         symbols, lengths = self.chunk_chars
-        return self.chunks.expand(Tokens([], symbols, np.append(0, lengths.cumsum()))).ids
+        chars_of_chunks = Tokens([], symbols, np.append(0, lengths.cumsum()))
+        return self.chunks.expand(chars_of_chunks).ids
 
     @cached_property
     def chunk_matrix(self) -> Sparse:

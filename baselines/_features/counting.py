@@ -15,7 +15,10 @@ from .tfidf import document_frequency
 
 @dataclass(frozen=True)
 class Counts:
-    """Texts by n-grams. For listed terms, `groups` says which columns each group holds."""
+    """How often each text holds each n-gram of a vocabulary.
+
+    Where the n-grams are listed terms, `groups` is terms by groups: true where a group holds one.
+    """
 
     vocabulary: Vocabulary
     matrix: Sparse
@@ -33,9 +36,13 @@ class Ngrams:
     is_lexicon = False
 
     def __str__(self) -> str:
-        sizes = "–".join(map(str, dict.fromkeys([self.shortest, self.longest])))
-        rare = f" found in at least {self.min_df} training texts" * (self.min_df > 1)
-        return f"{'character' if self.unit == 'char' else 'word'} {sizes}-grams{rare}"
+        unit = "character" if self.unit == "char" else "word"
+        sizes = str(self.shortest)
+        if self.longest != self.shortest:
+            sizes += f"–{self.longest}"
+        if self.min_df > 1:
+            return f"{unit} {sizes}-grams found in at least {self.min_df} training texts"
+        return f"{unit} {sizes}-grams"
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count a whole corpus; a fold then keeps the columns that its own rows support."""
@@ -47,19 +54,23 @@ class Ngrams:
 
 @dataclass(frozen=True)
 class Terms:
-    """The terms of the lexicon."""
+    """The terms of the lexicon, with a group for each word list.
+
+    `graded` adds the terms' inflections, and further groups for each list's strongest terms.
+    """
 
     graded: bool = False
     min_df = 1
     is_lexicon = True
 
     def __str__(self) -> str:
-        return "lexicon terms" + " by strength" * self.graded
+        return "lexicon terms by strength" if self.graded else "lexicon terms"
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every term, whether or not the corpus holds it."""
         groups = term_groups(lexicon, corpus.language, graded=self.graded)
-        return _count_groups(corpus, groups, "word" if corpus.language.is_spaced else "char")
+        unit: Unit = "word" if corpus.language.is_spaced else "char"
+        return _count_groups(corpus, groups, unit)
 
 
 @dataclass(frozen=True)
@@ -75,7 +86,7 @@ class Cues:
         return "a few fixed cues, such as pronouns"
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
-        """Count every member."""
+        """Count every term of every group."""
         groups = {group: frozenset(group.split("|")) for group in self.groups}
         return _count_groups(corpus, groups, self.unit)
 
@@ -84,8 +95,10 @@ Countable: TypeAlias = Ngrams | Terms | Cues
 
 
 def _count_groups(corpus: Corpus, groups: TermGroups, unit: Unit) -> Counts:
+    """Count the terms of all the groups, and record which group holds which."""
     terms = sorted(frozenset().union(*groups.values()))
     vocabulary = Vocabulary.of_terms(terms, unit)
-    members = np.array([[term in group for group in groups.values()] for term in terms], dtype=bool)
-    matrix = vocabulary.count(corpus).sorted_indices()
-    return Counts(vocabulary, matrix, members.reshape(len(terms), len(groups)))
+    is_member = np.zeros((len(terms), len(groups)), dtype=bool)
+    for column, group in enumerate(groups.values()):
+        is_member[:, column] = [term in group for term in terms]
+    return Counts(vocabulary, vocabulary.count(corpus).sorted_indices(), is_member)

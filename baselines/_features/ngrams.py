@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -20,7 +20,8 @@ Unit: TypeAlias = Literal["char", "word"]
 class Vocabulary(Pickled):
     """One n-gram for each column of a count matrix.
 
-    For the unit "word", symbol i stands for `words[i - 1]`.
+    Each row of `grams` spells one n-gram in symbols, padded with zeros. A character's symbol is its
+    code point plus one. For the unit "word", symbol i stands for `words[i - 1]`.
     """
 
     unit: Unit
@@ -43,13 +44,14 @@ class Vocabulary(Pickled):
         """Return the vocabulary of these distinct terms, whose words are parted by spaces."""
         words = sorted({word for term in terms for word in term.split()}) if unit == "word" else []
         symbol_of = _numbered(words)
-        rows = [
-            [symbol_of[word] for word in term.split()] if words else char_symbols(term).tolist()
-            for term in terms
-        ]
-        grams = np.zeros((len(rows), max(map(len, rows), default=1)), dtype=np.int32)
-        for gram, row in zip(grams, rows, strict=True):
-            gram[: len(row)] = row
+        if unit == "word":
+            spellings = [[symbol_of[word] for word in term.split()] for term in terms]
+        else:
+            spellings = [char_symbols(term).tolist() for term in terms]
+        longest = max(map(len, spellings), default=1)
+        grams = np.zeros((len(terms), longest), dtype=np.int32)
+        for gram, spelling in zip(grams, spellings, strict=True):
+            gram[: len(spelling)] = spelling
         return cls(unit, grams, words)
 
     def __len__(self) -> int:
@@ -60,23 +62,28 @@ class Vocabulary(Pickled):
         grams = self.grams[columns]
         if self.unit == "char":
             return Vocabulary("char", grams)
-        used = np.union1d(grams, [0])
-        words = [self.words[symbol - 1] for symbol in used[1:]]
-        return Vocabulary("word", np.searchsorted(used, grams).astype(np.int32), words)
+        # A word's new symbol is its rank among those used. The padding keeps the rank 0.
+        used_symbols = np.union1d(grams, [0])
+        words = [self.words[symbol - 1] for symbol in used_symbols[1:]]
+        return Vocabulary("word", np.searchsorted(used_symbols, grams).astype(np.int32), words)
 
     def names(self) -> list[str]:
         """Return each column's n-gram as text."""
         if self.unit == "char":
             return spell_chars(self.grams)
-        return [" ".join(self.words[s - 1] for s in gram if s) for gram in self.grams.tolist()]
+        return [self._spell_words(gram) for gram in self.grams.tolist()]
+
+    def _spell_words(self, gram: list[int]) -> str:
+        return " ".join(self.words[symbol - 1] for symbol in gram if symbol)
 
     def sample(self, size: int = 2000) -> tuple[str, int]:
         """Return an even sample of the n-grams as one text, and how many each stands for."""
-        every = len(self) // size + 1
-        return "".join(replace(self, grams=self.grams[::every]).names()), every
+        step = len(self) // size + 1
+        sampled = replace(self, grams=self.grams[::step])
+        return "".join(sampled.names()), step
 
     def count(self, corpus: Corpus) -> Sparse:
-        """Return texts by n-grams."""
+        """Return texts by n-grams: how often each text holds each."""
         symbols, lengths = _symbols(corpus, self.unit, self._symbol_of)
         return self._tally(corpus, self._trie.find(symbols), lengths)
 
@@ -84,11 +91,14 @@ class Vocabulary(Pickled):
         """Return the occurrences, by their places among the corpus's `chars` or `words`."""
         if self.unit == "char":
             return self._trie.find(corpus.chars)
-        return self._trie.find(_symbols(corpus, "word", self._symbol_of)[0])
+        symbols, _ = _symbols(corpus, "word", self._symbol_of)
+        return self._trie.find(symbols)
 
     def _tally(self, corpus: Corpus, hits: Hits, lengths: Ints) -> Sparse:
+        """Add up the occurrences into a matrix of texts by n-grams."""
         found = gather(hits, lengths, len(self))
         if self.unit == "char":
+            # Characters were searched once for each distinct chunk, so `found` has a row for each.
             return corpus.chunk_matrix @ found
         found.sum_duplicates()
         return found
@@ -103,13 +113,18 @@ class Vocabulary(Pickled):
 
 
 def _numbered(words: Sequence[str]) -> dict[str, int]:
+    """Give each word its symbol, counting from 1."""
     return {word: symbol for symbol, word in enumerate(words, start=1)}
 
 
-def _symbols(corpus: Corpus, unit: Unit, symbol_of: dict[Any, int]) -> tuple[Ints, Ints]:
-    """Return the symbols of each distinct chunk or of each text, and how many each has."""
+def _symbols(corpus: Corpus, unit: Unit, symbol_of: dict[str, int]) -> tuple[Ints, Ints]:
+    """Return the symbols to search for n-grams, and the length of each stretch of them.
+
+    For characters a stretch is a distinct chunk, and for words a text. A word that `symbol_of`
+    lacks becomes a zero, as does the end of a text.
+    """
     if unit == "char":
         return corpus.chunk_chars
-    types, (ids, lengths) = corpus.words.types, corpus.ended_words
-    known = np.fromiter(map(symbol_of.get, [*types, None], repeat(0)), np.int32, len(types) + 1)
-    return known.take(ids), lengths
+    ids, lengths = corpus.ended_words
+    symbol_of_id = [*map(symbol_of.get, corpus.words.types, repeat(0)), 0]
+    return np.array(symbol_of_id, dtype=np.int32).take(ids), lengths

@@ -23,11 +23,15 @@ def inverse_document_frequency(frequency: Ints, n_texts: int) -> Floats:
 
 
 def tfidf(counts: Sparse, idf: Floats) -> tuple[Floats, Floats]:
-    """Return the weight of each stored count, and each row's length, still to be divided by."""
+    """Return the weight of each stored count, and the Euclidean length of each row of weights.
+
+    The caller divides by the lengths. An empty row is given the length 1.
+    """
     weights = idf.take(counts.indices)
     repeated = np.flatnonzero(counts.data > 1)
     weights[repeated] *= 1 + np.log(counts.data[repeated])
     lengths = np.ones(counts.shape[0])
-    filled = np.flatnonzero(np.diff(counts.indptr))
-    lengths[filled] = np.sqrt(np.add.reduceat(weights * weights, counts.indptr[filled]))
+    filled_rows = np.flatnonzero(np.diff(counts.indptr))
+    sums_of_squares = np.add.reduceat(weights * weights, counts.indptr[filled_rows])
+    lengths[filled_rows] = np.sqrt(sums_of_squares)
     return weights, lengths

@@ -54,55 +54,88 @@ def spell_chars(grams: Ints) -> list[str]:
     return [text[row * width : row * width + length] for row, length in enumerate(lengths)]
 
 
+class _Level(NamedTuple):
+    """The distinct n-grams of one length, called nodes, and where they occur.
+
+    Node i is the node `parents[i]` of the level above, followed by `last_symbols[i]`. The node
+    `nodes[k]` occurs at `starts[k]`.
+    """
+
+    parents: Ints
+    last_symbols: Ints
+    starts: Ints
+    nodes: Ints
+
+
 def discover(symbols: Ints, shortest: int, longest: int) -> tuple[Ints, Hits]:
     """Return the sorted vocabulary of all n-grams of these lengths, and their occurrences."""
+    levels = _grow_levels(symbols, longest)
+    ranks = _dictionary_order([level.parents for level in levels], shortest)
+    n_grams = sum(len(level.parents) for level in levels[shortest - 1 :])
+    grams = np.zeros((n_grams, longest), dtype=np.int32)
+    starts, columns = [], []
+    spellings = np.zeros((1, longest), dtype=np.int32)
+    for depth, (level, rank_of_node) in enumerate(zip(levels, ranks, strict=True)):
+        spellings = spellings.take(level.parents, axis=0)
+        spellings[:, depth] = level.last_symbols
+        if depth + 1 >= shortest:
+            grams[rank_of_node] = spellings
+            starts.append(level.starts)
+            columns.append(rank_of_node[level.nodes])
+    return grams, Hits(np.concatenate(starts), np.concatenate(columns))
+
+
+def _grow_levels(symbols: Ints, longest: int) -> list[_Level]:
+    """Find the n-grams of each length from 1 to `longest`, by extending those one shorter."""
+    # A pair (parent, symbol) is packed into the one number parent * base + symbol.
     base = int(symbols.max(initial=0)) + 1
     starts = np.flatnonzero(symbols)
     nodes: Ints = np.zeros(len(starts), dtype=np.int64)
-    parents, last_symbols, found = [], [], []
+    levels = []
     for depth in range(longest):
         following = symbols[depth:][starts]
-        alive = following > 0
-        starts = starts[alive]
-        nodes, keys = pd.factorize(nodes[alive] * base + following[alive], sort=True)
-        parents.append(keys // base)
-        last_symbols.append(keys % base)
-        found.append((starts, nodes))
-
-    ranks = _dictionary_order(parents, shortest)
-    kept = range(shortest - 1, longest)
-    grams = np.zeros((sum(len(ranks[depth]) for depth in kept), longest), dtype=np.int32)
-    spelled = np.zeros((1, longest), dtype=np.int32)
-    for depth in range(longest):
-        spelled = spelled.take(parents[depth], axis=0)
-        spelled[:, depth] = last_symbols[depth]
-        if depth in kept:
-            grams[ranks[depth]] = spelled
-    return grams, Hits(
-        np.concatenate([found[depth][0] for depth in kept]),
-        np.concatenate([ranks[depth][found[depth][1]] for depth in kept]),
-    )
+        goes_on = following > 0
+        starts = starts[goes_on]
+        nodes, pairs = pd.factorize(nodes[goes_on] * base + following[goes_on], sort=True)
+        levels.append(_Level(pairs // base, pairs % base, starts, nodes))
+    return levels
 
 
 def _dictionary_order(parents: list[Ints], shortest: int) -> list[Ints]:
-    """Rank the nodes of all levels together, by counting subtrees instead of sorting."""
-    is_gram = [int(depth + 1 >= shortest) for depth in range(len(parents))]
+    """Return for each level its nodes' places in the sorted list of all the n-grams.
+
+    Nothing needs sorting, since each level is in order already. A node's place is the number of
+    n-grams before it: those on higher levels, and those in the subtrees of the earlier nodes
+    of its own level. A node shorter than `shortest` is no n-gram, and takes up no place.
+    """
+    places_taken = [1 if depth + 1 >= shortest else 0 for depth in range(len(parents))]
     descendants = [np.zeros(len(level), dtype=np.int64) for level in parents]
     for depth in range(len(parents) - 1, 0, -1):
-        sizes = descendants[depth] + is_gram[depth]
-        descendants[depth - 1][:] = np.bincount(parents[depth], sizes, len(parents[depth - 1]))
+        subtree_sizes = descendants[depth] + places_taken[depth]
+        n_parents = len(parents[depth - 1])
+        descendants[depth - 1][:] = np.bincount(parents[depth], subtree_sizes, n_parents)
 
     ranks: list[Ints] = []
-    ancestors_before = np.zeros(1, dtype=np.int64)
-    for parent, below, own in zip(parents, descendants, is_gram, strict=True):
-        rank = ancestors_before[parent] + np.cumsum(below + own) - (below + own)
+    # For each node of the level above: the n-grams, on that level or higher, before its children.
+    higher_before: Ints = np.zeros(1, dtype=np.int64)
+    for parent, below, taken in zip(parents, descendants, places_taken, strict=True):
+        rank = higher_before[parent] + _sums_before(below + taken)
         ranks.append(rank)
-        ancestors_before = rank + own - (np.cumsum(below) - below)
+        higher_before = rank + taken - _sums_before(below)
     return ranks
 
 
+def _sums_before(values: Ints) -> Ints:
+    """Return for each value the sum of those before it."""
+    return np.asarray(np.cumsum(values) - values)
+
+
 class Trie:
-    """Finds the n-grams of a fixed vocabulary."""
+    """Finds the n-grams of a fixed vocabulary.
+
+    For each level it keeps the sorted pairs (parent, symbol), each packed into one key, and each
+    node's column in the vocabulary. A node that is only a prefix of n-grams has the column -1.
+    """
 
     def __init__(self, grams: Ints) -> None:
         # One more than the largest symbol stands for every symbol that the vocabulary lacks.
@@ -113,14 +146,15 @@ class Trie:
         rows = np.arange(len(grams))
         nodes = np.zeros(len(grams), dtype=np.int64)
         for depth in range(lengths.max(initial=1)):
-            alive = lengths[rows] > depth
-            rows = rows[alive]
-            nodes, keys = pd.factorize(nodes[alive] * self._base + grams[rows, depth], sort=True)
+            goes_on = lengths[rows] > depth
+            rows = rows[goes_on]
+            nodes, keys = pd.factorize(nodes[goes_on] * self._base + grams[rows, depth], sort=True)
             columns = np.full(len(keys), -1, dtype=np.int32)
             ends_here = lengths[rows] == depth + 1
             columns[nodes[ends_here]] = rows[ends_here]
             self._keys.append(pd.Index(keys))
             self._columns.append(columns)
+        # On the first level a key is just a symbol, so a plain array can look it up.
         self._first_nodes = np.full(self._base, -1)
         self._first_nodes[self._keys[0]] = np.arange(len(self._keys[0]))
 
@@ -130,19 +164,18 @@ class Trie:
         nodes = self._first_nodes.take(symbols)
         starts: Ints = np.arange(len(symbols))
         all_starts, all_columns = [], []
-        for depth, column_of in enumerate(self._columns):
-            if depth:
-                nodes = _look_up(
-                    self._keys[depth], nodes * self._base + symbols[depth:].take(starts)
-                )
+        for depth, column_of_node in enumerate(self._columns):
+            if depth > 0:
+                following = symbols[depth:].take(starts)
+                nodes = _look_up(self._keys[depth], nodes * self._base + following)
             # Taking by position is several times as fast as indexing with a mask.
             (known,) = (nodes >= 0).nonzero()
             starts, nodes = starts.take(known), nodes.take(known)
-            columns = column_of.take(nodes)
-            (grams,) = (columns >= 0).nonzero()
-            all_starts.append(starts.take(grams))
-            all_columns.append(columns.take(grams))
-            if not len(starts):
+            columns = column_of_node.take(nodes)
+            (complete,) = (columns >= 0).nonzero()
+            all_starts.append(starts.take(complete))
+            all_columns.append(columns.take(complete))
+            if len(starts) == 0:
                 break
         return Hits(np.concatenate(all_starts), np.concatenate(all_columns))
 
@@ -151,21 +184,26 @@ def _look_up(keys: pd.Index, wanted: Ints) -> Ints:
     """Return the position of each wanted key among the sorted keys, or -1."""
     if len(wanted) > _FEW_KEYS:
         return np.asarray(keys.get_indexer(wanted))
-    known = keys.values
-    places = known.searchsorted(wanted)
-    return np.where(known.take(places, mode="clip") == wanted, places, -1)
+    sorted_keys = keys.values
+    places = sorted_keys.searchsorted(wanted)
+    return np.where(sorted_keys.take(places, mode="clip") == wanted, places, -1)
 
 
 def gather(hits: Hits, lengths: Ints, n_columns: int) -> Sparse:
-    """Return a row for each stretch of symbols, with an entry per hit; a product adds them up."""
-    rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths).take(hits.starts)
+    """Return stretches by n-grams, with a 1 for each hit. `lengths` are those of the stretches.
+
+    An n-gram that is repeated has several entries in its cell. A matrix product adds them up.
+    """
+    row_of_symbol = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    rows = row_of_symbol.take(hits.starts)
     if len(rows) > _FEW_KEYS:
         # Turning columns into rows is scipy's counting sort, which takes linear time.
-        one_each = np.arange(len(rows) + 1, dtype=np.int32)
-        by_row = csc_matrix((hits.columns, rows, one_each), (len(lengths), len(rows))).tocsr()
-        columns, pointers = by_row.data, by_row.indptr
+        one_per_column = np.arange(len(rows) + 1, dtype=np.int32)
+        by_hit = csc_matrix((hits.columns, rows, one_per_column), (len(lengths), len(rows)))
+        by_row = by_hit.tocsr()
+        columns, row_starts = by_row.data, by_row.indptr
     else:
         columns = hits.columns.take(rows.argsort(kind="stable"))
-        pointers = np.bincount(rows + 1, minlength=len(lengths) + 1).cumsum(dtype=np.int32)
+        row_starts = np.bincount(rows + 1, minlength=len(lengths) + 1).cumsum(dtype=np.int32)
     ones = np.ones(len(rows), dtype=np.int32)
-    return csr_matrix((ones, columns, pointers), shape=(len(lengths), n_columns))
+    return csr_matrix((ones, columns, row_starts), shape=(len(lengths), n_columns))

@@ -11,9 +11,13 @@ from .weights import Weights
 
 
 class Examples(NamedTuple):
-    """Rows to learn from. `total_scales` is the scale of each "totals" column, and else 0.
+    """Rows to learn from.
 
-    `solved` keeps the binary models fitted on these features, for other recipes to reuse.
+    - `features` is rows by features, and `codes` is rows by tasks: the labels, as numbers.
+    - `total_scales` has an entry for each feature. It is 0 for an n-gram. For a total of hits in
+      a word list, it is the factor by which that total was scaled.
+    - `ties` says which rows must share a fold, if the learner cross-validates.
+    - `solved` keeps the binary models fitted on these features, for other recipes to reuse.
     """
 
     features: Sparse
@@ -33,7 +37,7 @@ class Learned(NamedTuple):
 
 
 class Learner(ABC):
-    """All that training knows of a learner. A costly one gets a worker to itself."""
+    """A way to learn weights from examples. In a benchmark, a costly one is a job of its own."""
 
     is_costly: ClassVar[bool] = False
 
@@ -44,11 +48,11 @@ class Learner(ABC):
 
     @abstractmethod
     def describe(self) -> str:
-        """Say what it is, for a paper's methods."""
+        """Describe the learner in a phrase, for the methods section of a paper."""
 
     @abstractmethod
     def fit(self, examples: Examples, seed: int) -> Learned:
-        """Fit every task."""
+        """Learn the weights of every task."""
 
     def with_regularisation(self, C: float) -> "Learner | None":
         """Return this learner with another C, or None if it has none."""

@@ -1,13 +1,14 @@
 """The plain learners: the majority class, and one-vs-rest LR or SVM."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from .._base.arrays import Floats, Ints
+from .._base.arrays import Floats, Ints, Mask, Sparse
 from .._taxonomy import NONE
 from .learner import Examples, Learned, Learner
-from .solvers import Solver
+from .solvers import Solution, Solver
 from .weights import UNSEEN, Weights
 
 
@@ -16,16 +17,16 @@ class Majority(Learner):
     """Scores each label by the log of its share of the training rows."""
 
     def describe(self) -> str:
-        """Say what it is, for a paper's methods."""
+        """Describe the learner in a phrase."""
         return "the commonest training label"
 
     def fit(self, examples: Examples, seed: int) -> Learned:
         """Count the labels."""
         features, codes, taxonomy = examples.features, examples.codes, examples.taxonomy
         intercepts = np.full(taxonomy.n_labels, UNSEEN)
-        for own, columns in zip(codes.T, taxonomy.columns, strict=True):
-            seen, rows = np.unique(own[own != NONE], return_counts=True)
-            intercepts[columns][seen] = np.log(rows / rows.sum())
+        for task_codes, columns in zip(codes.T, taxonomy.columns, strict=True):
+            seen, rows_per_label = np.unique(task_codes[task_codes != NONE], return_counts=True)
+            intercepts[columns.start + seen] = np.log(rows_per_label / rows_per_label.sum())
         matrix = np.zeros((features.shape[1], taxonomy.n_labels))
         return Learned(Weights(matrix, intercepts, np.zeros_like(intercepts), probabilistic=True))
 
@@ -34,7 +35,8 @@ class Majority(Learner):
 class OneVsRest(Learner):
     """One binary model per label, trained on the rows where the task applies.
 
-    The solver begins at the solution of `start`, which a table has fitted for another row anyway.
+    If `start` is given, it is solved first, and `solver` begins at its solution. That saves time,
+    since a benchmark fits the same SVM for another recipe anyway.
     """
 
     solver: Solver
@@ -42,56 +44,77 @@ class OneVsRest(Learner):
 
     @property
     def gives_probabilities(self) -> bool:
-        """An SVM's scores are no log odds."""
+        """Whether its scores are log odds: LR's are, and an SVM's are not."""
         return self.solver.loss == "lr"
 
     def describe(self) -> str:
-        """Say what it is, for a paper's methods."""
+        """Describe the learner in a phrase."""
+        balance = "class-balanced " if self.solver.balanced else ""
         kind = "logistic regression" if self.gives_probabilities else "linear SVM"
-        return (
-            f"a {'class-balanced ' * self.solver.balanced}one-vs-rest {kind} (C = "
-            f"{self.solver.C:g})"
-        )
+        return f"a {balance}one-vs-rest {kind} (C = {self.solver.C:g})"
 
     def with_regularisation(self, C: float) -> Learner:
         """Return this learner with another C."""
         return replace(self, solver=replace(self.solver, C=C))
 
     def fit(self, examples: Examples, seed: int) -> Learned:
-        """Fit every task."""
+        """Learn the weights of every task."""
         features, codes, taxonomy = examples.features, examples.codes, examples.taxonomy
-        # An outside label, such as SWSR's "non-sexist", poses the same problem at each level.
-        solved = examples.solved
         matrix = np.zeros((features.shape[1], taxonomy.n_labels))
         intercepts = np.full(taxonomy.n_labels, UNSEEN)
-        for own, columns in zip(codes.T, taxonomy.columns, strict=True):
-            applies = own != NONE
-            rows, labels = features if applies.all() else features[applies], own[applies]
+        for task_codes, columns in zip(codes.T, taxonomy.columns, strict=True):
+            applies = task_codes != NONE
+            task_features = features if applies.all() else features[applies]
+            labels = task_codes[applies]
             seen = np.unique(labels)
             if len(seen) == 1:
-                intercepts[columns][seen] = 0
+                intercepts[columns.start + seen] = 0
             for label, shares in contrasts(seen):
-                problem, solution = applies.tobytes() + (labels == label).tobytes(), None
-                for solver in filter(None, [self.start, self.solver]):
-                    if (solver, problem) not in solved:
-                        solved[solver, problem] = solver.separate(
-                            rows, labels == label, seed, solution
-                        )
-                    solution = solved[solver, problem]
-                slope, intercept = solved[self.solver, problem]
-                for code, share in zip(seen[shares != 0], shares[shares != 0], strict=True):
-                    matrix[:, columns.start + code] = share * slope
-                    intercepts[columns.start + code] = share * intercept
-        return Learned(
-            Weights(matrix, intercepts, np.zeros_like(intercepts), self.gives_probabilities)
-        )
+                slope, intercept = self._solve(
+                    examples, task_features, applies, labels == label, seed
+                )
+                for place in np.flatnonzero(shares):
+                    column = columns.start + seen[place]
+                    matrix[:, column] = shares[place] * slope
+                    intercepts[column] = shares[place] * intercept
+        offsets = np.zeros_like(intercepts)
+        return Learned(Weights(matrix, intercepts, offsets, self.gives_probabilities))
+
+    def _solve(
+        self, examples: Examples, features: Sparse, applies: Mask, positive: Mask, seed: int
+    ) -> Solution:
+        """Fit one binary model, unless another task or recipe has posed the same problem.
+
+        A label such as SWSR's "non-sexist" poses the same problem at every level.
+        """
+        solved = examples.solved
+        problem = applies.tobytes() + positive.tobytes()
+        first_guess = None
+        if self.start is not None:
+            if (self.start, problem) not in solved:
+                solved[self.start, problem] = self.start.separate(features, positive, seed)
+            first_guess = solved[self.start, problem]
+        if (self.solver, problem) not in solved:
+            solution = self.solver.separate(features, positive, seed, first_guess)
+            solved[self.solver, problem] = solution
+        return solved[self.solver, problem]
 
 
-def contrasts(seen: Ints) -> list[tuple[int, Floats]]:
-    """List the labels to separate from the rest, each with its score's share for every label.
+class Contrast(NamedTuple):
+    """A binary model that tells `label` from the rest, and each label's share of its score."""
 
-    Two labels need only one model, half of whose score goes to each.
+    label: int
+    shares: Floats
+
+
+def contrasts(seen: Ints) -> list[Contrast]:
+    """List the binary models that it takes to tell these labels apart.
+
+    Two labels need only one model: half of its score counts for one, and half against the other.
     """
+    if len(seen) < 2:
+        return []
     if len(seen) == 2:
-        return [(int(seen[1]), np.array([-0.5, 0.5]))]
-    return list(zip(seen.tolist(), np.eye(len(seen)), strict=True)) if len(seen) > 2 else []
+        return [Contrast(int(seen[1]), np.array([-0.5, 0.5]))]
+    all_to_itself = np.eye(len(seen))
+    return [Contrast(int(label), all_to_itself[place]) for place, label in enumerate(seen)]

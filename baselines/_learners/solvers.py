@@ -19,7 +19,10 @@ Solution: TypeAlias = tuple[Floats, float]
 
 @dataclass(frozen=True)
 class Solver:
-    """A binary linear SVM or logistic regression. `tol` is the SVM's."""
+    """The settings of a binary linear SVM or logistic regression (LR).
+
+    `balanced` gives both classes the same total weight. `tol` says when the SVM stops.
+    """
 
     loss: Literal["lr", "svm"]
     C: float
@@ -61,8 +64,10 @@ class Solver:
 
         estimator = LogisticRegression(solver="newton-cg", tol=_LR_TOLERANCE, warm_start=True)
         if svm is not None:
-            estimator.coef_, estimator.intercept_ = (
-                np.float32(_LOG_ODDS_PER_MARGIN) * np.array([own], np.float32) for own in svm
+            slope, intercept = svm
+            estimator.coef_ = np.float32(_LOG_ODDS_PER_MARGIN) * np.array([slope], np.float32)
+            estimator.intercept_ = np.float32(_LOG_ODDS_PER_MARGIN) * np.array(
+                [intercept], np.float32
             )
         # scikit-learn 1.10 replaces C with its inverse.
         strength = {"alpha": 1 / self.C} if hasattr(estimator, "alpha") else {"C": self.C}

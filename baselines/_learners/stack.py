@@ -1,4 +1,10 @@
-"""The learner of `best`: SVMs for all tasks, combined per task and folded into one matrix."""
+"""The learner of `best`: SVMs for all tasks, combined per task and folded into one matrix.
+
+1. For each label of each task, several SVMs are fitted on each inner fold (views.py).
+2. Their scores on the held-out rows are the inputs of one combiner per task (combiner.py).
+3. Offsets aim each combiner's decisions at macro-F1 (offsets.py).
+4. The SVMs are fitted once more, on every row, and the combiners are multiplied into them.
+"""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -14,31 +20,44 @@ from .combiner import fit_combiner
 from .folds import N_FOLDS, Folds, inner_folds
 from .learner import Examples, Learned, Learner
 from .offsets import choose_offsets
-from .plain import contrasts
-from .views import Job, View, Viewer
+from .plain import Contrast, contrasts
+from .views import Job, View, ViewFitter
 from .weights import UNSEEN, Weights
-from .workers import each
+from .workers import map_in_processes
 
 # The combiner has few weights. Past this many out-of-fold scores, further folds only cost time.
 _ENOUGH_ROWS = 25_000
 _ENOUGH_PER_LABEL = 500
 # Below this many, what is learned from them is noisy, and gives way by degrees to fixed values.
 _FEW_ROWS = 600
-# With this many SVMs a view, and rows in them all, the last view and three folds do as well.
+# A table with more labels than this is costly, if its SVMs together also read this many rows.
+# There the last view alone, on three folds, does as well as the whole stack.
 _MANY_LABELS = 16
 _MANY_FITTED_ROWS = 200_000
 
 
 class _Level(NamedTuple):
-    """The rows that one task's SVMs learn from, and the labels that they separate."""
+    """The rows that one task's SVMs learn from, the labels in them, and what tells those apart."""
 
     rows: Mask
     seen: Ints
+    contrasts: list[Contrast]
+
+
+class _Svms(NamedTuple):
+    """Features by SVMs, and their intercepts. The SVMs go by task, then by label, then by view."""
+
+    slopes: Floats
+    intercepts: Floats
 
 
 @dataclass(frozen=True)
 class Stack(Learner):
-    """Out-of-fold SVM scores feed a calibrated combiner; offsets then aim it at macro-F1."""
+    """Out-of-fold SVM scores feed a calibrated combiner; offsets then aim it at macro-F1.
+
+    With `share_levels`, a task's combiner also hears the other tasks' SVMs. With `stops_early`, a
+    large table is scored on only as many inner folds as the combiner needs.
+    """
 
     views: tuple[View, ...]
     share_levels: bool = True
@@ -48,11 +67,8 @@ class Stack(Learner):
     is_costly = True
 
     def describe(self) -> str:
-        """Say what it is, for a paper's methods."""
-        views = "; ".join(
-            f"C = {view.C:g}" + " on features scaled by naive Bayes ratios" * bool(view.nb_power)
-            for view in self.views
-        )
+        """Describe the learner in a phrase."""
+        views = "; ".join(view.describe() for view in self.views)
         return (
             f"class-balanced linear SVMs ({views}), whose out-of-fold scores for all tasks a "
             "multinomial logistic regression combines, with class offsets chosen out of fold for "
@@ -63,137 +79,180 @@ class Stack(Learner):
         """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
         codes, taxonomy = examples.codes, examples.taxonomy
         levels = [_contested(codes, taxonomy, level) for level in range(len(taxonomy))]
-        sizes = [int(own.rows.sum()) for own in levels for _ in contrasts(own.seen)]
-        if len(sizes) > _MANY_LABELS and sum(sizes) > _MANY_FITTED_ROWS and len(self.views) > 1:
+        if len(self.views) > 1 and _is_costly(levels):
             return replace(self, views=self.views[-1:], n_folds=3).fit(examples, seed)
-        folds = inner_folds(codes, seed, examples.ties, self.n_folds) if sizes else []
-        folds = _enough(folds, codes) if self.stops_early else folds
-        everything = np.arange(len(codes))
-        svms = self._fit_svms(examples, levels, [*(train for train, _ in folds), everything], seed)
-        with closing(svms):
-            scores = [
-                examples.features[rows] @ slopes + biases
-                for (_, rows), (slopes, biases) in zip(folds, svms, strict=False)
-            ]
-            (last,) = svms
-        inputs, is_scored = _combiner_inputs(examples, folds, scores)
+
+        folds = self._folds(examples, levels, seed)
+        trainings = [*(train for train, _ in folds), np.arange(len(codes))]
+        fold_scores = []
+        with closing(self._fit_svms(examples, levels, trainings, seed)) as fitted:
+            for _, held_out in folds:
+                svms = next(fitted)
+                fold_scores.append(examples.features[held_out] @ svms.slopes + svms.intercepts)
+            (final_svms,) = fitted
+        inputs, is_scored = _combiner_inputs(examples, folds, fold_scores)
         combiner = self._combine(examples, levels, inputs, is_scored)
-        weights = _as_one_matrix(*last, combiner, examples.total_scales)
+        weights = _as_one_matrix(final_svms, combiner, examples.total_scales)
         return Learned(weights, inputs @ combiner.matrix + combiner.intercepts)
+
+    def _folds(self, examples: Examples, levels: list[_Level], seed: int) -> Folds:
+        """Return the inner folds to fit. There are none if no task has two labels to tell apart."""
+        if not any(level.contrasts for level in levels):
+            return []
+        folds = inner_folds(examples.codes, seed, examples.ties, self.n_folds)
+        return _enough(folds, examples.codes) if self.stops_early else folds
 
     def _fit_svms(
         self, examples: Examples, levels: list[_Level], trainings: list[Ints], seed: int
-    ) -> Generator[tuple[Floats, Floats], None, None]:
-        """Yield for each set of rows features by SVMs, and intercepts; a label's views adjoin."""
-        features, codes = examples.features, examples.codes
-        rows = [train[level.rows[train]] for train in trainings for level in levels]
-        jobs = [
-            Job(at, at % len(levels), label)
-            for at in range(len(rows))
-            for label, _ in contrasts(levels[at % len(levels)].seen)
-        ]
-        fits = each(Viewer(features, codes, rows, self.views, seed), jobs, examples.n_jobs)
+    ) -> Generator[_Svms, None, None]:
+        """Yield all the SVMs for each set of training rows in turn."""
+        row_sets: list[Ints] = []
+        jobs: list[Job] = []
+        for train in trainings:
+            for number, level in enumerate(levels):
+                jobs += [Job(len(row_sets), number, label) for label, _ in level.contrasts]
+                row_sets.append(train[level.rows[train]])
+        fitter = ViewFitter(examples.features, examples.codes, row_sets, self.views, seed)
+        results = map_in_processes(fitter, jobs, examples.n_jobs)
+        jobs_per_training = len(jobs) // len(trainings)
         for _ in trainings:
-            slopes: list[Floats] = [np.zeros((0, features.shape[1]))]
-            biases: list[Floats] = [np.zeros(0)]
-            for slope, bias in islice(fits, len(jobs) // len(trainings)):
-                slopes.append(slope)
-                biases.append(bias)
-            yield np.vstack(slopes).T, np.concatenate(biases)
+            # The empty arrays give the right shapes where there are no jobs.
+            slopes: list[Floats] = [np.zeros((0, examples.features.shape[1]))]
+            intercepts: list[Floats] = [np.zeros(0)]
+            for job_slopes, job_intercepts in islice(results, jobs_per_training):
+                slopes.append(job_slopes)
+                intercepts.append(job_intercepts)
+            yield _Svms(np.vstack(slopes).T, np.concatenate(intercepts))
 
     def _combine(
         self, examples: Examples, levels: list[_Level], inputs: Floats, is_scored: Mask
     ) -> Weights:
         """Fit each task's combiner and offsets. The matrix is inputs by labels."""
         codes, taxonomy = examples.codes, examples.taxonomy
-        own_scores = _own_scores(levels, taxonomy)
-        is_direct = np.arange(inputs.shape[1]) >= len(self.views) * len(own_scores)
-        mix = np.zeros((inputs.shape[1], taxonomy.n_labels))
+        shares = _shares_of_contrasts(levels, taxonomy)
+        is_total = np.arange(inputs.shape[1]) >= len(self.views) * len(shares)
+        matrix = np.zeros((inputs.shape[1], taxonomy.n_labels))
         intercepts = np.full(taxonomy.n_labels, UNSEEN)
         offsets = np.zeros(taxonomy.n_labels)
         for level, columns in enumerate(taxonomy.columns):
             rows = (codes[:, level] != NONE) & is_scored
-            seen, labels = np.unique(codes[rows, level], return_inverse=True)
-            if not len(seen):
+            if not rows.any():
                 continue
-            seen += columns.start
-            patterns = self._patterns(own_scores, taxonomy, level, int(is_direct.sum()))[:, :, seen]
-            heard = self.share_levels | patterns.any(axis=(0, 2)) | is_direct
-            mix[:, seen], intercepts[seen] = fit_combiner(inputs[rows] * heard, labels, patterns)
+            seen_codes, labels = np.unique(codes[rows, level], return_inverse=True)
+            seen = columns.start + seen_codes
+            patterns = self._patterns(shares, taxonomy, level, int(is_total.sum()))[:, :, seen]
+            heard = inputs[rows]
+            if not self.share_levels:
+                is_in_a_pattern = patterns.any(axis=(0, 2))
+                heard[:, ~(is_in_a_pattern | is_total)] = 0
+            matrix[:, seen], intercepts[seen] = fit_combiner(heard, labels, patterns)
             doubt = max(0.0, 1 - len(labels) / _FEW_ROWS)
             if self.tune_offsets:
-                scores = inputs[rows] @ mix[:, seen] + intercepts[seen]
+                scores = inputs[rows] @ matrix[:, seen] + intercepts[seen]
                 offsets[seen] = choose_offsets(scores, labels, doubt)
-            fallbacks = len(self.views) * np.resize(
-                [view.fallback for view in self.views], len(patterns)
-            )
-            mix[:, seen] += doubt * np.tensordot(fallbacks, patterns, 1)
-        return Weights(mix, intercepts, offsets, probabilistic=True)
+            matrix[:, seen] += doubt * self._fallback_weights(patterns)
+        return Weights(matrix, intercepts, offsets, probabilistic=True)
 
-    def _patterns(
-        self, own_scores: Floats, taxonomy: Taxonomy, level: int, n_direct: int
-    ) -> Floats:
-        """Per view: each label's own score, then that of the parent labels that allow it."""
+    def _patterns(self, shares: Floats, taxonomy: Taxonomy, level: int, n_totals: int) -> Floats:
+        """Return the combiner's first guesses for one task, as patterns by inputs by labels.
+
+        For each view, one pattern gives every label its own SVM's score. If the task has a parent,
+        another gives every label the score of the parent labels that allow it.
+        """
         columns, parent = taxonomy.columns[level], taxonomy.parents[level]
-        own = np.zeros_like(own_scores)
-        own[:, columns] = own_scores[:, columns]
-        shapes = [own]
+        from_this_task = np.zeros_like(shares)
+        from_this_task[:, columns] = shares[:, columns]
+        sources = [from_this_task]
         if parent is not None:
             allowed = taxonomy.allowed[level][:-1]
-            inherited = np.zeros_like(own_scores)
-            inherited[:, columns] = own_scores[:, taxonomy.columns[parent]] @ allowed
-            shapes.append(inherited)
-        views = np.eye(len(self.views))[:, :, None]
-        patterns = [np.kron(shape, view) / len(views) for shape in shapes for view in views]
-        return np.pad(patterns, [(0, 0), (0, n_direct), (0, 0)])
+            from_parent = np.zeros_like(shares)
+            from_parent[:, columns] = shares[:, taxonomy.columns[parent]] @ allowed
+            sources.append(from_parent)
 
+        n_views, n_svms = len(self.views), len(self.views) * len(shares)
+        patterns = []
+        for source in sources:
+            for view in range(n_views):
+                pattern = np.zeros((n_svms + n_totals, taxonomy.n_labels))
+                pattern[view:n_svms:n_views] = source / n_views
+                patterns.append(pattern)
+        return np.array(patterns)
 
-def _as_one_matrix(slopes: Floats, biases: Floats, combiner: Weights, scales: Floats) -> Weights:
-    """Multiply the combiner into the SVMs: a linear model of linear scores is linear."""
-    of_svms, of_totals = np.split(combiner.matrix, [len(biases)])
-    matrix, direct = slopes @ of_svms, np.flatnonzero(scales)
-    matrix[direct] += of_totals / scales[direct, None]
-    return replace(combiner, matrix=matrix, intercepts=combiner.intercepts + biases @ of_svms)
-
-
-def _enough(folds: Folds, codes: Ints) -> Folds:
-    """Return the inner folds, up to the one with which every label has enough scores."""
-    scored = np.zeros(len(codes), dtype=bool)
-    for done, (_, held_out) in enumerate(folds, start=1):
-        scored[held_out] = True
-        if scored.sum() >= _ENOUGH_ROWS and all(
-            (own[scored] == label).sum() >= _ENOUGH_PER_LABEL
-            for own in codes.T
-            for label in np.unique(own[own != NONE])
-        ):
-            return folds[:done]
-    return folds
-
-
-def _combiner_inputs(examples: Examples, folds: Folds, scores: list[Floats]) -> tuple[Floats, Mask]:
-    """Return each SVM's out-of-fold score, then the few totals, unscaled and so unshrunk.
-
-    The mask marks the rows that have scores; the others hold NaN.
-    """
-    direct = np.flatnonzero(examples.total_scales)
-    totals = examples.features[:, direct].toarray() / examples.total_scales[direct]
-    of_svms = np.full((len(totals), scores[0].shape[1] if scores else 0), np.nan)
-    for (_, held_out), own in zip(folds, scores, strict=True):
-        of_svms[held_out] = own
-    return np.hstack([of_svms, totals]), ~np.isnan(of_svms).any(axis=1)
+    def _fallback_weights(self, patterns: Floats) -> Floats:
+        """Return inputs by labels: the fixed mix of the views, for tasks with few rows."""
+        # The patterns go through the views once, or twice if the task has a parent.
+        fallbacks = np.resize([view.fallback for view in self.views], len(patterns))
+        return np.tensordot(len(self.views) * fallbacks, patterns, 1)
 
 
 def _contested(codes: Ints, taxonomy: Taxonomy, level: int) -> _Level:
     """Keep the rows whose parent leaves a choice: the rest would only repeat the parent task."""
-    rows = (codes[:, level] != NONE) & (taxonomy.choices(codes, level).sum(axis=1) != 1)
-    return _Level(rows, np.unique(codes[rows, level]))
+    has_choice = taxonomy.choices(codes, level).sum(axis=1) != 1
+    rows = (codes[:, level] != NONE) & has_choice
+    seen = np.unique(codes[rows, level])
+    return _Level(rows, seen, contrasts(seen))
 
 
-def _own_scores(levels: list[_Level], taxonomy: Taxonomy) -> Floats:
-    """Return contrasts by labels: how much each contrast speaks for each label."""
+def _is_costly(levels: list[_Level]) -> bool:
+    """Say whether there are so many labels and rows that the whole stack would take too long."""
+    n_contrasts = sum(len(level.contrasts) for level in levels)
+    fitted_rows = sum(len(level.contrasts) * int(level.rows.sum()) for level in levels)
+    return n_contrasts > _MANY_LABELS and fitted_rows > _MANY_FITTED_ROWS
+
+
+def _enough(folds: Folds, codes: Ints) -> Folds:
+    """Return the first few folds, if they hold out enough rows of every label, or else all."""
+    is_scored = np.zeros(len(codes), dtype=bool)
+    for n_folds, (_, held_out) in enumerate(folds, start=1):
+        is_scored[held_out] = True
+        if is_scored.sum() >= _ENOUGH_ROWS and _rarest(codes, is_scored) >= _ENOUGH_PER_LABEL:
+            return folds[:n_folds]
+    return folds
+
+
+def _rarest(codes: Ints, is_scored: Mask) -> int:
+    """Return the fewest scored rows that any label of any task has."""
+    scored_rows = []
+    for task_codes in codes.T:
+        for label in np.unique(task_codes[task_codes != NONE]):
+            scored_rows.append(int((task_codes[is_scored] == label).sum()))
+    return min(scored_rows)
+
+
+def _combiner_inputs(
+    examples: Examples, folds: Folds, fold_scores: list[Floats]
+) -> tuple[Floats, Mask]:
+    """Return rows by inputs, and a mask of the rows that some fold held out.
+
+    The inputs are each SVM's out-of-fold score, which is NaN in the other rows, and then the few
+    totals of hits in word lists. Those lose their small scale, so that they are not shrunk.
+    """
+    total_columns = np.flatnonzero(examples.total_scales)
+    totals = examples.features[:, total_columns].toarray() / examples.total_scales[total_columns]
+    n_svms = fold_scores[0].shape[1] if fold_scores else 0
+    svm_scores = np.full((len(totals), n_svms), np.nan)
+    for (_, held_out), scores in zip(folds, fold_scores, strict=True):
+        svm_scores[held_out] = scores
+    is_scored = ~np.isnan(svm_scores).any(axis=1)
+    return np.hstack([svm_scores, totals]), is_scored
+
+
+def _shares_of_contrasts(levels: list[_Level], taxonomy: Taxonomy) -> Floats:
+    """Return binary models by labels: how much each model's score speaks for each label."""
     rows = []
-    for (_, seen), columns in zip(levels, taxonomy.columns, strict=True):
-        for _, shares in contrasts(seen):
-            rows.append(np.zeros(taxonomy.n_labels))
-            rows[-1][columns.start + seen] = shares
+    for level, columns in zip(levels, taxonomy.columns, strict=True):
+        for contrast in level.contrasts:
+            row = np.zeros(taxonomy.n_labels)
+            row[columns.start + level.seen] = contrast.shares
+            rows.append(row)
     return np.array(rows).reshape(len(rows), taxonomy.n_labels)
+
+
+def _as_one_matrix(svms: _Svms, combiner: Weights, total_scales: Floats) -> Weights:
+    """Multiply the combiner into the SVMs: a linear model of linear scores is linear."""
+    weights_of_svms, weights_of_totals = np.split(combiner.matrix, [len(svms.intercepts)])
+    matrix = svms.slopes @ weights_of_svms
+    total_columns = np.flatnonzero(total_scales)
+    matrix[total_columns] += weights_of_totals / total_scales[total_columns, None]
+    intercepts = combiner.intercepts + svms.intercepts @ weights_of_svms
+    return replace(combiner, matrix=matrix, intercepts=intercepts)

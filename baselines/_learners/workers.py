@@ -15,36 +15,54 @@ from tqdm import tqdm
 
 from .._base.notes import LOGGER
 
-Item = TypeVar("Item")
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 # Forked workers share the matrix and the imports; threads would share liblinear's generator.
-_START = "fork" if sys.platform == "linux" else "spawn"
-_work: list[Callable[[Any], Any]] = []
+_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+# In a worker, the function that it applies to every job. It may be large, so it is sent only once.
+_work: Callable[[Any], Any]
 
 
-def each(work: Callable[[Item], Result], jobs: Sequence[Item], n_jobs: int) -> Iterator[Result]:
-    """Yield the results, with a progress bar if they take long."""
-    n_jobs = min(len(jobs), os.cpu_count() or 1 if n_jobs == -1 else n_jobs)
-    with ExitStack() as stack:
+def map_in_processes(
+    work: Callable[[Job], Result], jobs: Sequence[Job], n_jobs: int
+) -> Iterator[Result]:
+    """Yield `work(job)` for each job in order, with a progress bar if they take long.
+
+    Up to `n_jobs` processes share the jobs. With 1 this process does them, and -1 takes every core.
+    """
+    if n_jobs == -1:
+        n_jobs = os.cpu_count() or 1
+    n_processes = min(len(jobs), n_jobs)
+    with ExitStack() as cleanup:
         results: Iterator[Result] = map(work, jobs)
-        if n_jobs > 1:
-            pool = ProcessPoolExecutor(n_jobs, get_context(_START), _start, (work,))
-            stack.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(_do, jobs)
+        if n_processes > 1:
+            context = get_context(_START_METHOD)
+            pool = ProcessPoolExecutor(n_processes, context, _start_worker, (work,))
+            cleanup.callback(pool.shutdown, cancel_futures=True)
+            results = pool.map(_do_job, jobs)
         # The command line shows it even in a log; a library stays quiet off a terminal.
         hidden = False if LOGGER.isEnabledFor(INFO) else None
         yield from tqdm(
-            results, "fitting", len(jobs), False, unit="fit", delay=4, mininterval=1, disable=hidden
+            results,
+            desc="fitting",
+            total=len(jobs),
+            leave=False,
+            unit="fit",
+            delay=4,
+            mininterval=1,
+            disable=hidden,
         )
 
 
-def _start(work: Callable[[Any], Any]) -> None:
+def _start_worker(work: Callable[[Any], Any]) -> None:
+    """Keep the function for the jobs to come, use one thread, and leave Ctrl-C to the parent."""
+    global _work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threadpool_limits(1)
-    _work.append(work)
+    _work = work
 
 
-def _do(job: Any) -> Any:
-    return _work[0](job)
+def _do_job(job: Any) -> Any:
+    return _work(job)

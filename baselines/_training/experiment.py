@@ -22,8 +22,9 @@ class Experiment(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """The rows that it gives a table."""
-        return [own.name for own in self.recipes] + [own.name for own in self.estimators]
+        """The names of the rows that it gives a table."""
+        recipe_names = [recipe.name for recipe in self.recipes]
+        return recipe_names + [estimator.name for estimator in self.estimators]
 
 
 def plan(
@@ -33,41 +34,58 @@ def plan(
     *,
     cited: bool = True,
 ) -> Experiment:
-    """Choose recipes, by default all that the lexicon at hand allows.
+    """Look up the wanted recipes and estimators, and load the word lists that they need.
 
-    A dataset's scores get cited, so they must not change with what happens to be at hand.
+    By default every recipe is wanted that the lexicon at hand allows. `cited` says that the scores
+    may be cited. A known dataset must then have its standard lexicon, so that its scores do not
+    depend on which files happen to be at hand.
     """
-    named = _named(() if wanted is None else wanted)
-    estimators = tuple(
-        Estimator(name, own) for name, own in named.items() if not isinstance(own, str)
-    )
-    chosen = [
-        replace(get_recipe(own, data.language), name=name)
-        for name, own in (named or _named(NAMES)).items()
-        if isinstance(own, str)
-    ]
-    if any(recipe.uses_lexicon for recipe in chosen):
+    named = {} if wanted is None else _by_name(wanted)
+    recipes, estimators = [], []
+    for name, choice in (named or _by_name(NAMES)).items():
+        if isinstance(choice, str):
+            recipes.append(replace(get_recipe(choice, data.language), name=name))
+        else:
+            estimators.append(Estimator(name, choice))
+
+    if any(recipe.uses_lexicon for recipe in recipes):
         data = loader.with_lexicon(data, required=cited and not data.is_users)
         if not data.lexicon:
-            if named and (needy := [recipe.name for recipe in chosen if recipe.adds_lexicon_to]):
-                raise InputError(f"{needy[0]} needs a lexicon; name one with --lexicon")
-            chosen = [recipe for recipe in chosen if not recipe.adds_lexicon_to]
+            recipes = _possible_without_lexicon(recipes, were_named=bool(named))
             note(f"{data.name}: no lexicon, so `best` trains without one; --lexicon takes yours")
-    if any(recipe.ignores_names for recipe in chosen):
+    if any(recipe.ignores_names for recipe in recipes):
         data = loader.with_group_names(data)
     elif loader.reading.identity_terms is not None:
         warn("--identity-terms changes nothing without the recipe best-blind")
-    return Experiment(data, chosen, estimators)
+    return Experiment(data, recipes, tuple(estimators))
 
 
-def _named(wanted: Any) -> dict[str, Any]:
+def _possible_without_lexicon(recipes: list[Recipe], *, were_named: bool) -> list[Recipe]:
+    """Drop the recipes that need a lexicon, or refuse if the user asked for one of them."""
+    needing_lexicon = [recipe.name for recipe in recipes if recipe.adds_lexicon_to]
+    if were_named and needing_lexicon:
+        raise InputError(f"{needing_lexicon[0]} needs a lexicon; name one with --lexicon")
+    return [recipe for recipe in recipes if not recipe.adds_lexicon_to]
+
+
+def _by_name(wanted: Any) -> dict[str, Any]:
+    """Return each wanted recipe or estimator under the name of its row in the table.
+
+    `wanted` is a dict, a list, names with commas between them, or a single estimator.
+    """
     if isinstance(wanted, Mapping):
-        return {clean(str(name)): own for name, own in wanted.items()}
+        return {clean(str(name)): choice for name, choice in wanted.items()}
     if isinstance(wanted, str):
-        wanted = map(str.strip, wanted.split(","))
+        wanted = [name.strip() for name in wanted.split(",")]
+    elif hasattr(wanted, "fit"):
+        wanted = [wanted]
     named: dict[str, Any] = {}
-    for own in [wanted] if hasattr(wanted, "fit") else wanted:
-        name = own if isinstance(own, str) else type(own).__name__
-        if named.setdefault(name, own) is not own and not isinstance(own, str):
+    for choice in wanted:
+        if isinstance(choice, str):
+            named.setdefault(choice, choice)
+            continue
+        name = type(choice).__name__
+        if name in named and named[name] is not choice:
             raise InputError(f"two recipes would both be called {name}; name them in a dict")
+        named[name] = choice
     return named

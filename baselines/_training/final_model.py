@@ -11,7 +11,7 @@ from .._base.arrays import Floats, Ints
 from .._data import Data
 from .._data.copies import fingerprints
 from .._learners.folds import inner_folds
-from .._learners.workers import each
+from .._learners.workers import map_in_processes
 from .._model import Model
 from .._model.thresholds import summarise
 from .fitting import Fold, Problem
@@ -21,29 +21,43 @@ from .recipes import Recipe
 def train(
     data: Data, recipe: Recipe, seed: int = 0, *, always_summarise: bool = True, n_jobs: int = 1
 ) -> Model:
-    """Fit a recipe. A plain one needs five more fits for its threshold summary."""
-    codes, rows = data.train.codes, np.arange(len(data.train))
+    """Fit a recipe on all the training rows, and record in the model how it was made.
+
+    The record sums up what each threshold gives on rows that were held out. `best` has such scores
+    anyway. Any other recipe needs five more fits for them, which `always_summarise` asks for.
+    """
+    all_rows = np.arange(len(data.train))
     problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)
-    model, _, out_of_fold = Fold(problem, rows, rows[:0]).fit(recipe, seed, n_jobs)
-    if out_of_fold is None and always_summarise and len(rows) > 1:
-        out_of_fold = np.zeros((len(rows), data.taxonomy.n_labels))
-        folds = inner_folds(codes, seed, problem.ties)
-        scores = each(partial(_held_out_scores, problem, recipe, seed), folds, n_jobs)
-        for own, (_, held_out) in zip(scores, folds, strict=True):
-            out_of_fold[held_out] = own
+    model, _, out_of_fold = Fold(problem, all_rows, held_out=all_rows[:0]).fit(recipe, seed, n_jobs)
+    if out_of_fold is None and always_summarise and len(all_rows) > 1:
+        out_of_fold = _cross_validate(problem, recipe, seed, n_jobs)
     about = {
         "written_by": f"offlang-baselines {__version__}",
         "recipe": recipe.name,
         "seed": int(seed) if isinstance(seed, Integral) else None,
-        "rows": len(rows),
+        "rows": len(all_rows),
         "fingerprints": fingerprints(data.train.texts),
         "lexicon": {title: len(terms) for title, terms in data.lexicon.items()},
-        "thresholds": None if out_of_fold is None else summarise(model, out_of_fold, codes),
+        "thresholds": None,
     }
+    if out_of_fold is not None:
+        about["thresholds"] = summarise(model, out_of_fold, data.train.codes)
     if data.title:
         dataset = None if data.is_users else data.name
         about |= {"source": data.title, "dataset": dataset, "sample": data.is_sample}
     return replace(model, about=about)
+
+
+def _cross_validate(problem: Problem, recipe: Recipe, seed: int, n_jobs: int) -> Floats:
+    """Return rows by labels: each row's scores from a model that did not train on it."""
+    out_of_fold = np.zeros((len(problem.codes), problem.taxonomy.n_labels))
+    folds = inner_folds(problem.codes, seed, problem.ties)
+    scores_by_fold = map_in_processes(
+        partial(_held_out_scores, problem, recipe, seed), folds, n_jobs
+    )
+    for scores, (_, held_out) in zip(scores_by_fold, folds, strict=True):
+        out_of_fold[held_out] = scores
+    return out_of_fold
 
 
 def _held_out_scores(

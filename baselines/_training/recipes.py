@@ -10,16 +10,18 @@ from .._learners.plain import Majority, OneVsRest
 from .._learners.solvers import Solver
 from .._learners.stack import Stack
 from .._learners.views import View
-from .._text.languages import ENGLISH, get_language
+from .._text.languages import ENGLISH, Language, get_language
 
 
 @dataclass(frozen=True)
 class Recipe:
     """Everything that training needs besides the data.
 
-    `adds_lexicon_to` names the recipe that this one equals but for the lexicon, which it
-    therefore needs. The headline recipe leads the tables and the report. With `drops_repeats`,
-    a text that always has the same labels is learned from once, however often it occurs.
+    - `adds_lexicon_to` names the recipe that is this one without the lexicon. A recipe that
+      names one needs a lexicon.
+    - `is_headline` marks the recipe that leads the tables and the report.
+    - `drops_repeats` learns once from a text that always has the same labels.
+    - `ignores_names` takes the names of groups out of every text.
     """
 
     name: str
@@ -44,35 +46,61 @@ STACK = Stack(
     views=(View(C=0.05), View(C=0.5, fallback=1.0), View(C=0.1, nb_power=0.5, fallback=0.5))
 )
 
+_WORDS = BlockPlan(Ngrams("word", 1, 2))
+_UNIGRAM_COUNTS = BlockPlan(Ngrams("word", 1, 1, min_df=1), "counts")
+_LEXICON_TERMS = BlockPlan(Terms(), "tfidf", 0.3)
+_LEXICON_TOTALS = BlockPlan(Terms(), "totals", 0.3)
+
 
 def recipes(code: str) -> dict[str, Recipe]:
-    """Return every recipe for a language, in the order of the table."""
+    """Return every recipe for the language with this code, in the order of the table."""
     language = get_language(code)
-    char = BlockPlan(Ngrams("char", *language.char_ngrams))
-    word = BlockPlan(Ngrams("word", 1, 2))
-    unigrams = BlockPlan(Ngrams("word", 1, 1, min_df=1), "counts")
-    lexicon = (BlockPlan(Terms(), "tfidf", 0.3), BlockPlan(Terms(), "totals", 0.3))
-
+    best = Recipe(HEADLINE, _blocks_of_best(language), STACK, is_headline=True, drops_repeats=True)
     listed = [
         Recipe("majority", (), Majority()),
-        Recipe("unigram-svm", (unigrams,), _DEFAULT_SVM),
+        Recipe("unigram-svm", (_UNIGRAM_COUNTS,), _DEFAULT_SVM),
+        *_plain_recipes(language),
+        best,
+        replace(best, name="best-blind", is_headline=False, ignores_names=True),
     ]
-    for features, blocks in {"word": (word,), "char": (char,), "wordchar": (word, char)}.items():
+    return {recipe.name: recipe for recipe in listed}
+
+
+def _characters(language: Language) -> BlockPlan:
+    """Return the block of character n-grams, of the lengths that suit the language."""
+    return BlockPlan(Ngrams("char", *language.char_ngrams))
+
+
+def _plain_recipes(language: Language) -> list[Recipe]:
+    """Pair words, characters and both with LR and an SVM, each without and with the lexicon."""
+    characters = _characters(language)
+    feature_sets = {"word": (_WORDS,), "char": (characters,), "wordchar": (_WORDS, characters)}
+    listed = []
+    for features, blocks in feature_sets.items():
+        with_lexicon = (*blocks, _LEXICON_TERMS, _LEXICON_TOTALS)
         for loss, learner in _PLAIN_LEARNERS.items():
             name = f"{features}-{loss}"
             listed.append(Recipe(name, blocks, learner))
-            listed.append(Recipe(f"{name}-lex", (*blocks, *lexicon), learner, adds_lexicon_to=name))
+            listed.append(Recipe(f"{name}-lex", with_lexicon, learner, adds_lexicon_to=name))
+    return listed
 
+
+def _blocks_of_best(language: Language) -> tuple[BlockPlan, ...]:
+    """Return the features of `best`: n-grams, the lexicon, and the language's fixed cues."""
+    characters = _characters(language)
     if language.is_spaced:
-        evidence = [word, char, BlockPlan(Terms(graded=True), "totals", 0.3)]
+        blocks = [_WORDS, characters, BlockPlan(Terms(graded=True), "totals", 0.3)]
     else:
         # Words add nothing to Chinese characters, and jieba would be most of the time.
-        evidence = [replace(char, scale=1.4), lexicon[0], BlockPlan(Terms(), "totals", 0.15)]
-    cues = Cues("word", language.word_cues), Cues("char", language.char_cues)
-    evidence += [BlockPlan(own, "totals", 0.15) for own in cues if own.groups]
-    listed.append(Recipe(HEADLINE, tuple(evidence), STACK, is_headline=True, drops_repeats=True))
-    listed.append(replace(listed[-1], name="best-blind", is_headline=False, ignores_names=True))
-    return {recipe.name: recipe for recipe in listed}
+        blocks = [
+            replace(characters, scale=1.4),
+            _LEXICON_TERMS,
+            replace(_LEXICON_TOTALS, scale=0.15),
+        ]
+    for cues in (Cues("word", language.word_cues), Cues("char", language.char_cues)):
+        if cues.groups:
+            blocks.append(BlockPlan(cues, "totals", 0.15))
+    return tuple(blocks)
 
 
 # The default table.

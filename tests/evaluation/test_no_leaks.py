@@ -41,7 +41,7 @@ def test_other_test_rows_and_labels_change_no_score():
     texts = test.texts[:20] + ["novel words " * 3] * (len(test) - 20)
     other = replace(experiment.data, test=replace(test, texts=texts, codes=test.codes[::-1]))
     outcomes = run_experiments([experiment, experiment._replace(data=other)], n_jobs=1)
-    first, second = (own.systems["best"].workings.scores[:20] for own in outcomes)
+    first, second = (outcome.systems["best"].workings.scores[:20] for outcome in outcomes)
     np.testing.assert_array_equal(first, second)
 
 

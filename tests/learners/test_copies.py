@@ -49,10 +49,8 @@ def test_random_labels_stay_unlearnable_out_of_fold(offlang, tmp_path, recipe, t
     options = ["--group", "user"] if tie == "groups" else []
     result = offlang("train", path, *options, "--recipe", recipe, "--out", tmp_path / "model")
     assert ("found 320 rows with the text of an earlier row" in result.stderr) == (tie == "copies")
-    assert (
-        max(own["macro_f1"][0] for own in load_model(tmp_path / "model").thresholds_["points"])
-        < 0.6
-    )
+    points = load_model(tmp_path / "model").thresholds_["points"]
+    assert max(point["macro_f1"][0] for point in points) < 0.6
 
 
 def test_overlap_with_the_test_rows_is_a_warning(caplog):
@@ -64,8 +62,8 @@ def test_repeating_a_class_costs_best_little(real_data):
     rows = load_dataset("olid", data=real_data).sample(frac=1, random_state=0)
     train, unseen = rows[:2000], rows[2000:]
 
-    def macro_f1(own):
-        model = make_model("best", "en", lexicon=[]).fit(own["text"], own["a"])
+    def macro_f1(table):
+        model = make_model("best", "en", lexicon=[]).fit(table["text"], table["a"])
         return metrics.score(unseen["a"], model.predict(unseen["text"])).macro_f1
 
     assert macro_f1(pd.concat([train, train[train["a"] == "OFF"]])) > macro_f1(train) - 0.02

@@ -20,9 +20,8 @@ def test_offsets_favour_rare_classes_and_raise_macro_f1_on_new_rows(priors):
     offsets = choose_offsets(*calibrated(priors, seed=0))
     assert (np.diff(offsets) > 0).all()
     scores, labels = calibrated(priors, seed=1)
-    before, after = (
-        f1_score(labels, own.argmax(axis=1), average="macro") for own in (scores, scores + offsets)
-    )
+    before = f1_score(labels, scores.argmax(axis=1), average="macro")
+    after = f1_score(labels, (scores + offsets).argmax(axis=1), average="macro")
     assert after > before + 0.04
 
 

@@ -35,7 +35,7 @@ def test_the_model_is_the_same_for_any_jobs(offlang, tmp_path, recipe):
 
 def test_many_classes_get_one_view_and_three_folds(monkeypatch):
     fits, separate = [], Solver.separate
-    monkeypatch.setattr(views.Solver, "separate", lambda *own: fits.append(1) or separate(*own))
+    monkeypatch.setattr(views.Solver, "separate", lambda *given: fits.append(1) or separate(*given))
     monkeypatch.setattr(stack, "_MANY_FITTED_ROWS", 1000)
     labels = [f"kind{letter}" for letter in "abcdefghijklmnopqrst"] * 16
     texts = load_dataset("olid", sample=True)["text"] + " " + labels
