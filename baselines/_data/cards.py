@@ -1,14 +1,14 @@
 """Cards: TOML files that say how a corpus is read, what its labels mean and how it is cited."""
 
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
 from .._base.errors import InputError, first_few, naming
-from .._base.notes import note
+from .._base.notes import warn
 from .._base.spelling import as_number, key
 from .._taxonomy import Task, Taxonomy
 from ..metrics._confusion import ClassRule
@@ -44,33 +44,72 @@ class Card:
             if "train" not in entries:
                 raise InputError('it needs the table of training rows, as in train = "posts.csv"')
             for name in entries.keys() & _PATHS:
-                entries[name] = _beside(path, name, entries[name])
+                entries[name] = _resolved(path, name, entries[name])
             options = {name: value for name, value in entries.items() if name in OPTIONS}
-            reading = Reading.of(**{"name": Path(path).stem} | options)
+            options.setdefault("name", Path(path).stem)
+            reading = Reading.of(**options)
         return cls(path, entries["train"], reading, entries)
 
     def describe(self, data: Data) -> Data:
-        """Add the meanings, the citation and the published rows."""
-        facts, names = self.facts, data.taxonomy.names
+        """Add the card's questions, meanings, citation and published rows to the data."""
         with naming(self.path):
-            if (classes := facts.get("classes", "gold")) not in get_args(ClassRule):
+            classes = self.facts.get("classes", "gold")
+            if classes not in get_args(ClassRule):
                 raise InputError(f"classes must be 'gold' or 'union', not {classes!r}")
-            meanings, questions = _table(facts, "meanings"), _table(facts, "questions")
+            meanings, questions = self._section("meanings"), self._section("questions")
             tasks = [_explained(task, meanings, questions) for task in data.taxonomy]
-            known = {key(str(own)) for task in tasks for own in (task.name, *task.labels)}
-            if unused := [repr(name) for name in (*meanings, *questions) if key(name) not in known]:
-                note(f"{self.path}: no label or task is called {first_few(unused)}")
-            rows = facts.get("published", [])
-            published = tuple(
-                _published(row, names) for row in (rows if isinstance(rows, list) else [rows])
-            )
-            citation = _citation(facts["citation"]) if "citation" in facts else None
+            published = tuple(_published(row, data.taxonomy.names) for row in self._published_rows)
+            citation = _citation(self.facts["citation"]) if "citation" in self.facts else None
+        self._warn_of_unknown_names(data.taxonomy)
         return replace(
             data, taxonomy=Taxonomy(*tasks), classes=classes, published=published, citation=citation
         )
 
+    def _section(self, name: str) -> dict[str, Any]:
+        """Return the entries under the heading [name], if the card has it."""
+        entries = self.facts.get(name, {})
+        if not isinstance(entries, dict):
+            raise InputError(f'{name} must be a table: write [{name}], then NAME = "text" lines')
+        return entries
+
+    @property
+    def _published_rows(self) -> list[Any]:
+        rows = self.facts.get("published", [])
+        return rows if isinstance(rows, list) else [rows]
+
+    def _warn_of_unknown_names(self, taxonomy: Taxonomy) -> None:
+        """Point out facts that nothing will show, since they name no task or label of the data."""
+        # --labels may have chosen only some of the card's columns. The others are no mistake.
+        tasks = [*taxonomy.names, *self.reading.labels]
+        labels = [label for task in taxonomy for label in task.labels]
+        self._warn_if_unknown("questions", self._section("questions"), "task", tasks)
+        scored = [name for row in self._published_rows for name in row["scores"]]
+        self._warn_if_unknown("published", scored, "task", tasks)
+
+        meanings = self._section("meanings")
+        by_task = {name: texts for name, texts in meanings.items() if isinstance(texts, dict)}
+        self._warn_if_unknown("meanings", by_task, "task", tasks)
+        if len(taxonomy) >= len(self.reading.labels):
+            for_any_task = [name for name in meanings if name not in by_task]
+            self._warn_if_unknown("meanings", for_any_task, "label", labels)
+        for task in taxonomy:
+            named = _by_key(by_task).get(key(task.name), {})
+            self._warn_if_unknown(f"meanings.{task.name}", named, "label", task.labels)
+
+    def _warn_if_unknown(
+        self, section: str, names: Iterable[str], kind: str, known: Sequence[Any]
+    ) -> None:
+        known_keys = {key(str(name)) for name in known}
+        unknown = [repr(name) for name in dict.fromkeys(names) if key(name) not in known_keys]
+        if unknown:
+            warn(
+                f"{self.path}: ignoring {first_few(unknown)} in {section}, since there is no "
+                f"such {kind}; the {kind}s are {first_few(dict.fromkeys(known), 20)}"
+            )
+
 
 def _require_known(entries: Any, known: Collection[str], where: str = "") -> None:
+    """Refuse anything but a TOML table whose keys are all among the `known`."""
     if not isinstance(entries, dict):
         raise InputError(f"expected a table{where}, with the keys {', '.join(known)}")
     for name in entries:
@@ -80,40 +119,43 @@ def _require_known(entries: Any, known: Collection[str], where: str = "") -> Non
             raise InputError(f"unknown key {name!r}{where}; {way_out}")
 
 
-def _beside(card: str, name: str, value: Any) -> Any:
+def _resolved(card_path: str, name: str, value: Any) -> str | list[str]:
+    """Return the path or paths that a key of the card holds, starting from the card's folder."""
     if name == "test_labels" and isinstance(value, list):
-        return [_beside(card, "each of test_labels", own) for own in value]
+        return [_existing_path(card_path, f"each of {name}", path) for path in value]
+    return _existing_path(card_path, name, value)
+
+
+def _existing_path(card_path: str, name: str, value: Any) -> str:
     if not isinstance(value, str) or "://" in value:
         raise InputError(f"{name} must be the path of a file; a card downloads nothing")
-    if not (path := Path(card).parent / value).exists():
+    path = Path(card_path).parent / value
+    if not path.exists():
         raise InputError(f"{name} names {path}, which does not exist; paths start at the card")
     return str(path)
 
 
-def _table(facts: Mapping[str, Any], name: str) -> dict[str, Any]:
-    if not isinstance(table := facts.get(name, {}), dict):
-        raise InputError(f'{name} must be a table: write [{name}], then NAME = "text" lines')
-    return table
+def _by_key(entries: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the same entries, under names that match whatever their letter case."""
+    return {key(name): value for name, value in entries.items()}
 
 
 def _explained(task: Task, meanings: Mapping[str, Any], questions: Mapping[str, Any]) -> Task:
-    """A label's meaning stands under its task's name, or else for all tasks."""
-    shared = {key(name): own for name, own in meanings.items()}
-    own = shared.get(key(task.name))
-    texts = shared | (
-        {key(name): text for name, text in own.items()} if isinstance(own, dict) else {}
-    )
+    """Give a task its question and its labels' meanings. [meanings.TASK] wins over [meanings]."""
+    texts = _by_key(meanings)
+    for_this_task = texts.get(key(task.name))
+    if isinstance(for_this_task, dict):
+        texts |= _by_key(for_this_task)
     found = {label: texts.get(key(label)) for label in task.labels}
     return replace(
         task,
         meanings={label: text for label, text in found.items() if isinstance(text, str)},
-        question=next(
-            (str(text) for name, text in questions.items() if key(name) == key(task.name)), ""
-        ),
+        question=str(_by_key(questions).get(key(task.name), "")),
     )
 
 
 def _citation(entry: Any) -> Citation:
+    """Read a table of the citation's fields, or one string: a title or a whole BibTeX entry."""
     if isinstance(entry, str):
         return Citation(title=entry)
     _require_known(entry, Citation._fields, " in citation")
@@ -121,16 +163,22 @@ def _citation(entry: Any) -> Citation:
 
 
 def _published(row: Any, tasks: list[str]) -> Published:
+    """Check one [[published]] row, and put its scores in the order of the tasks."""
     _require_known(row, Published._fields, " in published")
-    if missing := [name for name in Published._fields if not row.get(name)]:
+    missing = [name for name in Published._fields if not row.get(name)]
+    if missing:
         raise InputError(f"each published row needs {first_few(missing)}")
     if not isinstance(row["scores"], dict):
         raise InputError(f"published scores go by task, as in scores = {{ {tasks[0]} = 0.75 }}")
-    scores = {
-        key(name): str(score).removeprefix("0") or "0" for name, score in row["scores"].items()
-    }
-    if wrong := [own for own in map(as_number, scores.values()) if not 0 <= own <= 1]:
-        raise InputError(f"a published macro-F1 must be a number from 0 to 1, not {wrong[0]}")
-    return Published(
-        str(row["system"]), tuple(scores.get(key(task)) for task in tasks), str(row["reference"])
-    )
+    printed = {key(task): _printed_score(score) for task, score in row["scores"].items()}
+    scores = tuple(printed.get(key(task)) for task in tasks)
+    return Published(str(row["system"]), scores, str(row["reference"]))
+
+
+def _printed_score(score: Any) -> str:
+    """Write a published macro-F1 as the tables do, with no 0 before its point."""
+    printed = str(score).removeprefix("0") or "0"
+    number = as_number(printed)
+    if not 0 <= number <= 1:
+        raise InputError(f"a published macro-F1 must be a number from 0 to 1, not {number}")
+    return printed

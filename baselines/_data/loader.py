@@ -1,14 +1,14 @@
 """Loading a SOURCE, which is a dataset's name, a card, a table or a DataFrame, and its lexicon."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from .._base.errors import InputError, MissingDataError, counted
 from .._base.notes import note
-from .._taxonomy import Taxonomy
+from .._taxonomy import Task, Taxonomy
 from .._taxonomy.harmless import with_harmless
 from .._text.group_names import GroupNames
 from .._text.languages import get_language
@@ -25,7 +25,9 @@ from .tables.word_lists import as_lexicon
 
 def dataset_name(source: Any) -> str | None:
     """Return the name of the known dataset that a source is, if it is one."""
-    return source.lower() if isinstance(source, str) and source.lower() in DATASETS else None
+    if isinstance(source, str) and source.lower() in DATASETS:
+        return source.lower()
+    return None
 
 
 @dataclass(frozen=True)
@@ -43,31 +45,35 @@ class Loader:
         needs_text: bool = True,
         needs_ids: bool = False,
     ) -> Data:
-        """Read a source. Only a `split` of "dev" changes what is read."""
-        if name := dataset_name(source):
-            data = self._dataset(name, split)
+        """Read a source. Only a `split` of "dev" changes what is read.
+
+        Scoring a file of predictions needs no texts, but needs ids that tell the rows apart.
+        """
+        name = dataset_name(source)
+        if name is not None:
+            data = self._load_dataset(name, split)
         else:
-            source = os.fspath(source) if isinstance(source, os.PathLike) else source
-            data = self._users(source, needs_text=needs_text, needs_ids=needs_ids)
+            data = self._load_table(source, needs_text=needs_text, needs_ids=needs_ids)
         if not needs_text:
             return data
-        harmless = with_harmless(data.taxonomy, data.train.codes[:, 0], data.reading.harmless)
-        data = replace(data, taxonomy=harmless)
+        taxonomy = with_harmless(data.taxonomy, data.train.codes[:, 0], data.reading.harmless)
+        data = replace(data, taxonomy=taxonomy)
         if data.is_users:
             _describe(data)
         return data
 
     def with_lexicon(self, data: Data, *, required: bool = False) -> Data:
         """Add the user's own lexicon, or else the language's standard one if it is at hand."""
-        if (own := data.reading.lexicon) is not None:
-            lexicon: Lexicon = as_lexicon(own, data.reading.encoding or "utf-8")
-            return _with_inputs(replace(data, lexicon=lexicon), [own])
+        users_lexicon = data.reading.lexicon
+        if users_lexicon is not None:
+            lexicon: Lexicon = as_lexicon(users_lexicon, data.reading.encoding or "utf-8")
+            return _with_inputs(replace(data, lexicon=lexicon), [users_lexicon])
         try:
             lexicon = standard_lexicon(data.language, self.store)
         except MissingDataError as error:
             if required:
                 raise
-            note(str(error).partition("\n")[0])
+            note(str(error).splitlines()[0])
             return data
         files = standard_files(data.language).values()
         checksums = {file.path: checksum(self.store.get(file).read_bytes()) for file in files}
@@ -76,13 +82,14 @@ class Loader:
     @staticmethod
     def with_group_names(data: Data) -> Data:
         """Add the user's own list of identity terms, or else the language's."""
-        if (own := data.reading.identity_terms) is None:
+        users_terms = data.reading.identity_terms
+        if users_terms is None:
             return replace(data, group_names=GroupNames.standard(get_language(data.language)))
-        lists = as_lexicon(own, data.reading.encoding or "utf-8").values()
-        names = GroupNames(tuple(term for terms in lists for term in terms))
-        return _with_inputs(replace(data, group_names=names), [own])
+        word_lists = as_lexicon(users_terms, data.reading.encoding or "utf-8").values()
+        names = GroupNames(tuple(term for terms in word_lists for term in terms))
+        return _with_inputs(replace(data, group_names=names), [users_terms])
 
-    def _dataset(self, name: str, split: str | None) -> Data:
+    def _load_dataset(self, name: str, split: str | None) -> Data:
         if self.reading.test is not None:
             raise InputError(f"--test is for your own table; {name} has its own split")
         if self.store.sample:
@@ -90,38 +97,42 @@ class Loader:
         data = DATASETS[name].load(self.store, "dev" if split == "dev" else "test")
         return _relabelled(replace(data, reading=self.reading))
 
-    def _users(self, source: Any, *, needs_text: bool, needs_ids: bool) -> Data:
-        name = source if isinstance(source, str) else "a DataFrame"
-        if name is source and source != "-" and not Path(source).exists():
+    def _load_table(self, source: Any, *, needs_text: bool, needs_ids: bool) -> Data:
+        """Read a DataFrame, or the path of the user's own table or of its card."""
+        if isinstance(source, os.PathLike):
+            source = os.fspath(source)
+        if isinstance(source, str) and source != "-" and not Path(source).exists():
             raise InputError(
                 f"there is no dataset or file of that name: {source} is neither a file nor a "
                 f"dataset ({', '.join(DATASETS)})"
             )
         if self.store.sample:
+            name = source if isinstance(source, str) else "a DataFrame"
             raise InputError(f"--sample is for the datasets, and {name} is your own table")
-        card = Card.read(source) if is_card(source) else None
-        table, reading = (
-            (card.train, self.reading.over(card.reading)) if card else (source, self.reading)
-        )
+        card, table, reading = None, source, self.reading
+        if is_card(source):
+            card = Card.read(source)
+            table, reading = card.train, reading.over(card.reading)
         data = read_labelled(table, reading, needs_text=needs_text, needs_ids=needs_ids)
         data = _with_inputs(data, [source, table, reading.test, *reading.test_labels])
         return card.describe(data) if card else data
 
 
-def _with_inputs(data: Data, tables: Iterable[Any]) -> Data:
-    paths = dict.fromkeys(os.fspath(own) for own in tables if isinstance(own, str | os.PathLike))
-    # A pipe cannot be read twice.
-    found = {path.name: checksum(path.read_bytes()) for path in map(Path, paths) if path.is_file()}
-    return replace(data, checksums=data.checksums | found, inputs=(*data.inputs, *paths))
+def _with_inputs(data: Data, given: Iterable[Any]) -> Data:
+    """Record the files among `given`, with their checksums. What is no path is passed over."""
+    paths = dict.fromkeys(os.fspath(path) for path in given if isinstance(path, str | os.PathLike))
+    # A pipe cannot be read twice, so it gets no checksum.
+    files = [path for path in map(Path, paths) if path.is_file()]
+    checksums = {file.name: checksum(file.read_bytes()) for file in files}
+    return replace(data, checksums=data.checksums | checksums, inputs=(*data.inputs, *paths))
 
 
 def _relabelled(data: Data) -> Data:
     """Apply --map to a known dataset, by reading its rows as a user's table."""
     rules = replace(data.reading.relabelling, cuts={})
-    changes = [rules.changes(task.name, task.labels) for task in data.taxonomy]
-    if not any(changes):
+    renamings = [rules.changes(task.name, task.labels) for task in data.taxonomy]
+    if not any(renamings):
         return data
-    train, test = data.train.frame(data.taxonomy), data.test and data.test.frame(data.taxonomy)
     reading = replace(
         data.reading,
         text="text",
@@ -129,29 +140,25 @@ def _relabelled(data: Data) -> Data:
         labels=tuple(data.taxonomy.names),
         multi=(),
         group=None,
-        test=test,
+        test=None if data.test is None else data.test.frame(data.taxonomy),
     )
-    read = read_labelled(train, reading)
-    tasks = [
-        replace(
-            new,
-            question=old.question,
-            meanings={
-                label: text
-                for label, text in old.meanings.items()
-                if label not in {*own, *own.values()}
-            },
-            harmless=own.get(old.harmless, old.harmless) or None,
-        )
-        for old, new, own in zip(data.taxonomy, read.taxonomy, changes, strict=True)
-    ]
-    groups = data.train.groups
-    if groups is not None:
-        kept = set(read.train.ids)
-        groups = groups[[identifier in kept for identifier in data.train.ids]]
-    rows = replace(read.train, groups=groups)
+    mapped = read_labelled(data.train.frame(data.taxonomy), reading)
+    taxonomy = Taxonomy(*map(_with_declared_facts, mapped.taxonomy, data.taxonomy, renamings))
+    train = mapped.train
+    if data.train.groups is not None:
+        kept_ids = set(train.ids)
+        is_kept = [identifier in kept_ids for identifier in data.train.ids]
+        train = replace(train, groups=data.train.groups[is_kept])
     # The published scores are for other labels.
-    return replace(data, taxonomy=Taxonomy(*tasks), train=rows, test=read.test, published=())
+    return replace(data, taxonomy=taxonomy, train=train, test=mapped.test, published=())
+
+
+def _with_declared_facts(mapped: Task, declared: Task, renamed: Mapping[str, str]) -> Task:
+    """Give a task what its dataset declares of it, as far as that still holds after --map."""
+    touched = {*renamed, *renamed.values()}
+    meanings = {label: text for label, text in declared.meanings.items() if label not in touched}
+    harmless = renamed.get(declared.harmless, declared.harmless) or None
+    return replace(mapped, question=declared.question, meanings=meanings, harmless=harmless)
 
 
 def _describe(data: Data) -> None:
@@ -161,9 +168,10 @@ def _describe(data: Data) -> None:
     harmless = f"the harmless label is {data.taxonomy.tasks[0].harmless}"
     note("\n  ".join([heading, *data.taxonomy.describe(), harmless]))
     for level, task in enumerate(data.taxonomy):
-        if broken := int(data.taxonomy.broken(data.train.codes, level).sum()):
+        broken_rows = int(data.taxonomy.broken(data.train.codes, level).sum())
+        if broken_rows:
             note(
                 f"{data.name}: {task.name} is missing or contradicts the level above in "
-                f"{counted(broken, 'row')}; `offlang check` lists them"
+                f"{counted(broken_rows, 'row')}; `offlang check` lists them"
             )
     note_copies(data)

@@ -1,14 +1,14 @@
 """What a source holds once it is read: its rows, and the facts about them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from .._base.arrays import Ints, Labels
+from .._base.arrays import Ints, Labels, Mask
 from .._base.errors import InputError, counted, first_few
 from .._base.notes import note
 from .._taxonomy import NONE, Taxonomy
@@ -20,7 +20,7 @@ from .reading import Reading
 SAMPLE_NOTICE = "bundled sample: model-written and model-labelled; not a benchmark result"
 CROSS_VALIDATED = ("cv", "grouped-cv")
 
-# The name of each list, then each of its terms with a strength.
+# Word lists by name. Each leads from its terms to their strengths.
 Lexicon: TypeAlias = Mapping[str, Mapping[str, float]]
 
 
@@ -47,7 +47,8 @@ class Rows:
     """Texts with their ids, label codes and, optionally, groups.
 
     Predictions are made for whole files, so `listed` keeps every id of the file if some rows
-    were left out, and `aliases` leads from a column such as post_id to the row numbers.
+    were left out. Where the ids come from a column such as post_id, predictions may still be
+    keyed by row number, so `aliases` leads from each row's number to its id.
     """
 
     ids: list[str]
@@ -60,33 +61,47 @@ class Rows:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def frame(self, taxonomy: Taxonomy) -> Any:
+    def frame(self, taxonomy: Taxonomy) -> pd.DataFrame:
         """Return a DataFrame with the columns id, text and one for each task."""
         labels = pd.DataFrame(taxonomy.decode(self.codes), columns=taxonomy.names, dtype=object)
         return pd.concat([pd.DataFrame({"id": self.ids, "text": self.texts}), labels], axis=1)
 
-    def labelled(self, name: str) -> "Rows":
-        """Leave out the rows that have no label at any level."""
-        kept = (self.codes != NONE).any(axis=1)
-        if kept.all():
-            return self
-        if not kept.any():
-            raise InputError(f"{name} has no labelled row")
-        others = list(compress(self.ids, ~kept))
-        note(
-            f"{name}: leaving out {counted(len(others), 'row')} with no label (ids "
-            f"{first_few(others)}). If empty or NULL cells are a class, name it with --map."
+    def select(self, kept: Mask) -> "Rows":
+        """Return only the marked rows. The ids of the others stay in `listed`."""
+        return replace(
+            self,
+            ids=list(compress(self.ids, kept)),
+            texts=list(compress(self.texts, kept)),
+            codes=self.codes[kept],
+            groups=None if self.groups is None else self.groups[kept],
+            listed=self.listed or self.ids,
         )
-        ids, texts = list(compress(self.ids, kept)), list(compress(self.texts, kept))
-        groups = None if self.groups is None else self.groups[kept]
-        return Rows(ids, texts, self.codes[kept], groups, self.ids, self.aliases)
+
+    def labelled(self, name: str, *, suggest_map: bool = True) -> "Rows":
+        """Leave out the rows that have no label at any level, with a note that names `name`."""
+        has_label = (self.codes != NONE).any(axis=1)
+        if has_label.all():
+            return self
+        if not has_label.any():
+            raise InputError(f"{name} has no labelled row")
+        left_out = list(compress(self.ids, ~has_label))
+        message = (
+            f"{name}: leaving out {counted(len(left_out), 'row')} with no label "
+            f"(ids {first_few(left_out)})."
+        )
+        if suggest_map:
+            message += " If empty or NULL cells are a class, name it with --map."
+        note(message)
+        return self.select(has_label)
 
 
 @dataclass(frozen=True)
 class Data:
     """Everything that is needed to train on one source and to score it.
 
-    `test` holds the development set if `test_name` is "dev". `inputs` are the user's files.
+    `test` holds the development set if `test_name` is "dev". `is_users` says that the source is
+    the user's own table and not a known dataset, and `inputs` are the paths of the user's files.
+    `shaped_best` says that the recipe `best` was designed on these training rows.
     `scales` has an entry for each task whose labels --cut made from ratings or shares.
     """
 
@@ -123,7 +138,9 @@ class Data:
         if asked == "grouped-cv" and self.train.groups is None:
             way_out = "name their column with --group" if self.is_users else "use --split cv"
             raise InputError(f"{self.name} has no groups; {way_out}")
-        return asked or ("cv" if self.test is None else self.test_name)
+        if asked is not None:
+            return asked
+        return "cv" if self.test is None else self.test_name
 
     def scored_rows(self, split: str) -> Rows:
         """Return the rows that a split predicts."""

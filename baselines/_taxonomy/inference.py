@@ -1,6 +1,6 @@
 """Reading a hierarchy off label columns."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,14 +9,18 @@ from .._base.errors import InputError, first_few
 from .._base.limits import MAX_CLASSES
 from .tasks import Task
 
-# Real tables have slips: this share of the rows may contradict a parent that still counts,
+# Real tables have slips. This share of all rows may contradict a parent that still counts.
 _SLIPS = 0.15
-# and this share of a parent label's rows may carry a label nested under another.
+# This share of a parent label's rows may have a label that belongs under another parent label.
 _STRAYS = 0.05
 
 
 class _Link(NamedTuple):
-    """A possible parent. One whose labels all allow everything only relays its own parent."""
+    """A column that could be a task's parent, and how many rows contradict that.
+
+    `only_relays` says that every label of that column allows every label of the task. The task
+    then stops only where that column is empty, so the column's own parent is the better choice.
+    """
 
     parent: str
     allows: dict[Any, tuple[Any, ...]]
@@ -24,14 +28,41 @@ class _Link(NamedTuple):
     only_relays: bool
 
 
+class _Crosstab:
+    """Counts of rows by the label of a possible parent and that of a child. None is no label."""
+
+    def __init__(self, parent_column: Sequence[Any], child_column: Sequence[Any]) -> None:
+        self.pairs = Counter(zip(parent_column, child_column, strict=True))
+        # By parent label: the rows in which the child has a label, and those in which it has none.
+        self.filled: Counter[Any] = Counter()
+        self.empty: Counter[Any] = Counter()
+        for (parent_label, label), rows in self.pairs.items():
+            if label is None:
+                self.empty[parent_label] += rows
+            else:
+                self.filled[parent_label] += rows
+
+    def commonest_parent(self, label: Any, parent_labels: Sequence[Any]) -> Any:
+        """Return the parent label under which this label of the child occurs most often."""
+        return max(parent_labels, key=lambda parent_label: self.pairs[parent_label, label])
+
+
 def infer_task(name: str, earlier: Sequence[Task], columns: Mapping[str, Sequence[Any]]) -> Task:
-    """Build the task of one label column, None meaning no label, under the likeliest parent."""
-    task, column = Task(name, _labels(name, columns[name])), columns[name]
-    links = [_link(above, columns[above.name], task, column) for above in reversed(earlier)]
-    if found := [link for link in links if link is not None]:
-        nearest = min(found, key=lambda link: (link.slips, link.only_relays))
-        return replace(task, parent=nearest.parent, allows=nearest.allows)
-    return task
+    """Build the task of the column `name`, in which None is no label.
+
+    Its parent is the earlier task that the fewest rows contradict, and among equals the nearest.
+    It has none if no earlier task decides where it applies.
+    """
+    task = Task(name, _labels(name, columns[name]))
+    links = []
+    for parent in reversed(earlier):
+        link = _link(parent, task, _Crosstab(columns[parent.name], columns[name]))
+        if link is not None:
+            links.append(link)
+    if not links:
+        return task
+    likeliest = min(links, key=lambda link: (link.slips, link.only_relays))
+    return replace(task, parent=likeliest.parent, allows=likeliest.allows)
 
 
 def require_few_classes(name: str, labels: Collection[Any]) -> None:
@@ -45,6 +76,7 @@ def require_few_classes(name: str, labels: Collection[Any]) -> None:
 
 
 def _labels(name: str, column: Sequence[Any]) -> tuple[Any, ...]:
+    """Return the column's different labels, sorted."""
     labels = [label for label in dict.fromkeys(column) if label is not None]
     if not labels:
         raise InputError(f"the label column {name!r} holds no label")
@@ -55,35 +87,45 @@ def _labels(name: str, column: Sequence[Any]) -> tuple[Any, ...]:
         raise InputError(f"the label column {name!r} mixes text and numbers") from None
 
 
-def _link(parent: Task, above: Sequence[Any], task: Task, column: Sequence[Any]) -> _Link | None:
-    """Return what each label above allows, or None if that column is no parent."""
-    pairs = Counter(zip(above, column, strict=True))
-    labelled: Counter[Any] = Counter()
-    unlabelled: Counter[Any] = Counter()
-    parents_of: defaultdict[Any, Counter[Any]] = defaultdict(Counter)
-    for (parent_label, label), rows in pairs.items():
-        (unlabelled if label is None else labelled)[parent_label] += rows
-        parents_of[label][parent_label] += rows
-
-    passing = [label for label in parent.labels if labelled[label] > unlabelled[label]]
-    slips = sum((unlabelled if label in passing else labelled)[label] for label in set(above))
-    if not passing or slips > _SLIPS * len(column):
+def _link(parent: Task, task: Task, counts: _Crosstab) -> _Link | None:
+    """Return what each label of `parent` allows, or None if it is no parent of the task."""
+    # Below a passing label, most rows have a label. Any other label stops its rows.
+    passing = [label for label in parent.labels if counts.filled[label] > counts.empty[label]]
+    wrongly_empty = sum(counts.empty[label] for label in passing)
+    wrongly_filled = counts.filled.total() - sum(counts.filled[label] for label in passing)
+    slips = wrongly_empty + wrongly_filled
+    if not passing or slips > _SLIPS * counts.pairs.total():
         return None
 
-    # Nested labels each belong to one parent label, as EDOS's vectors do to its categories.
-    home = {label: max(passing, key=parents_of[label].__getitem__) for label in task.labels}
-    strays = {
-        parent_label: labelled[parent_label]
-        - sum(pairs[parent_label, label] for label in task.labels if home[label] == parent_label)
-        for parent_label in passing
-    }
-    stopped = sum(unlabelled[label] for label in set(above) if label not in passing)
-    if len(passing) > 1 and all(strays[label] <= _STRAYS * labelled[label] for label in passing):
-        nested = {up: tuple(label for label in task.labels if home[label] == up) for up in passing}
+    nested = _nested_labels(passing, task, counts)
+    if nested is not None:
         # Nesting says so much that a few slips must not hand the task to a coarser column.
-        is_clear = slips <= _STRAYS * labelled.total()
+        is_clear = slips <= _STRAYS * counts.filled.total()
         return _Link(parent.name, nested, 0 if is_clear else slips, only_relays=False)
-    if stopped <= slips:
+
+    rightly_empty = counts.empty.total() - wrongly_empty
+    if rightly_empty <= slips:
         return None
     only_relays = len(passing) == len(parent.labels)
     return _Link(parent.name, dict.fromkeys(passing, task.labels), slips, only_relays)
+
+
+def _nested_labels(
+    parent_labels: Sequence[Any], task: Task, counts: _Crosstab
+) -> dict[Any, tuple[Any, ...]] | None:
+    """Share the task's labels out among the parent labels, if each belongs to just one of them.
+
+    EDOS's vectors belong to its categories in this way. Return None if too many rows stray.
+    """
+    if len(parent_labels) < 2:
+        return None
+    home = {label: counts.commonest_parent(label, parent_labels) for label in task.labels}
+    nested = {}
+    for parent_label in parent_labels:
+        labels = tuple(label for label in task.labels if home[label] == parent_label)
+        rows = counts.filled[parent_label]
+        strays = rows - sum(counts.pairs[parent_label, label] for label in labels)
+        if strays > _STRAYS * rows:
+            return None
+        nested[parent_label] = labels
+    return nested

@@ -18,6 +18,8 @@ from .._base.pickling import Pickled
 from .._base.spelling import key
 
 NONE = -1
+# Odds must not round to 0, or a parent label's probability would have no label to go to.
+_LOWEST_LOG_ODDS = -500
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,19 @@ class Task(Pickled):
         labels = dict.fromkeys(label for group in allows.values() for label in group)
         return cls(name, tuple(labels), parent, allows, **facts)
 
+    def describe(self) -> list[str]:
+        """List the labels, in one line for each set of parent labels that allow the same ones."""
+        if self.parent is None:
+            return [f"{self.name}: {first_few(self.labels, 20)}"]
+        allowed_by: dict[tuple[Any, ...], list[str]] = {}
+        for parent_label, labels in self.allows.items():
+            allowed_by.setdefault(labels, []).append(str(parent_label))
+        lines = []
+        for labels, parent_labels in allowed_by.items():
+            condition = f"{self.parent} is {' or '.join(parent_labels)}"
+            lines.append(f"{self.name}, where {condition}: {first_few(labels, 20)}")
+        return lines
+
     def find(self, name: Any) -> Any:
         """Return the first-level label that a user means, however they spell it."""
         for label in self.labels:
@@ -63,7 +78,11 @@ class Task(Pickled):
 
 
 class Taxonomy(Pickled):
-    """Tasks from coarse to fine. Scores hold one column per label, task after task."""
+    """Tasks from coarse to fine. A task's position among them is its level.
+
+    `parents` holds the level of each task's parent. An array of scores has one column per label,
+    task after task, and `columns` holds each task's slice of them.
+    """
 
     def __init__(self, *tasks: Task) -> None:
         self.tasks = tasks
@@ -90,40 +109,49 @@ class Taxonomy(Pickled):
         raise InputError(f"there is no task {name!r}; choose from {first_few(self.names, 20)}")
 
     def path(self, level: int) -> list[int]:
-        """Return the tasks from the topmost above this one down to itself."""
+        """Return the levels of this task's ancestors, from the top down, and last its own."""
         parent = self.parents[level]
         return [level] if parent is None else [*self.path(parent), level]
 
     @cached_property
     def allowed(self) -> list[Mask]:
-        """Per task, parent labels by own labels, with a last row for the parent code NONE."""
+        """For each task, a table of which labels (columns) each parent label (rows) allows.
+
+        The last row is for the parent code NONE, which is -1. It allows nothing, except that a
+        task without a parent has only this row, and it allows everything.
+        """
         masks = []
         for task, parent in zip(self.tasks, self.parents, strict=True):
             if parent is None:
                 groups = [task.labels]
             else:
-                groups = [*(task.allows.get(label, ()) for label in self.tasks[parent].labels), ()]
+                groups = [task.allows.get(label, ()) for label in self.tasks[parent].labels]
+                groups.append(())
             masks.append(np.array([[label in group for label in task.labels] for group in groups]))
         return masks
 
     def choices(self, codes: Ints, level: int) -> Mask:
-        """Return rows by labels: what each row's parent code leaves open at this level."""
+        """Return rows by labels: the labels of this level that each row's parent label allows."""
         parent = self.parents[level]
-        return self.allowed[level][
-            np.full(len(codes), NONE) if parent is None else codes[:, parent]
-        ]
+        parent_codes = np.full(len(codes), NONE) if parent is None else codes[:, parent]
+        return self.allowed[level][parent_codes]
 
     def broken(self, codes: Ints, level: int) -> Mask:
         """Mark the rows whose label, or lack of one, their parent label does not allow."""
-        choices, own = self.choices(codes, level), codes[:, level]
-        return np.where(own == NONE, choices.any(axis=1), ~choices[np.arange(len(own)), own])
+        choices, level_codes = self.choices(codes, level), codes[:, level]
+        needs_label = choices.any(axis=1)
+        is_allowed = choices[np.arange(len(codes)), level_codes]
+        return np.where(level_codes == NONE, needs_label, ~is_allowed)
 
     def independent(self, scores: Floats) -> Ints:
         """Choose each task's top label, whatever the level above chose."""
         return np.column_stack([scores[:, columns].argmax(axis=1) for columns in self.columns])
 
     def cascade(self, scores: Floats, first: Ints | None = None) -> Ints:
-        """Choose the top label that the chosen parent allows; `first` overrides level one."""
+        """Choose, level by level, the top label among those that the chosen parent allows.
+
+        If `first` is given, it holds the first level's codes, and the scores do not choose them.
+        """
         codes = np.full((len(scores), len(self)), NONE)
         for level, columns in enumerate(self.columns):
             choices = self.choices(codes, level)
@@ -141,12 +169,18 @@ class Taxonomy(Pickled):
         """
         joint: list[Floats] = []
         for columns, parent, allowed in zip(self.columns, self.parents, self.allowed, strict=True):
-            own = scores[:, columns]
-            odds = np.exp(np.maximum(own - own.max(axis=1, keepdims=True), -500))
-            above = np.ones((len(own), 1)) if parent is None else joint[parent]
-            follows = allowed[: above.shape[1]]
+            task_scores = scores[:, columns]
+            below_top = task_scores - task_scores.max(axis=1, keepdims=True)
+            odds = np.exp(np.maximum(below_top, _LOWEST_LOG_ODDS))
+            parent_chances: Floats
+            if parent is None:
+                parent_chances, follows = np.ones((len(scores), 1)), allowed
+            else:
+                parent_chances, follows = joint[parent], allowed[:-1]
+            # For each parent label, the total odds of the labels that it allows.
             totals = odds @ follows.T
-            joint.append(odds * ((above / np.where(totals > 0, totals, 1)) @ follows))
+            chance_per_odds = parent_chances / np.where(totals > 0, totals, 1)
+            joint.append(odds * (chance_per_odds @ follows))
         return joint
 
     def encode(self, columns: Sequence[Sequence[Any]]) -> Ints:
@@ -154,27 +188,17 @@ class Taxonomy(Pickled):
         coded = []
         for task, column in zip(self.tasks, columns, strict=True):
             code_of = {None: NONE} | {label: code for code, label in enumerate(task.labels)}
-            if unknown := [label for label in dict.fromkeys(column) if label not in code_of]:
+            unknown = [label for label in dict.fromkeys(column) if label not in code_of]
+            if unknown:
                 raise InputError(f"task {task.name} has no label {first_few(unknown)}")
             coded.append(np.array([code_of[label] for label in column], dtype=np.int64))
         return np.column_stack(coded)
 
     def decode(self, codes: Ints) -> Labels:
         """Turn codes back into labels, with None for NONE."""
-        return np.column_stack([task.decode(own) for task, own in zip(self, codes.T, strict=True)])
+        columns = [task.decode(column) for task, column in zip(self, codes.T, strict=True)]
+        return np.column_stack(columns)
 
     def describe(self) -> list[str]:
-        """Say in a line per task what it holds and when it applies."""
-        lines = []
-        for task in self.tasks:
-            if task.parent is None:
-                lines.append(f"{task.name}: {first_few(task.labels, 20)}")
-                continue
-            above: dict[tuple[Any, ...], list[str]] = {}
-            for parent_label, group in task.allows.items():
-                above.setdefault(group, []).append(str(parent_label))
-            lines += [
-                f"{task.name}, where {task.parent} is {' or '.join(when)}: {first_few(group, 20)}"
-                for group, when in above.items()
-            ]
-        return lines
+        """Say of each task which labels it has and when it applies."""
+        return [line for task in self.tasks for line in task.describe()]

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -28,10 +30,9 @@ def test_labels_and_ways_of_stopping_above_sum_to_one(name, data):
     probabilities = taxonomy.probabilities(data.draw(scores_for(taxonomy)))
     for level in range(len(taxonomy)):
         total = probabilities[level].sum(axis=1)
-        while (parent := taxonomy.parents[level]) is not None:
-            stops = ~taxonomy.allowed[level][:-1].any(axis=1)
+        for parent, child in pairwise(taxonomy.path(level)):
+            stops = ~taxonomy.allowed[child][:-1].any(axis=1)
             total += probabilities[parent][:, stops].sum(axis=1)
-            level = parent
         np.testing.assert_allclose(total, 1)
 
 

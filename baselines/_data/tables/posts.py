@@ -8,7 +8,7 @@ from ..._base.limits import MAX_TEXT_CHARS
 from ..._base.notes import note
 from ..._base.spelling import clean, key
 from ..reading import Reading
-from .grid import Grid, counting
+from .grid import Grid, NumberedRow, counting
 from .ids import id_fault, likely_id_column, note_if_rounded
 from .table_file import TableFile
 from .typed_tables import leaf_paths
@@ -29,7 +29,8 @@ class MissingColumnError(InputError):
 class Post(NamedTuple):
     """One row. Without an id column, its id is its position from 0.
 
-    A label is a tuple if its cell lists several. `alias` is from a column such as post_id.
+    A label is a tuple if its cell lists several. `alias` is the row's cell in a column such as
+    post_id, if the table has one and no id column.
     """
 
     id: str
@@ -39,33 +40,54 @@ class Post(NamedTuple):
     alias: str | None = None
 
 
+class _Places(NamedTuple):
+    """The positions of the columns that are read. None stands for one that the table lacks.
+
+    `labels` leads from each label column's position to whether its cells may list several.
+    """
+
+    id: int | None
+    text: int | None
+    group: int | None
+    labels: dict[int, bool]
+    alias: int | None = None
+
+
 def read_posts(file: TableFile, reading: Reading, *, needs_text: bool = True) -> Iterator[Post]:
     """Check the header now, and return the rows lazily."""
     named = [name for name in (reading.text, reading.id, *reading.labels, reading.group) if name]
     grid = file.read(counting([*named, *TEXT_NAMES, "id"]), named, may_be_lines=not named)
-    text = reading.text or usual_text_column(grid)
-    if text is None and needs_text:
+    places = _find_places(file, grid, reading, needs_text=needs_text)
+    candidate = likely_id_column(grid.header) if places.id is None else None
+    if candidate is not None and candidate not in (places.text, *places.labels):
+        first_rows, grid = grid.peek(_ROWS_SHOWING_IDS)
+        if not id_fault([str(cells[candidate]) for cells in first_rows]):
+            places = places._replace(alias=candidate)
+            if needs_text:
+                name = grid.header[candidate]
+                note(f"{file.name}: taking the ids from {name}; --id names another column")
+    return _posts(file, grid, places, needs_text=needs_text)
+
+
+def _find_places(file: TableFile, grid: Grid, reading: Reading, *, needs_text: bool) -> _Places:
+    """Find the columns that the options name, or else those with the usual names."""
+
+    def place_of(name: str | None) -> int | None:
+        return None if name is None else find_column(file, grid, name)
+
+    text_name = reading.text or usual_text_column(grid)
+    if text_name is None and needs_text:
         message = f"{file.name}: name the column of texts with --text. {_header_help(grid)}"
         if len(grid.header) == 1 and grid.place == "line":
             message += " If each line is a post, `predict` has --lines."
         raise MissingColumnError(message, "text")
-    identifier = reading.id or next((cell for cell in grid.header if key(cell) == "id"), None)
-    id_at, text_at, group_at = (
-        None if name is None else find_column(file, grid, name)
-        for name in (identifier, text, reading.group)
+    id_name = reading.id or next((cell for cell in grid.header if key(cell) == "id"), None)
+    return _Places(
+        id=place_of(id_name),
+        text=place_of(text_name),
+        group=place_of(reading.group),
+        labels={find_column(file, grid, name): name in reading.multi for name in reading.labels},
     )
-    labels = {find_column(file, grid, name): name in reading.multi for name in reading.labels}
-    alias_at = likely_id_column(grid.header) if id_at is None else None
-    if alias_at is not None:
-        head, grid = grid.peek(_ROWS_SHOWING_IDS)
-        if alias_at in (text_at, *labels) or id_fault([str(cells[alias_at]) for cells in head]):
-            alias_at = None
-        elif needs_text:
-            name = grid.header[alias_at]
-            numbered = f"rows are numbered from 0; --id {name} keeps its ids"
-            kept = f"taking the ids from {name}; --id names another column"
-            note(f"{file.name}: {numbered if labels else kept}")
-    return _posts(file, grid, _Places(id_at, text_at, group_at, alias_at, labels), needs_text)
 
 
 def find_column(file: TableFile, grid: Grid, name: str) -> int:
@@ -81,15 +103,12 @@ def find_column(file: TableFile, grid: Grid, name: str) -> int:
 
 
 def plain_cell(file: TableFile, grid: Grid, number: int, cells: list[Any], place: int) -> str:
-    """Return a cell that is used, refusing the lists and objects that JSON allows."""
+    """Return the cell at `place` in row `number`, refusing all but a string of a sane length."""
     cell, name = cells[place], grid.header[place]
     if isinstance(cell, UnsavedFormula):
         problem = "is a formula with no saved value; open the workbook in a spreadsheet and save it"
     elif not isinstance(cell, str):
-        inside = leaf_paths(name, {"0": cell[0]} if isinstance(cell, list) and cell else cell)
-        problem = "holds a list, an object or several values, not one value"
-        if inside != [name]:
-            problem += f"; a dotted path names a part of it: {first_few(inside)}"
+        problem = _nested_cell_problem(name, cell)
     elif len(cell) > MAX_TEXT_CHARS:
         problem = f"is {len(cell):,} characters long, and the limit is {MAX_TEXT_CHARS:,}"
     else:
@@ -97,12 +116,27 @@ def plain_cell(file: TableFile, grid: Grid, number: int, cells: list[Any], place
     raise InputError(f"{file.name}, {grid.place} {number}: {name!r} {problem}")
 
 
+def _nested_cell_problem(name: str, cell: Any) -> str:
+    """Say what is wrong with a cell that holds a list or an object, as JSON allows."""
+    problem = "holds a list, an object or several values, not one value"
+    if isinstance(cell, list) and cell:
+        cell = {"0": cell[0]}
+    paths = leaf_paths(name, cell)
+    if paths != [name]:
+        problem += f"; a dotted path names a part of it: {first_few(paths)}"
+    return problem
+
+
 def label_cell(
     file: TableFile, grid: Grid, number: int, cells: list[Any], place: int, is_multi: bool
 ) -> str | tuple[str, ...]:
-    """Return a label. A list of one label is that label, and an empty list is none."""
+    """Return the label at `place` in row `number`, or with `is_multi` all that a list holds.
+
+    Otherwise a list of one label is that label, and an empty list is no label.
+    """
     cell = cells[place]
-    if not (isinstance(cell, list) and all(isinstance(label, str) for label in cell)):
+    is_list_of_labels = isinstance(cell, list) and all(isinstance(label, str) for label in cell)
+    if not is_list_of_labels:
         return clean(plain_cell(file, grid, number, cells, place))
     if is_multi:
         return tuple(cell)
@@ -118,15 +152,21 @@ def label_cell(
 def usual_text_column(grid: Grid) -> str | None:
     """Return "text", or else the only column that is named as texts are."""
     found = [name for name in TEXT_NAMES if name in map(key, grid.header)]
-    return found[0] if len(found) == 1 or "text" in found else None
+    if "text" in found:
+        return "text"
+    return found[0] if len(found) == 1 else None
 
 
 def _header_help(grid: Grid) -> str:
+    """Show the names that the table does have, for a message about a missing column."""
     try:
-        first = grid.peek(1)[0][0]
-    except (InputError, IndexError):
-        first = []
-    paths = [path for own in zip(grid.header, first, strict=False) for path in leaf_paths(*own)]
+        first_rows, _ = grid.peek(1)
+    except InputError:
+        first_rows = []
+    paths = []
+    for cells in first_rows:
+        for name, cell in zip(grid.header, cells, strict=False):
+            paths += leaf_paths(name, cell)
     if set(paths) - set(grid.header):
         return f"Its fields, as dotted paths, are: {first_few(paths, 12)}."
     return (
@@ -136,49 +176,52 @@ def _header_help(grid: Grid) -> str:
     )
 
 
-class _Places(NamedTuple):
-    """The positions of the columns. `labels` says of each whether it may list several."""
-
-    id: int | None
-    text: int | None
-    group: int | None
-    alias: int | None
-    labels: dict[int, bool]
-
-
-def _posts(file: TableFile, grid: Grid, places: _Places, needs_text: bool) -> Iterator[Post]:
-    id_at, text_at, group_at, alias_at, labels = places
-    plain = [at for at in (id_at, text_at if needs_text else None, group_at) if at is not None]
-    width, keys = len(grid.header), list(map(key, grid.header))
-    position = empty = headers = 0
-    is_rounded = False
-    for number, cells in grid.rows:
-        # Files that were joined end to end have their header again.
-        if (width > 1 and cells[:width] == grid.header) or (
-            file.columns and not position and [key(str(cell)) for cell in cells[:width]] == keys
-        ):
-            headers += 1
-            continue
-        for place in plain:
+def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) -> Iterator[Post]:
+    """Yield a post for each row, and at the end say how many had an empty text."""
+    used = (places.id, places.text if needs_text else None, places.group)
+    must_be_strings = [place for place in used if place is not None]
+    empty_texts = 0
+    has_warned_of_rounding = False
+    for position, (number, cells) in enumerate(_without_repeated_headers(file, grid)):
+        for place in must_be_strings:
             # Checked here first, since a call for every cell would slow long files.
-            if type(cell := cells[place]) is not str or len(cell) > MAX_TEXT_CHARS:
+            if type(cells[place]) is not str or len(cells[place]) > MAX_TEXT_CHARS:
                 plain_cell(file, grid, number, cells, place)
-        identifier = str(position) if id_at is None else clean(cells[id_at])
-        if "+" in identifier and not is_rounded:
-            is_rounded = note_if_rounded(file.name, [identifier])
-        text = "" if text_at is None else str(cells[text_at])
-        yield Post(
-            identifier,
-            text,
-            [label_cell(file, grid, number, cells, *own) for own in labels.items()]
-            if labels
-            else [],
-            None if group_at is None else clean(cells[group_at]),
-            None if alias_at is None else clean(str(cells[alias_at])),
+        labels = [
+            label_cell(file, grid, number, cells, place, is_multi)
+            for place, is_multi in places.labels.items()
+        ]
+        post = Post(
+            str(position) if places.id is None else clean(cells[places.id]),
+            "" if places.text is None else str(cells[places.text]),
+            labels,
+            None if places.group is None else clean(cells[places.group]),
+            None if places.alias is None else clean(str(cells[places.alias])),
         )
-        position += 1
-        empty += not text.strip()
-    if headers:
-        note(f"{file.name}: skipped {counted(headers, 'repeat')} of the header")
-    if empty and needs_text:
-        note(f"{file.name}: kept {counted(empty, 'row')} with an empty text")
+        identifier = post.alias or post.id
+        if "+" in identifier and not has_warned_of_rounding:
+            has_warned_of_rounding = note_if_rounded(file.name, [identifier])
+        if not post.text.strip():
+            empty_texts += 1
+        yield post
+    if empty_texts and needs_text:
+        note(f"{file.name}: kept {counted(empty_texts, 'row')} with an empty text")
+
+
+def _without_repeated_headers(file: TableFile, grid: Grid) -> Iterator[NumberedRow]:
+    """Skip the header where it comes again, as it does in files that were joined end to end."""
+    width, header_keys = len(grid.header), list(map(key, grid.header))
+    repeats = 0
+    # A file may start with a header although --columns gave it one.
+    may_be_header = bool(file.columns)
+    for number, cells in grid.rows:
+        is_repeat = width > 1 and cells[:width] == grid.header
+        if may_be_header and not is_repeat:
+            is_repeat = [key(str(cell)) for cell in cells[:width]] == header_keys
+        if is_repeat:
+            repeats += 1
+        else:
+            may_be_header = False
+            yield number, cells
+    if repeats:
+        note(f"{file.name}: skipped {counted(repeats, 'repeat')} of the header")
