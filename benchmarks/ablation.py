@@ -9,6 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from baselines import metrics
+from baselines._base.arrays import Floats
+from baselines._data import Data
 from baselines._data.loader import Loader
 from baselines._evaluation.benchmark import run_experiments
 from baselines._features.counting import Cues, Terms
@@ -22,59 +24,77 @@ SEEDS = (1, 2, 3)
 
 def variants(language: str) -> dict[str, Recipe]:
     """Return `best`, then `best` with one thing changed, then the plain SVM."""
-    named = recipes(language)
-    best, (word,) = named["best"], named["word-svm"].blocks
-
-    def without(kind: type) -> Recipe:
-        kept = (block for block in best.blocks if not isinstance(block.counted, kind))
-        return replace(best, blocks=tuple(kept))
-
-    def learner(**changes: object) -> Recipe:
-        return replace(best, learner=replace(best.learner, **changes))
-
-    ungraded = tuple(
-        replace(block, counted=Terms()) if isinstance(block.counted, Terms) else block
-        for block in best.blocks
-    )
-    others = tuple(block for block in best.blocks if block != word)
+    by_name = recipes(language)
+    best = by_name["best"]
+    (word_block,) = by_name["word-svm"].blocks
+    without_words = tuple(block for block in best.blocks if block != word_block)
+    with_words = best.blocks if word_block in best.blocks else (word_block, *best.blocks)
     changed = {
-        "no lexicon": without(Terms),
-        "no lexicon strengths or inflections": replace(best, blocks=ungraded),
-        "no cues": without(Cues),
-        "no word n-grams": replace(best, blocks=others),
-        "word n-grams added": best
-        if word in best.blocks
-        else replace(best, blocks=(word, *others)),
-        "no naive Bayes view": learner(views=best.learner.views[:2]),
-        "one view only": learner(views=best.learner.views[:1]),
-        "no sharing between levels": learner(share_levels=False),
-        "no class offsets": learner(tune_offsets=False),
+        "no lexicon": _without_blocks(best, Terms),
+        "no lexicon strengths or inflections": _with_ungraded_lexicon(best),
+        "no cues": _without_blocks(best, Cues),
+        "no word n-grams": replace(best, blocks=without_words),
+        "word n-grams added": replace(best, blocks=with_words),
+        "no naive Bayes view": _with_learner_settings(best, views=best.learner.views[:2]),
+        "one view only": _with_learner_settings(best, views=best.learner.views[:1]),
+        "no sharing between levels": _with_learner_settings(best, share_levels=False),
+        "no class offsets": _with_learner_settings(best, tune_offsets=False),
     }
+    # Some changes are no change in a language: Chinese has no word n-grams to remove.
     differing = {name: recipe for name, recipe in changed.items() if recipe != best}
-    return {"`best`": best, **differing, "`wordchar-svm`": named["wordchar-svm"]}
+    return {"`best`": best, **differing, "`wordchar-svm`": by_name["wordchar-svm"]}
+
+
+def _without_blocks(recipe: Recipe, kind: type) -> Recipe:
+    """Return the recipe without the blocks that count this kind of thing."""
+    kept = tuple(block for block in recipe.blocks if not isinstance(block.counted, kind))
+    return replace(recipe, blocks=kept)
+
+
+def _with_ungraded_lexicon(recipe: Recipe) -> Recipe:
+    """Return the recipe with lexicon terms counted as listed, and all of one strength."""
+    blocks = tuple(
+        replace(block, counted=Terms()) if isinstance(block.counted, Terms) else block
+        for block in recipe.blocks
+    )
+    return replace(recipe, blocks=blocks)
+
+
+def _with_learner_settings(recipe: Recipe, **settings: object) -> Recipe:
+    return replace(recipe, learner=replace(recipe.learner, **settings))
+
+
+def _cross_validate(data: Data, compared: list[Recipe]) -> dict[str, Floats]:
+    """Return each recipe's macro-F1, as an array of tasks by seeds."""
+    scores = {recipe.name: np.zeros((len(data.taxonomy), len(SEEDS))) for recipe in compared}
+    for run, seed in enumerate(SEEDS):
+        (outcome,) = run_experiments([Experiment(data, compared)], "cv", seeds=[seed])
+        for name in scores:
+            for level, task in enumerate(data.taxonomy.names):
+                gold, predicted = outcome.labels(name, (task, "independent"))
+                scores[name][level, run] = metrics.score(gold, predicted, data.classes).macro_f1
+    return scores
+
+
+def _cells(tasks_by_seeds: Floats, mean_format: str) -> list[str]:
+    """Write each task's mean and standard deviation over the seeds."""
+    return [f"{runs.mean():{mean_format}} ±{runs.std(ddof=1):.3f}" for runs in tasks_by_seeds]
 
 
 def ablate(dataset: str) -> None:
     """Print the mean score of `best`, and each variant's mean difference from it."""
     loader = Loader()
     data = loader.with_lexicon(loader.load(dataset), required=True)
-    named = [replace(recipe, name=name) for name, recipe in variants(data.language).items()]
-    scores = np.zeros((len(named), len(data.taxonomy), len(SEEDS)))
-    for place, seed in enumerate(SEEDS):
-        (outcome,) = run_experiments([Experiment(data, named)], "cv", seeds=[seed])
-        for row, name in enumerate(outcome.systems):
-            for level, task in enumerate(data.taxonomy.names):
-                labels = outcome.labels(name, (task, "independent"))
-                scores[row, level, place] = metrics.score(*labels, data.classes).macro_f1
-    scores[1:] -= scores[0]
-    rows = [
-        [name, *(f"{seeds.mean():{'+' * bool(row)}.3f} ±{seeds.std(ddof=1):.3f}" for seeds in own)]
-        for row, (name, own) in enumerate(zip(outcome.systems, scores, strict=True))
-    ]
+    compared = [replace(recipe, name=name) for name, recipe in variants(data.language).items()]
+    scores = _cross_validate(data, compared)
+    best_scores = scores.pop("`best`")
+    rows = [["`best`", *_cells(best_scores, ".3f")]]
+    for name, variant_scores in scores.items():
+        rows.append([name, *_cells(variant_scores - best_scores, "+.3f")])
     title = f"{data.title}: mean and standard deviation over the seeds {SEEDS}"
     show(title, ["", *data.taxonomy.names], rows)
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("olid", "swsr"):
-        ablate(name)
+    for dataset_name in sys.argv[1:] or ("olid", "swsr"):
+        ablate(dataset_name)

@@ -1,6 +1,5 @@
 """Tables with many classes, made from the datasets' training rows."""
 
-import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
@@ -9,7 +8,7 @@ from sklearn.preprocessing import normalize
 
 from baselines import load_dataset
 
-_WORDS = 14
+_WORDS_KEPT = 14
 
 
 def many_classes(n_classes: int = 50) -> pd.DataFrame:
@@ -19,10 +18,10 @@ def many_classes(n_classes: int = 50) -> pd.DataFrame:
     """
     texts = pd.concat(load_dataset(name)["text"] for name in ("olid", "edos"))
     texts = texts.str.replace("@USER", "").sample(frac=1, random_state=0)
-    weights = TfidfVectorizer(min_df=3, sublinear_tf=True, stop_words="english").fit_transform(
-        texts
-    )
-    topics = normalize(TruncatedSVD(100, random_state=0).fit_transform(weights))
-    labels = np.char.add("c", KMeans(n_classes, random_state=0).fit_predict(topics).astype(str))
-    starts = texts.str.split().str[:_WORDS].str.join(" ")
+    vectoriser = TfidfVectorizer(min_df=3, sublinear_tf=True, stop_words="english")
+    tfidf = vectoriser.fit_transform(texts)
+    topics = normalize(TruncatedSVD(100, random_state=0).fit_transform(tfidf))
+    clusters = KMeans(n_classes, random_state=0).fit_predict(topics)
+    labels = [f"c{cluster}" for cluster in clusters]
+    starts = texts.str.split().str[:_WORDS_KEPT].str.join(" ")
     return pd.DataFrame({"text": starts.to_numpy(), "label": labels}).drop_duplicates("text")

@@ -6,6 +6,7 @@ python -m benchmarks.learning_curve
 import numpy as np
 
 from baselines import metrics
+from baselines._base.arrays import Floats, Ints
 from baselines._data.datasets import DATASETS
 from baselines._data.loader import Loader
 from baselines._taxonomy import NONE
@@ -14,34 +15,49 @@ from baselines._training.recipes import get_recipe
 
 from .measuring import show
 
-SIZES, SEEDS, SCORED = (50, 100, 300, 1000), range(10), 3000
+TRAINING_SIZES = (50, 100, 300, 1000)
+SCORED_ROWS = 3000
+SEEDS = range(10)
 RECIPES = ("best", "wordchar-svm")
+MEASURES = ("first level", "all levels")
 
 
-def _curve(dataset: str) -> np.ndarray:
-    """Return sizes by recipes by (first level, mean of the levels), averaged over the seeds."""
+def _measure(gold: Ints, predicted: Ints) -> tuple[float, float]:
+    """Return the first level's macro-F1 and the mean of all levels', from rows-by-levels codes."""
+    level_scores = []
+    for gold_codes, predicted_codes in zip(gold.T, predicted.T, strict=True):
+        applies = gold_codes != NONE
+        level_scores.append(metrics.score(gold_codes[applies], predicted_codes[applies]).macro_f1)
+    return level_scores[0], float(np.mean(level_scores))
+
+
+def _curve(dataset: str) -> Floats:
+    """Return an array of training sizes by measures by recipes, averaged over the seeds."""
     data = Loader().load(dataset)
     recipes = [get_recipe(name, data.language) for name in RECIPES]
     problem = Problem.count(data, data.train, recipes, grouped=False)
-    scores = np.zeros((len(SIZES), len(recipes), 2))
+    totals = np.zeros((len(TRAINING_SIZES), len(MEASURES), len(recipes)))
     for seed in SEEDS:
-        order = np.random.RandomState(seed).permutation(len(data.train))
-        gold = data.train.codes[order[-SCORED:]]
-        for size, of_size in zip(SIZES, scores, strict=True):
-            for recipe, own in zip(recipes, of_size, strict=True):
-                model, held_out, _ = Fold(problem, order[:size], order[-SCORED:]).fit(recipe, seed)
-                levels = [
-                    metrics.score(truth[truth != NONE], said[truth != NONE]).macro_f1
-                    for truth, said in zip(gold.T, model.independent(held_out).T, strict=True)
-                ]
-                own += levels[0], np.mean(levels)
-    return scores / len(SEEDS)
+        shuffled = np.random.RandomState(seed).permutation(len(data.train))
+        scored_rows = shuffled[-SCORED_ROWS:]
+        gold = data.train.codes[scored_rows]
+        for size_index, size in enumerate(TRAINING_SIZES):
+            for recipe_index, recipe in enumerate(recipes):
+                fit = Fold(problem, shuffled[:size], scored_rows).fit(recipe, seed)
+                predicted = fit.model.independent(fit.held_out)
+                totals[size_index, :, recipe_index] += _measure(gold, predicted)
+    return totals / len(SEEDS)
+
+
+def print_curve() -> None:
+    """Print a row for each training size."""
+    means = np.mean([_curve(dataset) for dataset in DATASETS], axis=0)
+    header = [f"{recipe}, {measure}" for measure in MEASURES for recipe in RECIPES]
+    rows = []
+    for size, scores in zip(TRAINING_SIZES, means, strict=True):
+        rows.append([size, *(f"{score:.3f}" for score in scores.ravel())])
+    show("Macro-F1, averaged over the datasets and seeds", ["training rows", *header], rows)
 
 
 if __name__ == "__main__":
-    means = np.mean([_curve(name) for name in DATASETS], axis=0)
-    header = [f"{name}, {part}" for part in ("first level", "all levels") for name in RECIPES]
-    rows = [
-        [size, *(f"{x:.3f}" for x in own.T.ravel())] for size, own in zip(SIZES, means, strict=True)
-    ]
-    show("Macro-F1, averaged over the datasets and seeds", ["training rows", *header], rows)
+    print_curve()

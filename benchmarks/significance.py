@@ -8,6 +8,7 @@ python -m benchmarks.significance [one_run] [several_runs]
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -24,7 +25,7 @@ from .measuring import run_parts, show
 
 TRIALS = 1000
 RECIPES = ("best", "wordchar-svm")
-# Each task at the size of its real test set; last, two that are far too small.
+# Dataset, task and rows: each at the size of its real test set, then two that are far too small.
 CASES = [
     ("olid", "a", 860),
     ("olid", "b", 240),
@@ -35,97 +36,130 @@ CASES = [
     ("olid", "b", 50),
     ("swsr", "category", 500),
 ]
+# Dataset, task, rows and number of runs.
 CASES_OF_RUNS = [
     ("olid", "a", 860, 3),
     ("olid", "c", 213, 3),
-    *(("swsr", "binary", 8969, n_runs) for n_runs in (2, 3, 5)),
+    ("swsr", "binary", 8969, 2),
+    ("swsr", "binary", 8969, 3),
+    ("swsr", "binary", 8969, 5),
 ]
-# The mean and the deviation of the share of its answers that a run spoils.
-NOISE = 0.15, 0.05
+# The share of its answers that a run spoils is drawn from a normal distribution.
+NOISE_MEAN = 0.15
+NOISE_DEVIATION = 0.05
 RATES = "score covered", "difference covered", "false alarms"
 
 
-def _equals(first: Labels, second: Labels, random: np.random.Generator) -> tuple[Labels, Labels]:
-    """Dealing each row's two answers out at random makes two systems that are equally good."""
+class Trial(NamedTuple):
+    """What happened on one test set."""
+
+    covers_score: bool
+    covers_difference: bool
+    is_false_alarm: bool
+
+
+def _draw_test_set(population: Labels, size: int, random: np.random.Generator) -> Labels:
+    """Draw examples with replacement, each with its gold label and both recipes' answers."""
+    return population[:, random.integers(population.shape[1], size=size)]
+
+
+def _equally_good(
+    first: Labels, second: Labels, random: np.random.Generator
+) -> tuple[Labels, Labels]:
+    """Make two systems that are equally good, by dealing each row's two answers out at random."""
     swap = random.random(len(first)) < 0.5
     return np.where(swap, second, first), np.where(swap, first, second)
 
 
-def _trial(population: Labels, size: int, truth: metrics.Comparison, seed: int) -> list[bool]:
+def _trial(population: Labels, size: int, truth: metrics.Comparison, seed: int) -> Trial:
+    """Draw one test set, and check its intervals and its test against the true scores."""
     random = np.random.default_rng(seed)
-    gold, first, second = population[:, random.integers(population.shape[1], size=size)]
+    gold, first, second = _draw_test_set(population, size, random)
     low, high = metrics.interval(gold, first, seed=seed)
     paired = metrics.compare(gold, first, second, seed=seed)
-    return [
-        low <= truth.first <= high,
-        paired.low <= truth.difference <= paired.high,
-        metrics.compare(gold, *_equals(first, second, random), seed=seed).p_value < 0.05,
-    ]
+    between_equals = metrics.compare(gold, *_equally_good(first, second, random), seed=seed)
+    return Trial(
+        covers_score=low <= truth.first <= high,
+        covers_difference=paired.low <= truth.difference <= paired.high,
+        is_false_alarm=between_equals.p_value < 0.05,
+    )
 
 
 def _noisy_runs(answers: Labels, n_runs: int, random: np.random.Generator) -> list[Labels]:
-    """Each run gives its own share of the rows another row's answer."""
-    return [
-        np.where(random.random(len(answers)) < share, random.permutation(answers), answers)
-        for share in random.normal(*NOISE, size=n_runs)
-    ]
+    """Imitate several runs of a system: in each, a random share of rows get another's answer."""
+    runs = []
+    for spoiled_share in random.normal(NOISE_MEAN, NOISE_DEVIATION, size=n_runs):
+        is_spoiled = random.random(len(answers)) < spoiled_share
+        runs.append(np.where(is_spoiled, random.permutation(answers), answers))
+    return runs
 
 
 def _trial_of_runs(
-    population: Labels, size: int, n_runs: int, truth: tuple[float, float], seed: int
-) -> list[bool]:
+    population: Labels, size: int, n_runs: int, true_scores: tuple[float, float], seed: int
+) -> Trial:
+    """Draw one test set and several runs of the first system, and check as `_trial` does."""
+    true_first, true_second = true_scores
     random = np.random.default_rng(seed)
-    gold, first, second = population[:, random.integers(population.shape[1], size=size)]
+    gold, first, second = _draw_test_set(population, size, random)
     runs = _noisy_runs(first, n_runs, random)
     low, high = interval_of_runs(gold, runs, "gold", seed)
     paired = compare_runs(gold, runs, [second], "gold", seed)
-    equals = (_noisy_runs(own, n_runs, random) for own in _equals(first, second, random))
-    return [
-        low <= truth[0] <= high,
-        paired.low <= truth[0] - truth[1] <= paired.high,
-        compare_runs(gold, *equals, "gold", seed).p_value < 0.05,
-    ]
+    equals = _equally_good(first, second, random)
+    runs_of_equals = [_noisy_runs(answers, n_runs, random) for answers in equals]
+    between_equals = compare_runs(gold, *runs_of_equals, "gold", seed)
+    return Trial(
+        covers_score=low <= true_first <= high,
+        covers_difference=paired.low <= true_first - true_second <= paired.high,
+        is_false_alarm=between_equals.p_value < 0.05,
+    )
 
 
 @cache
-def _outcome(dataset: str) -> Outcome:
+def _cross_validated(dataset: str) -> Outcome:
+    """Return both recipes' cross-validated predictions for a dataset."""
     loader = Loader()
-    return run_experiments([plan(loader, loader.load(dataset), RECIPES)], "cv")[0]
+    (outcome,) = run_experiments([plan(loader, loader.load(dataset), RECIPES)], "cv")
+    return outcome
 
 
 def _population(dataset: str, task: str) -> Labels:
-    """Return gold and the two recipes' answers."""
-    (gold, first), (_, second) = (
-        _outcome(dataset).labels(recipe, (task, "independent")) for recipe in RECIPES
-    )
-    return np.array([gold, first, second])[:, np.not_equal(gold, None)]
+    """Return the gold labels and each recipe's answers, as three rows, where the task applies."""
+    outcome = _cross_validated(dataset)
+    gold, first = outcome.labels(RECIPES[0], (task, "independent"))
+    _, second = outcome.labels(RECIPES[1], (task, "independent"))
+    applies = np.not_equal(gold, None)
+    return np.array([gold, first, second])[:, applies]
 
 
-def _rates(trial: Callable[..., list[bool]], *arguments: object) -> list[str]:
-    trials = Parallel(-1)(delayed(trial)(*arguments, seed) for seed in range(TRIALS))
+def _rates(trial: Callable[..., Trial], *arguments: object) -> list[str]:
+    """Repeat a trial with many seeds, and return how often each of its fields was true."""
+    trials = Parallel(n_jobs=-1)(delayed(trial)(*arguments, seed) for seed in range(TRIALS))
     return [f"{rate:.1%}" for rate in np.mean(trials, axis=0)]
 
 
 def one_run() -> None:
-    """Print how often each claim held."""
+    """Print how often the intervals covered the truth, and the test raised a false alarm."""
     rows = []
     for dataset, task, size in CASES:
         population = _population(dataset, task)
-        rarest = np.unique(population[0], return_counts=True)[1].min() / population.shape[1]
-        rates = _rates(_trial, population, size, metrics.compare(*population))
-        rows.append([f"{dataset} {task}", f"{size:,}", f"{rarest * size:.0f}", *rates])
+        gold, first, second = population
+        _, class_sizes = np.unique(gold, return_counts=True)
+        rarest_share = class_sizes.min() / len(gold)
+        rates = _rates(_trial, population, size, metrics.compare(gold, first, second))
+        rows.append([f"{dataset} {task}", f"{size:,}", f"{rarest_share * size:.0f}", *rates])
     show(f"{TRIALS:,} test sets each", ["task", "rows", "of the rarest class", *RATES], rows)
 
 
 def several_runs() -> None:
-    """The same for the mean of runs that are drawn afresh for each test set."""
+    """Print the same rates for the mean of several runs, drawn afresh for each test set."""
     rows = []
     for dataset, task, size, n_runs in CASES_OF_RUNS:
-        gold, first, second = population = _population(dataset, task)
+        population = _population(dataset, task)
+        gold, first, second = population
         runs = _noisy_runs(first, TRIALS, np.random.default_rng(0))
         scores = [metrics.score(gold, run).macro_f1 for run in runs]
-        truth = float(np.mean(scores)), metrics.score(gold, second).macro_f1
-        rates = _rates(_trial_of_runs, population, size, n_runs, truth)
+        true_scores = float(np.mean(scores)), metrics.score(gold, second).macro_f1
+        rates = _rates(_trial_of_runs, population, size, n_runs, true_scores)
         rows.append([f"{dataset} {task}", f"{size:,}", n_runs, f"{np.std(scores):.3f}", *rates])
     show(f"{TRIALS:,} test sets each", ["task", "rows", "runs", "their deviation", *RATES], rows)
 

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
+from baselines._base.arrays import Mask
 from baselines._data import Data
 from baselines._data.datasets import DATASETS
 from baselines._data.loader import Loader
@@ -21,37 +22,49 @@ from baselines._taxonomy import Taxonomy
 from .measuring import run_parts, show
 from .peers import CHAR_NGRAMS
 
-SEEDS, FLIPPED, READ = range(5), 0.05, 100
+SEEDS = range(5)
+FLIPPED_SHARE = 0.05
+ROWS_READ = 100
 
 
-def _cleanlab(data: Data, seed: int) -> list[int]:
+def _cleanlab_ranking(data: Data, seed: int) -> list[int]:
+    """Return the row numbers, those first whose labels cleanlab doubts most."""
     tfidf = TfidfVectorizer(**CHAR_NGRAMS[data.language], sublinear_tf=True, min_df=2)
     pipeline = make_pipeline(tfidf, LogisticRegression(solver="newton-cg"))
-    labels, folds = data.train.codes[:, 0], StratifiedKFold(5, shuffle=True, random_state=seed)
-    chances = cross_val_predict(
+    labels = data.train.codes[:, 0]
+    folds = StratifiedKFold(5, shuffle=True, random_state=seed)
+    probabilities = cross_val_predict(
         pipeline, data.train.texts, labels, cv=folds, method="predict_proba"
     )
-    return np.argsort(get_label_quality_scores(labels, chances)).tolist()
+    return np.argsort(get_label_quality_scores(labels, probabilities)).tolist()
 
 
-def _shares(data: Data, seed: int) -> list[float]:
-    rows = data.train
-    is_flipped = np.random.default_rng(seed).random(len(rows)) < FLIPPED
-    noisy = replace(
-        rows, ids=list(map(str, range(len(rows)))), codes=(rows.codes[:, 0] ^ is_flipped)[:, None]
-    )
-    data = replace(data, taxonomy=Taxonomy(data.taxonomy.tasks[0]), train=noisy)
-    ours = [int(suspect.id) for suspect in find_suspects(Loader(), data, seed)]
-    return [is_flipped[ranking[:READ]].mean() for ranking in (ours, _cleanlab(data, seed))]
+def _with_flipped_labels(data: Data, is_flipped: Mask) -> Data:
+    """Keep only the first task, swap its two labels in these rows, and use row numbers as ids."""
+    labels = data.train.codes[:, 0]
+    noisy_labels = np.where(is_flipped, 1 - labels, labels)
+    row_numbers = [str(row) for row in range(len(labels))]
+    noisy_rows = replace(data.train, ids=row_numbers, codes=noisy_labels[:, None])
+    return replace(data, taxonomy=Taxonomy(data.taxonomy.tasks[0]), train=noisy_rows)
+
+
+def _shares_of_flips(data: Data, seed: int) -> list[float]:
+    """Return the share of flips among the rows that we doubt most, and that cleanlab does."""
+    is_flipped = np.random.default_rng(seed).random(len(data.train)) < FLIPPED_SHARE
+    noisy = _with_flipped_labels(data, is_flipped)
+    our_ranking = [int(suspect.id) for suspect in find_suspects(Loader(), noisy, seed)]
+    rankings = our_ranking, _cleanlab_ranking(noisy, seed)
+    return [is_flipped[ranking[:ROWS_READ]].mean() for ranking in rankings]
 
 
 def flips() -> None:
-    """Print the mean share over the seeds."""
+    """Print, for each dataset, the mean share of flips over the seeds."""
     rows = []
-    for name in DATASETS:
-        shares = np.mean([_shares(Loader().load(name), seed) for seed in SEEDS], axis=0)
-        rows.append([name, *(f"{share:.0%}" for share in shares)])
-    show(f"Flips among the first {READ} rows", ["data", "`--suspects`", "cleanlab"], rows)
+    for dataset in DATASETS:
+        data = Loader().load(dataset)
+        shares = np.mean([_shares_of_flips(data, seed) for seed in SEEDS], axis=0)
+        rows.append([dataset, *(f"{share:.0%}" for share in shares)])
+    show(f"Flips among the first {ROWS_READ} rows", ["data", "`--suspects`", "cleanlab"], rows)
 
 
 if __name__ == "__main__":
