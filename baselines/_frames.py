@@ -40,7 +40,9 @@ def load_dataset(
     >>> list(load_dataset("olid", "test", sample=True).columns)
     ['id', 'text', 'a', 'b', 'c']
     """
-    loaded = Loader(Store(data, sample), Reading.of(**reading)).load(name, part)
+    loader = Loader(Store(data, sample), Reading.of(**reading))
+    loaded = loader.load(name, part)
+    loader.warn_of_unused()
     rows_of_part = {"train": loaded.train, loaded.test_name: loaded.test}
     rows = rows_of_part.get(part)
     if rows is None:
@@ -83,5 +85,7 @@ def load_folds(
     """
     from ._evaluation.splits import fold_numbers
 
-    loaded = Loader(Store(data, sample), Reading.of(**reading)).load(source)
+    loader = Loader(Store(data, sample), Reading.of(**reading))
+    loaded = loader.load(source)
+    loader.warn_of_unused()
     return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, split, seed)})

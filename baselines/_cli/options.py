@@ -1,8 +1,8 @@
 """The options that several commands share."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import wraps
+from collections.abc import Callable, Sequence
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +23,18 @@ class Fraction(click.FloatRange):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         """Refuse NaN as well."""
-        if math.isnan(number := super().convert(value, param, ctx)):
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
             self.fail("it must be a number from 0 to 1.", param, ctx)
         return number
 
 
 def comma_list(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:
     """Split "a, b" into names."""
-    names = tuple(filter(None, (name.strip() for name in (value or "").split(","))))
-    if value is not None and not names:
+    if value is None:
+        return ()
+    names = tuple(name.strip() for name in value.split(",") if name.strip())
+    if not names:
         raise click.BadParameter("it names nothing.")
     return names
 
@@ -100,109 +103,119 @@ class _Grouped(click.Option):
 
 
 class GroupedCommand(click.Command):
-    """A command whose --help has those headings."""
+    """A command whose --help lists the options for reading files under headings."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """List the options by heading."""
         groups: dict[str, list[tuple[str, str]]] = {"Options": []}
         for option in self.get_params(ctx):
-            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+            record = option.get_help_record(ctx) if isinstance(option, click.Option) else None
+            if record is not None:
                 groups.setdefault(getattr(option, "heading", "Options"), []).append(record)
         for heading, records in groups.items():
             with formatter.section(heading):
                 formatter.write_dl(records)
 
 
-def _group(
-    heading: str, *declared: tuple[str, str | None, str, dict[str, Any]]
-) -> dict[str, Decorator]:
-    return {
-        name: click.option(
-            name, cls=_Grouped, heading=heading, metavar=metavar, help=text, **settings
-        )
-        for name, metavar, text, settings in declared
-    }
+def _under_heading(
+    heading: str, name: str, metavar: str | None, description: str, **settings: Any
+) -> Decorator:
+    """Declare an option that --help lists under this heading."""
+    return click.option(
+        name, cls=_Grouped, heading=heading, metavar=metavar, help=description, **settings
+    )
 
 
-_REPEATED = {"multiple": True}
-_READING = {
-    **_group(
-        "Your table's columns (a name may be a dotted path, such as data.text)",
-        ("--text", "COLUMN", "The texts.  [default: text, tweet, ...]", {}),
-        (
-            "--labels",
-            "COLUMN,...",
-            "The labels, coarse to fine.  [default: label]",
-            {"callback": comma_list},
-        ),
-        ("--id", "COLUMN", "The ids.  [default: id, else row numbers]", {}),
-        ("--group", "COLUMN", "The groups, for --split grouped-cv.", {}),
-        ("--test", "FILE", "Test rows, with the same columns.", {"type": INPUT}),
-        (
-            "--test-labels",
-            "FILE",
-            "id,label gold for --test; once per task.",
-            _REPEATED | {"type": INPUT},
-        ),
-        ("--language", "CODE", "en, zh or any other.  [default: detected]", {}),
-        ("--name", "NAME", "What the results call it.  [default: the file's name]", {}),
+_of_columns = partial(
+    _under_heading, "Your table's columns (a name may be a dotted path, such as data.text)"
+)
+_of_labels = partial(_under_heading, "What the labels mean")
+_of_files = partial(_under_heading, "How files are read")
+
+_TEXT = _of_columns("--text", "COLUMN", "The texts.  [default: text, tweet, ...]")
+_ID = _of_columns("--id", "COLUMN", "The ids.  [default: id or the like, else row numbers]")
+_FILE_OPTIONS = (
+    _of_files("--columns", "A,B,C", "Names for the columns of a table with no header."),
+    _of_files("--delimiter", "CHAR", "A separator other than comma, semicolon or tab."),
+    _of_files("--encoding", "NAME", "The encoding of your files.  [default: utf-8]"),
+    _of_files(
+        "--skip-bad-rows",
+        None,
+        "Count and name malformed rows, and go on.",
+        is_flag=True,
+        default=None,
     ),
-    **_group(
-        "What the labels mean",
-        (
-            "--map",
-            "OLD=NEW,...",
-            "Rename or merge labels; TASK:OLD=NEW is for one task, and OLD= is no label.",
-            _REPEATED,
-        ),
-        (
-            "--cut",
-            "X",
-            "Numbers become 1 from X up, and 0 below; TASK:X is for one task.",
-            _REPEATED,
-        ),
-        ("--multi", "COLUMN", "Make a yes/no task of each label that its cells list.", _REPEATED),
-        ("--harmless", "LABEL", 'The first-level label that means "nothing found".', {}),
+)
+_SOURCE_OPTIONS = (
+    _TEXT,
+    _of_columns(
+        "--labels",
+        "COLUMN,...",
+        "The labels, coarse to fine.  [default: label]",
+        callback=comma_list,
     ),
-    **_group(
-        "How files are read",
-        ("--columns", "A,B,C", "Names for the columns of a table with no header.", {}),
-        ("--delimiter", "CHAR", "A separator other than comma, semicolon or tab.", {}),
-        ("--encoding", "NAME", "The encoding of your files.  [default: utf-8]", {}),
-        (
-            "--skip-bad-rows",
-            None,
-            "Count and name malformed rows, and go on.",
-            {"is_flag": True, "default": None},
-        ),
+    _ID,
+    _of_columns("--group", "COLUMN", "The groups, for --split grouped-cv."),
+    _of_columns("--test", "FILE", "Test rows, with the same columns.", type=INPUT),
+    _of_columns(
+        "--test-labels",
+        "FILE",
+        "id,label gold for --test; once per task.",
+        type=INPUT,
+        multiple=True,
     ),
-}
-_OF_TEXTS = ("--text", "--id", "--columns", "--delimiter", "--encoding", "--skip-bad-rows")
+    _of_columns("--language", "CODE", "en, zh or any other.  [default: detected]"),
+    _of_columns("--name", "NAME", "What the results call it.  [default: the file's name]"),
+    _of_labels(
+        "--map",
+        "OLD=NEW,...",
+        "Rename or merge labels; TASK:OLD=NEW is for one task, and OLD= is no label.",
+        multiple=True,
+    ),
+    _of_labels(
+        "--cut",
+        "X",
+        "Numbers become 1 from X up, and 0 below; TASK:X is for one task.",
+        multiple=True,
+    ),
+    _of_labels(
+        "--multi", "COLUMN", "Make a yes/no task of each label that its cells list.", multiple=True
+    ),
+    _of_labels("--harmless", "LABEL", 'The first-level label that means "nothing found".'),
+    *_FILE_OPTIONS,
+)
 
 
-def _reads(names: Iterable[str], command: Command) -> Command:
+def _with_loader(command: Command, declared: Sequence[Decorator]) -> Command:
+    """Add the `declared` options, and give the command one `loader` in place of their values."""
+
     @wraps(command)
-    def with_loader(**given: Any) -> None:
+    def call_with_loader(**given: Any) -> None:
         from .._data.datasets.fetch import Store
         from .._data.loader import Loader
         from .._data.reading import OPTIONS, Reading
 
         reading = Reading.of(**{name: given.pop(name) for name in OPTIONS if name in given})
-        store = Store(given.pop("data", None), given.pop("sample", False))
-        command(loader=Loader(store, reading), **given)
-        reading.relabelling.warn_of_unused()
+        loader = Loader(Store(given.pop("data", None), given.pop("sample", False)), reading)
+        try:
+            command(loader=loader, **given)
+        except SystemExit:
+            # A check has failed, and an option that changed nothing may be the reason.
+            loader.warn_of_unused()
+            raise
+        loader.warn_of_unused()
 
-    decorated: Command = with_loader
-    for name in reversed(list(names)):
-        decorated = _READING[name](decorated)
+    decorated: Command = call_with_loader
+    for option in reversed(declared):
+        decorated = option(decorated)
     return decorated
 
 
 def reads_sources(command: Command) -> Command:
     """Add the options that describe a SOURCE, and pass them on as one `loader` argument."""
-    return sample(data(_reads(_READING, command)))
+    return sample(data(_with_loader(command, _SOURCE_OPTIONS)))
 
 
 def reads_texts(command: Command) -> Command:
-    """Add only those that a table without labels needs."""
-    return _reads(_OF_TEXTS, command)
+    """Do the same with only the options that a table without labels needs."""
+    return _with_loader(command, (_TEXT, _ID, *_FILE_OPTIONS))

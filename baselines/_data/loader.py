@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .._base.errors import InputError, MissingDataError, counted
-from .._base.notes import note
+from .._base.notes import note, warn
 from .._taxonomy import Task, Taxonomy
 from .._taxonomy.harmless import with_harmless
 from .._text.group_names import GroupNames
@@ -17,10 +17,23 @@ from .copies import note_copies
 from .datasets import DATASETS
 from .datasets.fetch import Store, checksum
 from .datasets.lexicons import standard_files, standard_lexicon
-from .reading import Reading
+from .reading import Reading, as_flag
 from .records import SAMPLE_NOTICE, Data, Lexicon
 from .tables.labelled import read_labelled
 from .tables.word_lists import as_lexicon
+
+# Where the only sources are built-in datasets, just these options have an effect,
+_OPTIONS_OF_DATASETS = ("map", "harmless", "lexicon", "identity_terms")
+# and these too if a file of predictions is read beside them.
+_OPTIONS_OF_PREDICTIONS = (
+    "id",
+    "columns",
+    "delimiter",
+    "encoding",
+    "skip_bad_rows",
+    "cut",
+    "predictions_are",
+)
 
 
 def dataset_name(source: Any) -> str | None:
@@ -36,6 +49,8 @@ class Loader:
 
     store: Store = field(default_factory=Store)
     reading: Reading = field(default_factory=Reading)
+    # The name of each dataset that has been loaded, and None for a user's table.
+    _loaded: list[str | None] = field(default_factory=list, compare=False)
 
     def load(
         self,
@@ -50,6 +65,7 @@ class Loader:
         Scoring a file of predictions needs no texts, but needs ids that tell the rows apart.
         """
         name = dataset_name(source)
+        self._loaded.append(name)
         if name is not None:
             data = self._load_dataset(name, split)
         else:
@@ -61,6 +77,25 @@ class Loader:
         if data.is_users:
             _describe(data)
         return data
+
+    def warn_of_unused(self) -> None:
+        """Once everything has been read, point out the options that changed nothing."""
+        reading = self.reading
+        reading.relabelling.warn_of_unused()
+        if not self._loaded or None in self._loaded:
+            return
+        used = set(_OPTIONS_OF_DATASETS)
+        if reading.has_opened_a_file:
+            used.update(_OPTIONS_OF_PREDICTIONS)
+        if reading.lexicon is not None or reading.identity_terms is not None:
+            used.add("encoding")
+        ignored = [as_flag(name) for name in reading.given if name not in used]
+        if ignored:
+            datasets = ", ".join(dict.fromkeys(map(str, self._loaded)))
+            warn(
+                f"ignored {', '.join(ignored)}: such options describe your own files, and do not "
+                f"change a built-in dataset ({datasets})"
+            )
 
     def with_lexicon(self, data: Data, *, required: bool = False) -> Data:
         """Add the user's own lexicon, or else the language's standard one if it is at hand."""

@@ -1,14 +1,17 @@
 """What a user says about their files: the same record from options, keywords or a card."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from .._base.errors import InputError
 from .._base.spelling import clean, key
 from .._taxonomy.relabelling import Relabelling, parse_cuts, parse_map
 from .tables.table_file import TableFile
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +30,8 @@ class Reading:
     delimiter: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool | None = None
-    test: Any = None
-    test_labels: tuple[Any, ...] = ()
+    test: "str | pd.DataFrame | None" = None
+    test_labels: "tuple[str | pd.DataFrame, ...]" = ()
     map: Mapping[str, str] = field(default_factory=dict)
     cut: Mapping[str, float] = field(default_factory=dict)
     predictions_are: str | None = None
@@ -37,7 +40,9 @@ class Reading:
     name: str | None = None
     lexicon: Any = None
     identity_terms: Any = None
+    # Every copy of a reading shares these two records, so that unused options can be pointed out.
     _used_rules: set[tuple[str, str]] = field(default_factory=set)
+    _opened_paths: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, **given: Any) -> "Reading":
@@ -46,28 +51,39 @@ class Reading:
         for name, value in given.items():
             if name not in OPTIONS:
                 raise InputError(f"there is no option {name!r}; choose from {', '.join(OPTIONS)}")
+            parse: Callable[..., Any] = _PARSERS.get(name, _string)
             try:
                 if _is_given(value):
-                    form: Callable[..., Any] = _FORMS.get(name, _string)
-                    checked[name] = form(value)
+                    checked[name] = parse(value)
             except TypeError:
                 raise InputError(f"{name} cannot be {value!r}") from None
         return cls(**checked)
 
+    @property
+    def given(self) -> list[str]:
+        """The names of the options that have a value."""
+        return [name for name in OPTIONS if _is_given(getattr(self, name))]
+
+    @property
+    def has_opened_a_file(self) -> bool:
+        """Whether any file has been read with these options so far."""
+        return bool(self._opened_paths)
+
     def over(self, card: "Reading") -> "Reading":
         """Fill what was not given from a card. Their maps are merged, and so are their cuts."""
-        own = {name: value for name, value in vars(self).items() if _is_given(value)}
-        own["map"] = {**card.map, **self.map}
-        own["cut"] = {**card.cut, **self.cut}
-        return replace(card, **own)
+        from_card = {name: getattr(card, name) for name in card.given if name not in self.given}
+        filled = replace(self, **from_card)
+        return replace(filled, map={**card.map, **self.map}, cut={**card.cut, **self.cut})
 
     def with_label_columns(self) -> "Reading":
         """Settle which columns hold labels: those named, those of --multi, or else "label"."""
-        if len(set(map(key, self.labels))) < len(self.labels):
+        columns = {key(name): name for name in self.labels}
+        if len(columns) < len(self.labels):
             raise InputError(f"--labels names a column twice: {', '.join(self.labels)}")
-        names = {key(name): name for name in self.labels}
-        multi = tuple(names.setdefault(key(name), name) for name in self.multi)
-        return replace(self, labels=tuple(names.values()) or ("label",), multi=multi)
+        for name in self.multi:
+            columns.setdefault(key(name), name)
+        labels = tuple(columns.values()) or ("label",)
+        return replace(self, labels=labels, multi=tuple(columns[key(name)] for name in self.multi))
 
     @property
     def relabelling(self) -> Relabelling:
@@ -75,21 +91,37 @@ class Reading:
         return Relabelling(self.map, self.cut, used=self._used_rules)
 
     def file(self, table: Any, **changes: Any) -> TableFile:
-        """Return a path or a DataFrame, to be read with these options."""
-        is_path = isinstance(table, str | os.PathLike)
+        """Return a path or a DataFrame as a file to read with these options, but for `changes`."""
+        table = _table(table)
+        if isinstance(table, str):
+            self._opened_paths.add(table)
+            path, frame = table, None
+        else:
+            path, frame = "table", table
         file = TableFile(
-            os.fspath(table) if is_path else "table",
+            path,
             self.encoding or "utf-8",
             columns=self.columns,
             delimiter=self.delimiter,
             skip_bad_rows=bool(self.skip_bad_rows),
-            frame=None if is_path else _table(table),
+            frame=frame,
         )
         return replace(file, **changes)
 
 
+def as_flag(name: str) -> str:
+    """Spell an option as the command line does: test_labels is --test-labels."""
+    return "--" + name.replace("_", "-")
+
+
 def _is_given(value: Any) -> bool:
-    return value is not None and not (isinstance(value, tuple) and not value)
+    """Tell a value from what stands for an option that was left out: None, () or {}."""
+    if isinstance(value, tuple | dict):
+        return bool(value)
+    return value is not None
+
+
+# Each parser below returns the value in the form that `Reading` holds. A TypeError refuses it.
 
 
 def _string(value: Any) -> str:
@@ -122,21 +154,23 @@ def _flag(value: Any) -> bool:
     return value
 
 
-def _table(value: Any) -> Any:
+def _table(value: Any) -> "str | pd.DataFrame":
+    """Return a path as a string, or else a pandas DataFrame, which may be made from polars'."""
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
     frame = value.to_pandas() if hasattr(value, "to_pandas") else value
     if not hasattr(frame, "itertuples"):
         raise InputError(f"expected a path or a DataFrame, not {type(value).__name__}")
-    return frame
+    return cast("pd.DataFrame", frame)
 
 
-def _tables(value: Iterable[Any]) -> tuple[Any, ...]:
-    return tuple(map(_table, value if isinstance(value, list | tuple) else [value]))
+def _tables(value: Any) -> "tuple[str | pd.DataFrame, ...]":
+    tables = value if isinstance(value, list | tuple) else [value]
+    return tuple(map(_table, tables))
 
 
-OPTIONS = tuple(own.name for own in fields(Reading) if not own.name.startswith("_"))
-_FORMS: dict[str, Callable[..., Any]] = {
+OPTIONS = tuple(option.name for option in fields(Reading) if not option.name.startswith("_"))
+_PARSERS: dict[str, Callable[..., Any]] = {
     "labels": _names,
     "multi": _names,
     "columns": _names,
