@@ -19,17 +19,34 @@ from .._base.arrays import Floats, Labels
 from ._confusion import ClassRule, encode, macro_f1_of_cells
 from ._significance import ALPHA, Comparison, compare, interval, is_significant, resampled
 
+# With so many degrees of freedom, Student's distribution is the normal one.
+_AS_GOOD_AS_NORMAL = 1e6
 
-class _Mean(NamedTuple):
-    """Each system's mean, and the spread of the first one's, or of their difference."""
+
+class _Estimate(NamedTuple):
+    """Each system's mean macro-F1, and how sure one system's mean, or two systems' gap, is."""
 
     means: list[float]
-    error: float
-    freedom: float
+    standard_error: float
+    degrees_of_freedom: float
 
     @property
     def margin(self) -> float:
-        return float(stdtrit(self.freedom, 1 - ALPHA / 2) * self.error)
+        """Half the width of the 95% interval."""
+        return float(stdtrit(self.degrees_of_freedom, 1 - ALPHA / 2) * self.standard_error)
+
+
+class _RunVariance(NamedTuple):
+    """What the runs of one system add to the variance of their mean: s^2 / k, with k - 1."""
+
+    variance: float
+    degrees_of_freedom: int
+
+    @property
+    def upper_quartile(self) -> float:
+        """A value that the true variance stays under three times in four."""
+        freedom = self.degrees_of_freedom
+        return float(self.variance * freedom / chdtri(freedom, 0.75))
 
 
 def interval_of_runs(
@@ -38,8 +55,9 @@ def interval_of_runs(
     """Return the 95% interval of the runs' mean macro-F1."""
     if _are_equal(runs):
         return interval(gold, runs[0], classes, seed=seed)
-    own = _mean(gold, [runs], classes, seed)
-    return max(own.means[0] - own.margin, 0), min(own.means[0] + own.margin, 1)
+    estimate = _estimate(gold, [runs], classes, seed)
+    (mean,) = estimate.means
+    return max(mean - estimate.margin, 0), min(mean + estimate.margin, 1)
 
 
 def compare_runs(
@@ -48,13 +66,13 @@ def compare_runs(
     """Test the difference between two systems' means, on the same rows."""
     if _are_equal(first) and _are_equal(second):
         return compare(gold, first[0], second[0], classes, seed=seed)
-    own = _mean(gold, [first, second], classes, seed)
-    one, other = own.means
-    difference = one - other
-    p_value = float(2 * stdtr(own.freedom, -abs(difference) / max(own.error, 1e-12)))
-    return Comparison(
-        one, other, difference, difference - own.margin, difference + own.margin, p_value
-    )
+    estimate = _estimate(gold, [first, second], classes, seed)
+    first_mean, second_mean = estimate.means
+    difference = first_mean - second_mean
+    t_statistic = abs(difference) / max(estimate.standard_error, 1e-12)
+    p_value = float(2 * stdtr(estimate.degrees_of_freedom, -t_statistic))
+    low, high = difference - estimate.margin, difference + estimate.margin
+    return Comparison(first_mean, second_mean, difference, low, high, p_value)
 
 
 def are_tied(
@@ -67,28 +85,51 @@ def are_tied(
 
 
 def _are_equal(runs: Sequence[Labels]) -> bool:
+    """Say whether all the runs gave the same answers, so that they count as one."""
     return all(np.array_equal(run, runs[0]) for run in runs[1:])
 
 
-def _mean(gold: Labels, systems: list[Sequence[Labels]], classes: ClassRule, seed: int) -> _Mean:
-    labels, codes = encode(classes, gold, *(run for runs in systems for run in runs))
-    (truth, *answers), counts = np.unique(codes, axis=1, return_counts=True)
-    weights = [counts[None], *resampled(counts, np.random.RandomState(seed))]
-    # Runs by samples, the first of which is the rows as they are.
-    scores: Floats = np.hstack(
-        [
-            [macro_f1_of_cells(batch, truth, own, len(labels), classes) for own in answers]
-            for batch in (own.astype(np.float64) for own in weights)
-        ]
-    )
-    parts = np.split(scores, np.cumsum([len(runs) for runs in systems])[:-1])
-    means = [part.mean(axis=0) for part in parts]
-    of_rows = (means[0] - sum(means[1:]))[1:].var()
-    of_runs = [
-        (part[:, 0].var(ddof=1) / len(part), len(part) - 1) for part in parts if len(part) > 1
+def _estimate(
+    gold: Labels, systems: list[Sequence[Labels]], classes: ClassRule, seed: int
+) -> _Estimate:
+    """Apply the formula at the top of this file to the runs of one system, or of two."""
+    all_runs = [run for runs in systems for run in runs]
+    scores = _resampled_scores(gold, all_runs, classes, seed)
+    scores_by_system = np.split(scores, np.cumsum([len(runs) for runs in systems])[:-1])
+    means = [system_scores.mean(axis=0) for system_scores in scores_by_system]
+
+    estimated = means[0] if len(means) == 1 else means[0] - means[1]
+    row_variance = estimated[1:].var()
+    run_variances = [
+        _RunVariance(runs[:, 0].var(ddof=1) / len(runs), len(runs) - 1)
+        for runs in scores_by_system
+        if len(runs) > 1
     ]
-    variance = of_rows + sum(own for own, _ in of_runs)
-    at_most = [(own * freedom / chdtri(freedom, 0.75), freedom) for own, freedom in of_runs]
-    doubt = sum(own**2 / freedom for own, freedom in at_most)
-    freedom = (of_rows + sum(own for own, _ in at_most)) ** 2 / doubt if doubt else np.inf
-    return _Mean([float(mean[0]) for mean in means], float(np.sqrt(variance)), min(freedom, 1e6))
+    variance = row_variance + sum(runs.variance for runs in run_variances)
+    return _Estimate(
+        [float(mean[0]) for mean in means],
+        float(np.sqrt(variance)),
+        _degrees_of_freedom(row_variance, run_variances),
+    )
+
+
+def _resampled_scores(gold: Labels, runs: list[Labels], classes: ClassRule, seed: int) -> Floats:
+    """Return macro-F1 as runs by samples. The first sample is the rows as they are."""
+    labels, codes = encode(classes, gold, *runs)
+    (gold_codes, *run_codes), counts = np.unique(codes, axis=1, return_counts=True)
+    scores = []
+    for batch in [counts[None], *resampled(counts, np.random.RandomState(seed))]:
+        samples = batch.astype(np.float64)
+        scores.append(
+            [macro_f1_of_cells(samples, gold_codes, run, len(labels), classes) for run in run_codes]
+        )
+    return np.hstack(scores)
+
+
+def _degrees_of_freedom(row_variance: float, run_variances: list[_RunVariance]) -> float:
+    """Welch and Satterthwaite's formula, in which the variance over the rows counts as known."""
+    total = row_variance + sum(runs.upper_quartile for runs in run_variances)
+    uncertainty = sum(runs.upper_quartile**2 / runs.degrees_of_freedom for runs in run_variances)
+    if not uncertainty:
+        return _AS_GOOD_AS_NORMAL
+    return min(total**2 / uncertainty, _AS_GOOD_AS_NORMAL)

@@ -12,7 +12,8 @@ from ._confusion import ClassRule, encode, macro_f1_of_cells
 ROUNDS = 2000
 ALPHA = 0.05
 _BATCH = 250
-# If the p-value is .05, a batch has a count outside this range three times in a million.
+# How many swaps of one batch may be as extreme as the real gap for the verdict to stay open.
+# If the p-value is .05, the count falls outside this range three times in a million.
 _CLOSE_CALL = range(1, 33)
 
 
@@ -40,9 +41,9 @@ def interval(
     (0.9, 0.99)
     """
     labels, codes = encode(classes, gold, predicted)
-    (truth, guess), counts = _cells(codes, len(labels))
+    (gold_codes, predicted_codes), counts = _cells(codes, len(labels))
     return _percentiles(
-        macro_f1_of_cells(batch, truth, guess, len(labels), classes)
+        macro_f1_of_cells(batch, gold_codes, predicted_codes, len(labels), classes)
         for batch in resampled(counts, np.random.RandomState(seed))
     )
 
@@ -70,8 +71,10 @@ def compare(
     random = np.random.RandomState(seed)
     low, high = _percentiles(map(pair.difference, resampled(pair.counts, random)))
     as_extreme = sum(pair.swaps_as_extreme(random) for _ in range(ROUNDS // _BATCH))
-    one, other = (float(pair.f1(pair.counts, own)) for own in (pair.one, pair.other))
-    return Comparison(one, other, one - other, low, high, (as_extreme + 1) / (ROUNDS + 1))
+    p_value = (as_extreme + 1) / (ROUNDS + 1)
+    first_f1 = float(pair.macro_f1(pair.counts, pair.first))
+    second_f1 = float(pair.macro_f1(pair.counts, pair.second))
+    return Comparison(first_f1, second_f1, first_f1 - second_f1, low, high, p_value)
 
 
 def is_significant(
@@ -81,38 +84,46 @@ def is_significant(
     as_extreme = _Pair(gold, first, second, classes).swaps_as_extreme(np.random.RandomState(seed))
     if as_extreme in _CLOSE_CALL:
         return compare(gold, first, second, classes, seed=seed).p_value < ALPHA
-    return not as_extreme
+    return as_extreme == 0
 
 
 class _Pair:
-    """Two systems' answers, as counts of the rows with each (gold, one, other) triple."""
+    """Two systems' answers, as cells: the rows that share a gold, a first and a second label.
+
+    `first` and `second` hold each cell's answers, and `counts` its number of rows.
+    """
 
     def __init__(
         self, gold: Iterable[Any], first: Iterable[Any], second: Iterable[Any], classes: ClassRule
     ) -> None:
         labels, codes = encode(classes, gold, first, second)
-        (self._truth, self.one, self.other), self.counts = _cells(codes, len(labels))
+        (self._gold, self.first, self.second), self.counts = _cells(codes, len(labels))
         self._n_labels, self._classes = len(labels), classes
 
-    def f1(self, counts: Ints, *answers: Ints) -> Floats:
-        truths = np.tile(self._truth, len(answers))
+    def macro_f1(self, counts: Ints, *answers: Ints) -> Floats:
+        """Score each sample of the rows. `counts` lists the cells once for each of `answers`."""
+        gold = np.tile(self._gold, len(answers))
         return macro_f1_of_cells(
-            counts, truths, np.concatenate(answers), self._n_labels, self._classes
+            counts, gold, np.concatenate(answers), self._n_labels, self._classes
         )
 
     def difference(self, counts: Ints) -> Floats:
-        return self.f1(counts, self.one) - self.f1(counts, self.other)
+        """Return the first system's macro-F1 minus the second's, for each sample of the rows."""
+        return self.macro_f1(counts, self.first) - self.macro_f1(counts, self.second)
 
     def swaps_as_extreme(self, random: np.random.RandomState) -> int:
-        """Swap the answers on random rows, a batch of times, and count the gaps as large."""
+        """Swap the answers on random rows, a batch of times; count the gaps as wide as the real."""
         swapped = random.binomial(self.counts, 0.5, size=(_BATCH, len(self.counts)))
-        split = np.hstack([self.counts - swapped, swapped])
-        by_chance = self.f1(split, self.one, self.other) - self.f1(split, self.other, self.one)
-        return int((np.abs(by_chance) >= abs(self.difference(self.counts)) - 1e-12).sum())
+        kept_and_swapped = np.hstack([self.counts - swapped, swapped])
+        first_f1 = self.macro_f1(kept_and_swapped, self.first, self.second)
+        second_f1 = self.macro_f1(kept_and_swapped, self.second, self.first)
+        real_gap = abs(self.difference(self.counts))
+        return int((np.abs(first_f1 - second_f1) >= real_gap - 1e-12).sum())
 
 
 def _cells(codes: Ints, n_labels: int) -> tuple[tuple[Ints, ...], Ints]:
-    shape = (n_labels + 1,) * len(codes)
+    """Group the rows that have the same codes. Return the groups' codes, and their sizes."""
+    shape = tuple(n_labels + 1 for _ in codes)
     cells, counts = np.unique(np.ravel_multi_index(tuple(codes), shape), return_counts=True)
     return np.unravel_index(cells, shape), counts
 
@@ -124,5 +135,6 @@ def resampled(counts: Ints, random: np.random.RandomState) -> Iterator[Ints]:
 
 
 def _percentiles(batches: Iterable[Floats]) -> tuple[float, float]:
+    """Return the bounds of the middle 95% of all the batches' values."""
     low, high = np.quantile(np.concatenate(list(batches)), [ALPHA / 2, 1 - ALPHA / 2])
     return float(low), float(high)

@@ -40,10 +40,10 @@ def test_the_other_figures_equal_scikit_learns(pairs):
     scores = metrics.score(gold, predicted, "union")
     figures = precision_recall_fscore_support(gold, predicted, zero_division=0, average=None)
     weighted = precision_recall_fscore_support(gold, predicted, zero_division=0, average="weighted")
-    own = [[c.precision, c.recall, c.f1, c.support] for c in scores.per_class.values()]
-    np.testing.assert_allclose(own, np.transpose(figures), atol=1e-12)
-    own_weighted = scores.weighted.precision, scores.weighted.recall, scores.weighted_f1
-    assert own_weighted == pytest.approx(weighted[:3], abs=1e-12)
+    per_class = [[c.precision, c.recall, c.f1, c.support] for c in scores.per_class.values()]
+    np.testing.assert_allclose(per_class, np.transpose(figures), atol=1e-12)
+    average = scores.weighted.precision, scores.weighted.recall, scores.weighted_f1
+    assert average == pytest.approx(weighted[:3], abs=1e-12)
     assert scores.accuracy == pytest.approx(np.mean([a == b for a, b in pairs]), abs=1e-12)
 
 

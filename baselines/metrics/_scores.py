@@ -1,0 +1,98 @@
+"""Every figure of one system on one task, from its confusion matrix."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._base.arrays import Floats, Ints
+from ._confusion import ClassRule, encode, macro_f1, ratio
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    """The figures of one class, or their average; `support` counts gold rows."""
+
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The figures of one task.
+
+    `per_class` holds the classes that macro-F1 averages, and `weighted` their average by
+    support. `confusion[gold][predicted]` counts rows, with None as a key where it occurs.
+    """
+
+    n: int
+    macro_f1: float
+    accuracy: float
+    weighted_f1: float
+    per_class: dict[Any, ClassScores]
+    weighted: ClassScores
+    confusion: dict[Any, dict[Any, int]]
+
+
+def score(gold: Iterable[Any], predicted: Iterable[Any], classes: ClassRule = "gold") -> Scores:
+    """Score predictions against gold labels in the same order.
+
+    Parameters
+    ----------
+    gold, predicted : (rows,) labels
+    classes : "gold" or "union"
+        Macro-F1 averages over the classes in the gold labels (OLID's rule), or over those in
+        the gold or predicted labels (SWSR's rule).
+
+    Examples
+    --------
+    >>> scores = score(["OFF", "OFF", "NOT", "NOT"], ["OFF", "NOT", "NOT", "NOT"])
+    >>> round(scores.macro_f1, 3), scores.per_class["OFF"].recall
+    (0.733, 0.5)
+    """
+    labels, (gold_codes, predicted_codes) = encode(classes, gold, predicted)
+    # Gold down and predictions across. The last row and column are those of None.
+    size = len(labels) + 1
+    cells = gold_codes * size + predicted_codes
+    matrix = np.bincount(cells, minlength=size * size).reshape(size, size)
+    hits = matrix.diagonal()[:-1]
+    support = matrix.sum(axis=1)[:-1]
+    n_predicted = matrix.sum(axis=0)[:-1]
+
+    precision = ratio(hits, n_predicted)
+    recall = ratio(hits, support)
+    f1 = ratio(2 * hits, support + n_predicted)
+    figures = np.column_stack([precision, recall, f1])
+    weighted = _class_scores(support @ figures / support.sum(), support.sum())
+    return Scores(
+        n=len(gold_codes),
+        macro_f1=float(macro_f1(hits, support, n_predicted, classes)),
+        accuracy=float(hits.sum() / len(gold_codes)),
+        weighted_f1=weighted.f1,
+        per_class={
+            label: _class_scores(figures[code], support[code])
+            for code, label in enumerate(labels)
+            if support[code] or classes == "union"
+        },
+        weighted=weighted,
+        confusion=_by_label(matrix, labels),
+    )
+
+
+def _class_scores(figures: Floats, support: int) -> ClassScores:
+    """Turn an array of precision, recall and F1 into plain Python numbers."""
+    precision, recall, f1 = figures.tolist()
+    return ClassScores(precision, recall, f1, int(support))
+
+
+def _by_label(matrix: Ints, labels: list[Any]) -> dict[Any, dict[Any, int]]:
+    """Turn a confusion matrix into nested dicts, without None's row and column if they are 0."""
+    if matrix[-1].any() or matrix[:, -1].any():
+        labels = [*labels, None]
+    counts = matrix[: len(labels), : len(labels)].tolist()
+    return {
+        gold: dict(zip(labels, row, strict=True)) for gold, row in zip(labels, counts, strict=True)
+    }
