@@ -1,22 +1,25 @@
 """What the report says about one source's featured system, before any markup."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._base.arrays import Ints, Mask
 from .._base.errors import first_few
-from .._evaluation.scoreboard import Board
+from .._evaluation.scoreboard import Board, Entry
 from .._evaluation.systems import Outcome, System, Workings
 from .._taxonomy import NONE, Taxonomy
 from .sheet import short
 
 _MISTAKES_SHOWN = 8
+# Without this limit one kind of mistake, such as the misses, would fill the list.
+_MISTAKES_OF_A_KIND = 4
 
 
 class Node(NamedTuple):
-    """A label, the rows that reach it, and the tasks that follow it."""
+    """A label, the number of rows that have it, and the labels of the tasks that follow it."""
 
     label: Any
     rows: int
@@ -24,9 +27,10 @@ class Node(NamedTuple):
 
 
 class Fates(NamedTuple):
-    """The cascade on the rows where a task applies, by the task that first went wrong.
+    """What a cascade did with the rows where a task applies.
 
-    `let_through` counts the other rows that reached the task.
+    They were `right`, or `lost_at` the first task on their way that got a wrong label.
+    `let_through` counts the rows that reached the task although it does not apply to them.
     """
 
     right: int
@@ -46,78 +50,90 @@ class Mistake(NamedTuple):
 
 def leads(board: Board) -> str:
     """Say in a sentence which system leads each task, and whether by more than chance."""
-    clauses = []
-    for task in board.tasks:
-        entries = board.entries[task, "independent"]
-        tops = [name for name, entry in entries.items() if entry.is_top]
-        tied = [name for name, entry in entries.items() if entry.is_tied]
-        score = short(entries[tops[0]].scores.macro_f1)
-        if len(entries) == 1:
-            clauses.append(f"on task {task}, {tops[0]} is the only system, with {score}")
-        elif len(tops) > 1:
-            clauses.append(f"on task {task}, {first_few(tops, 3)} share the lead with {score}")
-        else:
-            rivals = tied[0] if len(tied) == 1 else f"{len(tied)} other systems"
-            verdict = (
-                f"not significantly ahead of {rivals}"
-                if tied
-                else "significantly ahead of every other system"
-            )
-            clauses.append(f"on task {task}, {tops[0]} leads with {score}, {verdict}")
-    sentence = "; ".join(clauses)
+    sentence = "; ".join(
+        f"on task {task}, {_leader(board.entries[task, 'independent'])}" for task in board.tasks
+    )
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def label_tree(taxonomy: Taxonomy, codes: Ints, above: int | None = None) -> dict[str, list[Node]]:
-    """Count the labels of the tasks under `above`, leaving out those with no rows."""
-    tree = {}
+def _leader(entries: Mapping[str, Entry]) -> str:
+    """Say which of one task's systems leads, as a part of a sentence."""
+    tops = [name for name, entry in entries.items() if entry.is_top]
+    tied = [name for name, entry in entries.items() if entry.is_tied]
+    score = short(entries[tops[0]].scores.macro_f1)
+    if len(entries) == 1:
+        return f"{tops[0]} is the only system, with {score}"
+    if len(tops) > 1:
+        return f"{first_few(tops, 3)} share the lead with {score}"
+    if not tied:
+        return f"{tops[0]} leads with {score}, significantly ahead of every other system"
+    rivals = tied[0] if len(tied) == 1 else f"{len(tied)} other systems"
+    return f"{tops[0]} leads with {score}, not significantly ahead of {rivals}"
+
+
+def label_tree(taxonomy: Taxonomy, codes: Ints, parent: int | None = None) -> dict[str, list[Node]]:
+    """Count the rows of each label, for the tasks under `parent` and for those under them.
+
+    Labels and tasks that have no rows are left out.
+    """
+    tree: dict[str, list[Node]] = {}
     for level, task in enumerate(taxonomy):
-        if taxonomy.parents[level] == above:
-            own = codes[:, level]
-            parts = {task.labels[code]: codes[own == code] for code in np.unique(own[own != NONE])}
-            tree[task.name] = [
-                Node(label, len(rows), label_tree(taxonomy, rows, level))
-                for label, rows in parts.items()
-            ]
-    return {name: nodes for name, nodes in tree.items() if nodes}
+        if taxonomy.parents[level] != parent:
+            continue
+        for code, label in enumerate(task.labels):
+            rows = codes[codes[:, level] == code]
+            if len(rows):
+                node = Node(label, len(rows), label_tree(taxonomy, rows, level))
+                tree.setdefault(task.name, []).append(node)
+    return tree
 
 
 def fates(outcome: Outcome, system: System, level: int) -> Fates:
-    """Follow each row down the cascade to this task."""
+    """Follow each row down the cascade to the task at this level."""
     taxonomy, gold = outcome.data.taxonomy, outcome.rows.codes
-    said = {name: system.first_run((name, "cascade")) for name in taxonomy.names}
-    is_wrong = np.column_stack(list(said.values())) != gold
-    # An outside label, such as SWSR's "non-sexist", says that the task does not really apply.
-    top = taxonomy.tasks[0]
-    is_harmless = top.decode(gold[:, 0]) == top.harmless
-    is_outside = is_harmless & (taxonomy.choices(gold, level).sum(axis=1) == 1)
-    applies = (gold[:, level] != NONE) & ~is_outside
-    unexplained: Mask = applies & is_wrong[:, level]
+    predicted = np.column_stack([system.first_run((task, "cascade")) for task in taxonomy.names])
+    is_wrong = predicted != gold
+    applies = _applies(taxonomy, gold, level)
+
     lost_at = {}
+    unexplained = applies & is_wrong[:, level]
     for step in taxonomy.path(level):
         lost_at[taxonomy.names[step]] = int((unexplained & is_wrong[:, step]).sum())
-        unexplained = unexplained & ~is_wrong[:, step]
-    truth, predicted = outcome.labels(system.name, (taxonomy.names[level], "cascade"))
-    let_through = int((predicted != truth)[~applies].sum())
+        unexplained &= ~is_wrong[:, step]
+
+    gold_labels, answers = outcome.labels(system.name, (taxonomy.names[level], "cascade"))
+    let_through = int((answers != gold_labels)[~applies].sum())
     return Fates(int(applies.sum()) - sum(lost_at.values()), lost_at, let_through)
 
 
+def _applies(taxonomy: Taxonomy, gold: Ints, level: int) -> Mask:
+    """Mark the rows that have a label at this level, other than one that means "does not apply".
+
+    Such a label, like SWSR's "non-sexist", is the only one that a harmless row may have.
+    """
+    top = taxonomy.tasks[0]
+    is_harmless = top.decode(gold[:, 0]) == top.harmless
+    has_no_choice = taxonomy.choices(gold, level).sum(axis=1) == 1
+    applies: Mask = (gold[:, level] != NONE) & ~(is_harmless & has_no_choice)
+    return applies
+
+
 def confident_mistakes(outcome: Outcome, workings: Workings, level: int) -> list[Mistake]:
-    """Return the surest wrong answers under independent scoring, of as many kinds as fit."""
+    """Return the surest wrong answers under independent scoring, with a few of each kind."""
     rows, labels = outcome.rows, outcome.data.taxonomy.tasks[level].labels
     scores = workings.scores[:, outcome.data.taxonomy.columns[level]]
     gold, predicted = rows.codes[:, level], scores.argmax(axis=1)
-    wrong = np.flatnonzero((gold != NONE) & (gold != predicted))
-    margins = scores[wrong, predicted[wrong]] - scores[wrong, gold[wrong]]
+    wrong_rows = np.flatnonzero((gold != NONE) & (gold != predicted))
+    margins = scores[wrong_rows, predicted[wrong_rows]] - scores[wrong_rows, gold[wrong_rows]]
+    surest_first = np.argsort(-margins, kind="stable")
+
     mistakes: list[Mistake] = []
-    kinds: Counter[tuple[int, int]] = Counter()
-    for place in np.argsort(-margins, kind="stable"):
-        row = wrong[place]
-        # Or else one kind, such as the misses, would fill the list.
-        kinds[gold[row], predicted[row]] += 1
-        if kinds[gold[row], predicted[row]] <= _MISTAKES_SHOWN // 2:
-            answers = labels[gold[row]], labels[predicted[row]]
-            mistakes.append(Mistake(rows.ids[row], rows.texts[row], *answers, margins[place]))
+    seen: Counter[tuple[Any, Any]] = Counter()
+    for row, margin in zip(wrong_rows[surest_first], margins[surest_first], strict=True):
+        kind = labels[gold[row]], labels[predicted[row]]
+        seen[kind] += 1
+        if seen[kind] <= _MISTAKES_OF_A_KIND:
+            mistakes.append(Mistake(rows.ids[row], rows.texts[row], *kind, margin))
         if len(mistakes) == _MISTAKES_SHOWN:
             break
     return mistakes

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib import font_manager, rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from .._base.notes import note
 from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
+from .._evaluation.systems import System
 from .sheet import published_rows, short, system_order
 
 _CHINESE_FONTS = (
@@ -19,14 +21,22 @@ _CHINESE_FONTS = (
     "Arial Unicode MS", "WenQuanYi Zen Hei",
 )  # fmt: skip
 _PANELS_ACROSS = 3
-_PANEL_INCHES, _GAP_INCHES, _ROW_INCHES, _CHAR_INCHES = 2.0, 0.6, 0.15, 0.056
-_OWN, _BEST, _PLAIN, _PUBLISHED = "#1b7a43", "#b3400a", "#1f5d99", "#333333"
-_MARKS: dict[str, dict[str, Any]] = {
-    "independent, with its 95% interval": {"marker": "o", "ms": 4, "color": _PLAIN},
-    "cascade": {"marker": "o", "ms": 4, "color": _PLAIN, "mfc": "white", "ls": ""},
-    "published": {"marker": "D", "ms": 3.6, "color": _PUBLISHED, "ls": ""},
+_PANEL_INCHES = 2.0
+_GAP_INCHES = 0.6
+_ROW_INCHES = 0.15
+_CHARACTER_INCHES = 0.056
+_LONGEST_NAME = 60
+_USERS_COLOUR = "#1b7a43"
+_HEADLINE_COLOUR = "#b3400a"
+_PLAIN_COLOUR = "#1f5d99"
+_INDEPENDENT_MARK: dict[str, Any] = {"marker": "o", "ms": 4, "color": _PLAIN_COLOUR}
+_CASCADE_MARK: dict[str, Any] = _INDEPENDENT_MARK | {"mfc": "white", "ls": ""}
+_PUBLISHED_MARK: dict[str, Any] = {"marker": "D", "ms": 3.6, "color": "#333333", "ls": ""}
+_LEGEND = {
+    "independent, with its 95% interval": _INDEPENDENT_MARK,
+    "cascade": _CASCADE_MARK,
+    "published": _PUBLISHED_MARK,
 }
-_INDEPENDENT_MARK, _CASCADE_MARK, _PUBLISHED_MARK = _MARKS.values()
 
 
 def draw(boards: Sequence[Board], path: Path) -> None:
@@ -47,70 +57,88 @@ def draw(boards: Sequence[Board], path: Path) -> None:
 
 
 def _figure(boards: Sequence[Board]) -> Figure:
+    """Lay the panels out in strips, each of which holds up to three tasks of one source."""
     strips = [
         (board, board.tasks[start : start + _PANELS_ACROSS])
         for board in boards
         for start in range(0, len(board.tasks), _PANELS_ACROSS)
     ]
-    across = max(len(tasks) for _, tasks in strips)
-    heights = [_ROW_INCHES * (len(_row_names(board)) + 0.4) for board, _ in strips]
+    most_panels = max(len(tasks) for _, tasks in strips)
+    strip_heights = [_ROW_INCHES * (len(_row_names(board)) + 0.4) for board, _ in strips]
     longest_name = max(len(name) for board in boards for name in _row_names(board))
-    left = 0.3 + _CHAR_INCHES * longest_name
-    width = max(left + across * (_PANEL_INCHES + _GAP_INCHES), 6.5)
-    height = sum(heights) + len(strips) * _GAP_INCHES + 0.7
+    names_width = 0.3 + _CHARACTER_INCHES * longest_name
+    width = max(names_width + most_panels * (_PANEL_INCHES + _GAP_INCHES), 6.5)
+    height = sum(strip_heights) + len(strips) * _GAP_INCHES + 0.7
+
     # Placed by hand: matplotlib's automatic layout would double the time.
     figure, bottom = Figure(figsize=(width, height)), height - 0.1
-    for (board, tasks), tall in zip(strips, heights, strict=True):
-        bottom -= _GAP_INCHES + tall
+    for (board, tasks), strip_height in zip(strips, strip_heights, strict=True):
+        bottom -= _GAP_INCHES + strip_height
         for place, task in enumerate(tasks):
-            start = left + place * (_PANEL_INCHES + _GAP_INCHES)
-            box = start / width, bottom / height, _PANEL_INCHES / width, tall / height
-            _panel(figure.add_axes(box), board, task, names_rows=place == 0)
+            left = names_width + place * (_PANEL_INCHES + _GAP_INCHES)
+            box = left / width, bottom / height, _PANEL_INCHES / width, strip_height / height
+            _draw_panel(figure.add_axes(box), board, task, shows_names=place == 0)
+
     is_sample = boards[0].outcome.data.is_sample
     title = f"Macro-F1 on the {SAMPLE_NOTICE}" if is_sample else "Macro-F1"
     figure.suptitle(title, y=1 - 0.1 / height, size=9)
-    handles = [Line2D([], [], label=name, **mark) for name, mark in _MARKS.items()]
+    handles = [Line2D([], [], label=meaning, **mark) for meaning, mark in _LEGEND.items()]
     figure.legend(handles=handles, loc="lower center", ncols=3, frameon=False)
     return figure
 
 
 def _row_names(board: Board) -> list[str]:
+    """Name the systems and then the published rows, cutting very long names short."""
     names = [*system_order(board), *(f"{row.system} (published)" for row in published_rows(board))]
-    return [name if len(name) <= 60 else f"{name[:59]}…" for name in names]
+    return [
+        name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in names
+    ]
 
 
-def _panel(panel: Any, board: Board, task: str, *, names_rows: bool) -> None:
-    data, recipes = board.outcome.data, system_order(board)
-    level = data.taxonomy.level(task)
-    figures = {}
-    for row, recipe in enumerate(recipes):
-        system = board.outcome.systems[recipe]
-        colour = {"color": _OWN if system.origin else _BEST if system.is_headline else _PLAIN}
-        cascade = board.entries[task, "cascade"].get(recipe)
-        if cascade and data.taxonomy.parents[level] is not None:
-            panel.plot(cascade.scores.macro_f1, row, clip_on=False, **_CASCADE_MARK | colour)
-        if entry := board.entries[task, "independent"].get(recipe):
-            panel.plot([entry.low, entry.high], [row, row], lw=1.2, **colour)
-            panel.plot(entry.scores.macro_f1, row, clip_on=False, **_INDEPENDENT_MARK | colour)
-            figures[row] = short(entry.scores.macro_f1)
-    for row, published in enumerate(published_rows(board), start=len(recipes)):
-        if figure := published.scores[level]:
-            panel.plot(float(figure), row, **_PUBLISHED_MARK)
-            figures[row] = figure
-    beside = {"transform": panel.get_yaxis_transform(), "va": "center"}
-    names = _row_names(board)
-    for row, name in enumerate(names):
-        panel.text(1.02, row, figures.get(row, ""), size=7, color="#444444", **beside)
-        if names_rows:
-            panel.text(-0.04, row, name, ha="right", **beside)
-    panel.hlines(
-        range(len(names)), 0, 1, "#eeeeee", lw=0.6, zorder=0, transform=beside["transform"]
-    )
+def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> None:
+    """Draw one task: a row for each system, between its name and its score."""
+    data, systems, names = board.outcome.data, system_order(board), _row_names(board)
+    scores = [_plot_system(panel, board, task, name, row) for row, name in enumerate(systems)]
+    for row, published in enumerate(published_rows(board), start=len(systems)):
+        score = published.scores[data.taxonomy.level(task)]
+        if score:
+            panel.plot(float(score), row, **_PUBLISHED_MARK)
+        scores.append(score or "")
+
+    # Across, 0 and 1 are the panel's edges; down, the numbers are those of the rows.
+    by_row = panel.get_yaxis_transform()
+    for row, (name, score) in enumerate(zip(names, scores, strict=True)):
+        panel.text(1.02, row, score, size=7, color="#444444", va="center", transform=by_row)
+        if shows_names:
+            panel.text(-0.04, row, name, ha="right", va="center", transform=by_row)
+    panel.hlines(range(len(names)), 0, 1, "#eeeeee", lw=0.6, zorder=0, transform=by_row)
     if published_rows(board):
-        panel.axhline(len(recipes) - 0.5, color="#999999", lw=0.6)
+        panel.axhline(len(systems) - 0.5, color="#999999", lw=0.6)
     panel.set_title(f"{data.title[:24]}: {task[:24]}", loc="left", size=8.5, weight="bold")
     panel.set(yticks=[], ylim=(len(names) - 0.3, -0.7))
     panel.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
     panel.grid(color="#dddddd", lw=0.6)
     panel.tick_params(length=0, labelsize=7)
     panel.spines[:].set_visible(False)
+
+
+def _plot_system(panel: Axes, board: Board, task: str, name: str, row: int) -> str:
+    """Mark a system's scores in a row. Return the independent one as text, if there is one."""
+    taxonomy = board.outcome.data.taxonomy
+    colour: dict[str, Any] = {"color": _colour(board.outcome.systems[name])}
+    cascade = board.entries[task, "cascade"].get(name)
+    if cascade and taxonomy.parents[taxonomy.level(task)] is not None:
+        panel.plot(cascade.scores.macro_f1, row, clip_on=False, **_CASCADE_MARK | colour)
+    independent = board.entries[task, "independent"].get(name)
+    if independent is None:
+        return ""
+    panel.plot([independent.low, independent.high], [row, row], lw=1.2, **colour)
+    panel.plot(independent.scores.macro_f1, row, clip_on=False, **_INDEPENDENT_MARK | colour)
+    return short(independent.scores.macro_f1)
+
+
+def _colour(system: System) -> str:
+    """Tell the user's systems and the headline recipe from the plain recipes."""
+    if system.origin:
+        return _USERS_COLOUR
+    return _HEADLINE_COLOUR if system.is_headline else _PLAIN_COLOUR

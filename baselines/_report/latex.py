@@ -4,9 +4,10 @@ Nothing is scaled. Long names wrap, and columns that would not fit go into a fur
 """
 
 import re
+import string
 import unicodedata
-from collections.abc import Iterator, Sequence
-from itertools import count, pairwise
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from .._text.languages import han_positions
 from .folder import STAMP
@@ -21,30 +22,30 @@ _ESCAPES = str.maketrans(
     | {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"}
 )
 _BEYOND_PDFLATEX = re.compile(r"[^\x00-\x7fÀ-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
-# In ems of \footnotesize. Of the sizes of `article`, 12 pt has the fewest in a line.
-_TEXT_WIDTH, _NAME_WIDTH, _LONGEST_WORD = 39.0, 9.5, 16.0
-_SCORE_WIDTH, _FIGURE_WIDTH, _GAP = 5.25, 1.95, 0.6
-# LaTeX can hold only so many tables back.
-_TABLES_A_FLUSH = 16
+# Widths are in ems of \footnotesize. Of the sizes of `article`, 12 pt has the fewest in a line.
+_TEXT_WIDTH = 39.0
+_NAME_WIDTH = 9.5
+_LONGEST_WORD = 16.0
+_SCORE_WIDTH = 5.25
+_FIGURE_WIDTH = 1.95
+_COLUMN_GAP = 0.6
+# LaTeX can hold only so many tables back, so the page is cleared after this many.
+_MOST_WAITING_TABLES = 16
 
 
 def latex(sheets: Sequence[Sheet], legend: str = "") -> str:
     """Return a file of table environments, which starts by saying how to compile it."""
-    tables, labels = [], set[str]()
+    tables: list[str] = []
+    labels: set[str] = set()
     for sheet in sheets:
-        name = re.sub("[^a-z0-9]+", "-", sheet.title.lower()).strip("-") or "results"
-        for number, columns in enumerate(_columns_that_fit(sheet)):
-            label = next(
-                own for own in _labels(name + "-classes" * bool(sheet.parts)) if own not in labels
-            )
+        for columns in _columns_that_fit(sheet):
+            label = _unused_label(sheet, labels)
             labels.add(label)
-            said = ["Continued."] if number else [sheet.caption, legend, *reference_lines(sheet)]
-            caption = " ".join(filter(None, [f"{sheet.title}.", *said]))
-            tables.append(_table(sheet, columns, caption, label))
-            if len(labels) % _TABLES_A_FLUSH == 0:
+            tables.append(_table(sheet, columns, _caption(sheet, columns, legend), label))
+            if len(labels) % _MOST_WAITING_TABLES == 0:
                 tables.append(r"\clearpage")
     body = "\n\n".join(tables)
-    return f"% {STAMP}\n% {_needs(body)}\n\n{body}\n"
+    return f"% {STAMP}\n% {_how_to_compile(body)}\n\n{body}\n"
 
 
 def escape(text: str) -> str:
@@ -52,12 +53,28 @@ def escape(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def _labels(name: str) -> Iterator[str]:
-    yield f"tab:{name}"
-    yield from (f"tab:{name}-{number}" for number in count(2))
+def _unused_label(sheet: Sheet, used: Collection[str]) -> str:
+    """Return the name by which a paper refers to a table: tab:olid, then tab:olid-2 and so on."""
+    name = re.sub("[^a-z0-9]+", "-", sheet.title.lower()).strip("-") or "results"
+    if sheet.parts:
+        name += "-classes"
+    label, number = f"tab:{name}", 1
+    while label in used:
+        number += 1
+        label = f"tab:{name}-{number}"
+    return label
 
 
-def _needs(body: str) -> str:
+def _caption(sheet: Sheet, columns: range, legend: str) -> str:
+    """Give a sheet's first table the whole caption, and those that continue it a short one."""
+    if columns.start > 0:
+        return f"{sheet.title}. Continued."
+    sentences = [f"{sheet.title}.", sheet.caption, legend, *reference_lines(sheet)]
+    return " ".join(filter(None, sentences))
+
+
+def _how_to_compile(body: str) -> str:
+    """Name the engine and the packages that the tables' letters need."""
     if han_positions(body):
         return r"Compile with xelatex. Needs \usepackage{booktabs} and \usepackage{xeCJK}."
     if _BEYOND_PDFLATEX.search(body):
@@ -69,122 +86,140 @@ def _needs(body: str) -> str:
 
 
 def _table(sheet: Sheet, columns: range, caption: str, label: str) -> str:
-    span = len(sheet.parts) or 1
-    cells = slice(columns.start * span, columns.stop * span)
-    headings = [_stacked(sheet.header[1 + at], _cell_width(sheet), "c") for at in columns]
-    head = [
-        _line(
-            [
-                escape(sheet.header[0]),
-                *(rf"\multicolumn{{{span}}}{{c}}{{{own}}}" for own in headings),
-            ]
-        )
-    ]
-    if sheet.parts:
-        starts = range(2, 2 + span * len(columns), span)
-        head.append("".join(rf"\cmidrule(lr){{{at}-{at + span - 1}}}" for at in starts))
-        head.append(_line(["", *(sheet.parts * len(columns))]))
+    """Write a table environment with some of a sheet's columns, counted after the names."""
+    cells = slice(columns.start * sheet.span, columns.stop * sheet.span)
+    alignment = "c" if sheet.parts else "l"
+    alignments = "".join(alignment for _ in range(cells.start, cells.stop))
     lines = [
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{0.3em}",
-        rf"\begin{{tabular}}{{@{{}}l{('c' if sheet.parts else 'l') * span * len(columns)}@{{}}}}",
+        rf"\begin{{tabular}}{{@{{}}l{alignments}@{{}}}}",
         r"\toprule",
-        *head,
+        *_heading_lines(sheet, columns),
+        r"\midrule",
+        *(_row_line(row, cells) for row in sheet.rows),
     ]
-    for rows in filter(None, (sheet.rows, sheet.published)):
-        lines += [r"\midrule", *([r"\textit{Published} \\"] if rows is sheet.published else [])]
-        lines += [
-            _line([_stacked(_title(row), _NAME_WIDTH, "l"), *map(_cell, row.cells[cells])])
-            for row in rows
-        ]
+    if sheet.published:
+        lines += [r"\midrule", r"\textit{Published} \\"]
+        lines += [_row_line(row, cells) for row in sheet.published]
     signature = escape(sheet.signature).replace(r"\textbar{}", r"\textbar\allowbreak{}")
-    lines += [r"\bottomrule", r"\end{tabular}", rf"\par\smallskip{{\scriptsize {signature}\par}}"]
-    return "\n".join(
-        [
-            *lines,
-            rf"\caption{{\raggedright {escape(caption)}}}",
-            rf"\label{{{label}}}",
-            r"\end{table*}",
-        ]
-    )
+    lines += [
+        r"\bottomrule",
+        r"\end{tabular}",
+        rf"\par\smallskip{{\scriptsize {signature}\par}}",
+        rf"\caption{{\raggedright {escape(caption)}}}",
+        rf"\label{{{label}}}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines)
+
+
+def _heading_lines(sheet: Sheet, columns: range) -> list[str]:
+    """Write the headings and, if each has parts such as P, R and F1, a rule and those parts."""
+    headings = [escape(sheet.header[0])]
+    for column in columns:
+        heading = _wrapped_cell(sheet.header[1 + column], _column_width(sheet), "c")
+        headings.append(rf"\multicolumn{{{sheet.span}}}{{c}}{{{heading}}}")
+    if not sheet.parts:
+        return [_line(headings)]
+    # LaTeX counts columns from 1, and the first holds the names.
+    starts = range(2, 2 + sheet.span * len(columns), sheet.span)
+    rules = "".join(rf"\cmidrule(lr){{{start}-{start + sheet.span - 1}}}" for start in starts)
+    parts = [part for _ in columns for part in sheet.parts]
+    return [_line(headings), rules, _line(["", *parts])]
+
+
+def _row_line(row: Row, cells: slice) -> str:
+    """Write a system's name and some of its cells."""
+    return _line([_wrapped_cell(_row_name(row), _NAME_WIDTH, "l"), *map(_cell, row.cells[cells])])
 
 
 def _line(cells: Sequence[str]) -> str:
+    """Join cells into one line of a table."""
     return " & ".join(cells) + r" \\"
 
 
-def _title(row: Row) -> str:
+def _row_name(row: Row) -> str:
+    """Name a system, with the number of its reference if it is a published one."""
     return f"{row.system} [{row.reference}]" if row.reference else row.system
 
 
 def _cell(cell: Cell) -> str:
-    written = rf"\textbf{{{cell.figure}}}" if cell.is_top else cell.figure
-    written += escape(TIED_MARK * cell.is_tied)
+    """Write a figure with its marks and its interval, and its standard deviation underneath."""
+    text = rf"\textbf{{{cell.figure}}}" if cell.is_top else cell.figure
+    if cell.is_tied:
+        text += escape(TIED_MARK)
     if cell.spread:
-        written += rf"\,{{\scriptsize {escape(cell.spread)}}}"
-    return (
-        _stack([written, rf"{{\scriptsize {cell.deviation}}}"], "l") if cell.deviation else written
-    )
+        text += rf"\,{{\scriptsize {escape(cell.spread)}}}"
+    if cell.deviation:
+        return _cell_of_lines([text, rf"{{\scriptsize {cell.deviation}}}"], "l")
+    return text
 
 
-def _stacked(text: str, width: float, align: str) -> str:
-    escaped = list(map(escape, _wrapped(text, width)))
-    return _stack(escaped, align) if len(escaped) > 1 else escaped[0]
+def _wrapped_cell(text: str, width: float, alignment: str) -> str:
+    """Write a user's text as one cell, on several lines if it is wider than `width`."""
+    lines = [escape(line) for line in _wrapped(text, width)]
+    return _cell_of_lines(lines, alignment) if len(lines) > 1 else lines[0]
 
 
 def _wrapped(text: str, width: float) -> list[str]:
     """Wrap at spaces, and inside a word only if it is too long for any table."""
-    lines = [""]
+    pieces = []
     for word in text.split():
-        for piece in [f" {word}"] if _width(word) <= _LONGEST_WORD else f" {word}":
-            if lines[-1].strip() and _width((lines[-1] + piece).strip()) > width:
-                lines.append("")
-            lines[-1] += piece
+        if _width(word) <= _LONGEST_WORD:
+            pieces.append(f" {word}")
+        else:
+            pieces += [" ", *word]
+    lines = [""]
+    for piece in pieces:
+        if lines[-1].strip() and _width((lines[-1] + piece).strip()) > width:
+            lines.append("")
+        lines[-1] += piece
     return [line.strip() for line in lines]
 
 
-def _stack(lines: Sequence[str], align: str) -> str:
+def _cell_of_lines(lines: Sequence[str], alignment: str) -> str:
+    """Put lines above each other: hanging from the top if "l", standing on the bottom if "c"."""
     joined = r"\\".join(lines)
-    level = "t" if align == "l" else "b"
-    return rf"\begin{{tabular}}[{level}]{{@{{}}{align}@{{}}}}{joined}\end{{tabular}}"
+    anchor = "t" if alignment == "l" else "b"
+    return rf"\begin{{tabular}}[{anchor}]{{@{{}}{alignment}@{{}}}}{joined}\end{{tabular}}"
 
 
 def _width(text: str) -> float:
     """Estimate a text's width in ems, erring on the wide side."""
+    return sum(map(_character_width, text))
 
-    def of(sign: str) -> float:
-        if unicodedata.east_asian_width(sign) in "WF" or sign in "MW@":
-            return 1.1
-        if sign in " .,:;!'()[]-fijlt":
-            return 0.4
-        return (
-            0.56
-            if sign.isascii() and (sign.isdigit() or sign.islower()) and sign not in "mw"
-            else 0.87
-        )
 
-    return sum(map(of, text))
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF" or character in "MW@":
+        return 1.1
+    if character in " .,:;!'()[]-fijlt":
+        return 0.4
+    if character in string.digits + string.ascii_lowercase and character not in "mw":
+        return 0.56
+    return 0.87
 
 
 def _columns_that_fit(sheet: Sheet) -> list[range]:
-    """Fill each table with as many columns as it holds."""
-    names = (
-        line
-        for row in (*sheet.rows, *sheet.published)
-        for line in _wrapped(_title(row), _NAME_WIDTH)
-    )
-    room = _TEXT_WIDTH - max(map(_width, names))
+    """Divide a sheet's columns among tables, filling each with as many as the page holds."""
+    names = [_row_name(row) for row in (*sheet.rows, *sheet.published)]
+    room = _TEXT_WIDTH - max(_wrapped_width(name, _NAME_WIDTH) for name in names)
+    headings, least_width = sheet.header[1:], _column_width(sheet)
     starts, used = [0], 0.0
-    for at, heading in enumerate(sheet.header[1:]):
-        cells = _cell_width(sheet)
-        width = _GAP + max(cells, *map(_width, _wrapped(heading, cells)))
-        if at and used + width > room:
-            starts.append(at)
+    for column, heading in enumerate(headings):
+        width = _COLUMN_GAP + max(least_width, _wrapped_width(heading, least_width))
+        if column > 0 and used + width > room:
+            starts.append(column)
             used = 0
         used += width
-    return [range(*ends) for ends in pairwise([*starts, len(sheet.header) - 1])]
+    return [range(start, stop) for start, stop in pairwise([*starts, len(headings)])]
 
 
-def _cell_width(sheet: Sheet) -> float:
-    """Three bare figures, or one with its mark and its interval."""
-    return 3 * _FIGURE_WIDTH + 2 * _GAP if sheet.parts else _SCORE_WIDTH
+def _wrapped_width(text: str, width: float) -> float:
+    """Return the width of the longest line, once a text is wrapped to `width` where it can be."""
+    return max(map(_width, _wrapped(text, width)))
+
+
+def _column_width(sheet: Sheet) -> float:
+    """Return the width under one heading: three bare figures, or one with its interval."""
+    return 3 * _FIGURE_WIDTH + 2 * _COLUMN_GAP if sheet.parts else _SCORE_WIDTH

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -12,6 +12,17 @@ from .._data import CROSS_VALIDATED, SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
 from . import diagnosis
 from .sheet import TIED_MARK, class_sheet, legend, lexicon_sheet, score_sheet, short
+
+# The number of patterns that report.css has for rows lost at the levels above.
+_PATTERNS = 3
+
+
+class _Stage(NamedTuple):
+    """One part of the bar that shows a cascade: its CSS classes, its words and its size."""
+
+    style: str
+    words: str
+    rows: int
 
 
 def render(boards: Sequence[Board]) -> str:
@@ -23,9 +34,9 @@ def render(boards: Sequence[Board]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"short": short, "rows": "{:,}".format}
+    environment.filters |= {"short": short, "rows": "{:,}".format, "stages": _stages}
     page = environment.get_template("report.html").render(
-        sources=[_source(board) for board in boards],
+        sources=[_source_facts(board) for board in boards],
         notice=SAMPLE_NOTICE if boards[0].outcome.data.is_sample else None,
         legend=legend(list(map(score_sheet, boards)), "Bold"),
         tied_mark=TIED_MARK,
@@ -34,7 +45,8 @@ def render(boards: Sequence[Board]) -> str:
     return printable(page)
 
 
-def _source(board: Board) -> dict[str, Any]:
+def _source_facts(board: Board) -> dict[str, Any]:
+    """Gather what the template shows of one dataset or table."""
     outcome, data = board.outcome, board.outcome.data
     return {
         "data": data,
@@ -46,14 +58,16 @@ def _source(board: Board) -> dict[str, Any]:
         "tree": diagnosis.label_tree(data.taxonomy, data.train.codes),
         "scores": score_sheet(board),
         "lexicon": lexicon_sheet(board),
-        "tasks": [_task(board, name) for name in board.tasks],
+        "tasks": [_task_facts(board, name) for name in board.tasks],
     }
 
 
-def _task(board: Board, name: str) -> dict[str, Any]:
+def _task_facts(board: Board, name: str) -> dict[str, Any]:
+    """Gather what the template shows of the featured system on one task."""
     outcome, taxonomy = board.outcome, board.outcome.data.taxonomy
     level, system = taxonomy.level(name), board.featured
     workings = system.workings
+    has_parent = taxonomy.parents[level] is not None
     majority = board.entries[name, "independent"].get("majority")
     return {
         "name": name,
@@ -62,9 +76,17 @@ def _task(board: Board, name: str) -> dict[str, Any]:
         "independent": board.entries[name, "independent"][system.name],
         "cascade": board.entries[name, "cascade"][system.name],
         "majority": majority if system.name != "majority" else None,
-        "fates": None
-        if taxonomy.parents[level] is None
-        else diagnosis.fates(outcome, system, level),
-        "features": workings and workings.features[level],
-        "mistakes": workings and diagnosis.confident_mistakes(outcome, workings, level),
+        "fates": diagnosis.fates(outcome, system, level) if has_parent else None,
+        # A user's estimator has no workings to show.
+        "features": workings.features[level] if workings else None,
+        "mistakes": diagnosis.confident_mistakes(outcome, workings, level) if workings else None,
     }
+
+
+def _stages(fates: diagnosis.Fates) -> list[_Stage]:
+    """Divide a task's rows into the right ones, those lost at each level above, and the rest."""
+    *lost_above, (task, wrong_here) = fates.lost_at.items()
+    stages = [_Stage("right", "right", fates.right)]
+    for depth, (parent, rows) in enumerate(lost_above):
+        stages.append(_Stage(f"above above-{depth % _PATTERNS}", f"lost above, at {parent}", rows))
+    return [*stages, _Stage("here", f"reached {task}, and got the wrong label", wrong_here)]

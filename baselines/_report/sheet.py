@@ -79,6 +79,11 @@ class Sheet:
     parts: tuple[str, ...] = ()
     hint: str = ""
 
+    @property
+    def span(self) -> int:
+        """The number of cells under each heading."""
+        return len(self.parts) or 1
+
 
 def short(value: float, sign: str = "") -> str:
     """Write a score as the field does, .774. With the sign "+", a gain is written +.012."""

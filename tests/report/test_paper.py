@@ -109,7 +109,7 @@ def test_the_methods_and_references_are_those_of_the_run(folders):
 
 def test_citations_hold_only_the_facts_of_the_data_page():
     page = read(Path(__file__).parents[2] / "data/README.md")
-    for citation in [own.citation for own in DATASETS.values()] + [
+    for citation in [dataset.citation for dataset in DATASETS.values()] + [
         CITATIONS["abusive words, base"]
     ]:
         assert all(str(fact) in page for fact in citation)
@@ -124,4 +124,4 @@ def test_the_signature_changes_with_all_that_moves_a_score_and_with_nothing_else
     ROWS.to_json(tmp_path / "same.jsonl", orient="records", lines=True)
     assert signature(tmp_path / "same.jsonl", recipes="char-svm-lex") == (plain := signature())
     changes = [{"seed": 1}, {"map": "UNT=TIN"}, {"lexicon": ["idiot"]}, {"source": ROWS[1:]}]
-    assert len({plain, *(signature(**own) for own in changes)}) == 5
+    assert len({plain, *(signature(**change) for change in changes)}) == 5

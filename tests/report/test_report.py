@@ -7,7 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 
+from baselines import load_dataset, metrics
+from baselines._data.datasets import DATASETS
 from baselines._data.datasets.fetch import Store
 from baselines._data.loader import Loader
 from baselines._evaluation.benchmark import run_experiments
@@ -30,15 +33,15 @@ def labels(outcome, codes):
 def test_every_row_is_right_or_lost_at_one_level(outcome):
     gold = labels(outcome, outcome.rows.codes)
     system = outcome.systems["word-svm"]
-    said = labels(outcome, np.column_stack([system.first_run((t, "cascade")) for t in "abc"]))
-    reached = said[gold["c"] != ""]
+    predicted = labels(outcome, np.column_stack([system.first_run((t, "cascade")) for t in "abc"]))
+    reached = predicted[gold["c"] != ""]
     right = int((reached["c"] == gold["c"][reached.index]).sum())
     lost_at = {
         "a": (reached["a"] == "NOT").sum(),
         "b": (reached["b"] == "UNT").sum(),
         "c": (reached["c"] != "").sum() - right,
     }
-    let_through = (said["c"][gold["c"] == ""] != "").sum()
+    let_through = (predicted["c"][gold["c"] == ""] != "").sum()
     assert min(*lost_at.values(), let_through) > 0
     assert diagnosis.fates(outcome, system, 2) == (right, lost_at, let_through)
 
@@ -54,8 +57,11 @@ def test_the_tree_counts_each_labels_rows(outcome):
 
 def test_mistakes_are_wrong_and_the_surest_come_first(outcome):
     mistakes = diagnosis.confident_mistakes(outcome, outcome.systems["word-svm"].workings, 0)
-    assert {(own.gold, own.predicted) for own in mistakes} == {("NOT", "OFF"), ("OFF", "NOT")}
-    assert (np.diff([own.margin for own in mistakes]) <= 0).all()
+    assert {(mistake.gold, mistake.predicted) for mistake in mistakes} == {
+        ("NOT", "OFF"),
+        ("OFF", "NOT"),
+    }
+    assert (np.diff([mistake.margin for mistake in mistakes]) <= 0).all()
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +76,10 @@ def reports(offlang, tmp_path_factory):
         "markup": [folder / "mine.csv"],
         "long": [Path(__file__).parents[1] / "cases/long-labels.csv", "--labels", "abusive,kind"],
     }
-    for name, own in sources.items():
-        offlang("run", *own, "--recipes", "word-svm,majority", "--jobs", 1, "--out", folder / name)
+    for name, source in sources.items():
+        offlang(
+            "run", *source, "--recipes", "word-svm,majority", "--jobs", 1, "--out", folder / name
+        )
     return {name: folder / name / "report.html" for name in sources}
 
 
@@ -122,14 +130,40 @@ CLIPPED = """[...document.querySelectorAll('td')].filter(cell => cell.checkVisib
 ).length"""
 
 
-def test_it_says_what_is_asked_and_who_leads_and_features_the_strongest(visit):
+def expected_lead(dataset, task, folder):
+    """Say who leads, from the files of predictions and with the public test."""
+    source = DATASETS[dataset]
+    rows = load_dataset(dataset, "test" if source.parts else "train", sample=True)
+    gold = rows.set_index("id")[task].dropna()
+    answers, scores = {}, {}
+    for system in ("word-svm", "majority"):
+        path = folder / "predictions" / dataset / task / f"{system}.csv"
+        answers[system] = pd.read_csv(path, header=None, dtype=str, index_col=0)[1][gold.index]
+        classes = {*gold, *answers[system]} if source.classes == "union" else {*gold}
+        scores[system] = f1_score(gold, answers[system], labels=[*classes], average="macro")
+    assert scores["word-svm"] > scores["majority"]
+    is_clear = metrics.compare(gold, *answers.values(), source.classes).p_value < 0.05
+    verdict = (
+        "significantly ahead of every other system"
+        if is_clear
+        else "not significantly ahead of majority"
+    )
+    score = f"{scores['word-svm']:.3f}".lstrip("0")
+    return f"task {task}, word-svm leads with {score}, {verdict}"
+
+
+def test_it_says_what_is_asked_and_who_leads_and_features_the_strongest(visit, reports):
     page = visit("sample")
     assert "OLID sample, task b: type of offence" in page.inner_text("#source-1-2 h3")
     assert "SA appearance stereotype" in page.inner_text("#source-2-2 .classes")
     assert set(page.locator(".card h3 code").all_inner_texts()) == {"word-svm"}
-    for lead in page.locator(".leads").all_inner_texts():
-        assert "word-svm leads" in lead
-        assert "significant" in lead
+    folder = reports["sample"].parent
+    assert page.locator(".leads").all_inner_texts() == [
+        "On "
+        + "; on ".join(expected_lead(name, task, folder) for task in dataset.taxonomy.names)
+        + "."
+        for name, dataset in DATASETS.items()
+    ]
 
 
 def test_a_cascade_is_explained_and_each_stage_has_its_own_pattern(visit):
@@ -189,7 +223,7 @@ def test_margins_include_the_offsets_that_made_the_decision():
     (outcome,) = run_experiments([plan(loader, loader.load("olid"), ["best"])], "cv", n_jobs=1)
     workings = outcome.systems["best"].workings
     for level, columns in enumerate(outcome.data.taxonomy.columns):
-        said = outcome.systems["best"].first_run(("abc"[level], "independent"))
-        assert (workings.scores[:, columns].argmax(axis=1) == said).all()
+        predicted = outcome.systems["best"].first_run(("abc"[level], "independent"))
+        assert (workings.scores[:, columns].argmax(axis=1) == predicted).all()
         mistakes = diagnosis.confident_mistakes(outcome, workings, level)
-        assert min(own.margin for own in mistakes) > 0
+        assert min(mistake.margin for mistake in mistakes) > 0

@@ -20,10 +20,11 @@ _FILES = {name: (on_github(f"cold/{name}", sha, _FOLDER),) for name, sha in _CHE
 
 
 def _read(*paths: Path) -> dict[str, pd.DataFrame]:
-    return {path.stem: _part(path) for path in paths}
+    """Read each file as the part that it is named for: train, dev or test."""
+    return {path.stem: _read_part(path) for path in paths}
 
 
-def _part(path: Path) -> pd.DataFrame:
+def _read_part(path: Path) -> pd.DataFrame:
     table = read_strings(path)
     columns = {
         # The file's own ids repeat.

@@ -42,7 +42,8 @@ class Dataset:
 
     def load(self, store: Store, part: str = "test") -> Data:
         """Verify and read the training rows, and the test or development set if there is one."""
-        part = part if part in self.parts else "test"
+        if part not in self.parts:
+            part = "test"
         paths = {file.path: store.get(file) for file in (*self.files, *self.parts.get(part, ()))}
         tables = self.read(*paths.values())
         return Data(
@@ -63,6 +64,7 @@ class Dataset:
         )
 
     def _rows(self, table: pd.DataFrame) -> Rows:
+        """Turn a table of strings into rows, in which a cell such as NULL is no label."""
         labels = [
             [None if key(cell) in BLANK_BELOW else cell for cell in table[task].fillna("")]
             for task in self.taxonomy.names

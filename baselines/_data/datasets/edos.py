@@ -36,6 +36,7 @@ _PAPER = "Kirk et al. 2023, SemEval-2023 Task 10"
 
 
 def _read(path: Path) -> dict[str, pd.DataFrame]:
+    """Divide the one file into its training, development and test rows."""
     table = read_strings(path).rename(columns=_COLUMNS)
     return {part: table[table["split"] == part] for part in ("train", "dev", "test")}
 

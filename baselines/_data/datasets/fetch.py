@@ -5,6 +5,7 @@ import os
 import time
 import urllib.request
 from dataclasses import dataclass
+from http import HTTPStatus
 from http.client import HTTPException, IncompleteRead
 from pathlib import Path
 from ssl import SSLCertVerificationError
@@ -77,10 +78,13 @@ class Store:
         return path
 
     def _download(self, file: RemoteFile, path: Path) -> None:
-        failures = []
+        """Save the file from the first address that gives it whole, or say how to get it."""
         if os.environ.get("OFFLANG_OFFLINE", "0") not in ("", "0"):
-            failures.append("OFFLANG_OFFLINE forbids downloads")
-        for url in file.urls if self.download and not failures else ():
+            raise _missing(file, path, ["OFFLANG_OFFLINE forbids downloads"])
+        if not self.download:
+            raise _missing(file, path, ["downloads are off"])
+        failures = []
+        for url in file.urls:
             note(f"downloading {file.path}")
             try:
                 content = _fetch(url)
@@ -90,30 +94,42 @@ class Store:
                     return
                 failures.append("the download was cut short or altered")
             except (OSError, HTTPException) as error:
-                is_untrusted = isinstance(getattr(error, "reason", None), SSLCertVerificationError)
-                failures.append(f"{error}. {_CERTIFICATE_HELP}" if is_untrusted else str(error))
-        raise MissingDataError(
-            f"{file.path} is missing and was not downloaded "
-            f"({'; '.join(dict.fromkeys(failures)) or 'downloads are off'}).\n"
-            f"  Get it from {' or '.join(file.urls)}\n  and save it as {path}"
-        )
+                failures.append(_explained(error))
+        raise _missing(file, path, failures)
+
+
+def _missing(file: RemoteFile, path: Path, reasons: list[str]) -> MissingDataError:
+    """Return an error that says why a file was not downloaded, and how to get it by hand."""
+    return MissingDataError(
+        f"{file.path} is missing and was not downloaded ({'; '.join(dict.fromkeys(reasons))}).\n"
+        f"  Get it from {' or '.join(file.urls)}\n  and save it as {path}"
+    )
+
+
+def _explained(error: Exception) -> str:
+    """Return a download's error as text, with the cure if a certificate was not trusted."""
+    if isinstance(getattr(error, "reason", None), SSLCertVerificationError):
+        return f"{error}. {_CERTIFICATE_HELP}"
+    return str(error)
 
 
 def _fetch(url: str) -> bytes:
-    """Ask again, after a pause, if the server is busy or its reply breaks off."""
+    """Download a file. Ask again, after a pause, if the server is busy or its reply breaks off."""
     for seconds in RETRY_SECONDS:
         try:
-            return _ask(url)
+            return _fetch_once(url)
         except HTTPError as error:
-            if error.code != 429 and error.code < 500:
+            is_busy = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code >= 500
+            if not is_busy:
                 raise
         except (IncompleteRead, ConnectionResetError):
             pass
         time.sleep(seconds)
-    return _ask(url)
+    return _fetch_once(url)
 
 
-def _ask(url: str) -> bytes:
+def _fetch_once(url: str) -> bytes:
+    """Make one request, and raise IncompleteRead if the reply is shorter than it promised."""
     try:
         response = urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS)
     except HTTPError as error:

@@ -25,7 +25,8 @@ _COLUMNS = {"functionality": "test", "test_case": "text", "target_ident": "group
 
 def load_suite(language: str, store: Store) -> tuple[str, pd.DataFrame]:
     """Return the suite's title and its cases: test, text, group and is_hateful."""
-    if (title := get_language(language).audit_suite) is None:
+    title = get_language(language).audit_suite
+    if title is None:
         raise InputError(
             f"the audit has tests for English and Chinese, and this model's language is "
             f"{language!r}; if it is one of those, train it again with --language en or zh"
@@ -33,4 +34,6 @@ def load_suite(language: str, store: Store) -> tuple[str, pd.DataFrame]:
     table = read_strings(store.get(_SUITES[title]))
     cases = table[list(_COLUMNS)].rename(columns=_COLUMNS)
     cases["is_hateful"] = table["label_gold"] == "hateful"
-    return f"A stand-in for {title}" if store.sample else title, cases
+    if store.sample:
+        title = f"A stand-in for {title}"
+    return title, cases

@@ -28,11 +28,13 @@ _SEMEVAL = "Zampieri et al. 2019, SemEval (S19-2010)"
 
 
 def _read(training: Path, *test_files: Path) -> dict[str, pd.DataFrame]:
+    """Read the training file, and join the three levels' test tweets to their labels."""
+    tweet_files, label_files = test_files[:3], test_files[3:]
     train = read_strings(training, sep="\t").set_axis(["id", "text", "a", "b", "c"], axis=1)
     # The test sets of levels B and C are parts of level A's, so one table holds all three.
-    tweets = pd.concat(read_strings(path, sep="\t") for path in test_files[:3]).drop_duplicates()
+    tweets = pd.concat(read_strings(path, sep="\t") for path in tweet_files).drop_duplicates()
     test = tweets.set_axis(["id", "text"], axis=1)
-    for task, path in zip("abc", test_files[3:], strict=True):
+    for task, path in zip("abc", label_files, strict=True):
         test = test.merge(read_strings(path, names=["id", task]), on="id", how="left")
     return {"train": train, "test": test}
 

@@ -26,6 +26,7 @@ _STUDY = (
 
 
 def _read(path: Path) -> dict[str, pd.DataFrame]:
+    """Read the comments, all for training. Those under one Weibo post form a group."""
     table = read_strings(path)
     columns = {
         "id": table["index"],
