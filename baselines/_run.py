@@ -3,8 +3,9 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -13,18 +14,22 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from ._base.errors import InputError, first_few
+from ._base.notes import warn
 from ._base.spelling import clean
+from ._base.writing import is_input, require_writable
+from ._data import CROSS_VALIDATED
 from ._data.datasets import DATASETS
 from ._data.datasets.fetch import Store
 from ._data.gold import Gold
+from ._data.inputs import input_paths
 from ._data.loader import Loader, dataset_name
 from ._data.reading import Reading
 from ._evaluation.added import read_added
 from ._evaluation.benchmark import run_experiments
 from ._evaluation.scoreboard import Board, make_board
-from ._evaluation.systems import System
-from ._report.folder import require_replaceable
-from ._report.result_files import result_records
+from ._evaluation.systems import Outcome, System
+from ._report.folder import FIXED_FILES, RESULTS_CSV, require_replaceable
+from ._report.result_files import folds_path, prediction_path, result_records
 from ._report.write import write_results
 from ._training.experiment import Experiment, plan
 from ._training.recipes import recipes as known_recipes
@@ -32,7 +37,10 @@ from ._training.recipes import recipes as known_recipes
 
 @dataclass(frozen=True)
 class Run:
-    """Everything read and checked, before any training. `added` has a list for each experiment."""
+    """A run whose inputs are all read and checked, and which has not trained yet.
+
+    `added` holds the systems of `--add` for each experiment, and `inputs` the files that it reads.
+    """
 
     experiments: list[Experiment]
     added: list[list[System]]
@@ -49,71 +57,130 @@ class Run:
         split: str | None,
         add: Mapping[str, Sequence[str]],
     ) -> "Run":
-        """Read the sources, by default every dataset that has the split, and the added systems."""
-        named = {dataset_name(own) for own in sources}
-        datasets = [
-            name
-            for name, dataset in DATASETS.items()
-            if (name in named if sources else split != "dev" or split in dataset.parts)
-        ]
-        tables = {
-            own if isinstance(own, str) else id(own): own
-            for own in sources
-            if not dataset_name(own)
-        }
-        experiments = [
-            plan(loader, loader.load(own, split), recipes) for own in (*datasets, *tables.values())
-        ]
-        name, uses = Counter(own.data.name.casefold() for own in experiments).most_common(1)[0]
-        if uses > 1:
-            raise InputError(
-                f"two sources would both be called {name!r} in the results; rename a file, or "
-                "give each a card with a name"
-            )
-        golds = [Gold.of(loader, own.data, split) for own in experiments]
-        inputs = [path for own in experiments for path in own.data.inputs]
-        added: list[list[System]] = [[] for _ in experiments]
-        for name, patterns in add.items():
-            if not name or name in experiments[0].names or name in known_recipes("en"):
-                raise InputError(f"--add needs a name that no recipe has, not {name!r}")
-            read = [read_added(gold, name, patterns) for gold in golds]
-            if not any(paths for _, paths in read):
-                tasks = [task for gold in golds for task in gold.taxonomy.names]
-                raise InputError(
-                    f"--add {name}: no file matches {', '.join(patterns)}. {{task}} stands for one "
-                    f"of {first_few(tasks, 20)}, {{dataset}} for a source's name, and * "
-                    f"for any text."
-                )
-            for systems, (system, paths) in zip(added, read, strict=True):
-                systems += [system] if paths else []
-                inputs += paths
-        for gold, systems in zip(golds, added, strict=True):
-            if systems:
-                gold.note_folds()
-        return cls(experiments, added, split, inputs)
+        """Read the sources, and the predictions that `add` names by a row's name and patterns."""
+        sources = _in_table_order(sources) if sources else _datasets_with(split)
+        experiments = [plan(loader, loader.load(source, split), recipes) for source in sources]
+        _require_distinct_names(experiments)
+        _require_unused_names(add, experiments[0])
+        golds = [Gold.of(loader, experiment.data, split) for experiment in experiments]
+        added, added_files = _read_added_systems(golds, add)
+        return cls(experiments, added, split, input_paths(loader, *sources, *added_files))
 
-    def require_writable(self, out: Path) -> None:
-        """Find out now, and not after the wait, that the results could not go to this folder."""
-        predictions = [
-            (own.data.name, task, name)
-            for own in self.experiments
-            for task in own.data.taxonomy.names
-            for name in own.names
-        ]
-        require_replaceable(out, predictions, self.inputs)
+    def require_writable(self, out: Path, reference: str | None = None) -> None:
+        """Find out now, and not after the wait, that the results could not go to this folder.
+
+        The `reference` of `--expect` is an input, unless it is the folder's own results.csv. That
+        one is never in the way, since the run writes nothing where it would have to be kept.
+        """
+        planned = [*FIXED_FILES, *self._files_of_predictions()]
+        inputs = self.inputs
+        if reference is not None and is_input(out / RESULTS_CSV, [reference]):
+            require_writable(out / RESULTS_CSV, inputs)
+            planned.remove(RESULTS_CSV)
+        elif reference is not None:
+            inputs = [*inputs, reference]
+        require_replaceable(out, planned, inputs)
+
+    def _files_of_predictions(self) -> Iterator[Path]:
+        """Yield the places of the predictions and folds in the output folder."""
+        for experiment in self.experiments:
+            data = experiment.data
+            if data.split(self.split) in CROSS_VALIDATED:
+                yield folds_path(data.name)
+            for task, system in product(data.taxonomy.names, experiment.names):
+                yield prediction_path(data.name, task, system)
 
     def train(self, seeds: Sequence[int], n_jobs: int) -> list[Board]:
-        """Train and score."""
+        """Train the recipes, and return each source's scores for them and the added systems."""
         outcomes = run_experiments(self.experiments, self.split, seeds=seeds, n_jobs=n_jobs)
-        joined = (
-            replace(outcome, systems={**outcome.systems, **{own.name: own for own in added}})
-            for outcome, added in zip(outcomes, self.added, strict=True)
-        )
-        return list(Parallel(n_jobs)(map(delayed(make_board), joined)))
+        with_added = map(_with_systems, outcomes, self.added)
+        return list(Parallel(n_jobs)(delayed(make_board)(outcome) for outcome in with_added))
 
     def write(self, boards: Sequence[Board], out: Path) -> None:
-        """Write every file."""
+        """Write the tables, the report and the predictions to a folder."""
         write_results(boards, out, time.perf_counter() - self.started, self.inputs)
+
+
+def _datasets_with(split: str | None) -> list[str]:
+    """Return every known dataset, or for the development split those that have one."""
+    return [name for name, dataset in DATASETS.items() if split != "dev" or split in dataset.parts]
+
+
+def _in_table_order(sources: Sequence[Any]) -> list[Any]:
+    """Return each source once: the known datasets in their fixed order, then the user's tables."""
+    named = {dataset_name(source) for source in sources}
+    tables = {}
+    for source in sources:
+        if dataset_name(source) is None:
+            # A DataFrame cannot be a key, so it goes by its identity.
+            tables[source if isinstance(source, str) else id(source)] = source
+    return [*(name for name in DATASETS if name in named), *tables.values()]
+
+
+def _require_distinct_names(experiments: Sequence[Experiment]) -> None:
+    names = Counter(experiment.data.name.casefold() for experiment in experiments)
+    name, uses = names.most_common(1)[0]
+    if uses > 1:
+        raise InputError(
+            f"two sources would both be called {name!r} in the results; rename a file, or "
+            "give each a card with a name"
+        )
+
+
+def _require_unused_names(names: Iterable[str], experiment: Experiment) -> None:
+    """Refuse an added system that has no name, or the name of a recipe or estimator."""
+    for name in names:
+        if not name or name in experiment.names or name in known_recipes("en"):
+            raise InputError(f"--add needs a name that no recipe has, not {name!r}")
+
+
+def _read_added_systems(
+    golds: Sequence[Gold], add: Mapping[str, Sequence[str]]
+) -> tuple[list[list[System]], list[str]]:
+    """Return the added systems of each source, and the paths of all their files."""
+    added: list[list[System]] = [[] for _ in golds]
+    all_paths: list[str] = []
+    for name, patterns in add.items():
+        found = [read_added(gold, name, patterns) for gold in golds]
+        if not any(paths for _, paths in found):
+            raise InputError(_nothing_matches(name, patterns, golds))
+        for systems, (system, paths) in zip(added, found, strict=True):
+            if paths:
+                systems.append(system)
+                all_paths += paths
+    for gold, systems in zip(golds, added, strict=True):
+        if systems:
+            gold.note_folds()
+    return added, all_paths
+
+
+def _nothing_matches(name: str, patterns: Sequence[str], golds: Sequence[Gold]) -> str:
+    tasks = [task for gold in golds for task in gold.taxonomy.names]
+    return (
+        f"--add {name}: no file matches {', '.join(patterns)}. {{task}} stands for one of "
+        f"{first_few(tasks, 20)}, {{dataset}} for a source's name, and * for any text."
+    )
+
+
+def _with_systems(outcome: Outcome, systems: Sequence[System]) -> Outcome:
+    by_name = {system.name: system for system in systems}
+    return replace(outcome, systems={**outcome.systems, **by_name})
+
+
+def seeds_to_run(seed: int | None, seeds: Iterable[int] | None) -> list[int]:
+    """Return `seeds` without repeats, or else `seed` alone, which is 0 by default."""
+    if seeds is None:
+        seeds = [0 if seed is None else seed]
+    elif seed is not None:
+        warn(f"seed {seed} is ignored, because seeds were given too; leave out one of the two")
+    chosen = list(seeds) if isinstance(seeds, Iterable) else []
+    if not chosen or not all(map(_is_seed, chosen)):
+        raise InputError("seeds must be a list of whole numbers from 0 to 2**32 - 1")
+    return list(dict.fromkeys(map(int, chosen)))
+
+
+def _is_seed(value: object) -> bool:
+    return isinstance(value, Integral) and 0 <= int(value) < 2**32
 
 
 def run_benchmark(
@@ -125,7 +192,7 @@ def run_benchmark(
     data: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     jobs: int = -1,
-    seed: int = 0,
+    seed: int | None = None,
     seeds: Iterable[int] | None = None,
     add: Mapping[str, Any] | None = None,
     **reading: Any,
@@ -137,6 +204,8 @@ def run_benchmark(
     datasets : a dataset's name, a DataFrame, the path of a table or card, or a list of them
     recipes : names of recipes, or a dict from row names to such names or to estimators
         A scikit-learn estimator that takes texts is cloned and fitted per task and fold.
+    seed : int
+        Moves the folds and the resampling. The default is 0.
     seeds : list of int
         Several runs in place of `seed`; the scores are their means.
     add : dict from row names to patterns of prediction files, as for `--add`
@@ -153,22 +222,22 @@ def run_benchmark(
     >>> table["scoring"].tolist()
     ['independent', 'cascade']
     """
-    is_one = isinstance(datasets, str | os.PathLike) or hasattr(datasets, "columns")
-    given = list(
-        dict.fromkeys([seed] if seeds is None else seeds if isinstance(seeds, Iterable) else [])
-    )
-    if not given or not all(isinstance(own, Integral) and 0 <= int(own) < 2**32 for own in given):
-        raise InputError("seeds must be a list of whole numbers from 0 to 2**32 - 1")
-    patterns = {
-        clean(name): list(map(os.fspath, own if isinstance(own, list | tuple) else [own]))
-        for name, own in (add or {}).items()
-    }
+    is_one_source = isinstance(datasets, str | os.PathLike) or hasattr(datasets, "columns")
+    sources = [datasets] if is_one_source else list(datasets)
+    chosen_seeds = seeds_to_run(seed, seeds)
+    patterns = {clean(name): _as_patterns(given) for name, given in (add or {}).items()}
     loader = Loader(Store(data, sample), Reading.of(**reading))
-    run = Run.prepare(loader, [datasets] if is_one else list(datasets), recipes, split, patterns)
+    run = Run.prepare(loader, sources, recipes, split, patterns)
     if out is not None:
         run.require_writable(Path(out))
-    boards = run.train(list(map(int, given)), jobs)
+    boards = run.train(chosen_seeds, jobs)
     loader.reading.relabelling.warn_of_unused()
     if out is not None:
         run.write(boards, Path(out))
     return pd.DataFrame(result_records(boards))
+
+
+def _as_patterns(given: Any) -> list[str]:
+    """Return a path or pattern, or a list of them, as a list of strings."""
+    patterns = given if isinstance(given, list | tuple) else [given]
+    return [os.fspath(pattern) for pattern in patterns]

@@ -1,9 +1,10 @@
-"""Writing CSV, and writing a file so that readers see the old content or the new."""
+"""Writing files without loss: never over an input or a read-only file, and never by halves."""
 
 import csv
 import io
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,24 +13,72 @@ from typing import BinaryIO
 
 from .errors import InputError
 
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
+
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
-    """Return rows as CSV. Cells that hold users' text must be `guarded` first."""
-    csv.writer(buffer := io.StringIO(), lineterminator="\n").writerows(rows)
+    """Return rows as CSV. Pass users' text through `guarded` first, so that it is no formula."""
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(rows)
     return buffer.getvalue()
 
 
-def is_input(out: Path, inputs: Iterable[str | Path]) -> bool:
-    """Tell whether a file is among those that a command reads; "-" is standard input."""
-    return out.is_file() and any(_is_same(out, 0 if path == "-" else path) for path in inputs)
+def require_writable(out: Path, inputs: Iterable[str | Path] = ()) -> None:
+    """Refuse an output that is one of the inputs, is read-only, or cannot be made.
 
-
-def require_unread(out: Path, inputs: Iterable[str | Path]) -> None:
-    """Refuse to write over one of them."""
+    Every command calls this before its work, with the `input_paths` of what it reads.
+    """
     if is_input(out, inputs):
         raise InputError(
-            f"this command reads {out}, and would overwrite it; name another with --out"
+            f"{out} is an input of this command, which would overwrite it; name another output"
         )
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; name a file")
+    if _is_stream(out):
+        return
+    if is_read_only(out):
+        raise InputError(f"{out} is read-only; make it writable, or name another output")
+    folder = next(parent for parent in _real_path(out).parents if parent.exists())
+    if not folder.is_dir():
+        raise InputError(f"cannot write {out}, because {folder} is a file and not a folder")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {out}, because the folder {folder} is read-only")
+
+
+def is_input(out: Path, inputs: Iterable[str | Path]) -> bool:
+    """Tell whether a file is one of the inputs, under any name or link. "-" is standard input."""
+    return out.is_file() and any(
+        _is_same_file(out, _STDIN if path == "-" else path) for path in inputs
+    )
+
+
+def is_read_only(path: Path) -> bool:
+    """Tell whether a file exists and is protected, even if we are root and could ignore that."""
+    if not path.exists():
+        return False
+    owner_may_write = path.stat().st_mode & stat.S_IWUSR
+    return not (owner_may_write and os.access(path, os.W_OK))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a scratch file, which takes the place of `path` if the block succeeds.
+
+    A stream, such as a pipe or /dev/stdout, cannot be replaced and is written to directly.
+    """
+    require_writable(path)
+    if _is_stream(path):
+        descriptor = _inherited_descriptor(path)
+        with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
+            yield stream
+        return
+    target = _real_path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".offlang-") as folder:
+        scratch = Path(folder, target.name)
+        with scratch.open("wb") as file:
+            yield file
+        replace_file(scratch, target)
 
 
 def replace_file(scratch: Path, path: Path) -> None:
@@ -39,27 +88,25 @@ def replace_file(scratch: Path, path: Path) -> None:
     os.replace(scratch, path)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yield a scratch file, which takes the place of `path` if the block succeeds."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file")
-    # What the shell has opened, such as /dev/stdout, is written to and must not be replaced.
-    inherited = [int(path.name)] if path.parent.name == "fd" and path.name.isdigit() else [1, 2]
-    descriptor = next((number for number in inherited if _is_same(path, number)), None)
-    if descriptor is not None or (path.exists() and not path.is_file()):
-        with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
-            yield stream
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".offlang-") as folder:
-        with (scratch := Path(folder, path.name)).open("wb") as file:
-            yield file
-        replace_file(scratch, path)
+def _is_stream(path: Path) -> bool:
+    """Tell whether a path is a pipe, a device, or a file that the shell has opened for us."""
+    is_special = path.exists() and not path.is_file()
+    return is_special or _inherited_descriptor(path) is not None
 
 
-def _is_same(path: Path, other: str | Path | int) -> bool:
+def _inherited_descriptor(path: Path) -> int | None:
+    """Return the number under which the shell has opened this file, as it has /dev/stdout."""
+    is_numbered = path.parent.name == "fd" and path.name.isdigit()
+    candidates = [int(path.name)] if is_numbered else [_STDOUT, _STDERR]
+    return next((number for number in candidates if _is_same_file(path, number)), None)
+
+
+def _real_path(path: Path) -> Path:
+    # Path.resolve raises a RuntimeError on a loop of links before Python 3.13.
+    return Path(os.path.realpath(path))
+
+
+def _is_same_file(path: Path, other: str | Path | int) -> bool:
     try:
         return os.path.samestat(path.stat(), os.stat(other))
     except OSError:

@@ -1,5 +1,6 @@
 """`offlang check`."""
 
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,13 +9,14 @@ import click
 
 from .._base.errors import counted
 from .._base.spelling import guarded
-from .._base.writing import csv_text, replacing, require_unread
+from .._base.writing import csv_text, replacing, require_writable
 from . import options
 from .printing import FAILED, say
 
 if TYPE_CHECKING:
     from .._data import Data
     from .._data.loader import Loader
+    from .._evaluation.checks.finding import Finding
 
 
 @click.command(cls=options.GroupedCommand)
@@ -58,33 +60,41 @@ def check(
       offlang check mine.csv --text post --labels abusive,kind --test held-out.csv
       offlang check swsr --sample --signal --suspects doubtful.csv
     """
+    from .._data.inputs import input_paths
     from .._evaluation.checks.data_quality import check_data
     from .._evaluation.checks.installation import check_installation
     from .._evaluation.checks.signal import check_signal
 
-    if source is None and (signal or suspects):
-        raise click.UsageError("--signal and --suspects need a SOURCE.")
-    data = None if source is None else loader.load(source)
-    findings = check_installation() if data is None else check_data(data, allow)
-    if data and signal:
-        findings = chain(findings, check_signal(data, seed))
-    if data and suspects:
+    if source is None:
+        if signal or suspects:
+            raise click.UsageError("--signal and --suspects need a SOURCE.")
+        _say_findings(check_installation())
+        return
+    data = loader.load(source)
+    if suspects:
+        require_writable(suspects, input_paths(loader, source))
         _write_suspects(loader, data, suspects, seed)
-    failed = False
+    findings = check_data(data, allow)
+    if signal:
+        findings = chain(findings, check_signal(data, seed))
+    _say_findings(findings)
+
+
+def _say_findings(findings: Iterable["Finding"]) -> None:
+    """Print each finding as it comes, and exit with 1 at the end if any was a failure."""
+    has_failed = False
     for finding in findings:
-        status = "ok" if finding.passed else "FAIL" if finding.serious else "warn"
-        say(f"{status:<5} {finding.name}: {finding.detail}")
-        failed |= status == "FAIL"
-    if failed:
+        say(f"{finding.status:<5} {finding.name}: {finding.detail}")
+        has_failed |= finding.status == "FAIL"
+    if has_failed:
         raise SystemExit(FAILED)
 
 
 def _write_suspects(loader: "Loader", data: "Data", out: Path, seed: int) -> None:
     from .._evaluation.checks.suspects import Suspect, find_suspects
 
-    require_unread(out, [*data.inputs, *filter(None, [data.reading.lexicon])])
+    found = find_suspects(loader, data, seed)
+    rows = [[*map(guarded, names), f"{probability:.6f}"] for *names, probability in found]
     with replacing(out) as file:
-        found = find_suspects(loader, data, seed)
-        rows = ([*map(guarded, own[:-1]), f"{own.probability:.6f}"] for own in found)
         file.write(csv_text([Suspect._fields, *rows]).encode())
     say(f"Wrote {counted(len(found), 'doubted label')} to {out}, the most doubtful first", err=True)

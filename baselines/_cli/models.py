@@ -2,7 +2,9 @@
 
 import codecs
 import sys
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, cast
 
@@ -10,7 +12,8 @@ import click
 
 from .._base.errors import InputError, counted
 from .._base.limits import MAX_TEXT_CHARS
-from .._base.writing import replacing, require_unread
+from .._base.notes import warn
+from .._base.writing import is_input, replacing, require_writable
 from . import options
 from .printing import say, say_json, say_table, until_closed
 
@@ -20,7 +23,10 @@ if TYPE_CHECKING:
     from .._model.explanation import Decision
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
+_STDOUT = Path("/dev/stdout")
 _WORDS_SHOWN = 10
+# A smaller offset would be printed as 0.000.
+_SMALLEST_OFFSET_SHOWN = 0.0005
 
 
 def open_model(path: Path) -> "Model":
@@ -57,12 +63,13 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
       offlang train olid --sample --out sample.offlang
       offlang train mine.csv --text post --labels abusive,kind --out mine.offlang
     """
+    from .._data.inputs import input_paths
     from .._model.model_file import save
     from .._training import final_model
     from .._training.experiment import plan
 
     data, (chosen,), _ = plan(loader, loader.load(source), [recipe], cited=False)
-    require_unread(out, data.inputs)
+    require_writable(out, input_paths(loader, source))
     save(final_model.train(data, chosen, seed, n_jobs=jobs), out)
     say(f"Trained {recipe} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
 
@@ -117,34 +124,49 @@ def predict(
       echo "what a lovely day" | offlang predict sample.offlang -
       offlang predict mine.offlang new.csv --text post --task kind --out kind.csv
     """
-    from .._data.cards import Card, is_card
-    from .._data.tables.posts import read_posts
-    from .._model import thresholds
-    from .._model.streaming import Labeller, write_labels
+    from .._data.inputs import input_paths
+    from .._model.streaming import Labeller, posts_to_label, write_labels
 
-    if sum(own is not None for own in (threshold, min_precision, min_recall)) > 1:
+    if [threshold, min_precision, min_recall].count(None) < 2:
         raise click.UsageError("give only one of --threshold, --min-precision and --min-recall.")
-    model, reading, inputs = open_model(model_path), loader.reading, [str(model_path), file]
+    if out == Path("-"):
+        out = None
+    inputs = input_paths(loader, model_path, file)
+    if out is not None:
+        require_writable(out, inputs)
+    elif is_input(_STDOUT, inputs):
+        raise InputError("standard output goes to an input of this command; name another output")
+    model = open_model(model_path)
+    threshold = _chosen_threshold(model, threshold, min_precision, min_recall)
+    level = None if task is None else model.taxonomy.level(task)
+    posts = posts_to_label(file, loader.reading, lines=lines)
+    with until_closed(), _text_output(out) as stream:
+        write_labels(Labeller(model, level, threshold), posts, stream, jobs)
+
+
+def _chosen_threshold(
+    model: "Model", threshold: float | None, min_precision: float | None, min_recall: float | None
+) -> float | None:
+    """Return the threshold that one of the three options asks for, and say what it does."""
+    from .._model import thresholds
+
     if min_precision is not None:
         threshold = thresholds.lowest_with_precision(model, min_precision)
     if min_recall is not None:
         threshold = thresholds.highest_with_recall(model, min_recall)
     if threshold is not None:
         say(thresholds.describe(model, threshold), err=True)
-    if is_card(file):
-        card = Card.read(file)
-        reading = replace(reading.over(card.reading), labels=(), group=None)
-        inputs.append(file := card.reading.test or card.train)
-    is_printed = out is None or str(out) == "-"
-    require_unread(Path("/dev/stdout") if out is None or is_printed else out, inputs)
-    labeller = Labeller(model, None if task is None else model.taxonomy.level(task), threshold)
-    posts = read_posts(reading.file(file, lines=lines), reading)
-    with until_closed():
-        if out is None or is_printed:
-            write_labels(labeller, posts, sys.stdout, jobs)
-            return
-        with replacing(out) as stream:
-            write_labels(labeller, posts, cast(TextIO, codecs.getwriter("utf-8")(stream)), jobs)
+    return threshold
+
+
+@contextmanager
+def _text_output(out: Path | None) -> Iterator[TextIO]:
+    """Yield standard output, or a UTF-8 file that takes the place of `out` once it is whole."""
+    if out is None:
+        yield sys.stdout
+        return
+    with replacing(out) as file:
+        yield cast(TextIO, codecs.getwriter("utf-8")(file))
 
 
 @click.command(cls=options.GroupedCommand)
@@ -165,31 +187,37 @@ def explain(model_path: Path, text: str, as_json: bool) -> None:
     if len(text) > MAX_TEXT_CHARS:
         raise InputError(f"the text is longer than {MAX_TEXT_CHARS:,} characters")
     model = open_model(model_path)
-    if warning := model.warning_for([text]):
-        say(f"warning: {warning}", err=True)
+    warning = model.warning_for([text])
+    if warning:
+        warn(warning)
     explained = explanation.explain(model, text)
     if as_json:
         say_json(asdict(explained))
         return
     if explained.ignored:
-        say(f"ignored, as names of groups: {'; '.join(own.text for own in explained.ignored)}\n")
+        names = "; ".join(name.text for name in explained.ignored)
+        say(f"ignored, as names of groups: {names}\n")
     for level, decision in enumerate(explained.levels):
-        say("\n" * bool(level) + _heading(decision))
-        say_table(["weight", "from", "text"], _parts(decision))
+        if level > 0:
+            say()
+        say(_heading(decision))
+        say_table(["weight", "from", "text"], _weight_rows(decision))
 
 
 def _heading(decision: "Decision") -> str:
-    heading = f"{decision.task}: {decision.label}"
+    """Return the line that gives one level's label."""
     if not decision.applies:
         return f"{decision.task}: does not apply; on its own it would say {decision.label}"
+    heading = f"{decision.task}: {decision.label}"
     if decision.probabilities is not None:
         heading += f", probability {decision.probabilities[decision.label]:.3f}"
-    if abs(decision.offset) >= 0.0005:
+    if abs(decision.offset) >= _SMALLEST_OFFSET_SHOWN:
         heading += f" (the decision adds a class offset of {decision.offset:+.3f} to the score)"
     return heading
 
 
-def _parts(decision: "Decision") -> list[list[str]]:
+def _weight_rows(decision: "Decision") -> list[list[str]]:
+    """Return the strongest words and terms, the sum of the others, the intercept and the score."""
     parts = []
     for kind, evidence in {"word": decision.words, "lexicon": decision.lexicon}.items():
         strongest = sorted(evidence, key=lambda part: -abs(part.weight))

@@ -5,35 +5,53 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
-from .._base.errors import MissingDataError, counted
+from .._base.errors import MissingDataError
+from .._base.notes import warn
 from .._base.spelling import clean, guarded
-from .._base.writing import csv_text, is_input
+from .._base.writing import csv_text
 from . import options
 from .printing import FAILED, say
 
 if TYPE_CHECKING:
     from .._data.loader import Loader
+    from .._evaluation.scoreboard import Board
+    from .._report.expectation import Expectation, Tolerance
+    from .._run import Run
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def _systems(
+def _patterns_by_name(
     ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
 ) -> dict[str, list[str]]:
-    systems: dict[str, list[str]] = {}
-    for name, _, pattern in (pair.partition("=") for pair in pairs):
+    """Read the NAME=PATTERN pairs of --add. A name may have several patterns."""
+    patterns: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, _, pattern = pair.partition("=")
         if not pattern:
             raise click.BadParameter(
                 f'give NAME=PATTERN, as in "Ours=preds/{{task}}.csv", not {name!r}.'
             )
-        systems.setdefault(clean(name), []).append(pattern)
-    return systems
+        patterns.setdefault(clean(name), []).append(pattern)
+    return patterns
 
 
-def _seeds(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int]:
-    seeds = (options.SEED(own, param, ctx) for own in options.comma_list(ctx, param, value))
-    return list(dict.fromkeys(seeds))
+def _seed_list(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int] | None:
+    if value is None:
+        return None
+    return [options.SEED(seed, param, ctx) for seed in options.comma_list(ctx, param, value)]
+
+
+def _tolerance(ctx: click.Context, param: click.Parameter, value: str) -> "Tolerance":
+    """Read a number from 0 to 1, or the word "interval"."""
+    if value.lower() == "interval":
+        return "interval"
+    try:
+        return float(options.Fraction()(value, param, ctx))
+    except click.BadParameter:
+        raise click.BadParameter(f"give interval or a number from 0 to 1, not {value!r}.") from None
 
 
 @click.command(cls=options.GroupedCommand)
@@ -49,12 +67,15 @@ def _seeds(ctx: click.Context, param: click.Parameter, value: str | None) -> lis
     "--add",
     metavar="NAME=PATTERN",
     multiple=True,
-    callback=_systems,
+    callback=_patterns_by_name,
     help="Your system's predictions as a row. PATTERN may hold {dataset}, {task}, and * for "
     "several runs.",
 )
 @click.option(
-    "--seeds", metavar="0,1,2", callback=_seeds, help="Run once for each seed, and show the means."
+    "--seeds",
+    metavar="0,1,2",
+    callback=_seed_list,
+    help="Run once for each seed, and show the means.",
 )
 @options.split
 @options.lexicon
@@ -69,10 +90,12 @@ def _seeds(ctx: click.Context, param: click.Parameter, value: str | None) -> lis
 )
 @click.option(
     "--tolerance",
-    type=options.Fraction(),
-    default=0.005,
+    metavar="X|interval",
+    default="0.005",
     show_default=True,
-    help="The fall in macro-F1 that --expect allows.",
+    callback=_tolerance,
+    help="The fall in macro-F1 that --expect allows. With interval, a score may fall to the low "
+    "end of its earlier 95% interval, which suits data that grows.",
 )
 # What a bare run_all.sh passes: where the sample's results go if the data cannot be had.
 @click.option("--or-sample-into", type=_FOLDER, hidden=True)
@@ -82,13 +105,13 @@ def run(
     names: tuple[str, ...],
     recipes: tuple[str, ...],
     add: dict[str, list[str]],
-    seeds: list[int],
+    seeds: list[int] | None,
     split: str | None,
     out: Path,
     jobs: int,
     seed: int,
     expect: str | None,
-    tolerance: float,
+    tolerance: "Tolerance",
     or_sample_into: Path | None,
 ) -> None:
     """Train and score the baselines, and write the table.
@@ -103,49 +126,60 @@ def run(
       offlang run olid --add "Ours=preds/{task}-seed*.csv" --recipes majority,best
       offlang run mine.csv --text post --labels abusive,kind,target
     """
-    from .._data.tables.table_file import TableFile
     from .._report.expectation import Expectation
+    from .._report.gate import failures
     from .._report.markup import terminal
     from .._report.sheet import score_sheet
-    from .._run import Run
+    from .._run import Run, seeds_to_run
 
     if seeds and seed:
         raise click.UsageError("give --seed or --seeds, not both.")
-    expectation = None if expect is None else Expectation.read(TableFile(expect))
-    if expectation:
-        expectation.require_comparable(is_sample=loader.store.sample)
+    chosen_seeds = seeds_to_run(seed if _was_given("seed") else None, seeds)
+    expectation = None
+    if expect is not None:
+        expectation = Expectation.read(expect, tolerance, is_sample=loader.store.sample)
+    elif _was_given("tolerance"):
+        warn("--tolerance changes nothing without --expect")
     try:
         prepared = Run.prepare(loader, names, recipes, split, add)
     except MissingDataError as error:
         if or_sample_into is None:
             raise
-        say(
-            f"{error}\nThe real data is not available, so this run uses the bundled sample.",
-            err=True,
-        )
-        loader, out = replace(loader, store=replace(loader.store, sample=True)), or_sample_into
-        prepared = Run.prepare(loader, names, recipes, split, add)
-    prepared.require_writable(out)
+        prepared = Run.prepare(_on_sample_instead(loader, error), names, recipes, split, add)
+        out = or_sample_into
+    prepared.require_writable(out, expect)
 
-    boards = prepared.train(seeds or [seed], jobs)
-    say(terminal(list(map(score_sheet, boards))))
-    if (
-        expect
-        and expectation
-        and is_input(out / "results.csv", [expect])
-        and not expectation.is_matched_by(boards)
-    ):
-        say(
-            f"\nWrote nothing, so that {expect} stays the reference; --out names another folder",
-            err=True,
-        )
+    boards = prepared.train(chosen_seeds, jobs)
+    say(terminal([score_sheet(board) for board in boards]))
+    _write(prepared, boards, out, expectation)
+    messages = failures(expectation, boards) if expectation else []
+    if messages:
+        say("\n".join(messages), err=True)
+        raise SystemExit(FAILED)
+
+
+def _was_given(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
+
+
+def _on_sample_instead(loader: "Loader", error: MissingDataError) -> "Loader":
+    """Say why the real data cannot be used, and return a loader of the sample."""
+    say(f"{error}\nThe real data is not available, so this run uses the bundled sample.", err=True)
+    return replace(loader, store=replace(loader.store, sample=True))
+
+
+def _write(
+    prepared: "Run", boards: list["Board"], out: Path, expectation: "Expectation | None"
+) -> None:
+    """Write the results, unless that would lose the reference of --expect, and say which it was."""
+    from .._report.gate import would_be_lost
+
+    if expectation and would_be_lost(expectation, boards, out):
+        kept = f"{expectation.name} stays the reference"
+        say(f"\nWrote nothing, so that {kept}; --out names another folder", err=True)
     else:
         prepared.write(boards, out)
         say(f"\nWrote the tables, report and predictions to {out}", err=True)
-    if expectation and (fallen := expectation.regressions(boards, tolerance)):
-        heading = f"{counted(len(fallen), 'score')} fell by more than {tolerance}:"
-        say("\n  ".join([heading, *fallen]), err=True)
-        raise SystemExit(FAILED)
 
 
 @click.command(cls=options.GroupedCommand)
@@ -165,5 +199,6 @@ def folds(loader: "Loader", source: str, split: str, seed: int) -> None:
     from .._evaluation.splits import fold_numbers
 
     data = loader.load(source)
-    rows = zip(map(guarded, data.train.ids), map(str, fold_numbers(data, split, seed)), strict=True)
+    fold_of_row = zip(data.train.ids, fold_numbers(data, split, seed), strict=True)
+    rows = [(guarded(row_id), str(fold)) for row_id, fold in fold_of_row]
     say(csv_text([("id", "fold"), *rows]).removesuffix("\n"))

@@ -7,27 +7,34 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, TextIO
 
 import numpy as np
-from tqdm import tqdm
 
-from .._base.arrays import Labels
+from .._base.arrays import Floats, Ints
 from .._base.notes import warn
+from .._base.progress import progress_bar
 from .._base.spelling import guarded
 from .._base.writing import csv_text
-from .._data.tables.posts import Post
+from .._data.cards import Card, is_card
+from .._data.reading import Reading
+from .._data.tables.posts import Post, read_posts
 from .linear_model import Model, batches
 from .thresholds import decide
 
-_Batch = tuple[list[str], list[str]]
+
+class _Batch(NamedTuple):
+    ids: list[str]
+    texts: list[str]
 
 
 class _Labelled(NamedTuple):
+    """A batch's lines of CSV, their number, and any warning that the model has about its texts."""
+
     lines: str
     rows: int
     warning: str | None
@@ -35,14 +42,14 @@ class _Labelled(NamedTuple):
 
 @dataclass(frozen=True)
 class Labeller:
-    """Writes the cascade with its scores or, given a level, that task's own labels."""
+    """Turns texts into CSV: the cascade with its scores or, given a level, that task's labels."""
 
     model: Model
     level: int | None = None
     threshold: float | None = None
 
     def header(self) -> str:
-        """Return the first line; the submission format has none."""
+        """Return the first line. One task's labels are in OffensEval's format, which has none."""
         if self.level is not None:
             return ""
         taxonomy = self.model.taxonomy
@@ -51,58 +58,77 @@ class Labeller:
         return csv_text([map(guarded, ["id", *taxonomy.names, *figures])])
 
     def __call__(self, batch: _Batch) -> _Labelled:
-        """Label some ids and their texts."""
-        (ids, texts), model = batch, self.model
-        scores = model.score(texts)
-        columns = [[guarded(identifier) for identifier in ids]]
-        codes = decide(model, scores, self.level, self.threshold)
+        """Label one batch of texts."""
+        scores = self.model.score(batch.texts)
+        codes = decide(self.model, scores, self.level, self.threshold)
+        columns = [[guarded(post_id) for post_id in batch.ids]]
         if self.level is None:
-            columns += [self._names(level)[own].tolist() for level, own in enumerate(codes.T)]
-            if model.weights.probabilistic:
-                scores = np.hstack(model.taxonomy.probabilities(scores))
-            columns += [[f"{figure:.6f}" for figure in own] for own in scores.T.tolist()]
+            columns += [self._labels(level, column) for level, column in enumerate(codes.T)]
+            columns += self._figures(scores)
         else:
-            columns.append(self._names(self.level)[codes].tolist())
-        return _Labelled(csv_text(zip(*columns, strict=True)), len(ids), model.warning_for(texts))
+            columns.append(self._labels(self.level, codes))
+        lines = csv_text(zip(*columns, strict=True))
+        return _Labelled(lines, len(batch.ids), self.model.warning_for(batch.texts))
 
-    def _names(self, level: int) -> Labels:
+    def _labels(self, level: int, codes: Ints) -> list[str]:
+        """Return the cells for one level's codes. The code for no label, -1, takes the last."""
         labels = self.model.taxonomy.tasks[level].labels
-        return np.array([*(guarded(str(label)) for label in labels), ""], dtype=object)
+        cells = [*(guarded(str(label)) for label in labels), ""]
+        return [cells[code] for code in codes.tolist()]
+
+    def _figures(self, scores: Floats) -> list[list[str]]:
+        """Return a column for each label: its probabilities, or an SVM's scores."""
+        if self.model.weights.probabilistic:
+            scores = np.hstack(self.model.taxonomy.probabilities(scores))
+        return [[f"{figure:.6f}" for figure in column] for column in scores.T.tolist()]
+
+
+def posts_to_label(path: str, reading: Reading, *, lines: bool) -> Iterator[Post]:
+    """Start reading a file's posts. A card stands for its test file, or else its training file."""
+    if is_card(path):
+        card = Card.read(path)
+        reading = replace(reading.over(card.reading), labels=(), group=None)
+        path = card.reading.test or card.train
+    return read_posts(reading.file(path, lines=lines), reading)
 
 
 def write_labels(labeller: Labeller, posts: Iterable[Post], out: TextIO, n_jobs: int) -> None:
-    """Label every post, showing progress and warning once."""
-    work = (
-        (
-            [post.id if post.alias is None else post.alias for post in batch],
-            [post.text for post in batch],
-        )
-        for batch in batches(posts, lambda post: len(post.text))
-    )
-    n_jobs = os.cpu_count() or 1 if n_jobs == -1 else n_jobs
+    """Label every post. Show progress on a terminal, and give only the model's first warning."""
+    if n_jobs == -1:
+        n_jobs = os.cpu_count() or 1
+    work = _in_batches(posts)
+    results = map(labeller, work) if n_jobs == 1 else _label_in_workers(labeller, work, n_jobs)
     out.write(labeller.header())
-    warned = False
-    with tqdm(desc="labelled", unit=" rows", unit_scale=True, delay=2, mininterval=1) as progress:
-        for lines, rows, warning in (
-            map(labeller, work) if n_jobs == 1 else _shared(labeller, work, n_jobs)
-        ):
+    has_warned = False
+    with progress_bar("labelled", " rows", delay=2) as progress:
+        for lines, rows, warning in results:
             out.write(lines)
             out.flush()
             progress.update(rows)
-            if warning and not warned:
+            if warning and not has_warned:
                 warn(warning)
-                warned = True
+                has_warned = True
 
 
-_worker_labeller: list[Labeller] = []
+def _in_batches(posts: Iterable[Post]) -> Iterator[_Batch]:
+    """Group the posts. A column such as post_id, their alias, goes before row numbers as ids."""
+    for batch in batches(posts, lambda post: len(post.text)):
+        ids = [post.id if post.alias is None else post.alias for post in batch]
+        yield _Batch(ids, [post.text for post in batch])
 
 
-def _shared(labeller: Labeller, work: Iterable[_Batch], n_jobs: int) -> Iterator[_Labelled]:
-    """Unlike joblib, send the model once and read no further ahead than the output is taken."""
+def _label_in_workers(
+    labeller: Labeller, work: Iterable[_Batch], n_jobs: int
+) -> Iterator[_Labelled]:
+    """Label the batches in several processes, and yield them in order.
+
+    Unlike joblib, this sends the model once, and reads no further ahead than the output is taken.
+    """
     waiting: deque[Future[_Labelled]] = deque()
     with ExitStack() as stack:
         # Sent down a pipe, the model would block for ever on a worker that died while starting.
-        path = Path(stack.enter_context(TemporaryDirectory(prefix="offlang-")), "labeller")
+        folder = stack.enter_context(TemporaryDirectory(prefix="offlang-"))
+        path = Path(folder, "labeller")
         path.write_bytes(pickle.dumps(labeller))
         pool = ProcessPoolExecutor(n_jobs, get_context("spawn"), _start_worker, (path,))
         stack.callback(pool.shutdown, cancel_futures=True)
@@ -114,7 +140,12 @@ def _shared(labeller: Labeller, work: Iterable[_Batch], n_jobs: int) -> Iterator
             yield future.result()
 
 
+# In a worker process, this holds the one labeller that the worker uses.
+_worker_labeller: list[Labeller] = []
+
+
 def _start_worker(path: Path) -> None:
+    """Load the labeller, and leave Ctrl-C to the main process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _worker_labeller.append(pickle.loads(path.read_bytes()))
 

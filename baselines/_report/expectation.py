@@ -1,134 +1,119 @@
-"""Holding a run against an earlier results.csv."""
+"""The reference of `--expect`: an earlier results.csv, and what the run.json beside it adds."""
 
 import json
-import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
 
-from .._base.errors import InputError, counted, first_few
-from .._base.notes import note
+from .._base.errors import InputError, naming
 from .._base.spelling import as_number, key
 from .._data import SAMPLE_NOTICE
 from .._data.tables.grid import counting
 from .._data.tables.posts import find_column, plain_cell
 from .._data.tables.table_file import TableFile
-from .._evaluation.scoreboard import Board
-from .._evaluation.signature import differences
-from .result_files import KEY_COLUMNS, result_records
+from .file_list import RUN_JSON
+from .result_files import KEY_COLUMNS
 
-# The recipes that release 0.2.0 defined anew. Only run.json tells which release made a table.
-_REDEFINED = re.compile(r"best|.*-lr(-lex)?")
-_REDEFINED_IN = (0, 2)
+# How far a score may fall: by a fixed amount, or to the low end of the reference's interval.
+Tolerance: TypeAlias = float | Literal["interval"]
+
+
+class Cell(NamedTuple):
+    """The names that pick one score from a results table, spelt as names are compared."""
+
+    dataset: str
+    task: str
+    split: str
+    scoring: str
+    recipe: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+class Expected(NamedTuple):
+    """An earlier macro-F1, and the lowest score that passes."""
+
+    macro_f1: float
+    floor: float
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """The macro-F1 of each row of a results file."""
+    """The scores that a run is held against.
 
+    `release` and the `signatures` of the datasets come from run.json, and may be unknown.
+    """
+
+    path: str
     name: str
-    macro_f1: dict[tuple[str, ...], float]
-    is_sample: bool
-    version: tuple[int, ...] | None
+    tolerance: Tolerance
+    scores: dict[Cell, Expected]
+    release: tuple[int, ...] | None
     signatures: dict[str, str]
 
     @classmethod
-    def read(cls, file: TableFile) -> "Expectation":
-        """Read and check it."""
-        columns = (*KEY_COLUMNS, "macro_f1")
-        grid = file.read(counting(columns))
-        places = [find_column(file, grid, name) for name in columns]
-        expected: dict[tuple[str, ...], float] = {}
-        is_sample = False
-        for number, cells in grid.rows:
-            *names, figure = (key(plain_cell(file, grid, number, cells, place)) for place in places)
-            where = f"{file.name}, {grid.place} {number}"
-            if tuple(names) in expected:
-                raise InputError(f"{where}: a second score for {' '.join(names)}; keep one")
-            expected[tuple(names)] = _fraction(figure, where)
-            is_sample |= key(SAMPLE_NOTICE) in map(key, map(str, cells))
-        if not expected:
-            raise InputError(f"{file.name} has a header but no rows")
-        return cls(file.name, expected, is_sample, *_run_beside(file.path))
+    def read(cls, path: str, tolerance: Tolerance, *, is_sample: bool) -> "Expectation":
+        """Read a reference for a run on the sample or on real data, refusing the other kind."""
+        file = TableFile(path)
+        scores, holds_sample = _read_scores(file, tolerance)
+        if holds_sample and not is_sample:
+            raise InputError(f"{file.name} holds results on the sample; add --sample")
+        if is_sample and not holds_sample:
+            raise InputError(f"{file.name} holds results on real data; leave out --sample")
+        return cls(path, file.name, tolerance, scores, *_read_run_beside(path))
 
-    def require_comparable(self, *, is_sample: bool) -> None:
-        """Refuse to hold the sample against real data."""
-        if self.is_sample != is_sample:
-            kind = "the sample; add" if self.is_sample else "real data; leave out"
-            raise InputError(f"{self.name} holds results on {kind} --sample")
 
-    def regressions(self, boards: Sequence[Board], tolerance: float) -> list[str]:
-        """Describe each score that fell by more than the tolerance."""
-        scores = _by_names(boards)
-        # A first level's cascade score is its independent score over again.
-        repeats = {
-            (key(board.outcome.data.name), key(task.name))
-            for board in boards
-            for task in board.outcome.data.taxonomy
-            if task.parent is None
+def _read_scores(file: TableFile, tolerance: Tolerance) -> tuple[dict[Cell, Expected], bool]:
+    """Return the scores of a results file, and whether they are the sample's."""
+    columns = [*KEY_COLUMNS, "macro_f1"]
+    grid = file.read(counting(columns))
+    places = {name: find_column(file, grid, name) for name in columns}
+    if tolerance == "interval":
+        with naming("--tolerance interval"):
+            places["macro_f1_low"] = find_column(file, grid, "macro_f1_low")
+    scores: dict[Cell, Expected] = {}
+    is_sample = False
+    for number, cells in grid.rows:
+        row = {
+            name: key(plain_cell(file, grid, number, cells, place))
+            for name, place in places.items()
         }
-        shared = [names for names in scores if names in self.macro_f1]
-        if not shared:
-            raise InputError(f"{self.name} has no row for this run's datasets, split and recipes")
-        note(
-            f"compared {counted(len(shared), 'score')} with {self.name}; "
-            f"{len(scores) - len(shared)} are only in this run and "
-            f"{len(self.macro_f1) - len(shared)} only in that file"
-        )
-        self._note_signatures(boards)
-        fallen: dict[tuple[str, ...], str] = {}
-        for names in shared:
-            if round(self.macro_f1[names] - scores[names], 8) > tolerance:
-                fall = f"{' '.join(names)}: from {self.macro_f1[names]:.4f} to {scores[names]:.4f}"
-                fallen.setdefault((*names[:3], names[4]) if names[:2] in repeats else names, fall)
-        self._note_redefined(sorted({names[-1] for names in fallen}))
-        return list(fallen.values())
-
-    def _note_signatures(self, boards: Sequence[Board]) -> None:
-        for board in boards:
-            name = board.outcome.data.name
-            theirs = self.signatures.get(name, board.signature)
-            if changed := differences(theirs, board.signature):
-                note(
-                    f"{name}: this run and {self.name} differ in their {', '.join(changed)}, "
-                    "which can move a score by itself"
-                )
-
-    def _note_redefined(self, recipes: list[str]) -> None:
-        changed = [name for name in recipes if _REDEFINED.fullmatch(name)]
-        if changed and (self.version is None or self.version < _REDEFINED_IN):
-            when = "If" if self.version is None else "Since"
-            note(
-                f"The definition of {first_few(changed)} changed in release 0.2.0. {when} "
-                f"{self.name} was made before that, the fall may not be yours: make the reference "
-                "again from the same data, and keep its run.json beside it."
-            )
-
-    def is_matched_by(self, boards: Sequence[Board]) -> bool:
-        """Tell whether a run has every one of these scores, and none of them lower."""
-        scores = _by_names(boards)
-        return all(scores.get(names, -1) >= expected for names, expected in self.macro_f1.items())
+        cell = Cell(*(row[name] for name in KEY_COLUMNS))
+        with naming(f"{file.name}, {grid.place} {number}"):
+            if cell in scores:
+                raise InputError(f"a second score for {cell}; keep one")
+            scores[cell] = _expected(row, tolerance)
+        is_sample |= any(key(str(value)) == key(SAMPLE_NOTICE) for value in cells)
+    if not scores:
+        raise InputError(f"{file.name} has a header but no rows")
+    return scores, is_sample
 
 
-def _run_beside(path: str) -> tuple[tuple[int, ...] | None, dict[str, str]]:
-    """Read the release and the signatures, as far as a run.json gives them."""
-    version, signatures = None, {}
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        run = json.loads(Path(path).with_name("run.json").read_bytes())
-        version = tuple(map(int, run["versions"]["offlang-baselines"].split(".")[:2]))
-        signatures = {name: str(own["signature"]) for name, own in run["datasets"].items()}
-    return version, signatures
+def _expected(row: dict[str, str], tolerance: Tolerance) -> Expected:
+    macro_f1 = _fraction(row, "macro_f1")
+    if tolerance == "interval":
+        # With very rare classes an interval can lie above its own score, which must still pass.
+        return Expected(macro_f1, min(_fraction(row, "macro_f1_low"), macro_f1))
+    # Rounded, so that a fall of exactly the tolerance is not failed by floating-point error.
+    return Expected(macro_f1, round(macro_f1 - tolerance, 8))
 
 
-def _by_names(boards: Sequence[Board]) -> dict[tuple[str, ...], float]:
-    return {
-        tuple(key(row[name]) for name in KEY_COLUMNS): round(row["macro_f1"], 4)
-        for row in result_records(boards)
-    }
-
-
-def _fraction(cell: str, place: str) -> float:
-    if not 0 <= (value := as_number(cell)) <= 1:
-        raise InputError(f"{place}: macro_f1 must be a number from 0 to 1, not {cell!r}")
+def _fraction(row: dict[str, str], column: str) -> float:
+    value = as_number(row[column])
+    if not 0 <= value <= 1:
+        raise InputError(f"{column} must be a number from 0 to 1, not {row[column]!r}")
     return value
+
+
+def _read_run_beside(path: str) -> tuple[tuple[int, ...] | None, dict[str, str]]:
+    """Return the release, such as (0, 2), and each dataset's signature, if they are known."""
+    release, signatures = None, {}
+    # The file is optional, and release 0.1.0 wrote no signatures.
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        run = json.loads((Path(path).parent / RUN_JSON).read_bytes())
+        major, minor, *_ = run["versions"]["offlang-baselines"].split(".")
+        release = int(major), int(minor)
+        signatures = {name: str(record["signature"]) for name, record in run["datasets"].items()}
+    return release, signatures

@@ -1,8 +1,6 @@
 """Replacing one run's files with the next run's, as a whole set, and nobody else's files."""
 
-import csv
-import json
-import re
+import os
 import signal
 import tempfile
 import threading
@@ -11,125 +9,117 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .._base.errors import InputError, first_few
-from .._base.spelling import clean
-from .._base.writing import replace_file, require_unread
-from .._training.recipes import recipes
-from .result_files import KEY_COLUMNS, folds_path, prediction_path
+from .._base.writing import is_input, is_read_only, replace_file, require_writable
+from .file_list import LIST_COPY, RUN_JSON, files_under, read_record, unchanged_files
+from .released_folders import files_of_release
 
 SAMPLE_MARKER = Path("predictions", "SAMPLE.txt")
 STAMP = "Written by offlang-baselines. The next run into this folder replaces this file."
+RESULTS_CSV = Path("results.csv")
+_REPORT = Path("report.html")
+# What any run may write, besides its predictions and folds.
+FIXED_FILES = (
+    RESULTS_CSV,
+    Path("per_class.csv"),
+    Path("runs.csv"),
+    Path("results.md"),
+    Path("results.tex"),
+    Path("per_class.tex"),
+    Path("references.bib"),
+    Path("methods.md"),
+    Path("results.png"),
+    _REPORT,
+    RUN_JSON,
+    LIST_COPY,
+    SAMPLE_MARKER,
+)
 
-_KEYS = ",".join(KEY_COLUMNS)
-# How each file starts, in every release. The others can only be told by their company.
-_STARTS = {
-    "results.csv": f"{_KEYS},n,macro_f1,",
-    "per_class.csv": f"{_KEYS},class,",
-    "runs.csv": f"{_KEYS},run,",
-    "results.md": r"# Results\s+Macro-F1, with half",
-    "results.tex": rf"% {STAMP}|% Needs .usepackage.booktabs.\.\s+.begin.table\*.\s+.centering",
-    "per_class.tex": f"% {STAMP}",
-    "references.bib": f"% {STAMP}",
-    "methods.md": f"<!-- {STAMP}",
-    "report.html": r"(?s)<!doctype html>.*<title>Baselines: ",
-    "run.json": r'{\s*"format": "offlang-run"',
-}
 
-
-def require_replaceable(
-    out: Path, predictions: Collection[tuple[str, str, str]], inputs: Iterable[str]
-) -> None:
-    """Refuse a folder where a run would replace an input, or a file that no run wrote."""
-    planned = {*map(Path, _STARTS), Path("results.png"), SAMPLE_MARKER}
-    planned |= {prediction_path(*own) for own in predictions}
-    planned |= {folds_path(dataset) for dataset, _, _ in predictions}
+def require_replaceable(out: Path, planned: Collection[Path], inputs: Collection[str]) -> None:
+    """Refuse a folder where a planned file is an input, is read-only, or is not a run's."""
+    # Windows marks folders such as Documents read-only, and means nothing by it.
+    if os.name == "posix" and is_read_only(out):
+        raise InputError(f"{out} is read-only; make it writable, or name another folder with --out")
     for path in planned:
-        require_unread(out / path, inputs)
-    foreign = sorted(
-        str(own) for own in planned - _previous_files(out, planned) if (out / own).exists()
-    )
-    if foreign:
+        require_writable(out / path, inputs)
+    in_the_way = {path for path in planned if os.path.lexists(out / path)}
+    users_files = sorted(in_the_way - files_of_runs(out))
+    if users_files:
         raise InputError(
-            f"{out} holds {first_few(foreign)}, which no earlier run wrote and this one would "
-            "replace; move that away, or name another folder with --out"
+            f"{out} holds {first_few(users_files)}, which no earlier run wrote, or which changed "
+            "since. This run would replace that; move it away, or name another folder with --out"
         )
-    out.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=out).close()
+
+
+def files_of_runs(out: Path) -> set[Path]:
+    """Return the files in a folder that are still as an earlier run wrote them."""
+    records = {place: read_record(out / place) for place in (RUN_JSON, LIST_COPY)}
+    files = {place for place, record in records.items() if record}
+    for record in records.values():
+        files |= unchanged_files(out, record)
+    if "files" not in (records[RUN_JSON] or records[LIST_COPY]):
+        return files | files_of_release(out)
+    if not records[LIST_COPY] and _REPORT not in files:
+        return files | _left_behind_by_git(out)
+    return files
+
+
+def _left_behind_by_git(out: Path) -> set[Path]:
+    """Return a release's report, predictions and folds, which stay when git updates the tables."""
+    released = files_of_release(out)
+    if _REPORT not in released:
+        return set()
+    return {path for path in released if path == _REPORT or len(path.parts) > 1}
 
 
 @contextmanager
-def replacing_results(out: Path, inputs: Iterable[str]) -> Iterator[Path]:
-    """Yield a scratch folder, whose files move into `out` if the block succeeds."""
+def replacing_results(out: Path, inputs: Collection[str]) -> Iterator[Path]:
+    """Yield a scratch folder, whose files take the previous run's place if the block succeeds."""
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out, prefix=".offlang-") as name:
         scratch = Path(name)
         yield scratch
-        written = [path.relative_to(scratch) for path in scratch.rglob("*") if path.is_file()]
-        read = {Path(path).resolve() for path in inputs}
+        written = files_under(scratch)
+        # The user may have put a file there while the run was training.
+        require_replaceable(out, written, inputs)
         outdated = [
-            own for own in _previous_files(out) - set(written) if (out / own).resolve() not in read
+            path
+            for path in files_of_runs(out).difference(written)
+            if not is_input(out / path, inputs) and not is_read_only(out / path)
         ]
         with _uninterrupted():
-            for path in written:
-                (out / path).parent.mkdir(parents=True, exist_ok=True)
-            for path in written:
-                replace_file(scratch / path, out / path)
-            for path in outdated:
-                (out / path).unlink(missing_ok=True)
-                for folder in path.parents[:-1]:
-                    with suppress(OSError):
-                        (out / folder).rmdir()
+            _remove(out, outdated)
+            _move_in(scratch, out, written)
 
 
-def _previous_files(out: Path, planned: Iterable[Path] = ()) -> set[Path]:
-    """Name only what an earlier run wrote: the user's own files in the folder are not ours."""
-    own = {Path(name) for name, start in _STARTS.items() if _starts(out / name, start)}
-    if Path("results.csv") not in own:
-        return own
-    # An added system's predictions are the user's, wherever they keep them.
-    trained = set(recipes("en"))
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        for dataset in json.loads((out / "run.json").read_bytes())["datasets"].values():
-            trained |= {*dataset["recipes"], *dataset.get("estimators", ())}
-    with (
-        suppress(ValueError, csv.Error),
-        (out / "results.csv").open(encoding="utf-8-sig", newline="") as file,
-    ):
-        for row in csv.DictReader(file, restval=""):
-            dataset, task, recipe = (clean(row[name]) for name in ("dataset", "task", "recipe"))
-            if recipe in trained:
-                own.add(prediction_path(dataset, task, recipe))
-            if row["split"].endswith("cv") and _starts(out / folds_path(dataset), "id,fold\n"):
-                own.add(folds_path(dataset))
-    # Git ignores predictions, so they may be those of another run than results.csv's.
-    if Path("run.json") in own:
-        own |= {path for path in planned if path.parts[0] == "predictions" and path.stem in trained}
-    if _is_our_figure(out / "results.png"):
-        own.add(Path("results.png"))
-    return own | {SAMPLE_MARKER}
+def _move_in(scratch: Path, out: Path, written: Collection[Path]) -> None:
+    """Move the new list in first and the old one out last, so that a crash leaves all listed."""
+    others = [path for path in written if path not in (LIST_COPY, RUN_JSON)]
+    for path in [LIST_COPY, *others, RUN_JSON]:
+        (out / path).parent.mkdir(parents=True, exist_ok=True)
+        replace_file(scratch / path, out / path)
 
 
-def _starts(path: Path, pattern: str) -> bool:
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return re.match(pattern, file.read(1000).lstrip()) is not None
-    except OSError:
-        return False
-
-
-def _is_our_figure(path: Path) -> bool:
-    """Ours has the resolution of 130 dpi, or 5,118 dots a metre, and names no software."""
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(45)[37:] == b"pHYs" + (5118).to_bytes(4)
-    return False
+def _remove(out: Path, outdated: Iterable[Path]) -> None:
+    """Delete these files, and the folders under `out` that this leaves empty."""
+    for path in outdated:
+        (out / path).unlink(missing_ok=True)
+        for folder in path.parents[:-1]:
+            with suppress(OSError):
+                (out / folder).rmdir()
 
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    is_main = threading.current_thread() is threading.main_thread()
+    """Put off Ctrl-C and SIGTERM until the block has ended."""
+    if threading.current_thread() is not threading.main_thread():
+        # Only the main thread is interrupted, and only it may set handlers.
+        yield
+        return
     postponed: list[int] = []
     handlers = {
         number: signal.signal(number, lambda caught, _: postponed.append(caught))
-        for number in ((signal.SIGINT, signal.SIGTERM) if is_main else ())
+        for number in (signal.SIGINT, signal.SIGTERM)
     }
     try:
         yield

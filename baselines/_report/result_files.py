@@ -4,6 +4,7 @@ import platform
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,9 @@ from .._base.spelling import guarded
 from .._base.writing import csv_text
 from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board, Entry
+from .._evaluation.systems import Workings
 from ..metrics._significance import ROUNDS
+from .file_list import RUN_FORMAT
 
 KEY_COLUMNS = ("dataset", "task", "split", "scoring", "recipe")
 Record = dict[str, Any]
@@ -38,11 +41,9 @@ def result_records(boards: Sequence[Board]) -> Iterator[Record]:
 def class_records(boards: Sequence[Board]) -> Iterator[Record]:
     """Yield the rows of per_class.csv."""
     for key, entry, note in _entries(boards):
-        for label, own in [
-            *entry.scores.per_class.items(),
-            ("weighted avg", entry.scores.weighted),
-        ]:
-            yield key | {"class": label} | vars(own) | note
+        classes = [*entry.scores.per_class.items(), ("weighted avg", entry.scores.weighted)]
+        for label, class_scores in classes:
+            yield key | {"class": label} | vars(class_scores) | note
 
 
 def run_records(boards: Sequence[Board]) -> Iterator[Record]:
@@ -53,19 +54,21 @@ def run_records(boards: Sequence[Board]) -> Iterator[Record]:
 
 
 def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
+    """Yield each cell of the tables: the columns that name it, its figures, and any sample note."""
     for board in boards:
         data, split = board.outcome.data, board.outcome.split
         note = {"note": SAMPLE_NOTICE} if data.is_sample else {}
         for (task, scoring), entries in board.entries.items():
             for recipe, entry in entries.items():
-                key = dict(zip(KEY_COLUMNS, (data.name, task, split, scoring, recipe), strict=True))
-                yield key, entry, note
+                names = (data.name, task, split, scoring, recipe)
+                yield dict(zip(KEY_COLUMNS, names, strict=True)), entry, note
 
 
 def write_records(path: Path, records: Iterable[Record]) -> None:
-    """Write a CSV file with a header."""
+    """Write a CSV file, with the first record's keys as its header."""
     rows = list(records)
-    _write_rows(path, [list(rows[0]), *(row.values() for row in rows)])
+    header = rows[0].keys()
+    _write_rows(path, [header, *(row.values() for row in rows)])
 
 
 def prediction_path(dataset: str, task: str, recipe: str) -> Path:
@@ -79,33 +82,40 @@ def folds_path(dataset: str) -> Path:
 
 
 def _file_name(name: str) -> str:
+    """Write the signs that a file's name cannot hold as in a URL, such as %2F for a slash."""
     return _UNSAFE_IN_PATHS.sub(lambda sign: f"%{ord(sign[0]):02X}", name) or "%"
 
 
 def write_predictions(folder: Path, board: Board) -> None:
     """Write the folds, and each trained system's independent predictions for the scored rows."""
-    outcome, ids = board.outcome, board.outcome.rows.ids
+    outcome = board.outcome
+    dataset, ids = outcome.data.name, outcome.rows.ids
     if outcome.folds is not None:
         folds = zip(ids, outcome.folds, strict=True)
-        _write_rows(folder / folds_path(outcome.data.name), [("id", "fold"), *folds])
-    for task in board.tasks:
-        for name in (name for name, system in outcome.systems.items() if not system.is_added):
-            _, labels = outcome.labels(name, (task, "independent"))
-            rows = (row for row in zip(ids, labels, strict=True) if row[1] is not None)
-            _write_rows(folder / prediction_path(outcome.data.name, task, name), rows)
+        _write_rows(folder / folds_path(dataset), [("id", "fold"), *folds])
+    trained = [name for name, system in outcome.systems.items() if not system.is_added]
+    for task, name in product(board.tasks, trained):
+        _, labels = outcome.labels(name, (task, "independent"))
+        pairs = zip(ids, labels, strict=True)
+        scored = [(row_id, label) for row_id, label in pairs if label is not None]
+        _write_rows(folder / prediction_path(dataset, task, name), scored)
 
 
 def _write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
-    cells = ([f"{c:.4f}" if isinstance(c, float) else guarded(str(c)) for c in row] for row in rows)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(csv_text(cells), encoding="utf-8", newline="")
+    text = csv_text(map(_cell_text, row) for row in rows)
+    path.write_text(text, encoding="utf-8", newline="")
+
+
+def _cell_text(value: Any) -> str:
+    return f"{value:.4f}" if isinstance(value, float) else guarded(str(value))
 
 
 def settings_record(boards: Sequence[Board], seconds: float) -> Record:
-    """Return the content of run.json."""
+    """Return the content of run.json, but for its list of files."""
     is_sample = boards[0].outcome.data.is_sample
     return {
-        "format": "offlang-run",
+        "format": RUN_FORMAT,
         "version": 1,
         "sample": is_sample,
         **({"note": SAMPLE_NOTICE} if is_sample else {}),
@@ -123,6 +133,7 @@ def settings_record(boards: Sequence[Board], seconds: float) -> Record:
 
 
 def _dataset_record(board: Board) -> Record:
+    """Return what run.json says of one source: its rows, and how each system was made."""
     outcome, data = board.outcome, board.outcome.data
     others = [system for system in outcome.systems.values() if system.origin]
     return {
@@ -136,14 +147,18 @@ def _dataset_record(board: Board) -> Record:
         "checksums": data.checksums,
         "signature": board.signature,
         "recipes": {
-            name: {
-                "features": [repr(block) for block in workings.recipe.blocks],
-                "learner": repr(workings.recipe.learner),
-                "fit_seconds": round(workings.seconds, 2),
-            }
+            name: _recipe_record(system.workings)
             for name, system in outcome.systems.items()
-            if (workings := system.workings)
+            if system.workings
         },
-        "estimators": {own.name: own.origin for own in others if not own.is_added},
-        "added": {own.name: own.origin for own in others if own.is_added},
+        "estimators": {system.name: system.origin for system in others if not system.is_added},
+        "added": {system.name: system.origin for system in others if system.is_added},
+    }
+
+
+def _recipe_record(workings: Workings) -> Record:
+    return {
+        "features": [repr(block) for block in workings.recipe.blocks],
+        "learner": repr(workings.recipe.learner),
+        "fit_seconds": round(workings.seconds, 2),
     }

@@ -1,6 +1,5 @@
 """Every file that a run writes."""
 
-import json
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,7 +8,8 @@ from .._base.notes import note
 from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
 from . import markup, page, result_files
-from .folder import SAMPLE_MARKER, replacing_results
+from .file_list import write_lists
+from .folder import RESULTS_CSV, SAMPLE_MARKER, replacing_results
 from .latex import latex
 from .methods import methods
 from .references import references
@@ -20,29 +20,9 @@ def write_results(
     boards: Sequence[Board], out: Path, seconds: float, inputs: Sequence[str]
 ) -> None:
     """Write a whole set of results, or leave the previous set as it is."""
-    sheets = list(map(score_sheet, boards))
-    per_class = [class_sheet(board, task) for board in boards for task in board.tasks]
-    settings = json.dumps(result_files.settings_record(boards, seconds), indent=2)
-    texts = {
-        Path("results.md"): markup.markdown([*sheets, *filter(None, map(lexicon_sheet, boards))]),
-        Path("results.tex"): latex(sheets, legend(sheets, "Bold")),
-        Path("per_class.tex"): latex(per_class),
-        Path("methods.md"): methods(boards),
-        Path("references.bib"): references(boards),
-        Path("report.html"): page.render(boards),
-        Path("run.json"): f"{settings}\n",
-    }
-    has_added = any(own.is_added for board in boards for own in board.outcome.systems.values())
-    if boards[0].outcome.data.is_sample:
-        texts[SAMPLE_MARKER] = f"These predictions are for the {SAMPLE_NOTICE}.\n"
     with replacing_results(out, inputs) as folder:
-        result_files.write_records(folder / "results.csv", result_files.result_records(boards))
-        result_files.write_records(folder / "per_class.csv", result_files.class_records(boards))
-        if has_added or any(board.has_runs for board in boards):
-            result_files.write_records(folder / "runs.csv", result_files.run_records(boards))
-        for board in boards:
-            result_files.write_predictions(folder, board)
-        for path, text in texts.items():
+        _write_csv_files(boards, folder)
+        for path, text in _documents(boards).items():
             (folder / path).write_text(text, encoding="utf-8", newline="\n")
         if find_spec("matplotlib"):
             from .figure import draw
@@ -50,3 +30,32 @@ def write_results(
             draw(boards, folder / "results.png")
         else:
             note("results.png needs the plot extra: pip install matplotlib")
+        write_lists(folder, result_files.settings_record(boards, seconds))
+
+
+def _write_csv_files(boards: Sequence[Board], folder: Path) -> None:
+    result_files.write_records(folder / RESULTS_CSV, result_files.result_records(boards))
+    result_files.write_records(folder / "per_class.csv", result_files.class_records(boards))
+    systems = [system for board in boards for system in board.outcome.systems.values()]
+    if any(system.is_added for system in systems) or any(board.has_runs for board in boards):
+        result_files.write_records(folder / "runs.csv", result_files.run_records(boards))
+    for board in boards:
+        result_files.write_predictions(folder, board)
+
+
+def _documents(boards: Sequence[Board]) -> dict[Path, str]:
+    """Return the text of each file that is meant for people, by its place in the folder."""
+    sheets = [score_sheet(board) for board in boards]
+    lexicon_sheets = filter(None, map(lexicon_sheet, boards))
+    per_class = [class_sheet(board, task) for board in boards for task in board.tasks]
+    documents = {
+        Path("results.md"): markup.markdown([*sheets, *lexicon_sheets]),
+        Path("results.tex"): latex(sheets, legend(sheets, "Bold")),
+        Path("per_class.tex"): latex(per_class),
+        Path("methods.md"): methods(boards),
+        Path("references.bib"): references(boards),
+        Path("report.html"): page.render(boards),
+    }
+    if boards[0].outcome.data.is_sample:
+        documents[SAMPLE_MARKER] = f"These predictions are for the {SAMPLE_NOTICE}.\n"
+    return documents

@@ -12,7 +12,7 @@ _ABUSIVE_WORDS = (
     "uds-lsv/lexicon-of-abusive-words/0a38d2c6df975c98191ad2faecbacca3f4a19e09/Lexicons"
 )
 
-_FILES = {
+STANDARD_FILES = {
     "abusive words, base": on_github(
         "lexicons/baseLexicon.txt",
         "0c28d6d128e18c4183bb4ebae4cc53dfbf3771fbecfd36243e8a8c7c59e7f8c6",
@@ -52,7 +52,7 @@ CITATIONS = {
 
 def standard_files(language: str) -> dict[str, RemoteFile]:
     """Return the file of each of a language's lists; most languages have none."""
-    return {name: _FILES[name] for name in get_language(language).lexicons}
+    return {name: STANDARD_FILES[name] for name in get_language(language).lexicons}
 
 
 def standard_lexicon(language: str, store: Store) -> Lexicon:

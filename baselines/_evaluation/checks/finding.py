@@ -10,3 +10,10 @@ class Finding(NamedTuple):
     passed: bool
     detail: str
     serious: bool = True
+
+    @property
+    def status(self) -> str:
+        """The word that starts its line: "ok", "warn" or "FAIL"."""
+        if self.passed:
+            return "ok"
+        return "FAIL" if self.serious else "warn"

@@ -1,0 +1,60 @@
+"""The files that a command reads. No output may replace one of them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from .cards import Card, is_card
+from .datasets import DATASETS
+from .datasets.fetch import RemoteFile
+from .datasets.lexicons import STANDARD_FILES
+from .loader import Loader, dataset_name
+from .reading import Reading
+
+# The reading options whose value may be the path of a file, or several such paths.
+FILE_OPTIONS = frozenset(
+    ("test", "test_labels", "dev", "dev_labels", "train_labels", "lexicon", "identity_terms")
+)
+
+
+def input_paths(loader: Loader, *sources: Any) -> list[str]:
+    """Return every file behind some sources, the reading options and the standard lexicons.
+
+    A source is a dataset's name, a DataFrame, or the path of a table, a card, a model or
+    predictions. All of a card's files count, even those that this command has no use for.
+    """
+    paths = [*_files_of_options(loader.reading)]
+    standard = [*STANDARD_FILES.values()]
+    for source in sources:
+        standard += _files_of_dataset(source)
+    for path in _paths_among(sources):
+        paths += [path, *_files_of_card(path)]
+    return paths + [str(loader.store.path_of(file)) for file in standard]
+
+
+def _files_of_dataset(source: Any) -> Iterator[RemoteFile]:
+    """Yield the files of all the splits, if the source is a known dataset."""
+    name = dataset_name(source)
+    if name is not None:
+        yield from DATASETS[name].files
+        for files in DATASETS[name].parts.values():
+            yield from files
+
+
+def _files_of_card(path: str) -> list[str]:
+    """Return the files that a card names, or none if the path is not a card's."""
+    if not (is_card(path) and os.path.isfile(path)):
+        return []
+    card = Card.read(path)
+    return [card.train, *_files_of_options(card.reading)]
+
+
+def _files_of_options(reading: Reading) -> Iterator[str]:
+    for option, value in vars(reading).items():
+        if option in FILE_OPTIONS:
+            yield from _paths_among(value if isinstance(value, tuple) else [value])
+
+
+def _paths_among(values: Iterable[Any]) -> list[str]:
+    """Leave out what was given from memory, such as a DataFrame or a list of terms."""
+    return [os.fspath(value) for value in values if isinstance(value, str | os.PathLike)]
