@@ -17,8 +17,9 @@ from .cells import with_paths
 from .delimited import read_delimited
 from .grid import HEAD_ROWS, BadRows, Grid, HeaderScore, NumberedRow
 from .json_tables import read_json_lines, read_json_list
+from .parquet import read_parquet
 from .plain_text import FASTTEXT_LABEL, has_columns, has_header, read_fasttext, read_lines
-from .typed_tables import read_frame, read_parquet
+from .typed_tables import read_frame
 from .unpacking import inner_name, unpacked
 from .workbook import read_workbook
 
