@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from contextvars import ContextVar
 from logging import INFO
 from multiprocessing import get_context
 from typing import Any, TypeVar
@@ -22,6 +23,28 @@ Result = TypeVar("Result")
 _START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 # In a worker, the function that it applies to every job. It may be large, so it is sent only once.
 _work: Callable[[Any], Any]
+
+
+def _with_late_bar(results: Iterator[Result], total: int) -> Iterator[Result]:
+    """Pass the results on, with a progress bar once they have taken a few seconds."""
+    # The command line shows it even in a log; a library stays quiet off a terminal.
+    hidden = False if LOGGER.isEnabledFor(INFO) else None
+    yield from tqdm(
+        results,
+        desc="fitting",
+        total=total,
+        leave=False,
+        unit="fit",
+        delay=4,
+        mininterval=1,
+        disable=hidden,
+    )
+
+
+# What shows the progress of this thread's fits. The demo puts its own here, to tell its page too.
+PROGRESS_DISPLAY: ContextVar[Callable[[Iterator[Any], int], Iterator[Any]]] = ContextVar(
+    "PROGRESS_DISPLAY", default=_with_late_bar
+)
 
 
 def map_in_processes(
@@ -41,18 +64,7 @@ def map_in_processes(
             pool = ProcessPoolExecutor(n_processes, context, _start_worker, (work,))
             cleanup.callback(pool.shutdown, cancel_futures=True)
             results = pool.map(_do_job, jobs)
-        # The command line shows it even in a log; a library stays quiet off a terminal.
-        hidden = False if LOGGER.isEnabledFor(INFO) else None
-        yield from tqdm(
-            results,
-            desc="fitting",
-            total=len(jobs),
-            leave=False,
-            unit="fit",
-            delay=4,
-            mininterval=1,
-            disable=hidden,
-        )
+        yield from PROGRESS_DISPLAY.get()(results, len(jobs))
 
 
 def _start_worker(work: Callable[[Any], Any]) -> None:
