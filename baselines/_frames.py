@@ -25,7 +25,7 @@ def load_dataset(
     Parameters
     ----------
     name : "olid", "swsr", "edos", "cold", the path of a card or table, or a DataFrame
-    part : "train", "test" or, for EDOS and COLD, "dev"
+    part : "train", "test" or "dev"
     sample : bool
         Read the bundled, model-written sample instead.
     data : path or None
@@ -46,7 +46,10 @@ def load_dataset(
     rows_of_part = {"train": loaded.train, loaded.test_name: loaded.test}
     rows = rows_of_part.get(part)
     if rows is None:
-        parts = "only 'train'" if loaded.test is None else "'train' and 'test'"
+        if loaded.is_users:
+            parts = "'train', and 'dev' or 'test' where split_column=, dev= or test= gives one"
+        else:
+            parts = "only 'train'" if loaded.test is None else "'train' and 'test'"
         raise InputError(f"{loaded.name} has no part {part!r}; it has {parts}")
     return rows.frame(loaded.taxonomy)
 
@@ -86,6 +89,6 @@ def load_folds(
     from ._evaluation.splits import fold_numbers
 
     loader = Loader(Store(data, sample), Reading.of(**reading))
-    loaded = loader.load(source)
+    loaded = loader.load(source, split)
     loader.warn_of_unused()
     return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, split, seed)})

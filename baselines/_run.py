@@ -231,7 +231,7 @@ def run_benchmark(
     if out is not None:
         run.require_writable(Path(out))
     boards = run.train(chosen_seeds, jobs)
-    loader.reading.relabelling.warn_of_unused()
+    loader.warn_of_unused()
     if out is not None:
         run.write(boards, Path(out))
     return pd.DataFrame(result_records(boards))

@@ -61,6 +61,7 @@ def check(
       offlang check swsr --sample --signal --suspects doubtful.csv
     """
     from .._data.inputs import input_paths
+    from .._data.records import EVERY_PART
     from .._evaluation.checks.data_quality import check_data
     from .._evaluation.checks.installation import check_installation
     from .._evaluation.checks.signal import check_signal
@@ -70,7 +71,7 @@ def check(
             raise click.UsageError("--signal and --suspects need a SOURCE.")
         _say_findings(check_installation())
         return
-    data = loader.load(source)
+    data = loader.load(source, EVERY_PART)
     if suspects:
         require_writable(suspects, input_paths(loader, source))
         _write_suspects(loader, data, suspects, seed)

@@ -68,7 +68,7 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
     from .._training import final_model
     from .._training.experiment import plan
 
-    data, (chosen,), _ = plan(loader, loader.load(source), [recipe], cited=False)
+    data, (chosen,), _ = plan(loader, loader.load(source, "train"), [recipe], cited=False)
     require_writable(out, input_paths(loader, source))
     save(final_model.train(data, chosen, seed, n_jobs=jobs), out)
     say(f"Trained {recipe} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
@@ -99,7 +99,6 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
     type=options.Fraction(),
     help="Take the highest threshold that gave this recall out of fold.",
 )
-@click.option("--lines", is_flag=True, help="FILE holds one post a line, whatever it looks like.")
 @options.jobs(default=1)
 @options.reads_texts
 def predict(
@@ -111,7 +110,6 @@ def predict(
     threshold: float | None,
     min_precision: float | None,
     min_recall: float | None,
-    lines: bool,
     jobs: int,
 ) -> None:
     """Label every text in a file, or in standard input if FILE is -.
@@ -139,7 +137,7 @@ def predict(
     model = open_model(model_path)
     threshold = _chosen_threshold(model, threshold, min_precision, min_recall)
     level = None if task is None else model.taxonomy.level(task)
-    posts = posts_to_label(file, loader.reading, lines=lines)
+    posts = posts_to_label(file, loader.reading)
     with until_closed(), _text_output(out) as stream:
         write_labels(Labeller(model, level, threshold), posts, stream, jobs)
 

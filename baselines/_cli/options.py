@@ -129,12 +129,25 @@ def _under_heading(
 _of_columns = partial(
     _under_heading, "Your table's columns (a name may be a dotted path, such as data.text)"
 )
+_of_splits = partial(_under_heading, "Your corpus's own split, and labels in files of their own")
 _of_labels = partial(_under_heading, "What the labels mean")
 _of_files = partial(_under_heading, "How files are read")
+
+
+def _label_files(name: str, description: str) -> Decorator:
+    return _of_splits(name, "FILE", description, type=INPUT, multiple=True)
+
 
 _TEXT = _of_columns("--text", "COLUMN", "The texts.  [default: text, tweet, ...]")
 _ID = _of_columns("--id", "COLUMN", "The ids.  [default: id or the like, else row numbers]")
 _FILE_OPTIONS = (
+    _of_files(
+        "--lines",
+        None,
+        "Files of texts hold one post a line, whatever they look like.",
+        is_flag=True,
+        default=None,
+    ),
     _of_files("--columns", "A,B,C", "Names for the columns of a table with no header."),
     _of_files("--delimiter", "CHAR", "A separator other than comma, semicolon or tab."),
     _of_files("--encoding", "NAME", "The encoding of your files.  [default: utf-8]"),
@@ -156,16 +169,16 @@ _SOURCE_OPTIONS = (
     ),
     _ID,
     _of_columns("--group", "COLUMN", "The groups, for --split grouped-cv."),
-    _of_columns("--test", "FILE", "Test rows, with the same columns.", type=INPUT),
-    _of_columns(
-        "--test-labels",
-        "FILE",
-        "id,label gold for --test; once per task.",
-        type=INPUT,
-        multiple=True,
-    ),
     _of_columns("--language", "CODE", "en, zh or any other.  [default: detected]"),
     _of_columns("--name", "NAME", "What the results call it.  [default: the file's name]"),
+    _of_splits("--split-column", "COLUMN", "Puts each row in train, dev or test."),
+    _of_splits("--test", "FILE", "Test rows, with the same columns.", type=INPUT),
+    _of_splits("--dev", "FILE", "Development rows, which --split dev scores.", type=INPUT),
+    _label_files(
+        "--train-labels", "Labels for a SOURCE of texts: id,label or labels alone; once per task."
+    ),
+    _label_files("--test-labels", "The same for --test."),
+    _label_files("--dev-labels", "The same for --dev."),
     _of_labels(
         "--map",
         "OLD=NEW,...",
@@ -218,4 +231,5 @@ def reads_sources(command: Command) -> Command:
 
 def reads_texts(command: Command) -> Command:
     """Do the same with only the options that a table without labels needs."""
-    return _with_loader(command, (_TEXT, _ID, *_FILE_OPTIONS))
+    test_rows = _of_columns("--split-column", "COLUMN", "Label only the rows that it puts in test.")
+    return _with_loader(command, (_TEXT, _ID, test_rows, *_FILE_OPTIONS))

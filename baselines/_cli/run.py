@@ -198,7 +198,7 @@ def folds(loader: "Loader", source: str, split: str, seed: int) -> None:
     """
     from .._evaluation.splits import fold_numbers
 
-    data = loader.load(source)
+    data = loader.load(source, split)
     fold_of_row = zip(data.train.ids, fold_numbers(data, split, seed), strict=True)
     rows = [(guarded(row_id), str(fold)) for row_id, fold in fold_of_row]
     say(csv_text([("id", "fold"), *rows]).removesuffix("\n"))

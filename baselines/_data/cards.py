@@ -12,11 +12,11 @@ from .._base.notes import warn
 from .._base.spelling import as_number, key
 from .._taxonomy import Task, Taxonomy
 from ..metrics._confusion import ClassRule
-from .reading import OPTIONS, Reading
+from .reading import FILE_OPTIONS, LABEL_FILE_OPTIONS, OPTIONS, Reading
 from .records import Citation, Data, Published
 from .tables.table_file import TableFile
 
-_PATHS = ("train", "test", "test_labels", "lexicon", "identity_terms")
+_PATHS = ("train", *FILE_OPTIONS)
 _FACTS = ("meanings", "questions", "citation", "published", "classes")
 
 
@@ -61,6 +61,9 @@ class Card:
             published = tuple(_published(row, data.taxonomy.names) for row in self._published_rows)
             citation = _citation(self.facts["citation"]) if "citation" in self.facts else None
         self._warn_of_unknown_names(data.taxonomy)
+        if data.test_name == "dev":
+            # As with the datasets, the published scores are taken to be of the test set.
+            published = ()
         return replace(
             data, taxonomy=Taxonomy(*tasks), classes=classes, published=published, citation=citation
         )
@@ -121,7 +124,7 @@ def _require_known(entries: Any, known: Collection[str], where: str = "") -> Non
 
 def _resolved(card_path: str, name: str, value: Any) -> str | list[str]:
     """Return the path or paths that a key of the card holds, starting from the card's folder."""
-    if name == "test_labels" and isinstance(value, list):
+    if name in LABEL_FILE_OPTIONS and isinstance(value, list):
         return [_existing_path(card_path, f"each of {name}", path) for path in value]
     return _existing_path(card_path, name, value)
 

@@ -10,6 +10,7 @@ from .._base.arrays import Ints
 from .._base.errors import counted
 from .._base.notes import note, warn
 from .._base.spelling import text_key
+from .reading import PARTS
 from .records import Data
 
 _FINGERPRINTS = 500
@@ -37,7 +38,7 @@ def originals(texts: Sequence[str]) -> Ints:
 
 
 def note_copies(data: Data) -> None:
-    """Tell the user of copies among the training rows, and of test rows that training has seen."""
+    """Tell the user of copies among the training rows, and of held-out rows seen in training."""
     training_places = places_by_text(data.train.texts)
     copies = sum(len(places) - 1 for places in training_places.values())
     if copies:
@@ -45,14 +46,14 @@ def note_copies(data: Data) -> None:
             f"{data.name}: found {counted(copies, 'row')} with the text of an earlier row; "
             "copies are kept in one fold"
         )
-    if not data.test:
-        return
-    seen = sum(text_key(text) in training_places for text in data.test.texts)
-    if seen:
-        warn(
-            f"{data.name}: the test rows overlap the training rows in {counted(seen, 'text')} of "
-            f"{len(data.test):,}, which flatters every score; `offlang check` lists them"
-        )
+    for part, rows in data.held_out.items():
+        seen = sum(text_key(text) in training_places for text in rows.texts)
+        if seen:
+            warn(
+                f"{data.name}: the {PARTS[part]} rows overlap the training rows in "
+                f"{counted(seen, 'text')} of {len(rows):,}, which flatters every score; "
+                "`offlang check` lists them"
+            )
 
 
 def fingerprints(texts: Sequence[str]) -> list[int]:

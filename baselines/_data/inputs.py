@@ -9,12 +9,6 @@ from .datasets import DATASETS
 from .datasets.fetch import RemoteFile
 from .datasets.lexicons import STANDARD_FILES
 from .loader import Loader, dataset_name
-from .reading import Reading
-
-# The reading options whose value may be the path of a file, or several such paths.
-FILE_OPTIONS = frozenset(
-    ("test", "test_labels", "dev", "dev_labels", "train_labels", "lexicon", "identity_terms")
-)
 
 
 def input_paths(loader: Loader, *sources: Any) -> list[str]:
@@ -23,7 +17,7 @@ def input_paths(loader: Loader, *sources: Any) -> list[str]:
     A source is a dataset's name, a DataFrame, or the path of a table, a card, a model or
     predictions. All of a card's files count, even those that this command has no use for.
     """
-    paths = [*_files_of_options(loader.reading)]
+    paths = loader.reading.paths()
     standard = [*STANDARD_FILES.values()]
     for source in sources:
         standard += _files_of_dataset(source)
@@ -46,13 +40,7 @@ def _files_of_card(path: str) -> list[str]:
     if not (is_card(path) and os.path.isfile(path)):
         return []
     card = Card.read(path)
-    return [card.train, *_files_of_options(card.reading)]
-
-
-def _files_of_options(reading: Reading) -> Iterator[str]:
-    for option, value in vars(reading).items():
-        if option in FILE_OPTIONS:
-            yield from _paths_among(value if isinstance(value, tuple) else [value])
+    return [card.train, *card.reading.paths()]
 
 
 def _paths_among(values: Iterable[Any]) -> list[str]:

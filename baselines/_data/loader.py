@@ -17,7 +17,7 @@ from .copies import note_copies
 from .datasets import DATASETS
 from .datasets.fetch import Store, checksum
 from .datasets.lexicons import standard_files, standard_lexicon
-from .reading import Reading, as_flag
+from .reading import TABLE_OPTIONS, Reading, as_flag
 from .records import SAMPLE_NOTICE, Data, Lexicon
 from .tables.labelled import read_labelled
 from .tables.word_lists import as_lexicon
@@ -60,8 +60,9 @@ class Loader:
         needs_text: bool = True,
         needs_ids: bool = False,
     ) -> Data:
-        """Read a source. Only a `split` of "dev" changes what is read.
+        """Read a source's training rows, and the held-out rows that `split` scores.
 
+        To train and not to score, ask for the split "train": a user's test rows are then not read.
         Scoring a file of predictions needs no texts, but needs ids that tell the rows apart.
         """
         name = dataset_name(source)
@@ -69,7 +70,7 @@ class Loader:
         if name is not None:
             data = self._load_dataset(name, split)
         else:
-            data = self._load_table(source, needs_text=needs_text, needs_ids=needs_ids)
+            data = self._load_table(source, split, needs_text=needs_text, needs_ids=needs_ids)
         if not needs_text:
             return data
         taxonomy = with_harmless(data.taxonomy, data.train.codes[:, 0], data.reading.harmless)
@@ -125,14 +126,17 @@ class Loader:
         return _with_inputs(replace(data, group_names=names), [users_terms])
 
     def _load_dataset(self, name: str, split: str | None) -> Data:
-        if self.reading.test is not None:
-            raise InputError(f"--test is for your own table; {name} has its own split")
+        for part in ("dev", "test"):
+            if self.reading.held_out_table(part) is not None:
+                raise InputError(f"--{part} is for your own table; {name} has its own split")
         if self.store.sample:
             note(f"{name}: {SAMPLE_NOTICE}")
         data = DATASETS[name].load(self.store, "dev" if split == "dev" else "test")
         return _relabelled(replace(data, reading=self.reading))
 
-    def _load_table(self, source: Any, *, needs_text: bool, needs_ids: bool) -> Data:
+    def _load_table(
+        self, source: Any, split: str | None, *, needs_text: bool, needs_ids: bool
+    ) -> Data:
         """Read a DataFrame, or the path of the user's own table or of its card."""
         if isinstance(source, os.PathLike):
             source = os.fspath(source)
@@ -148,8 +152,8 @@ class Loader:
         if is_card(source):
             card = Card.read(source)
             table, reading = card.train, reading.over(card.reading)
-        data = read_labelled(table, reading, needs_text=needs_text, needs_ids=needs_ids)
-        data = _with_inputs(data, [source, table, reading.test, *reading.test_labels])
+        data = read_labelled(table, reading, split, needs_text=needs_text, needs_ids=needs_ids)
+        data = _with_inputs(data, [source, table, *reading.paths(TABLE_OPTIONS)])
         return card.describe(data) if card else data
 
 
@@ -168,13 +172,10 @@ def _relabelled(data: Data) -> Data:
     renamings = [rules.changes(task.name, task.labels) for task in data.taxonomy]
     if not any(renamings):
         return data
-    reading = replace(
-        data.reading,
+    reading = data.reading.with_only_map(
         text="text",
         id="id",
         labels=tuple(data.taxonomy.names),
-        multi=(),
-        group=None,
         test=None if data.test is None else data.test.frame(data.taxonomy),
     )
     mapped = read_labelled(data.train.frame(data.taxonomy), reading)

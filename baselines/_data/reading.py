@@ -1,7 +1,7 @@
 """What a user says about their files: the same record from options, keywords or a card."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, cast
 
@@ -12,6 +12,13 @@ from .tables.table_file import TableFile
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# The parts that a source may have, and what sentences call each.
+PARTS = {"train": "training", "dev": "development", "test": "test"}
+# The options whose value may be the path of a file, or several such paths.
+LABEL_FILE_OPTIONS = ("train_labels", "dev_labels", "test_labels")
+TABLE_OPTIONS = ("dev", "test", *LABEL_FILE_OPTIONS)
+FILE_OPTIONS = (*TABLE_OPTIONS, "lexicon", "identity_terms")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +37,11 @@ class Reading:
     delimiter: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool | None = None
+    lines: bool | None = None
+    split_column: str | None = None
+    train_labels: "tuple[str | pd.DataFrame, ...]" = ()
+    dev: "str | pd.DataFrame | None" = None
+    dev_labels: "tuple[str | pd.DataFrame, ...]" = ()
     test: "str | pd.DataFrame | None" = None
     test_labels: "tuple[str | pd.DataFrame, ...]" = ()
     map: Mapping[str, str] = field(default_factory=dict)
@@ -65,6 +77,11 @@ class Reading:
         return [name for name in OPTIONS if _is_given(getattr(self, name))]
 
     @property
+    def describes_a_table(self) -> bool:
+        """Whether the options say that a file is a corpus, and not a plain id,label file."""
+        return bool({"labels", "multi", "lines", "split_column", *TABLE_OPTIONS} & {*self.given})
+
+    @property
     def has_opened_a_file(self) -> bool:
         """Whether any file has been read with these options so far."""
         return bool(self._opened_paths)
@@ -74,6 +91,10 @@ class Reading:
         from_card = {name: getattr(card, name) for name in card.given if name not in self.given}
         filled = replace(self, **from_card)
         return replace(filled, map={**card.map, **self.map}, cut={**card.cut, **self.cut})
+
+    def with_only_map(self, **options: Any) -> "Reading":
+        """Return a reading that has these options, and of this one's only --map."""
+        return Reading(map=self.map, _used_rules=self._used_rules, **options)
 
     def with_label_columns(self) -> "Reading":
         """Settle which columns hold labels: those named, those of --multi, or else "label"."""
@@ -89,6 +110,30 @@ class Reading:
     def relabelling(self) -> Relabelling:
         """What --map and --cut do."""
         return Relabelling(self.map, self.cut, used=self._used_rules)
+
+    def held_out_table(self, part: str) -> "str | pd.DataFrame | None":
+        """Return what --dev or --test names."""
+        return {"dev": self.dev, "test": self.test}[part]
+
+    def label_files(self, part: str) -> "tuple[str | pd.DataFrame, ...]":
+        """Return what --train-labels, --dev-labels or --test-labels names."""
+        return {"train": self.train_labels, "dev": self.dev_labels, "test": self.test_labels}[part]
+
+    def paths(self, options: Iterable[str] = FILE_OPTIONS) -> list[str]:
+        """Return the paths that these options hold, leaving out what was given from memory."""
+        values: list[Any] = []
+        for option in options:
+            value = getattr(self, option)
+            values += value if option in LABEL_FILE_OPTIONS else [value]
+        return [os.fspath(value) for value in values if isinstance(value, str | os.PathLike)]
+
+    def file_of_part(self, part: str, table: Any) -> TableFile:
+        """Return the table that holds a part's texts, and its labels unless those are apart."""
+        columns = self.columns
+        if self.label_files(part):
+            label_keys = set(map(key, self.with_label_columns().labels))
+            columns = tuple(name for name in columns if key(name) not in label_keys)
+        return self.file(table, columns=columns, lines=bool(self.lines))
 
     def file(self, table: Any, **changes: Any) -> TableFile:
         """Return a path or a DataFrame as a file to read with these options, but for `changes`."""
@@ -176,6 +221,10 @@ _PARSERS: dict[str, Callable[..., Any]] = {
     "columns": _names,
     "delimiter": _delimiter,
     "skip_bad_rows": _flag,
+    "lines": _flag,
+    "train_labels": _tables,
+    "dev": _table,
+    "dev_labels": _tables,
     "test": _table,
     "test_labels": _tables,
     "map": parse_map,

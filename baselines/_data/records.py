@@ -15,10 +15,12 @@ from .._taxonomy import NONE, Taxonomy
 from .._taxonomy.relabelling import Scale
 from .._text.group_names import GroupNames
 from ..metrics._confusion import ClassRule
-from .reading import Reading
+from .reading import PARTS, Reading
 
 SAMPLE_NOTICE = "bundled sample: model-written and model-labelled; not a benchmark result"
 CROSS_VALIDATED = ("cv", "grouped-cv")
+# Asked for in place of a split, this loads a user's development set beside their test set.
+EVERY_PART = "every part"
 
 # Word lists by name. Each leads from its terms to their strengths.
 Lexicon: TypeAlias = Mapping[str, Mapping[str, float]]
@@ -99,8 +101,9 @@ class Rows:
 class Data:
     """Everything that is needed to train on one source and to score it.
 
-    `test` holds the development set if `test_name` is "dev". `is_users` says that the source is
-    the user's own table and not a known dataset, and `inputs` are the paths of the user's files.
+    `test` holds the held-out rows that are scored: the development set if `test_name` is "dev".
+    `dev` is filled only where EVERY_PART was loaded. `is_users` says that the source is the
+    user's own table and not a known dataset, and `inputs` are the paths of the user's files.
     `shaped_best` says that the recipe `best` was designed on these training rows.
     `scales` has an entry for each task whose labels --cut made from ratings or shares.
     """
@@ -125,16 +128,26 @@ class Data:
     reading: Reading = field(default_factory=Reading)
     inputs: tuple[str, ...] = ()
     scales: Mapping[str, Scale] = field(default_factory=dict)
+    dev: Rows | None = None
+
+    @property
+    def held_out(self) -> dict[str, Rows]:
+        """The development and test rows that were loaded, under "dev" and "test"."""
+        parts = {"dev": self.dev, self.test_name: self.test}
+        return {part: rows for part, rows in parts.items() if rows is not None}
 
     def split(self, asked: str | None) -> str:
         """Return the split to use, refusing one that this data does not have."""
         if asked not in (None, self.test_name, *CROSS_VALIDATED):
+            held_out = "test, dev" if self.is_users else "test"
             raise InputError(
-                f"there is no split {asked!r} of {self.name}; choose from test, cv, grouped-cv"
+                f"there is no split {asked!r} of {self.name}; choose from {held_out}, cv, "
+                "grouped-cv"
             )
-        if asked == "test" and self.test is None:
-            way_out = "name one with --test" if self.is_users else "use --split cv"
-            raise InputError(f"{self.name} has no test set; {way_out}")
+        if asked == self.test_name and self.test is None:
+            name_one = f"name one with --{asked} or --split-column"
+            way_out = name_one if self.is_users else "use --split cv"
+            raise InputError(f"{self.name} has no {PARTS[self.test_name]} set; {way_out}")
         if asked == "grouped-cv" and self.train.groups is None:
             way_out = "name their column with --group" if self.is_users else "use --split cv"
             raise InputError(f"{self.name} has no groups; {way_out}")

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 
 from .._base.arrays import Floats, Ints
+from .._base.errors import InputError
 from .._base.notes import warn
 from .._base.progress import progress_bar
 from .._base.spelling import guarded
@@ -83,13 +85,33 @@ class Labeller:
         return [[f"{figure:.6f}" for figure in column] for column in scores.T.tolist()]
 
 
-def posts_to_label(path: str, reading: Reading, *, lines: bool) -> Iterator[Post]:
-    """Start reading a file's posts. A card stands for its test file, or else its training file."""
+def posts_to_label(path: str, reading: Reading) -> Iterator[Post]:
+    """Start reading a file's posts, or with a split column only its test rows.
+
+    A card stands for its test file, or else its training file.
+    """
+    file = reading.file(path, lines=bool(reading.lines))
     if is_card(path):
         card = Card.read(path)
-        reading = replace(reading.over(card.reading), labels=(), group=None)
-        path = card.reading.test or card.train
-    return read_posts(reading.file(path, lines=lines), reading)
+        reading = reading.over(card.reading)
+        if reading.test is None:
+            file = reading.file_of_part("train", card.train)
+        else:
+            file = reading.file_of_part("test", reading.test)
+    posts = read_posts(file, replace(reading, labels=(), group=None))
+    return posts if reading.split_column is None else _test_rows(posts, file.name)
+
+
+def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
+    """Keep the test rows. The first is looked for now, so that an error precedes any output."""
+    test_rows = (post for post in posts if post.part == "test")
+    first = next(test_rows, None)
+    if first is None:
+        raise InputError(
+            f"{name} has no test rows; to label every row, name the table itself and give no "
+            "--split-column"
+        )
+    return chain([first], test_rows)
 
 
 def write_labels(labeller: Labeller, posts: Iterable[Post], out: TextIO, n_jobs: int) -> None:

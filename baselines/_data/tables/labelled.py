@@ -1,185 +1,128 @@
 """A user's labelled table as training data, with the hierarchy read off its label columns."""
 
-from dataclasses import dataclass, replace
-from itertools import compress, islice
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
-import numpy as np
-
 from ..._base.arrays import Ints
-from ..._base.errors import InputError, counted, first_few, naming
-from ..._base.limits import MAX_CLASSES
-from ..._base.notes import note
-from ..._base.spelling import clean, key
-from ..._taxonomy import NONE
-from ..._taxonomy.inference import require_few_classes
-from ..._taxonomy.labels import BLANK_BELOW, learn_labels, match_labels, read_column
-from ..._taxonomy.relabelling import Relabelling
+from ..._base.errors import InputError, first_few, naming
+from ..._base.notes import warn
+from ..._base.spelling import clean
+from ..._taxonomy import NONE, Task, Taxonomy
+from ..._taxonomy.labels import YES, learn_labels, match_labels, read_for, read_listed
+from ..._taxonomy.relabelling import Relabelling, Scale, numbers_among
 from ..._text.languages import detect_language, get_language
-from ..reading import Reading
-from ..records import Data, Rows
-from .ids import id_fault, require_joinable
-from .joining import row_ids
-from .label_files import LabelFile
-from .posts import MissingColumnError, Post, read_posts
-from .table_file import TableFile
+from ..reading import PARTS, Reading
+from ..records import EVERY_PART, Data, Rows
+from .parts import Part, PartReader
 
-# A column of ids that was taken for labels shows in this many rows, however long the file.
-_ROWS_SHOWING_CLASSES = 10 * MAX_CLASSES
+# The held-out parts that are read for each split. Training and cross-validation read none.
+_HELD_OUT: Mapping[str | None, tuple[str, ...]] = {
+    None: ("test",),
+    "test": ("test",),
+    "dev": ("dev",),
+    EVERY_PART: ("dev", "test"),
+}
 
 
 def read_labelled(
-    table: Any, reading: Reading, *, needs_text: bool = True, needs_ids: bool = False
+    table: Any,
+    reading: Reading,
+    split: str | None = None,
+    *,
+    needs_text: bool = True,
+    needs_ids: bool = False,
 ) -> Data:
-    """Read a path or DataFrame, and its test table, if any. The test rows decide nothing."""
-    file = reading.file(table)
-    reader = _Reader(reading.with_label_columns(), needs_text, needs_ids)
-    training = reader.training_part(file)
-    with naming(file.name):
-        taxonomy, codes = learn_labels(training.cells, reading.relabelling, reader.reading.multi)
-    train, test = training.labelled_rows(codes, reading.relabelling), None
-    multi = reader.reading.multi
-    scales = reading.relabelling.scales(
-        {name: cells for name, cells in training.cells.items() if name not in multi}
+    """Read a path or DataFrame, and the held-out rows that `split` scores, if it has any.
+
+    The labels, the hierarchy and the language come from the training rows alone.
+    """
+    settled = reading.with_label_columns()
+    parts = PartReader(settled, needs_text, needs_ids).read(table, _HELD_OUT.get(split, ()))
+    training, rules = parts.pop("train"), reading.relabelling
+    with naming(training.name):
+        taxonomy, codes = learn_labels(training.cells, rules, settled.multi)
+    train = _labelled_rows(training, codes, rules)
+    single = {name: cells for name, cells in training.cells.items() if name not in settled.multi}
+    scales = rules.scales(single)
+    taxonomy, held_out = _read_held_out(
+        parts, taxonomy, settled, scales, may_be_hidden=split == EVERY_PART
     )
-    if reading.test is not None:
-        testing = reader.test_part()
-        rules = replace(reading.relabelling, graded=list(scales))
-        taxonomy, codes = match_labels(testing.cells, taxonomy, testing.name, rules)
-        test = testing.labelled_rows(codes, rules)
+
     language = get_language(reading.language) if reading.language else detect_language(train.texts)
-    name = reading.name or clean(file.stem)
+    name = reading.name or clean(reading.file(table).stem)
+    test_name = "dev" if split == "dev" else "test"
     return Data(
         name,
         name,
         language.code,
         taxonomy,
         train,
-        test,
+        test=held_out.pop(test_name, None),
+        dev=held_out.get("dev"),
+        test_name=test_name,
         is_users=True,
         reading=reading,
         scales=scales,
     )
 
 
-@dataclass(frozen=True)
-class _Part:
-    """The training or the test rows, before their cells are understood as labels.
+def _read_held_out(
+    parts: Mapping[str, Part],
+    taxonomy: Taxonomy,
+    reading: Reading,
+    scales: Mapping[str, Scale],
+    *,
+    may_be_hidden: bool,
+) -> tuple[Taxonomy, dict[str, Rows]]:
+    """Return the rows of each held-out part, and the taxonomy with any labels that they add.
 
-    `name` is what messages call them, `rows` has no label codes yet, and `cells` holds the cells
-    of each label column.
+    A part whose labels are hidden is an error, or with `may_be_hidden` left out with a warning.
     """
-
-    name: str
-    rows: Rows
-    cells: dict[str, list[Any]]
-
-    def labelled_rows(self, codes: Ints, rules: Relabelling) -> Rows:
-        """Give the rows their label codes, and leave out those that have no label."""
-        is_unlabelled = (codes == NONE).all(axis=1)
-        name, column = next(iter(self.cells.items()))
-        left_out = set(compress(column, is_unlabelled))
-        is_users_choice = left_out <= rules.changes(name, left_out).keys()
-        return replace(self.rows, codes=codes).labelled(self.name, suggest_map=not is_users_choice)
-
-
-@dataclass(frozen=True)
-class _Reader:
-    """Reads the files of one source. With `needs_ids`, empty or repeated ids are an error."""
-
-    reading: Reading
-    needs_text: bool
-    needs_ids: bool
-
-    def training_part(self, file: TableFile) -> _Part:
-        reading = self.reading
-        is_one_a_task = len(reading.test_labels) == len(reading.labels)
-        if reading.test_labels and (reading.test is None or not is_one_a_task):
-            raise InputError(
-                "--test-labels goes with --test, once for each label column and in their order: "
-                f"{first_few(reading.labels, 20)}"
-            )
-        return self._part(file, "Name the label columns with --labels.")
-
-    def test_part(self) -> _Part:
-        reading = replace(self.reading, group=None)
-        file = reading.file(reading.test)
-        if not reading.test_labels:
-            hint = "If the test labels are in a file of their own, name it with --test-labels."
-            return replace(self, reading=reading)._part(file, hint)
-        label_keys = set(map(key, reading.labels))
-        other_columns = tuple(name for name in file.columns if key(name) not in label_keys)
-        of_texts = replace(self, reading=replace(reading, labels=()), needs_ids=True)
-        part = of_texts._part(replace(file, columns=other_columns))
-        paths = zip(reading.labels, reading.test_labels, strict=True)
-        return replace(part, cells={name: self._joined(part, name, path) for name, path in paths})
-
-    def _joined(self, part: _Part, task: str, path: Any) -> list[Any]:
-        """Return each row's cell in a file of labels. A lower level's holds only some rows."""
-        file = LabelFile(self.reading.file(path, columns=()), self.reading.id, [task])
-        answers = file.answers(task, is_gold=True, is_multi=task in self.reading.multi)
-        answers = replace(answers, ids=answers.ids or answers.aliases)
-        ids = row_ids(answers, part.rows, part.rows.ids)
-        extra_ids = sorted(set(ids) - set(part.rows.ids))
-        if extra_ids:
-            raise InputError(
-                f"{file.name} has {counted(len(extra_ids), 'id')} that {part.name} lacks: "
-                f"{first_few(extra_ids)}. --id names the column of ids."
-            )
-        cell_of = dict(zip(ids, answers.cells, strict=True))
-        return [cell_of.get(identifier) for identifier in part.rows.ids]
-
-    def _part(self, file: TableFile, hint: str = "") -> _Part:
-        """Read a table. `hint` ends the message if it lacks a label column."""
-        try:
-            stream = read_posts(file, self.reading, needs_text=self.needs_text)
-        except MissingColumnError as error:
-            if error.column not in self.reading.labels:
-                raise
-            raise InputError(f"{error} {hint}") from None
-        posts = list(islice(stream, _ROWS_SHOWING_CLASSES))
-        self._require_few_classes(posts)
-        posts += stream
-        if not posts:
-            raise InputError(f"{file.name} has no labelled row")
-        return _Part(file.name, _rows(self._with_usable_ids(file, posts)), self._cells(posts))
-
-    def _cells(self, posts: list[Post]) -> dict[str, list[Any]]:
-        """Return the cells of each label column."""
-        names = enumerate(self.reading.labels)
-        return {name: [post.labels[place] for post in posts] for place, name in names}
-
-    def _require_few_classes(self, posts: list[Post]) -> None:
-        for name, cells in self._cells(posts).items():
-            if name not in self.reading.multi:
-                labels = read_column(name, cells, self.reading.relabelling, BLANK_BELOW)
-                require_few_classes(name, dict.fromkeys(filter(None, labels)))
-
-    def _with_usable_ids(self, file: TableFile, posts: list[Post]) -> list[Post]:
-        """Number the rows if their ids are empty or repeat, unless the ids are needed."""
-        ids = [post.id for post in posts]
-        if self.reading.id or self.needs_ids:
-            require_joinable(file.name, ids)
-        if posts[0].alias is not None:
-            ids = [str(post.alias) for post in posts]
-        fault = id_fault(ids)
-        if fault is None:
-            return posts
-        note(f"{file.name} {fault}; so rows are numbered from 0 instead")
-        return [post._replace(id=str(number), alias=None) for number, post in enumerate(posts)]
+    rules = replace(reading.relabelling, graded=list(scales))
+    trained, held_out = taxonomy, {}
+    for name, part in parts.items():
+        if any(_has_known_label(task, part, rules, scales.get(task.name)) for task in trained):
+            taxonomy, codes = match_labels(part.cells, taxonomy, part.name, rules)
+            held_out[name] = _labelled_rows(part, codes, rules)
+        elif may_be_hidden:
+            warn(f"leaving out {_hidden_labels_message(name, part)}")
+        else:
+            raise InputError(_hidden_labels_message(name, part))
+    return taxonomy, held_out
 
 
-def _rows(posts: list[Post]) -> Rows:
-    """Return the posts' ids, texts and groups, with no label codes yet."""
-    groups = None
-    if posts[0].group is not None:
-        # A row with an empty group cell belongs with no other.
-        names = [f"group {post.group}" if post.group else f"row {post.id}" for post in posts]
-        groups = np.array(names, dtype=object)
-    return Rows(
-        ids=[post.alias or post.id for post in posts],
-        texts=[post.text for post in posts],
-        codes=np.full((len(posts), 0), NONE),
-        groups=groups,
-        aliases={post.id: post.alias for post in posts if post.alias},
+def _has_known_label(task: Task, part: Part, rules: Relabelling, scale: Scale | None) -> bool:
+    """Tell whether any of these held-out rows has a label that the task has in training."""
+    cells = list(set(part.cells[task.listed_in or task.name]))
+    if task.listed_in is not None:
+        return YES in read_listed(task, cells, rules)
+    if scale is not None and _is_placeholder(cells, scale):
+        return False
+    return not set(task.labels).isdisjoint(read_for(task, cells, rules, is_top=True))
+
+
+def _is_placeholder(cells: Sequence[Any], scale: Scale) -> bool:
+    """Notice -1 or the like in every row, which --cut would turn into a 0 like any other."""
+    numbers = set(numbers_among(cells).values())
+    return len(numbers) == 1 and numbers.pop() < 0 <= scale.lowest
+
+
+def _hidden_labels_message(name: str, part: Part) -> str:
+    first_column = next(iter(part.cells.values()))
+    found = first_few([repr(cell or "") for cell in dict.fromkeys(first_column)], 3)
+    return (
+        f"{part.name}: no {PARTS[name]} label occurs in training (found {found}), so they are "
+        "probably hidden. Label these rows with `offlang train` and `offlang predict`, or score "
+        "others with --split. If they are other names for the training labels, give --map OLD=NEW."
     )
+
+
+def _labelled_rows(part: Part, codes: Ints, rules: Relabelling) -> Rows:
+    """Give a part's rows their label codes, and leave out those that have no label."""
+    is_unlabelled = (codes == NONE).all(axis=1)
+    name, first_column = next(iter(part.cells.items()))
+    cells_left_out = set(compress(first_column, is_unlabelled))
+    were_mapped = cells_left_out <= rules.changes(name, cells_left_out).keys()
+    return replace(part.rows, codes=codes).labelled(part.name, suggest_map=not were_mapped)

@@ -1,6 +1,7 @@
 """Picking the id, text and label columns out of a user's table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..._base.errors import InputError, counted, first_few
@@ -10,6 +11,7 @@ from ..._base.spelling import clean, key
 from ..reading import Reading
 from .grid import Grid, NumberedRow, counting
 from .ids import id_fault, likely_id_column, note_if_rounded
+from .split_column import part_named, watch_for_splits
 from .table_file import TableFile
 from .typed_tables import leaf_paths
 from .workbook import UnsavedFormula
@@ -30,7 +32,7 @@ class Post(NamedTuple):
     """One row. Without an id column, its id is its position from 0.
 
     A label is a tuple if its cell lists several. `alias` is the row's cell in a column such as
-    post_id, if the table has one and no id column.
+    post_id, if the table has one and no id column. `part` is what a split column says of it.
     """
 
     id: str
@@ -38,6 +40,7 @@ class Post(NamedTuple):
     labels: list[Any]
     group: str | None
     alias: str | None = None
+    part: str | None = None
 
 
 class _Places(NamedTuple):
@@ -49,13 +52,23 @@ class _Places(NamedTuple):
     id: int | None
     text: int | None
     group: int | None
+    split: int | None
     labels: dict[int, bool]
     alias: int | None = None
 
 
-def read_posts(file: TableFile, reading: Reading, *, needs_text: bool = True) -> Iterator[Post]:
-    """Check the header now, and return the rows lazily."""
-    named = [name for name in (reading.text, reading.id, *reading.labels, reading.group) if name]
+def read_posts(
+    file: TableFile, reading: Reading, *, needs_text: bool = True, watches_for_splits: bool = False
+) -> Iterator[Post]:
+    """Check the header now, and return the rows lazily.
+
+    With `watches_for_splits`, a column that looks like a split gets a warning at the end.
+    """
+    if file.lines:
+        # --id may still name a column in the files of labels or predictions.
+        reading = replace(reading, text=None, id=None)
+    columns = (reading.text, reading.id, *reading.labels, reading.group, reading.split_column)
+    named = [name for name in columns if name]
     grid = file.read(counting([*named, *TEXT_NAMES, "id"]), named, may_be_lines=not named)
     places = _find_places(file, grid, reading, needs_text=needs_text)
     candidate = likely_id_column(grid.header) if places.id is None else None
@@ -66,6 +79,8 @@ def read_posts(file: TableFile, reading: Reading, *, needs_text: bool = True) ->
             if needs_text:
                 name = grid.header[candidate]
                 note(f"{file.name}: taking the ids from {name}; --id names another column")
+    if watches_for_splits:
+        grid = watch_for_splits(file.name, grid, used=[places.text, *places.labels])
     return _posts(file, grid, places, needs_text=needs_text)
 
 
@@ -79,13 +94,14 @@ def _find_places(file: TableFile, grid: Grid, reading: Reading, *, needs_text: b
     if text_name is None and needs_text:
         message = f"{file.name}: name the column of texts with --text. {_header_help(grid)}"
         if len(grid.header) == 1 and grid.place == "line":
-            message += " If each line is a post, `predict` has --lines."
+            message += " If each line is a post, give --lines."
         raise MissingColumnError(message, "text")
     id_name = reading.id or next((cell for cell in grid.header if key(cell) == "id"), None)
     return _Places(
         id=place_of(id_name),
         text=place_of(text_name),
         group=place_of(reading.group),
+        split=place_of(reading.split_column),
         labels={find_column(file, grid, name): name in reading.multi for name in reading.labels},
     )
 
@@ -178,7 +194,7 @@ def _header_help(grid: Grid) -> str:
 
 def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) -> Iterator[Post]:
     """Yield a post for each row, and at the end say how many had an empty text."""
-    used = (places.id, places.text if needs_text else None, places.group)
+    used = (places.id, places.text if needs_text else None, places.group, places.split)
     must_be_strings = [place for place in used if place is not None]
     empty_texts = 0
     has_warned_of_rounding = False
@@ -197,6 +213,7 @@ def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) ->
             labels,
             None if places.group is None else clean(cells[places.group]),
             None if places.alias is None else clean(str(cells[places.alias])),
+            None if places.split is None else _part(file, grid, number, cells, places.split),
         )
         identifier = post.alias or post.id
         if "+" in identifier and not has_warned_of_rounding:
@@ -206,6 +223,11 @@ def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) ->
         yield post
     if empty_texts and needs_text:
         note(f"{file.name}: kept {counted(empty_texts, 'row')} with an empty text")
+
+
+def _part(file: TableFile, grid: Grid, number: int, cells: list[Any], place: int) -> str:
+    """Return the part that the split column, at `place`, names in row `number`."""
+    return part_named(cells[place], f"{file.name}, {grid.place} {number}: {grid.header[place]!r}")
 
 
 def _without_repeated_headers(file: TableFile, grid: Grid) -> Iterator[NumberedRow]:

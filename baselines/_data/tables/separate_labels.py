@@ -1,0 +1,79 @@
+"""Labels in a file of their own, as --train-labels, --dev-labels and --test-labels name it."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..._base.errors import InputError, counted, first_few
+from ..._base.spelling import clean
+from ..reading import Reading
+from ..records import Rows
+from .joining import row_ids
+from .label_files import LabelFile
+from .table_file import TableFile
+
+
+def joined_cells(table: Any, task: str, rows: Rows, texts_name: str, reading: Reading) -> list[Any]:
+    """Return each row's cell in one task's file of labels, or None if the file has none for it.
+
+    The file holds ids and labels, or labels alone in the order of the rows. `texts_name` is what
+    messages call the file that the rows came from.
+    """
+    file = reading.file(table, columns=())
+    try:
+        return _cells_of_table(file, task, rows, texts_name, reading)
+    except InputError:
+        # As a table, a file loses its blank lines, and a label's comma starts a second column.
+        lines = _one_label_a_line(file, len(rows))
+        is_first_level = task == reading.labels[0]
+        # At the first level, a blank last line is far more likely the end of a file that is short.
+        if lines is None or (is_first_level and not lines[-1]):
+            raise
+        return lines
+
+
+def _cells_of_table(
+    file: TableFile, task: str, rows: Rows, texts_name: str, reading: Reading
+) -> list[Any]:
+    label_file = LabelFile(file, reading.id, [task])
+    answers = label_file.answers(task, is_gold=True, is_multi=task in reading.multi)
+    answers = replace(answers, ids=answers.ids or answers.aliases)
+    if answers.ids is None and len(answers.cells) != len(rows):
+        raise InputError(
+            f"{file.name} has {counted(len(answers.cells), 'label')}, but {texts_name} has "
+            f"{counted(len(rows), 'text')}. Labels alone need a line for each text, in the same "
+            "order; otherwise give two columns, id and label."
+        )
+    ids = row_ids(answers, rows, rows.ids)
+    extra_ids = sorted(set(ids) - set(rows.ids))
+    if extra_ids:
+        raise InputError(
+            f"{file.name} has {counted(len(extra_ids), 'id')} that {texts_name} lacks: "
+            f"{first_few(extra_ids)}. --id names the column of ids, and without one the texts "
+            "are numbered from 0."
+        )
+    cell_of = dict(zip(ids, answers.cells, strict=True))
+    return [cell_of.get(identifier) for identifier in rows.ids]
+
+
+def _one_label_a_line(file: TableFile, n_rows: int) -> list[str] | None:
+    """Return each line as one cell, if this is a text file with a line for each row and no ids."""
+    is_text = file.suffix in (".csv", ".tsv") or not file.is_named_as_table
+    # Standard input and pipes cannot be read a second time.
+    if not (is_text and Path(file.path).is_file()):
+        return None
+    lines = [line.rstrip("\n") for line in file.text_lines()]
+    if len(lines) != n_rows:
+        return None
+    filled = [line for line in lines if line.strip()]
+    first_fields = [re.split("[,;\t]", line)[0] for line in filled]
+    is_table = all(field != line for field, line in zip(first_fields, filled, strict=True))
+    if is_table and _look_like_ids(first_fields):
+        return None
+    return [clean(line.strip(' ",;\t')) for line in lines]
+
+
+def _look_like_ids(cells: list[str]) -> bool:
+    """Tell ids, even with a few repeats by mistake, from labels, of which each comes often."""
+    return len(set(cells)) > len(cells) / 2
