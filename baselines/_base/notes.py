@@ -1,11 +1,46 @@
-"""Notes for the user. The command line prints them; in Python they are log records."""
+"""Notes for the user. The command line prints them; in Python they are log records.
+
+A run also keeps those that bear on its scores, and puts them under its tables.
+"""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 LOGGER = logging.getLogger("baselines")
 note = LOGGER.info
 
+_kept: ContextVar[list[str] | None] = ContextVar("kept", default=None)
 
-def warn(message: str) -> None:
-    """Note something that may make a result wrong. Python shows it even with no logging set up."""
+
+def warn(message: str, *, under_table: bool = True) -> None:
+    """Note something that may make a result wrong. Python shows it even with no logging set up.
+
+    Give `under_table=False` if a reader of a run's table has no need of it.
+    """
     LOGGER.warning("warning: %s", message)
+    if under_table:
+        _keep(message)
+
+
+def note_under_table(message: str) -> None:
+    """Note something that is no fault, but that a reader of a run's table needs to know."""
+    note(message)
+    _keep(message)
+
+
+@contextmanager
+def keeping_warnings(messages: list[str]) -> Iterator[None]:
+    """Add to a list what this block says about the scores, whatever the logger's level is."""
+    token = _kept.set(messages)
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+
+
+def _keep(message: str) -> None:
+    messages = _kept.get()
+    if messages is not None:
+        messages.append(message)
