@@ -16,8 +16,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._base.arrays import Floats
 from ._base.errors import InputError, first_few
+from ._base.writing import require_writable
 from ._data import Data, Rows
 from ._data.datasets.fetch import Store
+from ._data.inputs import input_paths
 from ._data.loader import Loader
 from ._data.reading import Reading
 from ._estimator_base import TextEstimator, as_texts
@@ -210,6 +212,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which holds no code and needs no data folder."""
         check_is_fitted(self)
+        word_lists = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms)
+        require_writable(Path(path), input_paths(Loader(reading=word_lists)))
         model_file.save(self._model, Path(path))
 
     def _adopt(self, model: Model) -> Self:
