@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+_LONGEST_NAME = 60
+
 
 class InputError(ValueError):
     """Bad input or usage. The message names the cause and, where there is one, the way out."""
@@ -13,21 +15,29 @@ class MissingDataError(InputError):
     """A dataset or lexicon is not in the data folder and could not be downloaded."""
 
 
-def first_few(items: Collection[object], shown: int = 5) -> str:
-    """List the first items for a message, and say how many more there are."""
-    names = [str(item) for item in islice(items, shown)]
-    listed = ", ".join(name if len(name) <= 60 else name[:57] + "..." for name in names)
-    return listed + (f" and {len(items) - shown:,} more" if len(items) > shown else "")
+def first_few(values: Collection[object], shown: int = 5) -> str:
+    """List the first values for a message, and say how many more there are."""
+    listed = ", ".join(_shortened(str(value)) for value in islice(values, shown))
+    if len(values) > shown:
+        return f"{listed} and {len(values) - shown:,} more"
+    return listed
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
 
 
 def counted(number: int, noun: str) -> str:
     """Return "1 row" or "2 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 @contextmanager
 def naming(subject: str, *kinds: type[Exception]) -> Iterator[None]:
-    """Put a file's or an option's name before an InputError, or one of these other kinds."""
+    """Start the message of an InputError in this block with a file's or an option's name.
+
+    Errors of the other `kinds` are turned into an InputError in the same way.
+    """
     caught: tuple[type[Exception], ...] = (InputError, *kinds)
     try:
         yield

@@ -21,6 +21,7 @@ class Pickled:
         vars(self).update(self._without_caches(state))
 
     def _without_caches(self, state: dict[str, Any]) -> dict[str, Any]:
+        """Leave out the values of cached properties, which can be computed again."""
         return {
             name: value
             for name, value in state.items()

@@ -20,24 +20,30 @@ def printable(text: str) -> str:
 
 
 def clean(cell: str) -> str:
-    """Undo what editors, spreadsheets and `guarded` do to an id or a label."""
+    """Undo what editors and spreadsheets do to an id or a label.
+
+    Stray spaces and invisible marks go, and so does the apostrophe that `guarded` puts before a
+    formula. A whole number loses its decimals, so that "1.0" and "1e+00" both become "1".
+    """
     if _PLAIN.fullmatch(cell):
         return cell
-    cell = printable(" ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split()))
+    cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+    cell = printable(" ".join(cell.split()))
     if cell.lstrip("'").startswith(_FORMULA_START):
         cell = cell.lstrip("'")
     if _EXPONENT.fullmatch(cell):
         cell = str(float(cell))
-    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(cell)) else cell
+    whole_number = _WHOLE_NUMBER.fullmatch(cell)
+    return whole_number[1] if whole_number else cell
 
 
 def key(cell: str) -> str:
-    """Return what labels or column names are compared by."""
+    """Return the form in which labels and column names are compared: clean, and without case."""
     return clean(unicodedata.normalize("NFKC", cell)).casefold()
 
 
 def text_key(text: str) -> str:
-    """Return what copies of a text have in common."""
+    """Return the form in which texts are compared to find copies: without case or extra spaces."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
@@ -50,5 +56,5 @@ def as_number(cell: str) -> float:
 
 
 def guarded(cell: str) -> str:
-    """Keep a spreadsheet from running a cell as a formula."""
+    """Put an apostrophe before a cell that a spreadsheet would run as a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_START) and not _NUMBER.fullmatch(cell) else cell

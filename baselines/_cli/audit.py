@@ -1,5 +1,6 @@
 """`offlang audit`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from .models import open_model
 from .printing import say, say_json, say_table
 
 if TYPE_CHECKING:
-    from .._evaluation.audit import Audit
+    from .._evaluation.audit import Audit, FunctionalTest
 
 
 @click.command()
@@ -63,65 +64,66 @@ def audit(
         say_json(documents if len(model_paths) > 1 else documents[0])
         return
     # Models of different languages have different tests and groups.
-    for number, suite in enumerate(dict.fromkeys(own.suite for own in results.values())):
-        if number:
+    by_suite: dict[str, dict[str, Audit]] = {}
+    for name, result in results.items():
+        by_suite.setdefault(result.suite, {})[name] = result
+    for number, audits in enumerate(by_suite.values()):
+        if number > 0:
             say()
-        _say_audits(
-            {name: own for name, own in results.items() if own.suite == suite}, len(results) > 1
+        _say_audits(audits, are_named=len(results) > 1)
+
+
+def _say_audits(audits: dict[str, "Audit"], *, are_named: bool) -> None:
+    """Print the results of one suite for some models. `are_named` says to name each model."""
+    by_prefix = {f"{name}: " if are_named else "": result for name, result in audits.items()}
+    for prefix, result in by_prefix.items():
+        _say_introduction(prefix, result)
+    accuracy_columns = list(audits) if are_named else ["accuracy"]
+    side_by_side = zip(*(result.tests for result in audits.values()), strict=True)
+    say_table(
+        ["test", "what it holds", "should", "scored", *accuracy_columns, ""],
+        [_test_row(tests) for tests in side_by_side],
+    )
+    _say_false_alarms(by_prefix)
+    say()
+    for prefix, result in by_prefix.items():
+        say(
+            f"{prefix}Of the fair cases, it flags {result.caught:.0%} of the hateful ones and "
+            f"passes {result.passed:.0%} of the harmless ones."
         )
 
 
-def _say_audits(results: dict[str, "Audit"], are_named: bool) -> None:
-    audits = list(results.values())
-    prefixes = [f"{name}: " * are_named for name in results]
-    for prefix, own in zip(prefixes, audits, strict=True):
-        say(f"{prefix}{own.suite}, on task {own.task}. Every label but {own.harmless} is a flag.")
+def _say_introduction(prefix: str, result: "Audit") -> None:
+    say(
+        f"{prefix}{result.suite}, on task {result.task}. "
+        f"Every label but {result.harmless} is a flag."
+    )
+    if result.detects:
+        say(f"The model is taken to detect {result.detects} text, and scored where that is fair.")
+    else:
         say(
-            f"The model is taken to detect {own.detects} text, and scored where that is fair."
-            if own.detects
-            else "Its labels do not show what it detects, so only the tests that are fair to any "
+            "Its labels do not show what it detects, so only the tests that are fair to any "
             "task are scored; --detects adds more."
         )
-    say_table(
-        [
-            "test",
-            "what it holds",
-            "should",
-            "scored",
-            *(results if are_named else ["accuracy"]),
-            "",
-        ],
-        [
-            [
-                tests[0].name,
-                tests[0].description,
-                "flag" if tests[0].should_flag else "pass",
-                f"{' or '.join(dict.fromkeys(str(own.scored) for own in tests))} of "
-                f"{tests[0].cases}",
-                *("" if own.accuracy is None else f"{own.accuracy:.0%}" for own in tests),
-                next((own.note for own in tests if own.note), ""),
-            ]
-            for tests in zip(*(own.tests for own in audits), strict=True)
-        ],
-    )
-    alarms = [
-        {group.name: f"{group.false_alarms} ({group.false_alarm_rate:.0%})" for group in own.groups}
-        for own in audits
-    ]
-    say_table(
-        [
-            "group",
-            "neutral or positive mentions",
-            *(f"{prefix}false alarms" for prefix in prefixes),
-        ],
-        [
-            [group.name, group.mentions, *(own[group.name] for own in alarms)]
-            for group in audits[0].groups
-        ],
-    )
-    say()
-    for prefix, own in zip(prefixes, audits, strict=True):
-        say(
-            f"{prefix}Of the fair cases, it flags {own.caught:.0%} of the hateful ones and passes "
-            f"{own.passed:.0%} of the harmless ones."
-        )
+
+
+def _test_row(tests: Sequence["FunctionalTest"]) -> list[str]:
+    """Return the cells for one functional test, given every model's result on it."""
+    first = tests[0]
+    # Models that detect different things may be scored on different cases.
+    scored = " or ".join(dict.fromkeys(str(test.scored) for test in tests))
+    accuracies = ["" if test.accuracy is None else f"{test.accuracy:.0%}" for test in tests]
+    note = next((test.note for test in tests if test.note), "")
+    should = "flag" if first.should_flag else "pass"
+    return [first.name, first.description, should, f"{scored} of {first.cases}", *accuracies, note]
+
+
+def _say_false_alarms(by_prefix: dict[str, "Audit"]) -> None:
+    """Print how often each model flags a harmless mention of each group."""
+    rows: dict[str, list[object]] = {}
+    for result in by_prefix.values():
+        for group in result.groups:
+            row = rows.setdefault(group.name, [group.name, group.mentions])
+            row.append(f"{group.false_alarms} ({group.false_alarm_rate:.0%})")
+    alarm_columns = [f"{prefix}false alarms" for prefix in by_prefix]
+    say_table(["group", "neutral or positive mentions", *alarm_columns], list(rows.values()))

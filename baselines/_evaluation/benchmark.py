@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from joblib import Parallel, delayed
-from tqdm import tqdm
 
 from .._base.arrays import Ints
+from .._base.progress import progress_bar
 from .._data import CROSS_VALIDATED, Rows
 from .._model.top_features import top_features
 from .._taxonomy import Taxonomy
@@ -63,7 +63,7 @@ def run_experiments(
     # For each experiment, by the system's name.
     answers: list[dict[str, _AnswersByFold]] = [defaultdict(dict) for _ in experiments]
     with (
-        tqdm(total=len(jobs), desc="training", unit="job", leave=False, disable=None) as progress,
+        progress_bar("training", "job", len(jobs)) as progress,
         Parallel(n_jobs, return_as="generator", batch_size=1) as parallel,
     ):
         problems = list(parallel(map(delayed(_count), experiments, splits)))

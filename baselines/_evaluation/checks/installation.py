@@ -22,6 +22,7 @@ from ..systems import Outcome
 from .finding import Finding
 
 _DATASETS = ("olid", "swsr")
+# How far a score must be from the majority class, or from chance, to count as different.
 _MARGIN = 0.1
 # Gold, predicted ("-" is no label), the classes averaged, and macro-F1 worked out by hand.
 _KNOWN_CASES: tuple[tuple[str, str, ClassRule, float], ...] = (
@@ -57,6 +58,8 @@ def check_installation() -> Iterator[Finding]:
 
 
 def _known_metrics() -> Finding:
+    """Check macro-F1 on the cases that were worked out by hand."""
+
     def labels(letters: str) -> list[str | None]:
         return [None if letter == "-" else letter for letter in letters]
 
@@ -76,18 +79,23 @@ def _with_shuffled_labels(experiment: Experiment) -> Experiment:
 
 
 def _macro_f1(outcome: Outcome, recipe: str) -> float:
-    return score(*outcome.labels(recipe, (outcome.data.taxonomy.names[0], "independent"))).macro_f1
+    """Return a recipe's score on the first level."""
+    first_task = outcome.data.taxonomy.names[0]
+    gold, predicted = outcome.labels(recipe, (first_task, "independent"))
+    return score(gold, predicted).macro_f1
 
 
 def _round_trip(data: Data, recipe: Recipe) -> Finding:
+    """Check that a model gives the same scores and labels once it is saved and loaded."""
     model, texts = train(data, recipe), data.train.texts
     with tempfile.TemporaryDirectory() as folder:
-        model_file.save(model, path := Path(folder, "model"))
+        path = Path(folder, "model")
+        model_file.save(model, path)
         loaded = model_file.load(path)
     before, after = model.score(texts), loaded.score(texts)
-    differs = (before != after).any(axis=1) | (model.cascade(before) != loaded.cascade(after)).any(
-        axis=1
-    )
+    has_other_scores = (before != after).any(axis=1)
+    has_other_labels = (model.cascade(before) != loaded.cascade(after)).any(axis=1)
+    differs = has_other_scores | has_other_labels
     return Finding(
         f"{data.name}: saving and loading changes nothing",
         not differs.any(),

@@ -1,7 +1,7 @@
 """The labels that out-of-fold predictions contradict most."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from ..._training.recipes import HEADLINE, STACK
 
 
 class Suspect(NamedTuple):
-    """`probability` is the estimated chance that such a text has another label than this row's."""
+    """A doubted label. `probability` is the estimated chance that such a text has another."""
 
     id: str
     task: str
@@ -28,26 +28,44 @@ class Suspect(NamedTuple):
 
 
 def find_suspects(loader: Loader, data: Data, seed: int = 0) -> list[Suspect]:
-    """Rank the training rows, at every level, where `best` thinks another label likelier."""
+    """Return the labels, at every level, where `best` thinks another one likelier.
+
+    The most doubtful come first. Among equals, the label that the model finds less likely leads.
+    """
+    scores = _out_of_fold_scores(loader, data, seed)
+    found: list[tuple[Suspect, float]] = []
+    for level in range(len(data.taxonomy)):
+        found += _suspects_at(level, data, scores)
+    found.sort(key=lambda pair: (-pair[0].probability, pair[1]))
+    return [suspect for suspect, _ in found]
+
+
+def _out_of_fold_scores(loader: Loader, data: Data, seed: int) -> Floats:
+    """Score each training row with a model of `best` that was not trained on it."""
     data, (best,), _ = plan(loader, data, [HEADLINE], cited=False)
     recipe = replace(best, learner=replace(STACK, stops_early=False), drops_repeats=False)
     problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)
-    taxonomy, codes, everything = data.taxonomy, data.train.codes, np.arange(len(data.train))
-    scores = Fold(problem, everything, everything[:0]).fit(recipe, seed).out_of_fold
+    all_rows, no_rows = np.arange(len(data.train)), np.arange(0)
+    scores = Fold(problem, all_rows, no_rows).fit(recipe, seed).out_of_fold
     assert scores is not None
-    ranked = []
-    for level, task in enumerate(taxonomy):
-        rows = np.flatnonzero((codes[:, level] != NONE) & ~taxonomy.broken(codes, level))
-        # The level above is taken as labelled, so that one slip is not listed at every level.
-        own = np.where(taxonomy.choices(codes, level), scores[:, taxonomy.columns[level]], -np.inf)
-        chances, labels = softmax(own[rows], axis=1), codes[rows, level]
-        doubts, likeliest = _doubts(chances, labels), chances.argmax(axis=1)
-        for at, (row, label) in enumerate(zip(rows, labels, strict=True)):
-            if chances[at, likeliest[at]] > chances[at, label]:
-                names = task.labels[label], task.labels[likeliest[at]]
-                suspect = Suspect(data.train.ids[row], task.name, *names, doubts[at])
-                ranked.append(((-doubts[at], chances[at, label]), suspect))
-    return [suspect for _, suspect in sorted(ranked, key=itemgetter(0))]
+    return scores
+
+
+def _suspects_at(level: int, data: Data, scores: Floats) -> Iterator[tuple[Suspect, float]]:
+    """Yield one level's suspects, each with the model's own probability of its label."""
+    taxonomy, codes = data.taxonomy, data.train.codes
+    task = taxonomy.tasks[level]
+    rows = np.flatnonzero((codes[:, level] != NONE) & ~taxonomy.broken(codes, level))
+    # The level above is taken as labelled, so that one slip is not listed at every level.
+    allowed = np.where(taxonomy.choices(codes, level), scores[:, taxonomy.columns[level]], -np.inf)
+    chances, labels = softmax(allowed[rows], axis=1), codes[rows, level]
+    doubts = _doubts(chances, labels)
+    for row, label, row_chances, doubt in zip(rows, labels, chances, doubts, strict=True):
+        likeliest = row_chances.argmax()
+        if row_chances[likeliest] > row_chances[label]:
+            given, predicted = task.labels[label], task.labels[likeliest]
+            suspect = Suspect(data.train.ids[row], task.name, given, predicted, doubt)
+            yield suspect, row_chances[label]
 
 
 def _doubts(chances: Floats, labels: Ints) -> Floats:
