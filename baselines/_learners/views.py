@@ -8,6 +8,7 @@ from scipy.sparse import csr_matrix
 
 from .._base.arrays import Floats, Ints, Mask, Sparse
 from .._features.tfidf import document_frequency
+from .scalings import Scaling, Side
 from .solvers import Solution, Solver
 
 # The combiner weighs these scores afresh, so a rough optimum serves as well as an exact one.
@@ -18,20 +19,19 @@ _TOLERANCE = 1.0
 class View:
     """A class-balanced SVM, and how it scales the features.
 
-    Each feature is multiplied by its naive Bayes log-count ratio to the power `nb_power`, so 0
-    leaves the features as they are. `fallback` is the fixed weight that this SVM's score gets when
-    there are too few rows to learn one.
+    With no `scaling`, it reads the features as they are. `fallback` is the fixed weight that this
+    SVM's score gets when there are too few rows to learn one.
     """
 
     C: float
-    nb_power: float = 0.0
+    scaling: Scaling | None = None
     fallback: float = 0.0
 
     def describe(self) -> str:
         """Describe the view in a phrase."""
-        if self.nb_power == 0:
+        if self.scaling is None:
             return f"C = {self.C:g}"
-        return f"C = {self.C:g} on features scaled by naive Bayes ratios"
+        return f"C = {self.C:g} on features scaled by {self.scaling}"
 
 
 class Job(NamedTuple):
@@ -48,6 +48,12 @@ class _Selection(NamedTuple):
     row_set: int
     features: Sparse
     frequency: Ints
+
+    def sides(self, positive: Mask) -> tuple[Side, Side]:
+        """Count the rows and features inside the mask, and those outside it."""
+        inside = Side(int(positive.sum()), document_frequency(self.features[positive]))
+        outside = Side(len(positive) - inside.n_rows, self.frequency - inside.frequency)
+        return inside, outside
 
 
 class ViewFitter:
@@ -75,7 +81,10 @@ class ViewFitter:
         """Return views by features, as weights for the unscaled features, and their intercepts."""
         selection = self._select(job.row_set)
         positive = self._codes[self._row_sets[job.row_set], job.level] == job.label
-        solutions = [self._fit_view(view, selection, positive) for view in self._views]
+        sides = selection.sides(positive)
+        solutions = [
+            self._fit_view(view, selection.features, positive, sides) for view in self._views
+        ]
         slopes, intercepts = zip(*solutions, strict=True)
         return np.array(slopes), np.array(intercepts)
 
@@ -89,22 +98,16 @@ class ViewFitter:
             self._selection = _Selection(row_set, features, document_frequency(features))
         return self._selection
 
-    def _fit_view(self, view: View, selection: _Selection, positive: Mask) -> Solution:
+    def _fit_view(
+        self, view: View, features: Sparse, positive: Mask, sides: tuple[Side, Side]
+    ) -> Solution:
         """Fit one SVM, and fold any scaling of the features into its weights."""
-        features = selection.features
         solver = Solver("svm", view.C, tol=_TOLERANCE)
-        if view.nb_power == 0 or features.nnz == 0:
+        has_both_sides = positive.any() and not positive.all()
+        if view.scaling is None or features.nnz == 0 or not has_both_sides:
             return solver.separate(features, positive, self._seed)
-        ratios = _log_count_ratio(document_frequency(features[positive]), selection.frequency)
-        scales = ratios**view.nb_power
-        values = features.data * scales.take(features.indices)
+        factors = view.scaling.factors(*sides)
+        values = features.data * factors.take(features.indices)
         scaled = csr_matrix((values, features.indices, features.indptr), shape=features.shape)
         slope, intercept = solver.separate(scaled, positive, self._seed)
-        return slope * scales, intercept
-
-
-def _log_count_ratio(in_positives: Ints, in_all: Ints) -> Floats:
-    """Return |log(p / q)|: each feature's smoothed share inside the class, over that outside it."""
-    inside = 1 + in_positives
-    outside = 1 + in_all - in_positives
-    return np.asarray(np.abs(np.log(inside / inside.sum() / (outside / outside.sum()))))
+        return slope * factors, intercept

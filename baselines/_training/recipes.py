@@ -7,6 +7,7 @@ from .._features.blocks import BlockPlan
 from .._features.counting import Cues, Ngrams, Terms
 from .._learners.learner import Learner
 from .._learners.plain import Majority, OneVsRest
+from .._learners.scalings import NaiveBayes
 from .._learners.solvers import Solver
 from .._learners.stack import Stack
 from .._learners.views import View
@@ -43,7 +44,11 @@ _SVM = Solver("svm", C=0.15)
 _PLAIN_LEARNERS = {"lr": OneVsRest(Solver("lr", C=2.0), start=_SVM), "svm": OneVsRest(_SVM)}
 _DEFAULT_SVM = OneVsRest(Solver("svm", C=1.0, balanced=False, tol=1e-4))
 STACK = Stack(
-    views=(View(C=0.05), View(C=0.5, fallback=1.0), View(C=0.1, nb_power=0.5, fallback=0.5))
+    views=(
+        View(C=0.05),
+        View(C=0.5, fallback=1.0),
+        View(C=0.1, scaling=NaiveBayes(0.5), fallback=0.5),
+    )
 )
 
 _WORDS = BlockPlan(Ngrams("word", 1, 2))
