@@ -14,7 +14,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from ._base.errors import InputError, first_few
-from ._base.notes import warn
+from ._base.notes import keeping_warnings, warn
 from ._base.spelling import clean
 from ._base.writing import is_input, require_writable
 from ._data import CROSS_VALIDATED
@@ -31,7 +31,7 @@ from ._evaluation.systems import Outcome, System
 from ._report.folder import FIXED_FILES, RESULTS_CSV, require_replaceable
 from ._report.result_files import folds_path, prediction_path, result_records
 from ._report.write import write_results
-from ._training.experiment import Experiment, plan
+from ._training.experiment import Experiment, by_row_name, plan
 from ._training.recipes import recipes as known_recipes
 
 
@@ -39,11 +39,15 @@ from ._training.recipes import recipes as known_recipes
 class Run:
     """A run whose inputs are all read and checked, and which has not trained yet.
 
-    `added` holds the systems of `--add` for each experiment, and `inputs` the files that it reads.
+    For each experiment, `added` holds the systems of `--add`, and `warnings` what was said about
+    its scores while it was read. `asked_order` has the recipes as the user named them, and
+    `inputs` the files that the run reads.
     """
 
     experiments: list[Experiment]
     added: list[list[System]]
+    warnings: list[list[str]]
+    asked_order: tuple[str, ...]
     split: str | None
     inputs: list[str]
     started: float = field(default_factory=time.perf_counter)
@@ -59,12 +63,18 @@ class Run:
     ) -> "Run":
         """Read the sources, and the predictions that `add` names by a row's name and patterns."""
         sources = _in_table_order(sources) if sources else _datasets_with(split)
-        experiments = [plan(loader, loader.load(source, split), recipes) for source in sources]
+        asked = {} if recipes is None else by_row_name(recipes)
+        experiments = []
+        warnings: list[list[str]] = [[] for _ in sources]
+        for source, messages in zip(sources, warnings, strict=True):
+            with keeping_warnings(messages):
+                experiments.append(plan(loader, loader.load(source, split), asked))
         _require_distinct_names(experiments)
         _require_unused_names(add, experiments[0])
         golds = [Gold.of(loader, experiment.data, split) for experiment in experiments]
-        added, added_files = _read_added_systems(golds, add)
-        return cls(experiments, added, split, input_paths(loader, *sources, *added_files))
+        added, added_files = _read_added_systems(golds, add, warnings)
+        inputs = input_paths(loader, *sources, *added_files)
+        return cls(experiments, added, warnings, tuple(asked), split, inputs)
 
     def require_writable(self, out: Path, reference: str | None = None) -> None:
         """Find out now, and not after the wait, that the results could not go to this folder.
@@ -92,9 +102,16 @@ class Run:
 
     def train(self, seeds: Sequence[int], n_jobs: int) -> list[Board]:
         """Train the recipes, and return each source's scores for them and the added systems."""
-        outcomes = run_experiments(self.experiments, self.split, seeds=seeds, n_jobs=n_jobs)
+        about_training: list[str] = []
+        with keeping_warnings(about_training):
+            outcomes = run_experiments(self.experiments, self.split, seeds=seeds, n_jobs=n_jobs)
         with_added = map(_with_systems, outcomes, self.added)
-        return list(Parallel(n_jobs)(delayed(make_board)(outcome) for outcome in with_added))
+        scored = Parallel(n_jobs)(delayed(make_board)(outcome) for outcome in with_added)
+        boards = []
+        for board, messages in zip(scored, self.warnings, strict=True):
+            warnings = _without_folders([*messages, *about_training], self.inputs)
+            boards.append(replace(board, asked_order=self.asked_order, warnings=warnings))
+        return boards
 
     def write(self, boards: Sequence[Board], out: Path) -> None:
         """Write the tables, the report and the predictions to a folder."""
@@ -135,13 +152,21 @@ def _require_unused_names(names: Iterable[str], experiment: Experiment) -> None:
 
 
 def _read_added_systems(
-    golds: Sequence[Gold], add: Mapping[str, Sequence[str]]
+    golds: Sequence[Gold], add: Mapping[str, Sequence[str]], warnings: Sequence[list[str]]
 ) -> tuple[list[list[System]], list[str]]:
-    """Return the added systems of each source, and the paths of all their files."""
+    """Return the added systems of each source, and the paths of all their files.
+
+    What is said about them is added to each source's list of `warnings`.
+    """
     added: list[list[System]] = [[] for _ in golds]
     all_paths: list[str] = []
     for name, patterns in add.items():
-        found = [read_added(gold, name, patterns) for gold in golds]
+        found = []
+        for gold, messages in zip(golds, warnings, strict=True):
+            about_system: list[str] = []
+            with keeping_warnings(about_system):
+                found.append(read_added(gold, name, patterns))
+            messages += [_naming_the_row(name, message) for message in about_system]
         if not any(paths for _, paths in found):
             raise InputError(_nothing_matches(name, patterns, golds))
         for systems, (system, paths) in zip(added, found, strict=True):
@@ -152,6 +177,23 @@ def _read_added_systems(
         if systems:
             gold.note_folds()
     return added, all_paths
+
+
+def _naming_the_row(name: str, message: str) -> str:
+    """Say which row a warning is about, since a table does not show the names of files."""
+    return message if message.startswith((f"{name} ", f"{name}:")) else f"{name}: {message}"
+
+
+def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> tuple[str, ...]:
+    """Return each message once, naming files without their folders: tables get passed on."""
+    longest_first = sorted(set(paths), key=len, reverse=True)
+    shortened = []
+    for message in messages:
+        text = message
+        for path in longest_first:
+            text = text.replace(path, Path(path).name or path)
+        shortened.append(text)
+    return tuple(dict.fromkeys(shortened))
 
 
 def _nothing_matches(name: str, patterns: Sequence[str], golds: Sequence[Gold]) -> str:

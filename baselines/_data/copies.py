@@ -52,7 +52,9 @@ def note_copies(data: Data) -> None:
             warn(
                 f"{data.name}: the {PARTS[part]} rows overlap the training rows in "
                 f"{counted(seen, 'text')} of {len(rows):,}, which flatters every score; "
-                "`offlang check` lists them"
+                "`offlang check` lists them",
+                # The tables say so themselves, if these are the rows that they score.
+                under_table=False,
             )
 
 

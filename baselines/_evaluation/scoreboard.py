@@ -37,11 +37,16 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Board:
-    """One source's entries by column, then system; and what each lexicon recipe gains."""
+    """One source's entries by column, then system; and what each lexicon recipe gains.
+
+    `asked_order` has the recipes as the user named them, and `warnings` what bears on the scores.
+    """
 
     outcome: Outcome
     entries: dict[Column, dict[str, Entry]]
     lexicon_gains: dict[str, dict[str, Comparison]]
+    asked_order: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def tasks(self) -> list[str]:

@@ -40,9 +40,9 @@ def plan(
     may be cited. A known dataset must then have its standard lexicon, so that its scores do not
     depend on which files happen to be at hand.
     """
-    named = {} if wanted is None else _by_name(wanted)
+    named = {} if wanted is None else by_row_name(wanted)
     recipes, estimators = [], []
-    for name, choice in (named or _by_name(NAMES)).items():
+    for name, choice in (named or by_row_name(NAMES)).items():
         if isinstance(choice, str):
             recipes.append(replace(get_recipe(choice, data.language), name=name))
         else:
@@ -56,7 +56,7 @@ def plan(
     if any(recipe.ignores_names for recipe in recipes):
         data = loader.with_group_names(data)
     elif loader.reading.identity_terms is not None:
-        warn("--identity-terms changes nothing without the recipe best-blind")
+        warn("--identity-terms changes nothing without the recipe best-blind", under_table=False)
     return Experiment(data, recipes, tuple(estimators))
 
 
@@ -68,7 +68,7 @@ def _possible_without_lexicon(recipes: list[Recipe], *, were_named: bool) -> lis
     return [recipe for recipe in recipes if not recipe.adds_lexicon_to]
 
 
-def _by_name(wanted: Any) -> dict[str, Any]:
+def by_row_name(wanted: Any) -> dict[str, Any]:
     """Return each wanted recipe or estimator under the name of its row in the table.
 
     `wanted` is a dict, a list, names with commas between them, or a single estimator.
