@@ -1,215 +1,171 @@
-"""Gold labels for scoring outside predictions, and those predictions lined up with them."""
+"""The gold labels against which outside predictions and saved models are scored."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
 
-from .._base.errors import InputError, MissingDataError, counted, first_few, naming
+import numpy as np
+
+from .._base.arrays import Labels, Mask
+from .._base.errors import MissingDataError, naming
 from .._base.notes import note
 from .._base.spelling import key
-from .._taxonomy import NONE, Taxonomy
-from .._taxonomy.labels import NO, YES, learn_labels, read_for, read_listed
+from .._taxonomy import NONE, Task, Taxonomy
+from .._taxonomy.labels import BLANK_AT_TOP, labels_listed_in, learn_labels
+from .._taxonomy.predicted_labels import AnswerReader
+from .._taxonomy.relabelling import Scale
+from .._taxonomy.scored_rows import Column, is_scored
 from ..metrics._confusion import ClassRule
 from .cards import is_card
 from .datasets import DATASETS
 from .loader import Loader, dataset_name
 from .reading import Reading
 from .records import CROSS_VALIDATED, Data, Rows
-from .tables.joining import MismatchError, join
 from .tables.label_files import Answers, LabelFile
-
-LabelColumn: TypeAlias = list[str | None]
-
-
-class Aligned(NamedTuple):
-    """One task's gold labels and a system's answers. `is_complete` says that no row lacks one."""
-
-    task: str
-    gold: LabelColumn
-    answers: LabelColumn
-    is_cascade: bool
-    is_complete: bool = True
-
-    @property
-    def predicted(self) -> LabelColumn:
-        """The answers that are scored."""
-        pairs = zip(self.gold, self.answers, strict=True)
-        return [own if self.is_cascade or gold is not None else None for gold, own in pairs]
 
 
 @dataclass(frozen=True)
 class Gold:
-    """The rows that are scored. An id,label file has no `data` behind it."""
+    """The rows that are scored, from the source called `name` and the files at `paths`.
+
+    An id,label file has no `data` behind it, and no level above its one task. Its `empty_cells`
+    are taken for the rows where such a level stopped.
+    """
 
     loader: Loader
+    name: str
     taxonomy: Taxonomy
     rows: Rows
+    paths: tuple[str, ...] = ()
+    scales: Mapping[str, Scale] = field(default_factory=dict)
     data: Data | None = None
     split: str | None = None
+    empty_cells: Mask | None = None
+    by_columns: Mapping[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, loader: Loader, data: Data, split: str | None) -> "Gold":
         """Take the rows of a source that a split scores."""
         split = data.split(split)
-        return cls(loader, data.taxonomy, data.scored_rows(split), data, split)
+        rows = data.scored_rows(split)
+        return cls(loader, data.name, data.taxonomy, rows, data.inputs, data.scales, data, split)
 
     @classmethod
     def read(
         cls, loader: Loader, source: str, task: str | None, split: str | None, *, needs_text: bool
     ) -> "Gold":
         """Read a dataset, a card, a table with named label columns, or an id,label file."""
-        reading = loader.reading
-        is_source = (
-            dataset_name(source) or is_card(source) or not (source == "-" or Path(source).exists())
-        )
-        if is_source or needs_text or reading.labels or reading.multi or reading.test:
-            data = loader.load(source, split, needs_text=needs_text, needs_ids=not needs_text)
-            return cls.of(loader, data, split)
-        name = (task or "label").strip()
-        answers = LabelFile(reading.file(source), reading.id, [name]).answers(task, is_gold=True)
-        if answers.ids is None:
-            note(
-                f"{answers.name} has no column 'id', so rows are numbered from 0; --id "
-                f"names another"
-            )
-        ids = answers.ids or list(map(str, range(len(answers.cells))))
+        if not needs_text and _is_label_file(source, loader.reading):
+            return cls._of_label_file(loader, source, task)
+        data = loader.load(source, split, needs_text=needs_text, needs_ids=not needs_text)
+        return cls.of(loader, data, split)
+
+    @classmethod
+    def _of_label_file(cls, loader: Loader, path: str, task: str | None) -> "Gold":
+        reading, name = loader.reading, (task or "label").strip()
+        file = reading.file(path)
+        answers = LabelFile(file, reading.id, [name]).answers(task, is_gold=True)
+        columns = {name: answers.cells}
         with naming(answers.name):
-            taxonomy, codes = learn_labels({name: answers.cells}, reading.relabelling)
-        aliases = dict(zip(answers.aliases or (), ids, strict=False))
-        return cls(
-            loader, taxonomy, Rows(ids, answers.texts or [""] * len(ids), codes, aliases=aliases)
-        )
+            taxonomy, codes = learn_labels(columns, reading.relabelling)
+
+        row_numbers = [str(number) for number in range(len(codes))]
+        if answers.ids is None:
+            note(f"{answers.name} has no ids, so its rows are numbered from 0; --id names a column")
+        ids = answers.ids or row_numbers
+        aliases = dict(zip(row_numbers, ids, strict=True)) if answers.ids_are_guessed else {}
+        rows = Rows(ids, answers.texts or ["" for _ in ids], codes, aliases=aliases)
+        is_empty = np.array([key(cell) in BLANK_AT_TOP for cell in answers.cells])
+        scales = reading.relabelling.scales(columns)
+        empty_cells = is_empty & (codes[:, 0] == NONE)
+        return cls(loader, file.stem, taxonomy, rows, (path,), scales, empty_cells=empty_cells)
 
     @property
     def classes(self) -> ClassRule:
         """The classes that macro-F1 averages over."""
         return "gold" if self.data is None else self.data.classes
 
-    @cached_property
-    def columns(self) -> list[LabelColumn]:
-        """The gold labels of each task."""
-        return list(self.taxonomy.decode(self.rows.codes).T.tolist())
-
     @property
     def reading(self) -> Reading:
         """The options, with a card's if there is one."""
         return self.loader.reading if self.data is None else self.data.reading
 
+    def task(self, name: str) -> Task:
+        """Return the task of this name."""
+        return self.taxonomy.tasks[self.taxonomy.level(name)]
+
+    def labels(self, task: str) -> Labels:
+        """Return a task's gold labels, with None where a row has none."""
+        return self.task(task).decode(self.rows.codes[:, self.taxonomy.level(task)])
+
     def levels(self, task: str | None) -> list[int]:
         """Return the task that was named, or else all that have gold labels."""
         if task is not None:
             return [self.taxonomy.level(task)]
-        return [level for level, own in enumerate(self.rows.codes.T) if (own != NONE).any()]
+        return [level for level, codes in enumerate(self.rows.codes.T) if (codes != NONE).any()]
+
+    def is_lower(self, level: int) -> bool:
+        """Tell whether a level above this task may stop a row."""
+        if self.empty_cells is not None:
+            return bool(self.empty_cells.any())
+        return self.taxonomy.parents[level] is not None
+
+    def is_scored(self, column: Column) -> Mask:
+        """Mark the rows that count for a task, scored independently or in a cascade."""
+        counts = is_scored(self.taxonomy, self.rows.codes, column)
+        _, scoring = column
+        if scoring == "cascade" and self.empty_cells is not None:
+            return counts | self.empty_cells
+        return counts
+
+    def answer_reader(self, level: int, *, may_list: bool = False) -> AnswerReader:
+        """Return what turns a system's answers into this task's labels.
+
+        With `may_list`, an answer for a task made by --multi may list labels as gold's cells do.
+        """
+        task = self.taxonomy.tasks[level]
+        has_gaps = bool((self.rows.codes[:, level] == NONE).any())
+        return AnswerReader(
+            task,
+            self.reading.relabelling,
+            self.reading.predictions_are,
+            self.scales.get(task.name),
+            is_top=task.parent is None and not has_gaps,
+            listable=labels_listed_in(task.listed_in, self.taxonomy) if may_list else (),
+        )
 
     def note_folds(self) -> None:
-        """Say what predictions for cross-validated rows must be."""
-        if self.data is not None and self.split in CROSS_VALIDATED:
-            source = (
-                self.data.inputs[0] if self.data.inputs and self.data.is_users else self.data.name
-            )
-            note(
-                f"{self.data.name}: if your system trains on these rows, its predictions must be "
-                f"out of fold. `offlang folds {source} --split {self.split}`, with the same "
-                "options and seed, prints the baselines' folds."
-            )
-
-    def align(self, path: str, task: str | None, column: str | None = None) -> list[Aligned]:
-        """Read a predictions file, for every task that it has a column for or else for one."""
-        file = self._open(path, column)
-        levels = self.levels(task)
-        named = [own for own in levels if key(self.taxonomy.names[own]) in file.keys]
-        is_listed = all(self.taxonomy.tasks[level].listed_in for level in levels)
-        if len(levels) > 1 and (column or not named) and not is_listed:
-            answers = file.answers(None, column)
-            return [self._join(answers, self._level_of(answers))]
-        return [self._join(self._answers(file, level, column), level) for level in named or levels]
-
-    def _open(self, path: str, column: str | None) -> LabelFile:
-        # A card's encoding is its corpus's, and --columns fits only a file laid out as gold is.
-        reading, known = self.reading, [label for task in self.taxonomy for label in task.labels]
-        file = replace(reading, encoding=self.loader.reading.encoding).file(path, columns=())
-        names = [*filter(None, [column]), *reading.labels, *self.taxonomy.names]
-        if reading.columns and path != "-":
-            with suppress(InputError):
-                like_gold = LabelFile(
-                    replace(file, columns=reading.columns, skip_bad_rows=False), reading.id, names
-                )
-                if not like_gold.starts_with_ids:
-                    return like_gold
-        return LabelFile(file, reading.id, names, known)
-
-    def _answers(self, file: LabelFile, level: int, column: str | None) -> Answers:
-        task = self.taxonomy.tasks[level]
-        if task.listed_in is None or (key(task.name) in file.keys and not column):
-            return file.answers(task.name, column)
-        answers = file.answers(task.listed_in, column, is_multi=True)
-        if set(map(str, answers.cells)) <= {NO, YES}:
-            return answers
-        listed = read_listed(task, answers.cells, self.reading.relabelling)
-        return replace(answers, cells=listed, by_task=False)
-
-    def _level_of(self, answers: Answers) -> int:
-        shared = [
-            len(set(self._labels(list(set(answers.cells)), level)).intersection(task.labels))
-            for level, task in enumerate(self.taxonomy)
-        ]
-        if not max(shared) or shared.count(max(shared)) > 1:
-            raise InputError(
-                f"the labels in {answers.name} "
-                f"({first_few(sorted(set(answers.cells)))}) do not show "
-                f"which task they are for; name it with --task: "
-                f"{first_few(self.taxonomy.names, 20)}"
-                ". If they are other names for its labels, give --map OLD=NEW."
-            )
-        return shared.index(max(shared))
-
-    def _labels(self, cells: Sequence[str], level: int) -> LabelColumn:
-        task = self.taxonomy.tasks[level]
-        return read_for(task, cells, self.reading.relabelling, is_top=not self._is_lower(level))
-
-    def _is_lower(self, level: int) -> bool:
-        return self.taxonomy.parents[level] is not None or None in self.columns[level]
-
-    def _join(self, answers: Answers, level: int) -> Aligned:
-        """Only a column named as the task, as `predict` writes it, may say "does not apply"."""
-        task, gold, labels = (
-            self.taxonomy.tasks[level],
-            self.columns[level],
-            self._labels(answers.cells, level),
+        """Say that predictions for cross-validated rows must be made out of fold."""
+        if self.data is None or self.split not in CROSS_VALIDATED:
+            return
+        source = self.paths[0] if self.paths and self.data.is_users else self.name
+        note(
+            f"{self.name}: if your system trains on these rows, its predictions must be out of "
+            f"fold. `offlang folds {source} --split {self.split}`, with the same options and "
+            "seed, prints the baselines' folds."
         )
-        is_cascade = (
-            self._is_lower(level) and answers.by_task and (answers.from_predict or None in labels)
-        )
-        needed = [
-            i for i, own in zip(self.rows.ids, gold, strict=True) if is_cascade or own is not None
-        ]
-        try:
-            joined = join(answers, labels, self.rows, needed, task, may_stop=is_cascade)
-        except MismatchError as error:
-            raise InputError(f"{error}{self._other_split(answers)}") from None
-        if ignored := len(self.rows) - len(needed):
-            note(
-                f"{answers.name}: not scoring {counted(ignored, 'row')} independently, since "
-                f"task {task.name} has no gold label there"
-            )
-        return Aligned(task.name, gold, joined.labels, is_cascade, joined.is_complete)
 
-    def _other_split(self, answers: Answers) -> str:
-        """Notice development ids that are scored against the test set, or the reverse."""
-        dataset = DATASETS.get(self.data.name) if self.data and not self.data.is_users else None
-        if dataset is None or "dev" not in dataset.parts:
-            return ""
+    def advice_on_split(self, answers: Answers) -> list[str]:
+        """Notice a dataset's development ids that are held against its test set, or the reverse."""
+        if self.data is None or self.data.is_users or "dev" not in DATASETS[self.name].parts:
+            return []
         part, title = ("test", "test") if self.split == "dev" else ("dev", "development")
+        store = replace(self.loader.store, download=False)
         try:
-            ids = (
-                dataset.load(replace(self.loader.store, download=False), part).scored_rows(part).ids
-            )
+            other_ids = DATASETS[self.name].load(store, part).scored_rows(part).ids
         except MissingDataError:
-            return f"\n  if they are for the {title} set, give --split {part}"
-        # Row numbers, as COLD has, fit any set that is large enough.
-        own = set(answers.ids or ())
-        is_other = len(answers.cells) == len(ids) or (own and own <= set(ids) - set(self.rows.ids))
-        return f"\n  these are the rows of the {title} set: give --split {part}" if is_other else ""
+            return [f"if they are for the {title} set, give --split {part}"]
+        # Row numbers, as COLD has, fit any set that is large enough, so the size tells too.
+        has_its_size = len(answers.cells) == len(other_ids)
+        only_there = set(other_ids) - set(self.rows.ids)
+        has_its_ids = answers.ids is not None and only_there.issuperset(answers.ids)
+        if has_its_size or has_its_ids:
+            return [f"these are the rows of the {title} set: give --split {part}"]
+        return []
+
+
+def _is_label_file(source: str, reading: Reading) -> bool:
+    """Tell a plain file of gold labels from a dataset, a card and a table that options describe."""
+    if dataset_name(source) or is_card(source):
+        return False
+    return not reading.describes_a_table and (source == "-" or Path(source).exists())

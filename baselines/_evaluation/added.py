@@ -1,91 +1,157 @@
-"""Users' own systems, from a pattern of prediction files: what `run --add` puts in the table."""
+"""A user's own system, from files of predictions or saved models.
 
-import glob
-import os
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+`score`, `compare` and `run --add` all read their systems here, so they cannot disagree.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from .._base.arrays import Ints
+from .._base.arrays import Ints, Labels
+from .._base.errors import counted, first_few
 from .._base.notes import note
+from .._data.aligning import Aligned
 from .._data.gold import Gold
-from .._taxonomy import NONE, Taxonomy
-from .saved_models import answers_of
-from .systems import Column, Runs, System
+from .._data.prediction_files import read_predictions
+from .._model.model_file import is_model
+from .._taxonomy import NONE
+from .._taxonomy.scored_rows import Column
+from .cascades import Run, with_cascades
+from .patterns import Match, as_whole_word, matches
+from .saved_models import predict_with
+from .systems import System
 
 
-def matching_files(pattern: str, dataset: str, task: str = "") -> dict[str, str]:
-    """Return the files of a pattern, each with the name of its run: what its stars stand for."""
-    filled = os.path.expanduser(pattern).replace("{dataset}", dataset).replace("{task}", task)
-    pieces = str(Path(filled)).split("*")
-    stars = re.compile("(.*)".join(map(re.escape, pieces)))
-    paths = sorted(
-        path for path in glob.glob("*".join(map(glob.escape, pieces))) if Path(path).is_file()
-    )
-    return {
-        path: "-".join(found.groups()) if (found := stars.fullmatch(path)) else "" for path in paths
-    }
+class _Answer(NamedTuple):
+    """One column of labels, and the file that gave it."""
+
+    match: Match
+    aligned: Aligned
 
 
 def read_added(gold: Gold, name: str, patterns: Sequence[str]) -> tuple[System, list[str]]:
-    """Read and check one system's files for one source. Return it, and their paths."""
-    taxonomy, paths = gold.taxonomy, []
-    predictions: defaultdict[Column, dict[str, Ints]] = defaultdict(dict)
-    incomplete = set()
-    for path, run, task in _files(gold, patterns):
-        paths.append(path)
-        for own in answers_of(gold, path, task):
-            labels = taxonomy.tasks[taxonomy.level(own.task)].labels
-            code_of = {label: code for code, label in enumerate(labels)}
-            runs = predictions[own.task, "cascade" if own.is_cascade else "independent"]
-            codes = np.array([code_of.get(label, NONE) for label in own.answers])
-            runs[run if run and run not in runs else path] = codes
-            if not own.is_complete:
-                incomplete.add(own.task)
-    for level, task in enumerate(taxonomy.names):
-        alone = predictions.get((task, "independent"))
-        if alone is None:
-            if paths and (task, "cascade") not in predictions:
-                note(f"{name} has no file for the task {task}, so its cells are empty")
-        elif taxonomy.parents[level] is None:
-            predictions[task, "cascade"] = alone
-        elif (task, "cascade") not in predictions:
-            if task not in incomplete and (chained := _cascade(taxonomy, level, predictions)):
-                predictions[task, "cascade"] = chained
-            else:
-                note(
-                    f"{name} has no cascade score for {task}: that needs a label for every row, "
-                    "at this level and those above, from equally many runs"
-                )
-    return System(name, dict(predictions), origin=", ".join(patterns), is_added=True), paths
+    """Read one row of `run --add` for one source. Return it, and the paths of its files."""
+    files = find_files(gold, patterns, task=None)
+    system = read_system(gold, name, files, chains=True)
+    predictions = dict(system.predictions)
+    answered = {task for task, _ in predictions}
+    for task in gold.taxonomy:
+        if task.name not in answered and files:
+            note(f"{name} has no file for the task {task.name}, so its cells are empty")
+        elif task.parent is None and (task.name, "independent") in predictions:
+            # With no level above it, a task scores the same in a cascade.
+            predictions[task.name, "cascade"] = predictions[task.name, "independent"]
+    system = replace(system, predictions=predictions, origin=", ".join(patterns))
+    return system, [file.path for file in files]
 
 
-def _files(gold: Gold, patterns: Sequence[str]) -> Iterator[tuple[str, str, str | None]]:
-    assert gold.data is not None
+def find_files(gold: Gold, patterns: Sequence[str], task: str | None) -> list[Match]:
+    """Return the patterns' files for the `task`, or else for every task that has gold labels."""
+    wanted = [gold.taxonomy.names[level] for level in gold.levels(task)]
+    found: dict[str, Match] = {}
     for pattern in patterns:
-        tasks = [gold.taxonomy.names[level] for level in gold.levels(None)]
-        for task in tasks if "{task}" in pattern else [""]:
-            for path, run in matching_files(pattern, gold.data.name, task).items():
-                yield path, run, task or None
+        for match in matches(pattern, gold.name, gold.taxonomy.names):
+            if match.task in wanted or (match.task is None and _may_answer(gold, match, wanted)):
+                found.setdefault(match.path, match)
+    return list(found.values())
 
 
-def _cascade(taxonomy: Taxonomy, level: int, known: Mapping[Column, Runs]) -> dict[str, Ints]:
-    """Pass each run's answers down. One that the parent rules out counts as no answer."""
-    task, parent = taxonomy.tasks[level], taxonomy.parents[level]
-    assert parent is not None
-    runs, above = (
-        known[task.name, "independent"],
-        known.get((taxonomy.names[parent], "cascade"), {}),
-    )
-    if len(runs) != len(above):
-        return {}
-    chained = {}
-    for (run, own), parents in zip(runs.items(), above.values(), strict=True):
-        choices = taxonomy.allowed[level][parents]
-        is_allowed = choices[np.arange(len(own)), own] & (own != NONE)
-        forced = np.where(choices.sum(axis=1) == 1, choices.argmax(axis=1), NONE)
-        chained[run] = np.where(is_allowed, own, forced)
-    return chained
+def read_system(
+    gold: Gold,
+    name: str,
+    files: Sequence[Match],
+    task: str | None = None,
+    predicted: str | None = None,
+    *,
+    chains: bool = False,
+) -> System:
+    """Read and check a system's files, each of which is one run of the tasks that it answers.
+
+    `task` and `predicted` are the options of those names. With `chains`, runs that label every
+    row at every level are also passed down the hierarchy, which gives their cascade.
+    """
+    answers = []
+    for file in files:
+        if is_model(file.path):
+            columns = predict_with(gold, file.path, file.task or task)
+        else:
+            columns = read_predictions(gold, file.path, file.task or task, predicted)
+        answers += [_Answer(file, aligned) for aligned in columns]
+    foreign = _foreign_labels(gold, answers)
+    runs = _runs(gold, answers, foreign)
+    _note_runs(name, runs)
+    if chains:
+        runs = with_cascades(gold, name, runs)
+    in_order = [
+        column for task_name in gold.taxonomy.names for column in runs if column[0] == task_name
+    ]
+    predictions = {column: {run.name: run.codes for run in runs[column]} for column in in_order}
+    return System(name, predictions, is_added=True, foreign_labels=foreign)
+
+
+def _may_answer(gold: Gold, match: Match, wanted: list[str]) -> bool:
+    """Leave out a file that a star matched, if it is named for another task with the same labels.
+
+    Where the labels differ, they tell the task better than a file's name does.
+    """
+    named = [task for task in gold.taxonomy if as_whole_word(task.name).search(match.run)]
+    if not named or len(wanted) > 1:
+        return True
+    owner = max(named, key=lambda task: len(task.name))
+    task = gold.task(wanted[0])
+    if owner is task or set(owner.labels) != set(task.labels):
+        return True
+    note(f"leaving out {match.path}, which is named for the task {owner.name}")
+    return False
+
+
+def _foreign_labels(gold: Gold, answers: list[_Answer]) -> dict[str, list[str]]:
+    """Return, for each task, the labels that the system gave and gold does not have."""
+    given: defaultdict[str, set[str]] = defaultdict(set)
+    for answer in answers:
+        task_name, _ = answer.aligned.column
+        given[task_name].update(answer.aligned.labels)
+    return {task.name: sorted(given[task.name] - {*task.labels, None}) for task in gold.taxonomy}
+
+
+def _runs(
+    gold: Gold, answers: list[_Answer], foreign: dict[str, list[str]]
+) -> dict[Column, list[Run]]:
+    """Gather the answers by column, each with the name of its run."""
+    uses = Counter((answer.aligned.column, _run_key(answer)) for answer in answers)
+    repeated_keys = {run_key for (_, run_key), count in uses.items() if count > 1}
+    runs: defaultdict[Column, list[Run]] = defaultdict(list)
+    for answer in answers:
+        match, (column, labels) = answer
+        name, run_key = match.run or match.path, _run_key(answer)
+        if run_key in repeated_keys:
+            # Several patterns gave this name, so the pattern has to tell their runs apart.
+            name, run_key = match.path, f"{match.pattern} {match.run}"
+        task = gold.task(column[0])
+        codes = _encode(labels, [*task.labels, *foreign[task.name]])
+        runs[column].append(Run(name, run_key, codes))
+    return dict(runs)
+
+
+def _run_key(answer: _Answer) -> str:
+    """Return what pairs a run across levels: its name, less the task's if a star took that in."""
+    match, (task_name, _) = answer.match, answer.aligned.column
+    if match.task is not None:
+        return match.run
+    return as_whole_word(task_name).sub("", match.run, count=1)
+
+
+def _encode(labels: Labels, known: Sequence[str]) -> Ints:
+    code_of = {label: code for code, label in enumerate(known)}
+    return np.array([code_of.get(label, NONE) for label in labels])
+
+
+def _note_runs(name: str, runs: dict[Column, list[Run]]) -> None:
+    """Say which files were taken as runs, since a star may match more than was meant."""
+    run_names = {task: [run.name for run in runs[task, scoring]] for task, scoring in runs}
+    for task, names in run_names.items():
+        if len(names) > 1:
+            note(f"{name} has {counted(len(names), 'run')} of {task}: {first_few(names, 10)}")

@@ -1,100 +1,155 @@
-"""A saved model's answers for gold rows, and those of anything that a path may hold."""
+"""A saved model's answers for gold rows, whose tasks and labels may have other names."""
 
-from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from .._base.errors import InputError, first_few
-from .._base.notes import note, warn
+from .._base.notes import note, note_under_table, warn
 from .._base.spelling import clean, key
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE
+from .._data.aligning import Aligned, warn_if_readings_differ
 from .._data.copies import share_seen
-from .._data.gold import Aligned, Gold, LabelColumn
+from .._data.gold import Gold
 from .._model import Model, model_file
-from .._taxonomy import Task
-from .._taxonomy.labels import read_for
-from .._taxonomy.relabelling import Relabelling
+from .._taxonomy import Taxonomy
+from .._taxonomy.predicted_labels import Interpretation
 
+# From this share of the scored rows on, a model's having seen them is worth a warning.
 _SEEN_SHARE = 0.1
 
 
-def answers_of(gold: Gold, path: str, task: str | None, column: str | None = None) -> list[Aligned]:
-    """Line up a predictions file, or a model's answers in both scorings."""
-    if not model_file.is_model(path):
-        return gold.align(path, task, column)
+class _Candidate(NamedTuple):
+    """One of the model's tasks, as a source of answers for one of gold's.
+
+    `reading` holds its labels as gold spells them, and gold has `shared` of those.
+    """
+
+    model_level: int
+    reading: Interpretation
+    shared: int
+    has_same_name: bool
+
+
+def predict_with(gold: Gold, path: str, task: str | None) -> list[Aligned]:
+    """Label the gold rows with a saved model, for each task independently and in a cascade."""
     model = model_file.load(Path(path))
     _note_doubts(gold, model, path)
+    pairs = _pair_tasks(gold, model.taxonomy, path, task)
     scores = model.score(gold.rows.texts)
     independent, cascade = model.independent(scores), model.cascade(scores)
-    aligned = []
-    for level, (own, labels) in _pairings(gold, model, path, task).items():
-        name, names = gold.taxonomy.names[level], np.array([*labels, None], dtype=object)
-        aligned.append(
-            Aligned(name, gold.columns[level], names[independent[:, own]].tolist(), False)
-        )
-        if model.taxonomy.parents[own] is not None:
-            aligned.append(
-                Aligned(name, gold.columns[level], names[cascade[:, own]].tolist(), True)
-            )
-    return aligned
+    answers = []
+    for level, candidate in pairs.items():
+        name, model_level = gold.taxonomy.names[level], candidate.model_level
+        reading, codes = candidate.reading, independent[:, model_level]
+        labels = np.array([*reading.labels, None], dtype=object)
+        answers.append(Aligned((name, "independent"), labels[codes]))
+        if _fits_other_way(gold, level, reading):
+            other_labels = np.array(reading.other_labels, dtype=object)[codes]
+            warn_if_readings_differ(gold, path, answers[-1], reading.name, other_labels)
+        if model.taxonomy.parents[model_level] is not None:
+            answers.append(Aligned((name, "cascade"), labels[cascade[:, model_level]]))
+    return answers
 
 
-def _pairings(
-    gold: Gold, model: Model, path: str, task: str | None
-) -> dict[int, tuple[int, LabelColumn]]:
-    """Find for each gold task the model's task with its labels, and spell those as gold does."""
-    pairs, unmatched = {}, []
-    for level in gold.levels(task):
-        wanted = gold.taxonomy.tasks[level]
-        spelled = [_spelled(own, wanted, gold.reading.relabelling) for own in model.taxonomy]
-        is_named = [key(own) == key(wanted.name) for own in model.taxonomy.names]
-        shared = [len(set(own).intersection(wanted.labels)) for own in spelled]
-        fits = [(bool(own and named), own) for own, named in zip(shared, is_named, strict=True)]
-        best = fits.index(max(fits))
-        # One label in common may be an outside label, and yes/no tasks all have the same.
-        if not fits[best][0] and (shared[best] < min(2, level + 1) or fits.count(fits[best]) > 1):
-            unmatched.append(wanted.name)
-            continue
-        pairs[level] = best, spelled[best]
-        if strange := [repr(own) for own in spelled[best] if own not in wanted.labels]:
-            warn(
-                f"{path} may answer {first_few(strange)} in {wanted.name}, which gold never says; "
-                "if that is another name for a gold label, give --map OLD=NEW"
-            )
+def _fits_other_way(gold: Gold, level: int, reading: Interpretation) -> bool:
+    gold_labels = set(gold.taxonomy.tasks[level].labels)
+    return reading.other_labels is not None and gold_labels.issuperset(reading.other_labels)
+
+
+def _pair_tasks(gold: Gold, model: Taxonomy, path: str, task: str | None) -> dict[int, _Candidate]:
+    """Find the model's task for each of gold's levels: the one of its name, or of its labels."""
+    candidates = {level: _candidates(gold, level, model) for level in gold.levels(task)}
+    by_name = {
+        level: candidate
+        for level in candidates
+        for candidate in candidates[level]
+        if candidate.has_same_name and candidate.shared
+    }
+    taken = {candidate.model_level for candidate in by_name.values()}
+    pairs = {}
+    for level, choices in candidates.items():
+        # All yes/no tasks have the same labels, so only a name or --task pairs them.
+        may_go_by_labels = task is not None or gold.taxonomy.tasks[level].listed_in is None
+        chosen = by_name.get(level)
+        if chosen is None and may_go_by_labels:
+            free = [candidate for candidate in choices if candidate.model_level not in taken]
+            chosen = _by_labels(free, level)
+        if chosen is not None:
+            pairs[level] = chosen
+            _note_pair(gold, level, chosen, model, path)
+    unpaired = [gold.taxonomy.names[level] for level in candidates if level not in pairs]
     if not pairs:
-        raise InputError(
-            f"no task of {path} has the labels of {first_few(unmatched)}. Say which are the same "
-            "with --map OLD=NEW,...\n  the model has\n    "
-            + "\n    ".join(model.taxonomy.describe())
-            + "\n  gold has\n    "
-            + "\n    ".join(gold.taxonomy.describe())
-        )
-    if unmatched:
-        note(f"not scoring {first_few(unmatched)}: no task of {path} has those labels")
+        raise InputError(_no_task_in_common(gold, model, path, unpaired))
+    if unpaired:
+        note(f"not scoring {first_few(unpaired)}: no task of {path} has those labels")
     return pairs
 
 
-def _spelled(own: Task, wanted: Task, rules: Relabelling) -> LabelColumn:
-    cells = [clean(str(label)) for label in own.labels]
-    # A model that was trained with this --map must not be renamed twice.
-    if set(map(key, cells)) == set(map(key, wanted.labels)):
-        rules = Relabelling()
-    return read_for(wanted, cells, replace(rules, cuts={}), is_top=True)
+def _candidates(gold: Gold, level: int, model: Taxonomy) -> list[_Candidate]:
+    """Read the labels of each of the model's tasks as answers for one of gold's."""
+    wanted, reader = gold.taxonomy.tasks[level], gold.answer_reader(level)
+    candidates = []
+    for model_level, model_task in enumerate(model):
+        reading = reader.read_model([clean(str(label)) for label in model_task.labels])
+        shared = len(set(reading.labels).intersection(wanted.labels))
+        has_same_name = key(model_task.name) == key(wanted.name)
+        candidates.append(_Candidate(model_level, reading, shared, has_same_name))
+    return candidates
+
+
+def _by_labels(candidates: list[_Candidate], level: int) -> _Candidate | None:
+    """Return the one candidate that shares the most labels with gold, if it shares enough."""
+    most = max((candidate.shared for candidate in candidates), default=0)
+    leaders = [candidate for candidate in candidates if candidate.shared == most]
+    # Below the first level, one label in common may be an outside label such as "non-sexist".
+    enough = 1 if level == 0 else 2
+    return leaders[0] if most >= enough and len(leaders) == 1 else None
+
+
+def _note_pair(gold: Gold, level: int, chosen: _Candidate, model: Taxonomy, path: str) -> None:
+    """Say if a task of another name was taken, and warn of its labels that gold lacks."""
+    wanted = gold.taxonomy.tasks[level]
+    if not chosen.has_same_name:
+        note(f"scoring the task {model.names[chosen.model_level]} of {path} as {wanted.name}")
+    foreign = [repr(label) for label in chosen.reading.labels if label not in wanted.labels]
+    if foreign:
+        warn(
+            f"{path} may answer {first_few(foreign)} in {wanted.name}, which gold never says; "
+            "if that is another name for a gold label, give --map OLD=NEW"
+        )
+
+
+def _no_task_in_common(gold: Gold, model: Taxonomy, path: str, unpaired: list[str]) -> str:
+    lines = [
+        f"no task of {path} has the labels of {first_few(unpaired)}. Say which are the same "
+        "with --map OLD=NEW,..., or name one task with --task",
+        "  the model has",
+        *(f"    {line}" for line in model.describe()),
+        "  gold has",
+        *(f"    {line}" for line in gold.taxonomy.describe()),
+    ]
+    return "\n".join(lines)
 
 
 def _note_doubts(gold: Gold, model: Model, path: str) -> None:
+    """Point out a model of the sample, of another language, or of the rows that are scored."""
     about, data = model.about, gold.data
     if about.get("sample"):
-        note(f"{path} was trained on the {SAMPLE_NOTICE}")
-    if warning := model.warning_for(gold.rows.texts):
-        warn(warning)
+        note_under_table(f"{path} was trained on the {SAMPLE_NOTICE}")
+    language_warning = model.warning_for(gold.rows.texts)
+    if language_warning:
+        warn(language_warning)
     # Files of release 0.1.0 have no fingerprints, but name a known dataset.
-    is_same = data and (about.get("dataset"), about.get("sample")) == (data.name, data.is_sample)
+    trained_on = about.get("dataset"), about.get("sample")
+    is_same_dataset = data is not None and trained_on == (data.name, data.is_sample)
     seen = share_seen(gold.rows.texts, about.get("fingerprints") or ())
-    if share := 1.0 if is_same and gold.split in CROSS_VALIDATED else seen * (seen >= _SEEN_SHARE):
-        warn(
-            f"{path} was trained on "
-            f"{'these very' if share == 1 else f'about {share:.0%} of these'} "
-            "rows, so its scores are too high; `offlang run` cross-validates"
-        )
+    if seen == 1 or (is_same_dataset and gold.split in CROSS_VALIDATED):
+        _warn_of_training_rows(path, "these very rows")
+    elif seen >= _SEEN_SHARE:
+        _warn_of_training_rows(path, f"about {seen:.0%} of these rows")
+
+
+def _warn_of_training_rows(path: str, rows: str) -> None:
+    warn(f"{path} was trained on {rows}, so its scores are too high; `offlang run` cross-validates")

@@ -1,33 +1,43 @@
 """Every figure of the results table, computed from predictions alone."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean, stdev
+from statistics import stdev
 from typing import NamedTuple
 
 from .._base.arrays import Labels
 from .._taxonomy import NONE
-from ..metrics import ClassScores, Comparison, Scores, score
+from .._taxonomy.scored_rows import Column
+from ..metrics import Comparison, Scores, score
 from ..metrics._confusion import ClassRule
-from ..metrics._runs import are_tied, compare_runs, interval_of_runs
+from ..metrics._runs import are_tied, compare_runs, interval_of_runs, mean_scores
 from .signature import sign
-from .systems import Column, Outcome, System
+from .systems import Outcome, System
 
 
 class Entry(NamedTuple):
-    """One system's figures, averaged over its `runs`, whose macro-F1 stands by their names.
+    """One system's figures in one column, averaged over its runs.
 
-    `is_tied` says that the paired test cannot tell it from the top.
+    `low` and `high` bound macro-F1, and `runs` holds each run's macro-F1 by the run's name.
+    `is_tied` says that the paired test cannot tell the system from the top one.
     """
 
     scores: Scores
     low: float
     high: float
-    is_top: bool
-    is_tied: bool
     runs: dict[str, float]
+    is_top: bool = False
+    is_tied: bool = False
+
+    @classmethod
+    def of(cls, gold: Labels, runs: Mapping[str, Labels], classes: ClassRule, seed: int) -> "Entry":
+        """Score each run's labels, and average them."""
+        scores = {name: score(gold, labels, classes) for name, labels in runs.items()}
+        low, high = interval_of_runs(gold, list(runs.values()), classes, seed)
+        macro_f1s = {name: run_scores.macro_f1 for name, run_scores in scores.items()}
+        return cls(mean_scores(list(scores.values())), low, high, macro_f1s)
 
     @property
     def deviation(self) -> float | None:
@@ -37,8 +47,9 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Board:
-    """One source's entries by column, then system; and what each lexicon recipe gains.
+    """One source's entries, by column and then by system.
 
+    `lexicon_gains` says what a lexicon adds to each plain recipe, by recipe and then by task.
     `asked_order` has the recipes as the user named them, and `warnings` what bears on the scores.
     """
 
@@ -58,10 +69,11 @@ class Board:
         """The system that the report takes apart: the headline recipe, or else the strongest."""
 
         def rank(system: System) -> tuple[bool, float]:
-            own = (self.entries[task, "independent"][system.name] for task in self.tasks)
-            return system.is_headline, sum(entry.scores.macro_f1 for entry in own)
+            entries = [self.entries[task, "independent"][system.name] for task in self.tasks]
+            return system.is_headline, sum(entry.scores.macro_f1 for entry in entries)
 
-        return max((own for own in self.outcome.systems.values() if not own.is_added), key=rank)
+        trained = [system for system in self.outcome.systems.values() if not system.is_added]
+        return max(trained, key=rank)
 
     @cached_property
     def signature(self) -> str:
@@ -70,73 +82,58 @@ class Board:
 
     @property
     def has_runs(self) -> bool:
-        """Whether any entry is a mean."""
-        return any(len(own.runs) > 1 for column in self.entries.values() for own in column.values())
+        """Whether any entry is a mean of several runs."""
+        columns = self.entries.values()
+        return any(len(entry.runs) > 1 for column in columns for entry in column.values())
 
 
 def make_board(outcome: Outcome) -> Board:
-    """Score every system on every task, in both ways."""
+    """Score every system on every task, independently and in a cascade."""
     entries: dict[Column, dict[str, Entry]] = {}
     gains: dict[str, dict[str, Comparison]] = {}
     for task, codes in zip(outcome.data.taxonomy, outcome.rows.codes.T, strict=True):
         if (codes == NONE).all():
             continue
-        alone: Column = task.name, "independent"
+        independent: Column = task.name, "independent"
         cascade: Column = task.name, "cascade"
-        entries[alone] = _entries(outcome, alone)
-        entries[cascade] = _entries(outcome, cascade) if task.parent else entries[alone]
-        for name, system in outcome.systems.items():
-            plain = system.workings.recipe.adds_lexicon_to if system.workings else None
-            if plain and plain in entries[alone]:
-                gain = compare_runs(*_paired(outcome, alone, name, plain))
-                gains.setdefault(plain, {})[task.name] = gain
+        entries[independent] = _entries(outcome, independent)
+        entries[cascade] = _entries(outcome, cascade) if task.parent else entries[independent]
+        for with_lexicon, plain in _lexicon_pairs(outcome):
+            gain = compare_runs(*_test_arguments(outcome, independent, with_lexicon, plain))
+            gains.setdefault(plain, {})[task.name] = gain
     return Board(outcome, entries, gains)
 
 
+def _lexicon_pairs(outcome: Outcome) -> list[tuple[str, str]]:
+    """Return each recipe that adds a lexicon to a plain one, with that one, if both were run."""
+    pairs = []
+    for name, system in outcome.systems.items():
+        plain = system.workings.recipe.adds_lexicon_to if system.workings else None
+        if plain is not None and plain in outcome.systems:
+            pairs.append((name, plain))
+    return pairs
+
+
 def _entries(outcome: Outcome, column: Column) -> dict[str, Entry]:
-    classes, entries = outcome.data.classes, {}
+    """Score the systems that answer a column, and mark the top ones and those tied with them."""
+    entries = {}
     for name, system in outcome.systems.items():
         if column in system.predictions:
             gold, runs = outcome.runs(name, column)
-            scores = [score(gold, run, classes) for run in runs]
-            by_run = dict(
-                zip(system.predictions[column], (own.macro_f1 for own in scores), strict=True)
-            )
-            low, high = interval_of_runs(gold, runs, classes, outcome.seeds[0])
-            entries[name] = Entry(_mean(scores), low, high, False, False, by_run)
+            runs_by_name = dict(zip(system.predictions[column], runs, strict=True))
+            entries[name] = Entry.of(gold, runs_by_name, outcome.data.classes, outcome.seeds[0])
     top = max(entries, key=lambda name: entries[name].scores.macro_f1)
     for name, entry in entries.items():
         is_top = math.isclose(entry.scores.macro_f1, entries[top].scores.macro_f1, rel_tol=1e-12)
-        is_tied = not is_top and are_tied(*_paired(outcome, column, name, top))
+        is_tied = not is_top and are_tied(*_test_arguments(outcome, column, name, top))
         entries[name] = entry._replace(is_top=is_top, is_tied=is_tied)
     return entries
 
 
-def _paired(
+def _test_arguments(
     outcome: Outcome, column: Column, first: str, second: str
 ) -> tuple[Labels, Sequence[Labels], Sequence[Labels], ClassRule, int]:
-    """Gather what a test between two systems takes."""
-    runs = *outcome.runs(first, column), outcome.runs(second, column)[1]
-    return *runs, outcome.data.classes, outcome.seeds[0]
-
-
-def _mean(runs: Sequence[Scores]) -> Scores:
-    """Average every figure. The confusion matrix is the first run's."""
-
-    def of_class(each: Sequence[ClassScores]) -> ClassScores:
-        precision, recall, f1, _ = map(fmean, zip(*map(astuple, each), strict=True))
-        return ClassScores(precision, recall, f1, each[0].support)
-
-    labels = dict.fromkeys(label for run in runs for label in run.per_class)
-    return Scores(
-        round(fmean(run.n for run in runs)),
-        fmean(run.macro_f1 for run in runs),
-        fmean(run.accuracy for run in runs),
-        fmean(run.weighted_f1 for run in runs),
-        {
-            own: of_class([run.per_class[own] for run in runs if own in run.per_class])
-            for own in labels
-        },
-        of_class([run.weighted for run in runs]),
-        runs[0].confusion,
-    )
+    """Return gold, both systems' runs, the class rule and the seed, as a paired test takes them."""
+    gold, first_runs = outcome.runs(first, column)
+    _, second_runs = outcome.runs(second, column)
+    return gold, first_runs, second_runs, outcome.data.classes, outcome.seeds[0]

@@ -1,20 +1,20 @@
 """A system is a name and its predictions, however they were made."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._base.arrays import Floats, Ints, Labels
+from .._base.arrays import Floats, Ints, Labels, Mask
 from .._data import Data, Rows
 from .._model.top_features import TopFeatures
-from .._taxonomy import NONE
+from .._taxonomy import NONE, Task
+from .._taxonomy.scored_rows import Column as Column
+from .._taxonomy.scored_rows import is_scored
 from .._training.recipes import Recipe
 
-Scoring: TypeAlias = Literal["independent", "cascade"]
-# A task's name, and how it is scored.
-Column: TypeAlias = tuple[str, Scoring]
+# The label codes of each run, by the run's name.
 Runs: TypeAlias = Mapping[str, Ints]
 
 
@@ -29,9 +29,10 @@ class Workings(NamedTuple):
 
 @dataclass(frozen=True)
 class System:
-    """For each column that the system answers, each of its runs' label codes for the scored rows.
+    """For each column that the system answers, each of its runs' label codes for the gold rows.
 
     `origin` says where a system that is no recipe came from: a pattern of files, or an estimator.
+    A saved model may give `foreign_labels`, which gold lacks; their codes follow the task's own.
     """
 
     name: str
@@ -39,6 +40,7 @@ class System:
     workings: Workings | None = None
     origin: str = ""
     is_added: bool = False
+    foreign_labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def is_headline(self) -> bool:
@@ -48,6 +50,13 @@ class System:
     def first_run(self, column: Column) -> Ints:
         """Return the run that predictions files, confusion matrices and mistakes show."""
         return next(iter(self.predictions[column].values()))
+
+    def scored_labels(self, task: Task, column: Column, counts: Mask) -> list[Labels]:
+        """Return each run's labels for the task, with None in the rows that do not count."""
+        foreign = self.foreign_labels.get(task.name, ())
+        label_of_code = np.array([*task.labels, *foreign, None], dtype=object)
+        runs = self.predictions[column].values()
+        return [label_of_code[np.where(counts, codes, NONE)] for codes in runs]
 
 
 @dataclass(frozen=True)
@@ -72,13 +81,9 @@ class Outcome:
         return gold, runs[0]
 
     def runs(self, system: str, column: Column) -> tuple[Labels, list[Labels]]:
-        """Return gold and every run's labels."""
-        taxonomy, gold = self.data.taxonomy, self.rows.codes
+        """Return gold and every run's labels, all None where a row is not scored."""
+        taxonomy, gold_codes = self.data.taxonomy, self.rows.codes
         level = taxonomy.level(column[0])
-        # In a cascade, a row that nobody labelled at the top is no false alarm.
-        judged_by = level if column[1] == "independent" else taxonomy.path(level)[0]
-        is_scored = (gold[:, judged_by] != NONE) | (gold[:, level] != NONE)
-        task, runs = taxonomy.tasks[level], self.systems[system].predictions[column].values()
-        return task.decode(gold[:, level]), [
-            task.decode(np.where(is_scored, own, NONE)) for own in runs
-        ]
+        task, counts = taxonomy.tasks[level], is_scored(taxonomy, gold_codes, column)
+        runs = self.systems[system].scored_labels(task, column, counts)
+        return task.decode(gold_codes[:, level]), runs

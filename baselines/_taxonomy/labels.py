@@ -15,13 +15,14 @@ from .inference import infer_task, require_few_classes
 from .relabelling import Relabelling
 from .tasks import Task, Taxonomy
 
+# The cells, or the labels, of each column by its name.
 Cells: TypeAlias = Mapping[str, Sequence[Any]]
 
 # At the top nothing can have stopped a row, so "none" is a class like any other.
 BLANK_AT_TOP = frozenset(["", "null"])
 BLANK_BELOW = BLANK_AT_TOP | {"none"}
 NO, YES = "no", "yes"
-_AS_WRITTEN = Relabelling()
+AS_WRITTEN = Relabelling()
 # This share of a column's NA cells may stand where the level above does not stop.
 _STRAY_NAS = 0.05
 
@@ -39,10 +40,14 @@ def read_column(
     """
     uses = Counter(cell for cell in cells if cell is not None)
     changed = rules.changes(name, uses)
-    by_use = sorted(uses, key=lambda cell: (-uses[cell], str(cell)))
-    plain = [cell for cell in by_use if cell not in changed and key(str(cell)) not in blanks]
-    preferred = [*known, *filter(None, map(changed.get, by_use)), *plain]
-    spelling_of = {key(str(label)): label for label in reversed(preferred)}
+    commonest_first = sorted(uses, key=lambda cell: (-uses[cell], str(cell)))
+    new_names = [changed[cell] for cell in commonest_first if changed.get(cell)]
+    unchanged = [
+        cell for cell in commonest_first if cell not in changed and key(str(cell)) not in blanks
+    ]
+    spelling_of: dict[str, Any] = {}
+    for label in (*known, *new_names, *unchanged):
+        spelling_of.setdefault(key(str(label)), label)
     label_of = {cell: spelling_of.get(key(str(changed.get(cell, cell)))) for cell in uses}
     return [label_of.get(cell) for cell in cells]
 
@@ -53,99 +58,154 @@ def read_for(task: Task, cells: Sequence[Any], rules: Relabelling, *, is_top: bo
     return read_column(task.name, cells, rules, blanks, task.labels)
 
 
+def read_lists(
+    name: str, cells: Sequence[Any], rules: Relabelling, known: Sequence[str] = ()
+) -> list[set[str]]:
+    """Return the labels that each cell of a --multi column lists, spelled as `known` if it can."""
+    parts_of = {cell: listed_labels(cell) for cell in cells}
+    parts = list(chain.from_iterable(parts_of.values()))
+    labels = read_column(name, parts, replace(rules, cuts={}), BLANK_BELOW | NA_NAMES, known)
+    label_of = dict(zip(parts, labels, strict=True))
+    lists = {cell: {label_of[part] for part in parts_of[cell]} - {None} for cell in parts_of}
+    return [lists[cell] for cell in cells]
+
+
 def read_listed(task: Task, cells: Sequence[Any], rules: Relabelling) -> list[str]:
-    """Say of each cell of several labels whether it lists the label of this yes/no task."""
-    column = str(task.listed_in)
-    label = task.name.removeprefix(f"{column}:")
-    return [YES if label in own else NO for own in _lists(column, cells, rules, [label])]
+    """Say of each cell of a --multi column whether it lists the label of this yes/no task."""
+    label = listed_label(task)
+    lists = read_lists(str(task.listed_in), cells, rules, [label])
+    return [YES if label in listed else NO for listed in lists]
+
+
+def listed_label(task: Task) -> str:
+    """Return the label of a --multi column that this yes/no task asks about."""
+    return task.name.removeprefix(f"{task.listed_in}:")
+
+
+def labels_listed_in(column: str | None, taxonomy: Taxonomy) -> list[str]:
+    """Return every label that a --multi column is known to list."""
+    return [listed_label(task) for task in taxonomy if column and task.listed_in == column]
 
 
 def learn_labels(
-    cells: Cells, rules: Relabelling = _AS_WRITTEN, multi: Collection[str] = ()
+    cells: Cells, rules: Relabelling = AS_WRITTEN, multi: Collection[str] = ()
 ) -> tuple[Taxonomy, Ints]:
     """Return the taxonomy of some label columns, from coarse to fine, and their codes."""
     tasks: list[Task] = []
     columns: dict[str, list[Any]] = {}
-    for name, own in cells.items():
+    for name in cells:
         if name in multi:
-            for task in _yes_no_tasks(name, _lists(name, own, rules), tasks, columns, [*cells]):
+            lists = read_lists(name, cells[name], rules)
+            for task in _yes_no_tasks(name, lists, tasks, columns, headings=list(cells)):
                 tasks.append(task)
-                columns[task.name] = _where_reached(task, read_listed(task, own, rules), columns)
-            continue
-        columns[name] = read_column(name, own, rules, BLANK_BELOW if tasks else BLANK_AT_TOP)
-        if tasks:
-            without_na = read_column(name, own, rules, BLANK_BELOW | NA_NAMES)
-            if _stop_with_parent(name, without_na, tasks, columns):
-                columns[name] = without_na
-        refuse_shares(name, {label for label in columns[name] if label is not None})
-        tasks.append(infer_task(name, tasks, columns))
-        note_doubtful(name, columns[name], stated=list(map(key, rules.pairs.values())))
+                columns[task.name] = _yes_no_column(task, lists, columns)
+        else:
+            rules.warn_if_one_sided(name, cells[name], f"the label column {name!r}")
+            columns[name] = _read_new_column(name, cells[name], rules, tasks, columns)
+            refuse_shares(name, set(columns[name]) - {None})
+            tasks.append(infer_task(name, tasks, columns))
+            note_doubtful(name, columns[name], stated=list(map(key, rules.pairs.values())))
     taxonomy = Taxonomy(*tasks)
     return taxonomy, taxonomy.encode(list(columns.values()))
 
 
 def match_labels(
-    cells: Cells, known: Taxonomy, name: str, rules: Relabelling = _AS_WRITTEN
+    cells: Cells, known: Taxonomy, name: str, rules: Relabelling = AS_WRITTEN
 ) -> tuple[Taxonomy, Ints]:
-    """Read test labels. Those that only the test rows have are added: they can only be missed."""
+    """Read the test labels of the file `name`, for the tasks that the training rows made.
+
+    Labels that only the test rows have are added to their task: they can only be missed.
+    """
+    lists = {
+        column: _read_test_lists(name, column, cells[column], known, rules)
+        for column in dict.fromkeys(task.listed_in for task in known)
+        if column is not None
+    }
     tasks: list[Task] = []
     columns: dict[str, list[Any]] = {}
     for task in known:
         if task.listed_in is None:
-            column = read_for(task, cells[task.name], rules, is_top=not tasks)
+            subject = f"the label column {task.name!r} of {name}"
+            rules.warn_if_one_sided(task.name, cells[task.name], subject)
+            columns[task.name] = read_for(task, cells[task.name], rules, is_top=not tasks)
         else:
-            column = _where_reached(task, read_listed(task, cells[task.listed_in], rules), columns)
-        if new := sorted({label for label in column if label is not None} - set(task.labels)):
-            require_few_classes(task.name, [*task.labels, *new])
-            warn(
-                f"{name}: in {task.name}, no training row has {first_few(new)}, so no recipe can "
-                f"get it right. If it marks rows that are not scored, give --map {new[0]}="
-            )
-        tasks.append(replace(task, labels=(*task.labels, *new)))
-        columns[task.name] = column
+            columns[task.name] = _yes_no_column(task, lists[task.listed_in], columns)
+        tasks.append(_with_new_labels(task, columns[task.name], name))
     taxonomy = Taxonomy(*tasks)
     return taxonomy, taxonomy.encode(list(columns.values()))
 
 
-def _stop_with_parent(name: str, without_na: list[Any], tasks: list[Task], columns: Cells) -> bool:
-    """Tell whether a column's NA cells stand just where a parent stops."""
-    nas = [row for row, label in enumerate(columns[name]) if label != without_na[row]]
-    if not nas or all(label is None for label in without_na):
-        return False
-    task = infer_task(name, tasks, {**columns, name: without_na})
-    if task.parent is None:
-        return False
-    return sum(columns[task.parent][row] in task.allows for row in nas) <= _STRAY_NAS * len(nas)
+def _with_new_labels(task: Task, column: Sequence[Any], file_name: str) -> Task:
+    """Add to a task, with a warning, the test labels that no training row has."""
+    new = sorted(set(column) - {*task.labels, None})
+    if new:
+        require_few_classes(task.name, [*task.labels, *new])
+        warn(
+            f"{file_name}: in {task.name}, no training row has {first_few(new)}, so no recipe can "
+            f"get it right. If it marks rows that are not scored, give --map {new[0]}="
+        )
+    return replace(task, labels=(*task.labels, *new))
 
 
-def _lists(
-    name: str, cells: Sequence[Any], rules: Relabelling, known: Sequence[str] = ()
+def _read_test_lists(
+    file_name: str, column: str, cells: Sequence[Any], known: Taxonomy, rules: Relabelling
 ) -> list[set[str]]:
-    parts = {cell: listed_labels(cell) for cell in cells}
-    flat = list(chain.from_iterable(parts.values()))
-    labels = read_column(name, flat, replace(rules, cuts={}), BLANK_BELOW | NA_NAMES, known)
-    label_of = dict(zip(flat, labels, strict=True))
-    sets = {cell: set(filter(None, map(label_of.get, own))) for cell, own in parts.items()}
-    return [sets[cell] for cell in cells]
+    """Read a --multi column of test rows, and warn of listed labels that have no task."""
+    labels = labels_listed_in(column, known)
+    lists = read_lists(column, cells, rules, labels)
+    new = sorted(set().union(*lists) - set(labels))
+    if new:
+        warn(
+            f"{file_name}: in {column}, no training row lists {first_few(new)}, so it is not scored"
+        )
+    return lists
+
+
+def _read_new_column(
+    name: str, cells: Sequence[Any], rules: Relabelling, earlier: list[Task], columns: Cells
+) -> list[Any]:
+    """Read a column of training labels. "NA" is no label if it stands just where a parent stops."""
+    if not earlier:
+        return read_column(name, cells, rules, BLANK_AT_TOP)
+    with_na = read_column(name, cells, rules, BLANK_BELOW)
+    without_na = read_column(name, cells, rules, BLANK_BELOW | NA_NAMES)
+    na_rows = [row for row, label in enumerate(with_na) if label != without_na[row]]
+    if not na_rows or set(without_na) == {None}:
+        return with_na
+    task = infer_task(name, earlier, {**columns, name: without_na})
+    if task.parent is None:
+        return with_na
+    strays = sum(columns[task.parent][row] in task.allows for row in na_rows)
+    return without_na if strays <= _STRAY_NAS * len(na_rows) else with_na
 
 
 def _yes_no_tasks(
-    name: str, lists: list[set[str]], tasks: list[Task], columns: Cells, headings: list[str]
+    name: str, lists: list[set[str]], earlier: list[Task], columns: Cells, headings: list[str]
 ) -> list[Task]:
     """Make a task of each listed label. They share the parent of the column as a whole."""
     labels = sorted(set().union(*lists))
     if not labels:
         raise InputError(f"the label column {name!r} holds no label")
     require_few_classes(name, labels)
-    whole = infer_task(name, tasks, {**columns, name: [YES if own else None for own in lists]})
+    lists_any = [YES if listed else None for listed in lists]
+    whole = infer_task(name, earlier, {**columns, name: lists_any})
     allows = {above: (NO, YES) for above, below in whole.allows.items() if below}
     taken = set(map(key, [*headings, *columns]))
-    names = [f"{name}:{label}" if key(label) in taken else label for label in labels]
-    return [Task(own, (NO, YES), whole.parent, allows, listed_in=name) for own in names]
+    task_names = [f"{name}:{label}" if key(label) in taken else label for label in labels]
+    return [
+        Task(task_name, (NO, YES), whole.parent, allows, listed_in=name) for task_name in task_names
+    ]
 
 
-def _where_reached(task: Task, answers: list[str], columns: Cells) -> list[Any]:
-    if task.parent is None:
-        return answers
-    pairs = zip(answers, columns[task.parent], strict=True)
-    return [own if own == YES or above in task.allows else None for own, above in pairs]
+def _yes_no_column(task: Task, lists: list[set[str]], columns: Cells) -> list[Any]:
+    """Say yes where the task's label is listed, and elsewhere no, unless the parent stops."""
+    label = listed_label(task)
+    answers: list[str | None] = []
+    for row, listed in enumerate(lists):
+        if label in listed:
+            answers.append(YES)
+        elif task.parent is None or columns[task.parent][row] in task.allows:
+            answers.append(NO)
+        else:
+            answers.append(None)
+    return answers

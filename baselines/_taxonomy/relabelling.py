@@ -70,7 +70,7 @@ def parse_cuts(given: Any) -> dict[str, float]:
         task, _, number = entry.rpartition(":")
         cut = as_number(number)
         if not math.isfinite(cut):
-            raise InputError(f"--cut takes a number or TASK:NUMBER, so it cannot be {entry!r}")
+            raise InputError(f"cut cannot be {entry!r}; --cut takes a number or TASK:NUMBER")
         cuts[key(task)] = cut
     return cuts
 

@@ -10,6 +10,7 @@ runs that agree by luck would otherwise make the interval too narrow twice over.
 """
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,16 @@ from scipy.special import chdtri, stdtr, stdtrit
 
 from .._base.arrays import Floats, Labels
 from ._confusion import ClassRule, encode, macro_f1_of_cells
-from ._significance import ALPHA, Comparison, compare, interval, is_significant, resampled
+from ._scores import ClassScores, Scores
+from ._significance import (
+    ALPHA,
+    Comparison,
+    compare,
+    count_right_alone,
+    interval,
+    is_significant,
+    resampled,
+)
 
 # With so many degrees of freedom, Student's distribution is the normal one.
 _AS_GOOD_AS_NORMAL = 1e6
@@ -49,6 +59,33 @@ class _RunVariance(NamedTuple):
         return float(self.variance * freedom / chdtri(freedom, 0.75))
 
 
+def mean_scores(runs: Sequence[Scores]) -> Scores:
+    """Average every figure over the runs. The confusion matrix is the first run's."""
+    labels = dict.fromkeys(label for run in runs for label in run.per_class)
+    per_class = {
+        label: _mean_of_class([run.per_class[label] for run in runs if label in run.per_class])
+        for label in labels
+    }
+    return Scores(
+        n=round(fmean(run.n for run in runs)),
+        macro_f1=fmean(run.macro_f1 for run in runs),
+        accuracy=fmean(run.accuracy for run in runs),
+        weighted_f1=fmean(run.weighted_f1 for run in runs),
+        per_class=per_class,
+        weighted=_mean_of_class([run.weighted for run in runs]),
+        confusion=runs[0].confusion,
+    )
+
+
+def _mean_of_class(runs: Sequence[ClassScores]) -> ClassScores:
+    return ClassScores(
+        precision=fmean(run.precision for run in runs),
+        recall=fmean(run.recall for run in runs),
+        f1=fmean(run.f1 for run in runs),
+        support=runs[0].support,
+    )
+
+
 def interval_of_runs(
     gold: Labels, runs: Sequence[Labels], classes: ClassRule, seed: int
 ) -> tuple[float, float]:
@@ -63,7 +100,7 @@ def interval_of_runs(
 def compare_runs(
     gold: Labels, first: Sequence[Labels], second: Sequence[Labels], classes: ClassRule, seed: int
 ) -> Comparison:
-    """Test the difference between two systems' means, on the same rows."""
+    """Test the difference between two systems' means. Rows are counted in their first runs."""
     if _are_equal(first) and _are_equal(second):
         return compare(gold, first[0], second[0], classes, seed=seed)
     estimate = _estimate(gold, [first, second], classes, seed)
@@ -72,7 +109,8 @@ def compare_runs(
     t_statistic = abs(difference) / max(estimate.standard_error, 1e-12)
     p_value = float(2 * stdtr(estimate.degrees_of_freedom, -t_statistic))
     low, high = difference - estimate.margin, difference + estimate.margin
-    return Comparison(first_mean, second_mean, difference, low, high, p_value)
+    right_alone = count_right_alone(gold, first[0], second[0])
+    return Comparison(first_mean, second_mean, difference, low, high, p_value, *right_alone)
 
 
 def are_tied(

@@ -19,7 +19,10 @@ _CLOSE_CALL = range(1, 33)
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two systems on the same items. `low` and `high` bound `difference`, first minus second."""
+    """Two systems on the same rows. `low` and `high` bound `difference`, first minus second.
+
+    `only_first_right` and `only_second_right` count the rows that just one of them gets right.
+    """
 
     first: float
     second: float
@@ -27,6 +30,8 @@ class Comparison:
     low: float
     high: float
     p_value: float
+    only_first_right: int = 0
+    only_second_right: int = 0
 
 
 def interval(
@@ -65,6 +70,8 @@ def compare(
     >>> result = compare(gold, gold, 100 * ["NOT"])
     >>> round(result.difference, 3), result.p_value < 0.05
     (0.667, True)
+    >>> result.only_first_right, result.only_second_right
+    (50, 0)
     """
     pair = _Pair(gold, first, second, classes)
     # RandomState, unlike Generator, promises the same stream in every numpy release.
@@ -74,7 +81,13 @@ def compare(
     p_value = (as_extreme + 1) / (ROUNDS + 1)
     first_f1 = float(pair.macro_f1(pair.counts, pair.first))
     second_f1 = float(pair.macro_f1(pair.counts, pair.second))
-    return Comparison(first_f1, second_f1, first_f1 - second_f1, low, high, p_value)
+    difference = first_f1 - second_f1
+    return Comparison(first_f1, second_f1, difference, low, high, p_value, *pair.right_alone())
+
+
+def count_right_alone(gold: Labels, first: Labels, second: Labels) -> tuple[int, int]:
+    """Count the rows that only the first system gets right, and those that only the second does."""
+    return _Pair(gold, first, second, "gold").right_alone()
 
 
 def is_significant(
@@ -110,6 +123,13 @@ class _Pair:
     def difference(self, counts: Ints) -> Floats:
         """Return the first system's macro-F1 minus the second's, for each sample of the rows."""
         return self.macro_f1(counts, self.first) - self.macro_f1(counts, self.second)
+
+    def right_alone(self) -> tuple[int, int]:
+        """Count the rows that only the first gets right, and those that only the second does."""
+        is_first_right, is_second_right = self.first == self._gold, self.second == self._gold
+        only_first = self.counts[is_first_right & ~is_second_right].sum()
+        only_second = self.counts[is_second_right & ~is_first_right].sum()
+        return int(only_first), int(only_second)
 
     def swaps_as_extreme(self, random: np.random.RandomState) -> int:
         """Swap the answers on random rows, a batch of times; count the gaps as wide as the real."""

@@ -2,37 +2,50 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from ..._base.errors import InputError, first_few
 from ..._base.notes import note
 from ..._base.spelling import as_number, clean, key
-from .grid import SURELY_HEADER, Grid, NumberedRow, trimmed
-from .ids import likely_id_column, note_if_rounded, require_joinable
+from .grid import SURELY_HEADER, NumberedRow, trimmed
+from .ids import id_fault, likely_id_column, note_if_rounded, require_joinable
 from .posts import TEXT_NAMES, find_column, label_cell, plain_cell, usual_text_column
 from .table_file import TableFile
 
-_PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
+PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
+LABEL_NAMES = ("label", "class")
 _GOLD_NAMES = ("gold", "label_gold")
-_LABEL_NAMES = ("label", "class")
+# `offlang predict` names its columns of figures as in p_TASK_LABEL.
+_FIGURE_PREFIXES = ("p", "score")
+# pandas writes a series under this header.
+_SERIES_HEADER = ["", "0"]
 
 
 @dataclass(frozen=True)
 class Answers:
-    """A file's label cells, with its ids and texts if it has any.
+    """The label cells of the file `name`, with its ids and texts if it has any.
 
-    `by_task` says that its label column is named as the task, and `from_predict` that the
-    scores of `offlang predict` stand beside it. `aliases` are as a `Post`'s.
+    `column` is the heading of the cells, as `key` spells it. `ids_are_guessed` says that gold's
+    ids are from a column such as post_id, so that predictions may use row numbers instead.
     """
 
     name: str
     cells: list[Any]
     ids: list[str] | None = None
     texts: list[str] | None = None
-    aliases: list[str] | None = None
-    by_task: bool = False
-    from_predict: bool = False
+    column: str | None = None
+    ids_are_guessed: bool = False
+
+
+class _Layout(NamedTuple):
+    """A file's data rows, its headings ("" if it has no header), and the places of two columns."""
+
+    rows: list[NumberedRow]
+    keys: list[str]
+    label_place: int
+    id_place: int | None
 
 
 class LabelFile:
@@ -45,37 +58,45 @@ class LabelFile:
         names: Sequence[str] = (),
         known: Collection[str] = (),
     ) -> None:
-        """`names` may be its label columns, and `known` its labels."""
+        """Read the file. `names` may be its label columns, and `known` may be its labels."""
+        self.name = file.name
+        self._file = file
         self._id_names = [key(name) for name in (id_name, "id") if name]
-        self._names, self._known = set(map(key, names)), set(map(key, known))
-        self._file, self.name = file, file.name
+        self._names = set(map(key, names))
+        self._known = set(map(key, known))
         grid = file.read(self._header_score, [*names, *self._id_names])
         self._rows = list(grid.rows)
-        if len(grid.header) == 1 and self._rows and grid.place == "line":
-            # The first id may have an empty label.
-            is_wider = all(len(cells) > 1 for _, cells in self._rows)
-            grid = grid._replace(header=grid.header + [""] * is_wider)
-        self._grid, self.keys = grid, [key(cell) for cell in grid.header]
+        are_rows_wider = bool(self._rows) and all(len(cells) > 1 for _, cells in self._rows)
+        if len(grid.header) == 1 and grid.place == "line" and are_rows_wider:
+            # The first line is an id with an empty label.
+            grid = grid._replace(header=[*grid.header, ""])
+        self._grid = grid
+        self.keys = [key(cell) for cell in grid.header]
 
-    @property
+    @cached_property
     def predicted_tasks(self) -> list[str]:
         """The label columns, if `offlang predict` wrote this file."""
+        return [name for name in self.keys if self.model_labels(name)]
+
+    def model_labels(self, column: str | None) -> list[str]:
+        """Return the labels for which `offlang predict` wrote figures beside this column."""
+        # The figures of a task "rude_word" start as those of a task "rude" do.
+        longer_tasks = [name for name in self.keys if name.startswith(f"{column}_")]
+        others = tuple(f"{kind}_{task}_" for kind in _FIGURE_PREFIXES for task in longer_tasks)
         return [
-            name
+            name.removeprefix(start)
+            for start in (f"{kind}_{column}_" for kind in _FIGURE_PREFIXES)
             for name in self.keys
-            if any(own.startswith((f"p_{name}_", f"score_{name}_")) for own in self.keys)
+            if name.startswith(start) and not name.startswith(others)
         ]
 
     @property
     def starts_with_ids(self) -> bool:
         """Whether what --columns calls the texts are in truth the ids of an id,label file."""
-        firsts = (str(cells[0]).split() for _, cells in self._rows)
-        return (
-            len(self.keys) == 2
-            and self.keys[0] not in self._id_names
-            and all(len(own) == 1 and (own[0].isdigit() or key(own[0]) == "id") for own in firsts)
-            and self.keys[0] not in (*self._names, *_LABEL_NAMES)
-        )
+        if len(self.keys) != 2 or self.keys[0] in (*self._id_names, *self._names, *LABEL_NAMES):
+            return False
+        first_cells = (str(cells[0]).strip() for _, cells in self._rows)
+        return all(cell.isdigit() or key(cell) == "id" for cell in first_cells)
 
     def answers(
         self,
@@ -86,98 +107,145 @@ class LabelFile:
         is_multi: bool = False,
     ) -> Answers:
         """Return the labels in `column`, or else in the one named as usual or as the task."""
-        file, grid, keys, rows = self._file, self._grid, self.keys, self._rows
-        # One table may hold both the gold labels and the predictions.
-        usual = [
-            *(_GOLD_NAMES if is_gold else _PREDICTED_NAMES),
-            *([key(task)] if task else []),
-            *_LABEL_NAMES,
+        layout = self._layout(task, column, is_gold=is_gold)
+        cells = [
+            label_cell(self._file, self._grid, number, row, layout.label_place, is_multi)
+            for number, row in layout.rows
         ]
-        found = [name for name in dict.fromkeys(usual) if name in keys] or self._only_task()
-        label_column = key(column) if column else next(iter(found), None)
-        id_column = next((name for name in self._id_names if name in keys), None)
-        if keys == [id_column]:
-            raise InputError(f"{file.name} has only ids; it needs a column of labels beside them")
-        if len(keys) > 2 and not label_column:
-            raise InputError(self._no_label_column(is_gold))
-        is_sure = id_column or column or file.columns or len(keys) > 2
-        if not (is_sure or _has_header(grid, rows, is_named=bool(label_column))):
-            rows, label_column, keys = [(1, grid.header), *rows], None, [""] * len(keys)
-        if not rows:
-            raise InputError(f"{file.name} has a header but no rows")
-        if label_column and len(found) > 1 and not column:
-            kind = "gold labels" if is_gold else "predictions"
-            note(f"{file.name}: reading the {kind} from the column {label_column!r}")
+        # A table of gold labels gets its ids by the rule of `run`.
+        ids_are_guessed = is_gold and self._id_column is None and len(self.keys) > 2
+        ids = self._ids(layout, may_be_unfit=ids_are_guessed)
+        heading = layout.keys[layout.label_place] or None
+        return Answers(self.name, cells, ids, self._texts(layout), heading, ids_are_guessed)
 
-        label_at = find_column(file, grid, column or label_column) if label_column else None
-        id_at = (
-            find_column(file, grid, id_column) if id_column else self._unnamed_ids(keys, label_at)
-        )
-        if label_at is None:
-            label_at = 0 if id_at == 1 or len(keys) == 1 else 1
-        ids = (
-            None if id_at is None else [clean(plain_cell(file, grid, *row, id_at)) for row in rows]
-        )
-        text_name = usual_text_column(grid._replace(header=keys))
-        answers = Answers(
-            file.name,
-            [label_cell(file, grid, *row, label_at, is_multi) for row in rows],
-            ids,
-            None if text_name is None else [str(cells[keys.index(text_name)]) for _, cells in rows],
-            by_task=task is not None and label_column == key(task),
-            from_predict=label_column in self.predicted_tasks,
-        )
-        # Gold with more columns is numbered as `run` would number it.
-        if is_gold and not id_column and len(keys) > 2:
-            return replace(answers, ids=None, aliases=ids)
-        if ids is not None:
-            note_if_rounded(file.name, ids)
-            require_joinable(file.name, ids)
-        return answers
+    def other_columns(self, column: str | None) -> list[str]:
+        """Return the headings of what may be a second column of labels."""
+        if column is None or len(self.keys) <= 2:
+            return []
+        id_place = self._id_place(self.keys, self.keys.index(column))
+        figures = tuple(f"{kind}_{column}_" for kind in _FIGURE_PREFIXES)
+        return [
+            name
+            for place, name in enumerate(self.keys)
+            if place != id_place
+            and name not in ("", column, *TEXT_NAMES, *self.predicted_tasks)
+            and not name.startswith(figures)
+        ]
+
+    @property
+    def _id_column(self) -> str | None:
+        return next((name for name in self._id_names if name in self.keys), None)
+
+    def _layout(self, task: str | None, column: str | None, *, is_gold: bool) -> _Layout:
+        """Find out whether the file has a header, and where its labels and ids stand."""
+        if self.keys == [self._id_column]:
+            raise InputError(f"{self.name} has only ids; it needs a column of labels beside them")
+        candidates = [column] if column else self._usual_label_columns(task, is_gold=is_gold)
+        if len(self.keys) > 2 and not candidates:
+            raise InputError(self._no_label_column(is_gold=is_gold))
+        if not column and not self._has_header(names_labels=bool(candidates)):
+            return self._layout_without_header()
+        if not self._rows:
+            raise InputError(f"{self.name} has a header but no rows")
+        if len(candidates) > 1:
+            kind = "gold labels" if is_gold else "predictions"
+            note(f"{self.name}: reading the {kind} from the column {candidates[0]!r}")
+        if candidates:
+            label_place = find_column(self._file, self._grid, candidates[0])
+        else:
+            # Of one or two columns, the labels are the last that is not the ids.
+            label_place = max(
+                place for place, name in enumerate(self.keys) if name != self._id_column
+            )
+        return _Layout(self._rows, self.keys, label_place, self._id_place(self.keys, label_place))
+
+    def _layout_without_header(self) -> _Layout:
+        """Read the first line as data: a label alone, or an id and a label."""
+        rows = [(1, self._grid.header), *self._rows]
+        if len(self.keys) == 1:
+            return _Layout(rows, [""], label_place=0, id_place=None)
+        return _Layout(rows, ["", ""], label_place=1, id_place=0)
+
+    def _usual_label_columns(self, task: str | None, *, is_gold: bool) -> list[str]:
+        """Return the headings that may hold the labels, the most likely first."""
+        # One table may hold both the gold labels and the predictions.
+        usual = list(_GOLD_NAMES if is_gold else PREDICTED_NAMES)
+        if task:
+            usual.append(key(task))
+        found = [name for name in dict.fromkeys([*usual, *LABEL_NAMES]) if name in self.keys]
+        if not found and len(self.predicted_tasks) == 1:
+            return self.predicted_tasks
+        return found
+
+    def _id_place(self, keys: list[str], label_place: int) -> int | None:
+        """Find the ids: in "id", beside the labels of two columns, or in one like tweet_id."""
+        if self._id_column is not None:
+            return find_column(self._file, self._grid, self._id_column)
+        if len(keys) == 2:
+            beside = 1 if label_place == 0 else 0
+            return None if keys[beside] in (*TEXT_NAMES, *self._names) else beside
+        place = likely_id_column(keys)
+        return None if place == label_place else place
+
+    def _ids(self, layout: _Layout, *, may_be_unfit: bool) -> list[str] | None:
+        """Read the ids. Empty or repeated ones are an error, or with `may_be_unfit` no ids."""
+        if layout.id_place is None:
+            return None
+        ids = [
+            clean(plain_cell(self._file, self._grid, number, row, layout.id_place))
+            for number, row in layout.rows
+        ]
+        if may_be_unfit and id_fault(ids):
+            return None
+        note_if_rounded(self.name, ids)
+        require_joinable(self.name, ids)
+        return ids
+
+    def _texts(self, layout: _Layout) -> list[str] | None:
+        name = usual_text_column(self._grid._replace(header=layout.keys))
+        if name is None:
+            return None
+        place = layout.keys.index(name)
+        return [str(row[place]) for _, row in layout.rows]
 
     def _header_score(self, cells: Sequence[str]) -> int:
+        """Rate a line as the start of the table, so that a title above it can be skipped."""
         if key(", ".join(cells)) in self._known:
-            return len(cells) == 1
+            # A label that holds a comma, with the right delimiter, is one cell.
+            return 1 if len(cells) == 1 else 0
         if any(key(cell) in self._id_names for cell in cells):
             return SURELY_HEADER if len(cells) > 1 else 1
         # A title has one cell. So has an id without a label, but that must not be skipped.
-        return len(trimmed(cells)) > 1 or not math.isnan(as_number("".join(cells)))
+        is_number = not math.isnan(as_number("".join(cells)))
+        return 1 if len(trimmed(cells)) > 1 or is_number else 0
 
-    def _only_task(self) -> list[str]:
-        return self.predicted_tasks if len(self.predicted_tasks) == 1 else []
+    def _has_header(self, *, names_labels: bool) -> bool:
+        """Tell a header from a first row. `names_labels` says that it reads like a heading."""
+        header = self._grid.header
+        is_certain = self._id_column or self._file.columns or len(header) > 2
+        if is_certain or header == _SERIES_HEADER or self._grid.place == "record":
+            return True
+        # A header has no digit where the ids are, and its last cell never comes again as a label.
+        labels = {key(str(cells[len(header) - 1])) for _, cells in self._rows}
+        if _has_digit(header[0]) or key(header[-1]) in labels:
+            return False
+        stands_above_ids = len(header) == 2 and all(_has_digit(cells[0]) for _, cells in self._rows)
+        return names_labels or stands_above_ids
 
-    def _no_label_column(self, is_gold: bool) -> str:
-        if tasks := self.predicted_tasks:
+    def _no_label_column(self, *, is_gold: bool) -> str:
+        """Return the message for a table in which no column is named as labels are."""
+        if self.predicted_tasks:
             return (
-                f"{self.name} holds `predict`'s labels for the tasks {first_few(tasks)}; name the "
-                "one to score with --task, or its column with --predicted"
+                f"{self.name} holds `predict`'s labels for the tasks "
+                f"{first_few(self.predicted_tasks)}; name the one to score with --task, or its "
+                "column with --predicted"
             )
+        option = "--labels" if is_gold else "--predicted"
         return (
             f"{self.name} has {len(self.keys)} columns ({first_few(self._grid.header)}). Name the "
-            f"one with the labels with {'--labels' if is_gold else '--predicted'}. If it has no "
-            "header, name them all with --columns."
+            f"one with the labels with {option}. If it has no header, name them all with --columns."
         )
 
-    def _unnamed_ids(self, keys: Sequence[str], label_at: int | None) -> int | None:
-        """Find the ids where no column is called "id": beside the labels, or as in tweet_id."""
-        if len(keys) != 2:
-            place = likely_id_column(keys)
-            return None if place == label_at else place
-        place = 1 if label_at == 0 else 0
-        return None if keys[place] in (*TEXT_NAMES, *self._names) else place
 
-
-def _has_header(grid: Grid, rows: Sequence[NumberedRow], *, is_named: bool) -> bool:
-    """Tell a header from a first id and label: it has no digit, and its label never comes again."""
-
-    def has_digit(cell: object) -> bool:
-        return any(map(str.isdigit, str(cell)))
-
-    if grid.header == ["", "0"] or grid.place == "record":  # pandas writes a series so
-        return True
-    last = len(grid.header) - 1
-    if has_digit(grid.header[0]) or key(grid.header[last]) in map(
-        key, {str(cells[last]) for _, cells in rows}
-    ):
-        return False
-    return is_named or (bool(last) and all(has_digit(cells[0]) for _, cells in rows))
+def _has_digit(cell: object) -> bool:
+    return any(character.isdigit() for character in str(cell))

@@ -1,7 +1,6 @@
 """Labels in a file of their own, as --train-labels, --dev-labels and --test-labels name it."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +37,6 @@ def _cells_of_table(
 ) -> list[Any]:
     label_file = LabelFile(file, reading.id, [task])
     answers = label_file.answers(task, is_gold=True, is_multi=task in reading.multi)
-    answers = replace(answers, ids=answers.ids or answers.aliases)
     if answers.ids is None and len(answers.cells) != len(rows):
         raise InputError(
             f"{file.name} has {counted(len(answers.cells), 'label')}, but {texts_name} has "

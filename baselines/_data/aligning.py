@@ -1,0 +1,219 @@
+"""Putting a column of predictions into the order of the gold rows, as one task's labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._base.arrays import Labels
+from .._base.errors import InputError, counted, first_few
+from .._base.notes import note, warn
+from .._base.spelling import key
+from .._taxonomy.labels import BLANK_BELOW, labels_listed_in
+from .._taxonomy.predicted_labels import FINAL, OTHER_WAY, RAW, Interpretation, UnknownListed
+from .._taxonomy.scored_rows import Column, Scoring
+from ..metrics import score
+from .gold import Gold
+from .tables.joining import MismatchError, id_faults, row_ids
+from .tables.label_files import Answers, LabelFile
+
+_WAYS = {
+    RAW: "raw, with --map and --cut applied",
+    FINAL: "final, holding the labels that are scored",
+}
+
+
+class Aligned(NamedTuple):
+    """A system's label for each gold row in one column of the table; None where it gives none."""
+
+    column: Column
+    labels: Labels
+
+
+@dataclass(frozen=True)
+class Aligner:
+    """Lines up the columns of one predictions file, which may be the gold file itself."""
+
+    gold: Gold
+    file: LabelFile
+    is_gold_file: bool = False
+
+    def align(self, answers: Answers, levels: Sequence[int]) -> list[Aligned]:
+        """Read the answers for one task, or for all the tasks whose labels its cells list."""
+        readings = [self._interpret(answers, level, levels) for level in levels]
+        column = self._column(answers, levels[0], readings[0].labels)
+        ids = self._row_ids(answers, column)
+        return [
+            self._align_task(answers, ids, level, reading)
+            for level, reading in zip(levels, readings, strict=True)
+        ]
+
+    def equals_gold(self, aligned: Aligned) -> bool:
+        """Tell whether the labels are right in every row that is scored."""
+        truth = self.gold.labels(aligned.column[0])
+        return bool((aligned.labels == truth)[self.gold.is_scored(aligned.column)].all())
+
+    def holds_other_labels(self, perfect: Answers, other: Answers, levels: Sequence[int]) -> bool:
+        """Tell whether another column of the file holds these tasks' labels, but not the same."""
+        if not any(other.cells):
+            return False
+        differs = False
+        for level in levels:
+            right = self._interpret(perfect, level, levels).labels
+            labels = self._interpret(other, level, levels).labels
+            task_labels = set(self.gold.taxonomy.tasks[level].labels)
+            if not set(labels) - {None} <= task_labels:
+                return False
+            differs = differs or labels != right
+        return differs
+
+    def _interpret(self, answers: Answers, level: int, levels: Sequence[int]) -> Interpretation:
+        """Turn the cells into labels of one of the `levels` that they answer."""
+        is_named_as_task = answers.column == key(self.gold.taxonomy.names[level])
+        reader = self.gold.answer_reader(level, may_list=not is_named_as_task)
+        reader = replace(reader, lists_only=len(levels) > 1)
+        model_labels = self.file.model_labels(answers.column)
+        if model_labels:
+            return reader.read_model(answers.cells, model_labels)
+        return reader.read_file(answers.cells)
+
+    def _column(self, answers: Answers, level: int, labels: list[Any]) -> Column:
+        """Tell a cascade's labels, which may say "does not apply", from a task's own."""
+        task = self.gold.taxonomy.tasks[level]
+        scoring: Scoring = "independent"
+        if answers.column == key(task.name) and self.gold.is_lower(level):
+            is_from_predict = answers.column in self.file.predicted_tasks
+            if None in labels or (is_from_predict and task.parent is not None):
+                scoring = "cascade"
+        return task.name, scoring
+
+    def _needed_ids(self, column: Column) -> list[str]:
+        return list(compress(self.gold.rows.ids, self.gold.is_scored(column)))
+
+    def _row_ids(self, answers: Answers, column: Column) -> list[str]:
+        """Return the row that each answer is for, refusing missing and extra ones."""
+        rows, needed = self.gold.rows, self._needed_ids(column)
+        try:
+            ids = row_ids(answers, rows, needed, is_gold_file=self.is_gold_file)
+        except MismatchError as error:
+            raise InputError(
+                "\n  ".join([str(error), *self.gold.advice_on_split(answers)])
+            ) from None
+        faults = id_faults(ids, rows, needed)
+        if faults and column[1] == "cascade" and len(ids) < len(needed):
+            faults.append(
+                "a cascade is scored on every row; `predict --task` labels one level alone"
+            )
+        if faults:
+            raise _mismatch(answers, [*faults, *self.gold.advice_on_split(answers)])
+        if len(needed) < len(rows):
+            note(
+                f"{answers.name}: not scoring {counted(len(rows) - len(needed), 'row')} for the "
+                f"task {column[0]}, since gold has no label there"
+            )
+        return ids
+
+    def _align_task(
+        self, answers: Answers, ids: list[str], level: int, reading: Interpretation
+    ) -> Aligned:
+        column = self._column(answers, level, reading.labels)
+        unknown = self._unknown_places(column, ids, reading.labels)
+        is_other_possible = reading.other_labels is not None and not self._unknown_places(
+            column, ids, reading.other_labels
+        )
+        if unknown:
+            faults = self._about_unknown(answers, ids, level, reading.labels, unknown)
+            if is_other_possible:
+                faults.append(
+                    f"with --predictions-are {OTHER_WAY[reading.name]}, every label is known"
+                )
+            raise _mismatch(answers, faults)
+        if reading.name == RAW:
+            self.gold.answer_reader(level).warn_if_one_sided(answers.cells, answers.name)
+        aligned = Aligned(column, self._in_gold_order(level, ids, reading.labels))
+        if is_other_possible and reading.other_labels is not None:
+            other_labels = self._in_gold_order(level, ids, reading.other_labels)
+            warn_if_readings_differ(self.gold, answers.name, aligned, reading.name, other_labels)
+        return aligned
+
+    def _unknown_places(self, column: Column, ids: list[str], labels: list[Any]) -> list[int]:
+        """Return the places of the answers that are scored but are no label of the task."""
+        name, scoring = column
+        valid = set(self.gold.task(name).labels)
+        if scoring == "cascade":
+            valid.add(None)
+        needed = set(self._needed_ids(column))
+        return [
+            place
+            for place, (identifier, label) in enumerate(zip(ids, labels, strict=True))
+            if identifier in needed and label not in valid
+        ]
+
+    def _in_gold_order(self, level: int, ids: list[str], labels: list[Any]) -> Labels:
+        """Return a label for each gold row. Rows that are not scored may have none."""
+        valid = set(self.gold.taxonomy.tasks[level].labels)
+        label_of = {
+            identifier: label
+            for identifier, label in zip(ids, labels, strict=True)
+            if label in valid
+        }
+        return np.array(
+            [label_of.get(identifier) for identifier in self.gold.rows.ids], dtype=object
+        )
+
+    def _about_unknown(
+        self, answers: Answers, ids: list[str], level: int, labels: list[Any], places: list[int]
+    ) -> list[str]:
+        """Name the unknown labels, the known ones, and the option that may settle it."""
+        task = self.gold.taxonomy.tasks[level]
+        is_list = isinstance(labels[places[0]], UnknownListed)
+        written = [labels[place].label if is_list else answers.cells[place] for place in places]
+        found = [
+            f"{cell!r} for id {ids[place]}" for cell, place in zip(written, places, strict=True)
+        ]
+        known = labels_listed_in(task.listed_in, self.gold.taxonomy) if is_list else task.labels
+        if is_list:
+            remedy = "--map OLD=NEW renames labels. If the file answers one label, name its --task"
+        else:
+            remedy = _remedy(written[0], task.labels)
+        return [
+            f"{counted(len(places), 'unknown label')}: {first_few(found)}",
+            f"the labels are {first_few(known, 20)}",
+            remedy,
+        ]
+
+
+def warn_if_readings_differ(
+    gold: Gold, source: str, aligned: Aligned, way: str, other_labels: Labels
+) -> None:
+    """Give both scores if answers that were read in one `way`, raw or final, fit the other too."""
+    task, _ = aligned.column
+    is_scored = gold.is_scored(aligned.column)
+    if (aligned.labels == other_labels)[is_scored].all():
+        return
+    truth = gold.labels(task)[is_scored]
+    macro_f1 = score(truth, aligned.labels[is_scored], gold.classes).macro_f1
+    other_macro_f1 = score(truth, other_labels[is_scored], gold.classes).macro_f1
+    if macro_f1 != other_macro_f1:
+        warn(
+            f"{source} can be read in two ways for the task {task}. It is read as "
+            f"{_WAYS[way]}, and scores {macro_f1:.4f}. As {_WAYS[OTHER_WAY[way]]}, it scores "
+            f"{other_macro_f1:.4f}. Say which is meant with --predictions-are."
+        )
+
+
+def _mismatch(answers: Answers, faults: list[str]) -> InputError:
+    return InputError("\n  ".join([f"{answers.name} does not match the gold labels", *faults]))
+
+
+def _remedy(cell: object, labels: Sequence[str]) -> str:
+    """Say how a cell that is no label can be made one."""
+    if key(str(cell)) in BLANK_BELOW:
+        return f"an empty or NULL cell is no label; --map {cell}=LABEL gives it one"
+    example = ",".join(f"{number}={label}" for number, label in enumerate(labels[:3]))
+    return (
+        f"--map OLD=NEW renames labels, as in --map '{example}', and --cut 0.5 turns "
+        "probabilities into 0 and 1 first"
+    )
