@@ -12,7 +12,7 @@ from itertools import pairwise
 from .._text.languages import han_positions
 from .folder import STAMP
 from .markup import reference_lines
-from .sheet import TIED_MARK, Cell, Row, Sheet
+from .sheet import TIED_MARK, Cell, Row, Sheet, legend
 
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -33,15 +33,16 @@ _COLUMN_GAP = 0.6
 _MOST_WAITING_TABLES = 16
 
 
-def latex(sheets: Sequence[Sheet], legend: str = "") -> str:
+def latex(sheets: Sequence[Sheet], *, has_legends: bool = False) -> str:
     """Return a file of table environments, which starts by saying how to compile it."""
     tables: list[str] = []
     labels: set[str] = set()
     for sheet in sheets:
+        marks = legend(sheets, "Bold") if has_legends else ""
         for columns in _columns_that_fit(sheet):
             label = _unused_label(sheet, labels)
             labels.add(label)
-            tables.append(_table(sheet, columns, _caption(sheet, columns, legend), label))
+            tables.append(_table(sheet, columns, _caption(sheet, columns, marks), label))
             if len(labels) % _MOST_WAITING_TABLES == 0:
                 tables.append(r"\clearpage")
     body = "\n\n".join(tables)
@@ -65,11 +66,11 @@ def _unused_label(sheet: Sheet, used: Collection[str]) -> str:
     return label
 
 
-def _caption(sheet: Sheet, columns: range, legend: str) -> str:
+def _caption(sheet: Sheet, columns: range, marks: str) -> str:
     """Give a sheet's first table the whole caption, and those that continue it a short one."""
     if columns.start > 0:
         return f"{sheet.title}. Continued."
-    sentences = [f"{sheet.title}.", sheet.caption, legend, *reference_lines(sheet)]
+    sentences = [f"{sheet.title}.", sheet.caption, marks, *reference_lines(sheet)]
     return " ".join(filter(None, sentences))
 
 
@@ -106,12 +107,24 @@ def _table(sheet: Sheet, columns: range, caption: str, label: str) -> str:
     lines += [
         r"\bottomrule",
         r"\end{tabular}",
+        *map(_warning_line, sheet.warnings),
         rf"\par\smallskip{{\scriptsize {signature}\par}}",
         rf"\caption{{\raggedright {escape(caption)}}}",
         rf"\label{{{label}}}",
         r"\end{table*}",
     ]
     return "\n".join(lines)
+
+
+def _warning_line(warning: str) -> str:
+    """Write a warning as a paragraph under a table. A long name in it may break anywhere."""
+    words = []
+    for word in warning.split():
+        is_long = _width(word) > _LONGEST_WORD
+        words.append(r"\allowbreak{}".join(map(escape, word)) if is_long else escape(word))
+    # TeX would join the two hyphens of an option into a dash.
+    text = " ".join(words).replace("--", "-{}-")
+    return rf"\par\smallskip{{\raggedright\textbf{{Warning:}} {text}\par}}"
 
 
 def _heading_lines(sheet: Sheet, columns: range) -> list[str]:
@@ -207,12 +220,22 @@ def _columns_that_fit(sheet: Sheet) -> list[range]:
     headings, least_width = sheet.header[1:], _column_width(sheet)
     starts, used = [0], 0.0
     for column, heading in enumerate(headings):
-        width = _COLUMN_GAP + max(least_width, _wrapped_width(heading, least_width))
+        figures_width = least_width + _width_of_leading_ones(sheet, column)
+        width = _COLUMN_GAP + max(figures_width, _wrapped_width(heading, least_width))
         if column > 0 and used + width > room:
             starts.append(column)
             used = 0
         used += width
     return [range(start, stop) for start, stop in pairwise([*starts, len(headings)])]
+
+
+def _width_of_leading_ones(sheet: Sheet, column: int) -> float:
+    """Return how much wider a column is for its perfect scores: 1.000 against .999."""
+    places = range(column * sheet.span, (column + 1) * sheet.span)
+    perfect = [
+        place for place in places if any(row.cells[place].figure == "1.000" for row in sheet.rows)
+    ]
+    return len(perfect) * _width("1")
 
 
 def _wrapped_width(text: str, width: float) -> float:

@@ -22,6 +22,7 @@ def markdown(sheets: Sequence[Sheet]) -> str:
         rows = [_row_texts(row, as_markdown, "**{}**") for row in (*sheet.rows, *sheet.published)]
         parts += [f"## {as_markdown(sheet.title)}", as_markdown(sheet.caption)]
         parts.append(plain_table(header, rows, "github"))
+        parts += [f"**Warning:** {as_markdown(warning)}" for warning in sheet.warnings]
         parts += [as_markdown(line) for line in reference_lines(sheet)]
         if sheet.signature:
             parts.append(f"`{sheet.signature}`")

@@ -15,6 +15,7 @@ from .._features.counting import Ngrams
 from .._text.languages import UNKNOWN, get_language
 from .._training.recipes import Recipe
 from ..metrics._significance import ALPHA, ROUNDS
+from .corpus import describe_corpus
 from .folder import STAMP
 from .markup import as_markdown
 from .sheet import describe_averaging, describe_split
@@ -49,6 +50,7 @@ def _about_data(board: Board) -> list[str]:
     if data.is_sample:
         sentences.append(f"This is the {SAMPLE_NOTICE}.")
     sentences.append(f"We used {corpus}, with the {tasks} {_listed(board.tasks)}: {split}.")
+    sentences.append(describe_corpus(outcome))
     if data.is_users and outcome.split in CROSS_VALIDATED:
         sentences.append("Copies of a text were kept in one fold.")
     return sentences + _about_relabelling(data.reading)

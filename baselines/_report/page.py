@@ -38,7 +38,6 @@ def render(boards: Sequence[Board]) -> str:
     page = environment.get_template("report.html").render(
         sources=[_source_facts(board) for board in boards],
         notice=SAMPLE_NOTICE if boards[0].outcome.data.is_sample else None,
-        legend=legend(list(map(score_sheet, boards)), "Bold"),
         tied_mark=TIED_MARK,
         version=__version__,
     )
@@ -48,6 +47,7 @@ def render(boards: Sequence[Board]) -> str:
 def _source_facts(board: Board) -> dict[str, Any]:
     """Gather what the template shows of one dataset or table."""
     outcome, data = board.outcome, board.outcome.data
+    scores = score_sheet(board)
     return {
         "data": data,
         "leads": diagnosis.leads(board),
@@ -56,7 +56,8 @@ def _source_facts(board: Board) -> dict[str, Any]:
         "recipe": board.featured.name,
         "is_pooled": outcome.split in CROSS_VALIDATED,
         "tree": diagnosis.label_tree(data.taxonomy, data.train.codes),
-        "scores": score_sheet(board),
+        "scores": scores,
+        "legend": legend([scores], "Bold"),
         "lexicon": lexicon_sheet(board),
         "tasks": [_task_facts(board, name) for name in board.tasks],
     }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .. import __version__
 from .._base.errors import counted
+from .._base.spelling import printable
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Data, Published
 from .._evaluation.scoreboard import Board, Entry
 from .._evaluation.systems import Column, Outcome
@@ -14,18 +15,19 @@ from .._taxonomy import Task
 from .._taxonomy.labels import YES
 from ..metrics import ClassScores, Comparison
 from ..metrics._significance import ALPHA
+from .corpus import overlap_warning
 
 TIED_MARK = "†"
-_LEGEND = (
-    "Macro-F1, with half the width of its 95% bootstrap interval. {top} is the top of a column, "
-    f"and {TIED_MARK} marks the recipes that a paired test cannot tell from it (p ≥ {ALPHA}). "
+_CASCADE_LEGEND = (
     "A plain column scores a task independently, on the rows where its gold label applies; "
     "in a cascade column each level sees what the level above predicted."
 )
 _RUNS_LEGEND = (
-    " A cell with a standard deviation (sd) is the mean of several runs; its interval and its "
+    "A cell with a standard deviation (sd) is the mean of several runs; its interval and its "
     "test allow for both the rows and the runs."
 )
+# LaTeX cannot break a table and what stands under it across pages.
+_MOST_WARNINGS = 8
 _FOLDS_HINT = "To compare, predict each row out of fold; offlang folds prints the folds."
 _SPLITS = {
     "dev": "trained on {train}, scored on a development set of {test}",
@@ -66,6 +68,7 @@ class Row(NamedTuple):
 class Sheet:
     """A titled table. If it has `parts`, such as P, R and F1, each heading spans a cell for each.
 
+    `warnings` bear on its scores, and stand under it in every file.
     `hint` is advice for whoever ran the command. It is printed in the terminal, and in no file.
     """
 
@@ -77,6 +80,8 @@ class Sheet:
     references: tuple[str, ...] = ()
     signature: str = ""
     parts: tuple[str, ...] = ()
+    has_cascade: bool = False
+    warnings: tuple[str, ...] = ()
     hint: str = ""
 
     @property
@@ -92,20 +97,31 @@ def short(value: float, sign: str = "") -> str:
 
 
 def legend(sheets: Sequence[Sheet], top: str) -> str:
-    """Explain the cells of these sheets, in which `top` marks the highest."""
+    """Explain the marks that these sheets have. `top` is how the highest score is marked."""
     cells = [cell for sheet in sheets for row in sheet.rows for cell in row.cells]
-    text = _LEGEND.format(top=top)
+    marks = f"{top} is the top of a column"
+    if any(cell.is_tied for cell in cells):
+        marks += (
+            f", and {TIED_MARK} marks the recipes that a paired test cannot tell from it "
+            f"(p ≥ {ALPHA})"
+        )
+    sentences = ["Macro-F1, with half the width of its 95% bootstrap interval.", f"{marks}."]
+    if any(sheet.has_cascade for sheet in sheets):
+        sentences.append(_CASCADE_LEGEND)
     if any(cell.deviation for cell in cells):
-        text += _RUNS_LEGEND
-    return text
+        sentences.append(_RUNS_LEGEND)
+    return " ".join(sentences)
 
 
 def system_order(board: Board) -> list[str]:
-    """Return the systems' names: the user's own, the headline recipe, then the rest."""
-    systems = board.outcome.systems.values()
-    users = [system.name for system in systems if system.origin]
-    headline = [system.name for system in systems if system.is_headline]
-    return list(dict.fromkeys([*users, *headline, *board.outcome.systems]))
+    """Return the systems' names: the added ones, then the recipes in the order asked for.
+
+    The default table starts with the headline recipe.
+    """
+    systems = board.outcome.systems
+    added = [name for name, system in systems.items() if system.is_added]
+    headline = [name for name, system in systems.items() if system.is_headline]
+    return list(dict.fromkeys([*added, *board.asked_order, *headline, *systems]))
 
 
 def published_rows(board: Board) -> tuple[Published, ...]:
@@ -132,7 +148,7 @@ def score_sheet(board: Board) -> Sheet:
     columns: list[Column] = [(task.name, "independent") for task in tasks]
     columns += [(task.name, "cascade") for task in tasks if task.parent is not None]
     label_lists = _label_lists(tasks)
-    headings = [task if how == "independent" else f"{task} cascade" for task, how in columns]
+    headings = [_heading(column) for column in columns]
     headings += [f"{name} mean F1" for name in label_lists]
 
     rows = []
@@ -148,7 +164,7 @@ def score_sheet(board: Board) -> Sheet:
         blanks = [Cell() for _ in headings[len(tasks) :]]
         published.append(Row(row.system, cells + blanks, references.index(row.reference) + 1))
 
-    caption = _caption(board)
+    caption = " ".join([_caption(board), *_numbers_of_runs(board, columns)])
     if label_lists:
         caption += " Mean F1 is the mean, over the labels that a cell may list, of the F1 of yes."
     return Sheet(
@@ -159,8 +175,15 @@ def score_sheet(board: Board) -> Sheet:
         tuple(published),
         references,
         board.signature,
+        has_cascade=len(columns) > len(tasks),
+        warnings=_warnings(board),
         hint=_FOLDS_HINT if board.outcome.split in CROSS_VALIDATED else "",
     )
+
+
+def _heading(column: Column) -> str:
+    task, scoring = column
+    return task if scoring == "independent" else f"{task} cascade"
 
 
 def _label_lists(tasks: Sequence[Task]) -> dict[str, list[str]]:
@@ -190,6 +213,32 @@ def _caption(board: Board) -> str:
     if data.caveat:
         sentences.append(data.caveat)
     return " ".join(sentences)
+
+
+def _numbers_of_runs(board: Board, columns: Sequence[Column]) -> list[str]:
+    """Say how many runs each mean is of, as in "Ours is the mean of 3 runs (1 in b cascade)."."""
+    sentences = []
+    if len(board.outcome.seeds) > 1:
+        sentences.append(f"Each recipe is the mean of {len(board.outcome.seeds)} runs.")
+    for system in board.outcome.systems.values():
+        answered = [column for column in columns if system.name in board.entries[column]]
+        runs = {_heading(column): len(system.predictions[column]) for column in answered}
+        most = max(runs.values(), default=0)
+        if system.is_added and most > 1:
+            fewer = [f"{number} in {heading}" for heading, number in runs.items() if number < most]
+            exceptions = f" ({', '.join(fewer)})" if fewer else ""
+            sentences.append(f"{system.name} is the mean of {most} runs{exceptions}.")
+    return sentences
+
+
+def _warnings(board: Board) -> tuple[str, ...]:
+    """Return what bears on a source's scores, each as a sentence on one line."""
+    messages = list(filter(None, [overlap_warning(board.outcome), *board.warnings]))
+    if len(messages) > _MOST_WARNINGS:
+        left_out = len(messages) - _MOST_WARNINGS + 1
+        messages[-left_out:] = [f"The run printed {left_out} more warnings"]
+    lines = (printable(" ".join(message.split())) for message in messages)
+    return tuple(f"{line.removesuffix('.')}." for line in lines)
 
 
 def class_sheet(board: Board, task: str) -> Sheet:

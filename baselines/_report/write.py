@@ -13,7 +13,7 @@ from .folder import RESULTS_CSV, SAMPLE_MARKER, replacing_results
 from .latex import latex
 from .methods import methods
 from .references import references
-from .sheet import class_sheet, legend, lexicon_sheet, score_sheet
+from .sheet import class_sheet, lexicon_sheet, score_sheet
 
 
 def write_results(
@@ -50,7 +50,7 @@ def _documents(boards: Sequence[Board]) -> dict[Path, str]:
     per_class = [class_sheet(board, task) for board in boards for task in board.tasks]
     documents = {
         Path("results.md"): markup.markdown([*sheets, *lexicon_sheets]),
-        Path("results.tex"): latex(sheets, legend(sheets, "Bold")),
+        Path("results.tex"): latex(sheets, has_legends=True),
         Path("per_class.tex"): latex(per_class),
         Path("methods.md"): methods(boards),
         Path("references.bib"): references(boards),

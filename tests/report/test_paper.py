@@ -32,6 +32,10 @@ def folders(tmp_path_factory):
         "c": "[target] & more",
     }
     ROWS.rename(columns=names).to_csv(root / "mine.csv")
+    # Its skipped row and its overlap with the training rows put warnings under the table.
+    test_name = f"100% of {8 * 'LONG_NAME_'}&#.csv"
+    test_rows = ROWS.rename(columns=names)[:50].to_csv()
+    (root / test_name).write_text(f"{test_rows}1,2,3,4,5,6,7,8\n", encoding="utf-8")
     (root / "card.toml").write_text(
         f'train = "mine.csv"\nlabels = {json.dumps(list(names.values()))}\n[[published]]\n'
         'system = "A long name for a published system"\nscores = { "是否冒犯" = 0.7 '
@@ -41,9 +45,12 @@ def folders(tmp_path_factory):
     run_benchmark(
         root / "card.toml",
         recipes={"* a very long name for a row": "word-svm"},
+        test=root / test_name,
+        skip_bad_rows=True,
         jobs=1,
         out=root / "names",
     )
+    assert read(root / "names/results.tex").count("Warning:") >= 2
     return {
         "samples": root / "samples",
         "names": root / "names",

@@ -1,14 +1,20 @@
 """What the tables of a run say, in the terminal and in each kind of file."""
 
+import html
+import logging
 import re
 
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import f1_score
+from sklearn.pipeline import make_pipeline
 
-from baselines import load_dataset, metrics
+from baselines import load_dataset, metrics, run_benchmark
 
 TABLE_FILES = ("results.md", "results.tex", "report.html")
+ROWS = load_dataset("olid", sample=True)
 
 
 def read(path):
@@ -59,3 +65,119 @@ def test_only_the_terminal_says_how_to_get_the_folds(offlang, tmp_path, dataset,
     assert ("offlang folds prints the folds" in " ".join(run.stdout.split())) == has_folds
     for name in TABLE_FILES:
         assert "offlang folds" not in read(tmp_path / name)
+
+
+def row_names(folder):
+    """Return the first column of the main table, once for each kind of file."""
+    latex_rows = read(folder / "results.tex").split(r"\midrule")[1].split(r"\bottomrule")[0]
+    page_rows = read(folder / "report.html").split('class="sheet"')[1].split("</table>")[0]
+    return [
+        list(markdown_rows(read(folder / "results.md")))[1:],
+        re.findall(r"^(\S+) &", latex_rows, re.MULTILINE),
+        re.findall(r'<th scope="row">(?:<bdi>)?([^\s<]+)', page_rows),
+    ]
+
+
+def test_rows_follow_the_order_of_the_recipes(offlang, tmp_path):
+    load_dataset("cold", "test", sample=True)[["id", "binary"]].to_csv(
+        tmp_path / "ours.csv", index=False
+    )
+    recipes = ["char-svm", "majority", "best", "char-lr"]
+    options = ["--recipes", ",".join(recipes), "--add", f"Ours={tmp_path}/ours.csv", "--jobs", 1]
+    run = offlang("run", "cold", "--sample", *options, "--out", tmp_path / "out")
+    assert row_names(tmp_path / "out") == 3 * [["Ours", *recipes]]
+    assert re.findall(r"^(\S+) +\d?\.\d{3}", run.stdout, re.MULTILINE) == ["Ours", *recipes]
+
+
+def estimator(**settings):
+    return make_pipeline(CountVectorizer(), SGDClassifier(**settings))
+
+
+def test_an_estimator_keeps_its_place_among_the_recipes(tmp_path):
+    recipes = {"majority": "majority", "mine": estimator(), "svm": "word-svm"}
+    run_benchmark(ROWS, labels="a", recipes=recipes, jobs=1, out=tmp_path)
+    assert row_names(tmp_path) == 3 * [list(recipes)]
+
+
+def test_a_legend_explains_only_the_marks_of_its_table(tmp_path):
+    def explained(text):
+        words = ("cannot tell", "cascade column", "standard deviation")
+        return [mark for mark in words if mark in text]
+
+    options = {"recipes": "majority,char-svm", "sample": True, "jobs": 1, "out": tmp_path}
+    run_benchmark(["olid", "cold"], **options)
+    for name, heading in {"report.html": "<article"}.items():
+        tables = read(tmp_path / name).split(heading)[1:]
+        assert list(map(explained, tables)) == [["cascade column"], []]
+    run_benchmark("cold", **options)
+    assert explained(read(tmp_path / "results.md")) == []
+    run_benchmark("cold", **options | {"recipes": "char-svm,word-svm,char-lr", "seeds": [0, 1]})
+    for name in TABLE_FILES:
+        assert explained(read(tmp_path / name)) == ["cannot tell", "standard deviation"]
+        assert "Each recipe is the mean of 2 runs." in read(tmp_path / name)
+
+
+def warnings_under_tables(folder):
+    """Return the warnings of results.md, after checking that the other files have as many."""
+    lines = re.findall(r"^\*\*Warning:\*\* (.*)", read(folder / "results.md"), re.MULTILINE)
+    warnings = [html.unescape(line.replace("\\", "")) for line in lines]
+    on_page = re.findall("<b>Warning:</b> (.*?)</p>", read(folder / "report.html"))
+    assert list(map(html.unescape, on_page)) == warnings
+    assert read(folder / "results.tex").count(r"\textbf{Warning:}") == len(warnings)
+    return warnings
+
+
+@pytest.mark.parametrize(
+    ("split", "expected"),
+    [
+        (
+            "test",
+            [
+                "The test rows overlap the training rows in 10 texts of 40, which flatters "
+                "every score."
+            ],
+        ),
+        ("cv", []),
+    ],
+)
+def test_an_overlap_stands_under_the_table_if_those_rows_are_scored(tmp_path, split, expected):
+    rows = ROWS.drop_duplicates("text")
+    test = rows[90:130].assign(text=rows["text"].str.upper())
+    options = {"labels": "a", "recipes": "majority", "jobs": 1, "out": tmp_path}
+    run_benchmark(rows[:100], test=test, split=split, **options)
+    assert warnings_under_tables(tmp_path) == expected
+
+
+def test_a_warning_names_its_row_and_no_folder(offlang, sample_models, tmp_path):
+    model = tmp_path / "<b>my_model&.offlang"
+    model.write_bytes(sample_models["olid"].read_bytes())
+    options = ["--split", "cv", "--recipes", "majority", "--jobs", 1, "--out", tmp_path / "out"]
+    offlang("run", "olid", "--sample", "--add", f"Ours={model}", *options)
+    warnings = warnings_under_tables(tmp_path / "out")
+    assert any(
+        line.startswith(f"Ours: {model.name} was trained on these very rows") for line in warnings
+    )
+    for name in TABLE_FILES:
+        assert tmp_path.name not in read(tmp_path / "out" / name)
+        assert model.name not in read(tmp_path / "out" / name)
+
+
+def test_a_fixed_seed_is_explained_under_the_table_even_if_logging_is_silenced(tmp_path, caplog):
+    caplog.set_level(logging.ERROR, "baselines")
+    recipes = {"mine": estimator(random_state=0)}
+    run_benchmark("olid", recipes=recipes, seeds=[0, 1], sample=True, jobs=1, out=tmp_path)
+    (warning,) = warnings_under_tables(tmp_path)
+    assert "(sd .000)" in read(tmp_path / "results.md")
+    assert re.match("mine has a fixed .*random_state", warning)
+
+
+def test_a_warning_stands_only_under_the_table_of_its_source(tmp_path):
+    rows = ROWS[:60][["text", "a"]]
+    rows.to_csv(tmp_path / "clean.csv", index=False)
+    (tmp_path / "ragged.csv").write_text(rows.to_csv(index=False) + "one,cell,too many\n")
+    sources = [tmp_path / "ragged.csv", tmp_path / "clean.csv"]
+    options = {"labels": "a", "recipes": "majority", "jobs": 1, "out": tmp_path / "out"}
+    run_benchmark(sources, skip_bad_rows=True, **options)
+    (warning,) = warnings_under_tables(tmp_path / "out")
+    assert warning.startswith("ragged.csv: skipped 1 ")
+    assert "Warning" not in read(tmp_path / "out/results.md").partition("## clean")[2]

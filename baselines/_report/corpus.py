@@ -1,0 +1,117 @@
+"""A description of the rows that a run used: how many, with which labels, and how long."""
+
+from statistics import median
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._base.errors import counted
+from .._data import CROSS_VALIDATED, Data, Rows
+from .._data.copies import places_by_text
+from .._data.reading import PARTS
+from .._evaluation.systems import Outcome
+from .._taxonomy import NONE
+from .._text.languages import get_language
+
+
+class Share(NamedTuple):
+    """The rows with one label, and their share of the rows that have a label in that task."""
+
+    rows: int
+    share: float
+
+
+class Lengths(NamedTuple):
+    """How long the texts are, in characters or in words."""
+
+    shortest: int
+    median: float
+    longest: int
+
+
+class Part(NamedTuple):
+    """The training rows, or the test or development rows. `name` is "" if there is one part.
+
+    `labels` goes by task, then by label. `words` is None for a language that has no spaces.
+    `copies` counts the rows that repeat the text of an earlier row of this part, and `overlap`
+    those whose text is also among the training rows.
+    """
+
+    name: str
+    rows: int
+    labels: dict[str, dict[Any, Share]]
+    characters: Lengths
+    words: Lengths | None
+    copies: int
+    overlap: int | None
+
+
+def parts_of(outcome: Outcome) -> list[Part]:
+    """Describe the training rows and, unless those were cross-validated, the scored rows."""
+    data = outcome.data
+    if outcome.split in CROSS_VALIDATED:
+        return [_part("", data, data.train)]
+    scored = _part(PARTS[outcome.split], data, outcome.rows)
+    return [_part("training", data, data.train), scored._replace(overlap=_overlap(outcome))]
+
+
+def overlap_warning(outcome: Outcome) -> str | None:
+    """Warn if the user's own test or development rows are among their training rows."""
+    if outcome.split in CROSS_VALIDATED or not outcome.data.is_users:
+        return None
+    overlap = _overlap(outcome)
+    if not overlap:
+        return None
+    return (
+        f"The {PARTS[outcome.split]} rows overlap the training rows in "
+        f"{counted(overlap, 'text')} of {len(outcome.rows):,}, which flatters every score"
+    )
+
+
+def describe_corpus(outcome: Outcome) -> str:
+    """Give each part's size, first-level labels, lengths, copies and overlap, for a paper."""
+    task = outcome.data.taxonomy.names[0]
+    return " ".join(_describe_part(part, task) for part in parts_of(outcome))
+
+
+def _describe_part(part: Part, task: str) -> str:
+    name = f"{part.name} set" if part.name else "corpus"
+    shares = [f"{count.share:.1%} {label}" for label, count in part.labels[task].items()]
+    length = f"{part.characters.median:,g} characters"
+    if part.words:
+        length += f" or {part.words.median:,g} words"
+    repeats = f"Copies of an earlier text make up {counted(part.copies, 'row')}"
+    if part.overlap is not None:
+        repeats += f", and texts that are also in the training set {counted(part.overlap, 'row')}"
+    return (
+        f"The {name} has {counted(part.rows, 'row')} (task {task}: {', '.join(shares)}), with a "
+        f"median length of {length}. {repeats}."
+    )
+
+
+def _part(name: str, data: Data, rows: Rows) -> Part:
+    words = None
+    if get_language(data.language).is_spaced:
+        words = _lengths([len(text.split()) for text in rows.texts])
+    labels = {}
+    for task, codes in zip(data.taxonomy, rows.codes.T, strict=True):
+        counts = np.bincount(codes[codes != NONE], minlength=len(task.labels)).tolist()
+        labelled = max(sum(counts), 1)
+        labels[task.name] = {
+            label: Share(count, count / labelled)
+            for label, count in zip(task.labels, counts, strict=True)
+        }
+    characters = _lengths([len(text) for text in rows.texts])
+    copies = sum(len(places) - 1 for places in places_by_text(rows.texts).values())
+    return Part(name, len(rows), labels, characters, words, copies, overlap=None)
+
+
+def _lengths(lengths: list[int]) -> Lengths:
+    return Lengths(min(lengths), median(lengths), max(lengths))
+
+
+def _overlap(outcome: Outcome) -> int:
+    """Count the scored rows whose text is among the training rows."""
+    in_training = places_by_text(outcome.data.train.texts)
+    scored = places_by_text(outcome.rows.texts)
+    return sum(len(places) for text, places in scored.items() if text in in_training)
