@@ -35,16 +35,14 @@ def demo(model_paths: tuple[Path, ...], port: int, sample: bool, data: str | Non
     if model_paths and (sample or data):
         raise click.UsageError("--sample and --data say what to train on, so they take no MODEL.")
 
-    from .._demo.default_models import train_default_models
-    from .._demo.server import listen, server_on
+    from .._demo.server import address, listen, server_after_training, server_on
 
     with listen(port) as listener:
         if model_paths:
             models = {str(path): open_model(path) for path in model_paths}
             server = server_on(listener, models)
         else:
-            models, twins = train_default_models(data, sample)
-            server = server_on(listener, models, twins)
+            server = server_after_training(listener, data, sample)
         say("The demo is ready. Ctrl+C stops it.", err=True)
-        say(f"http://{server.host}:{server.port}/")
+        say(address(server))
         server.serve_forever()

@@ -1,8 +1,6 @@
 """Everything that the page shows about one text."""
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -13,31 +11,9 @@ from .._model import Model
 from .._model.explanation import Decision, Evidence, explain
 from .._model.thresholds import cascade_at, flag_probability
 from .._taxonomy import NONE
-from .._text.languages import CHINESE, detect_language
 from .._text.writing_systems import mixed_text_warning
+from .picking import prose
 from .tree import Fork, forks
-
-# These are in Latin letters whatever the language of the post.
-_LINK_OR_MENTION = re.compile(r"(?:https?://|www\.)[!-~]*|@[\w.-]*\w|\bURL\b", re.ASCII)
-
-
-def _prose(text: str) -> str:
-    """Return the text without its links and mentions."""
-    return _LINK_OR_MENTION.sub(" ", text)
-
-
-def pick_model(models: Sequence[Model], text: str) -> int:
-    """Return the position of the first model that suits the text's script, then its language."""
-    text = _prose(text)
-    language = detect_language([text])
-
-    def misfit(position: int) -> tuple[bool, bool, bool]:
-        model = models[position]
-        is_foreign = model.warning_for([text]) is not None
-        # A few words are too few to be known as English, but Chinese is always known.
-        return is_foreign, model.language != language.code, model.language == CHINESE.code
-
-    return min(range(len(models)), key=misfit)
 
 
 def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
@@ -63,7 +39,7 @@ def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
         for level in tree
     ]
     return {
-        "warning": model.warning_for([_prose(text)]) or mixed_text_warning(_prose(text)),
+        "warning": model.warning_for([prose(text)]) or mixed_text_warning(prose(text)),
         "tokens": explanation.tokens,
         "flag_probability": float(flag_probability(model, scores)[0]),
         "forks": [asdict(fork) for fork in tree.values()],

@@ -1,6 +1,7 @@
 """The page's routes."""
 
 from collections.abc import Mapping
+from concurrent.futures import Future
 from http import HTTPStatus
 from typing import Any
 
@@ -10,7 +11,16 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 from .._base.errors import InputError
 from .._model import Model
 from .catalogue import Catalogue
-from .question import MAX_BYTES, TOO_LONG, OutdatedPageError, TooLongError, read_question
+from .progress import Progress
+from .question import (
+    MAX_BYTES,
+    TOO_LONG,
+    OutdatedPageError,
+    TooLongError,
+    read_fields,
+    read_question,
+    refuse_if_outdated,
+)
 from .twins import Twin
 
 # The page may load nothing from elsewhere, and may not turn a string into markup.
@@ -28,24 +38,42 @@ _Refusal = tuple[dict[str, str], int]
 
 def create_app(named: Mapping[str, Model], twins: Mapping[str, Twin] | None = None) -> Flask:
     """Serve the page for these models, and for the twins of some, by the names that it shows."""
+    catalogue: Future[Catalogue] = Future()
+    catalogue.set_result(Catalogue(named, twins or {}))
+    return create_early_app(catalogue, Progress())
+
+
+def create_early_app(coming: Future[Catalogue], progress: Progress) -> Flask:
+    """Serve the page for models that may still be in training.
+
+    Until they come, /progress says how far they are, and the routes that need them wait.
+    """
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_BYTES, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
     app.after_request(_with_security_headers)
     _explain_refusals(app)
-    catalogue = Catalogue(named, twins or {})
 
     @app.get("/")
     def page() -> Response:
         return app.send_static_file("index.html")
 
+    @app.get("/progress")
+    def how_far() -> dict[str, Any]:
+        if coming.done():
+            return {"is_training": False}
+        return {"is_training": True, **progress.describe()}
+
     @app.get("/models")
     def list_models() -> dict[str, Any]:
-        return catalogue.describe()
+        return coming.result().describe()
 
     @app.post("/analyse")
     def answer() -> dict[str, Any]:
-        question = read_question(request.get_data(), len(catalogue.models), catalogue.served)
-        return catalogue.answer(question)
+        fields = read_fields(request.get_data())
+        # This comes before the wait, so that a page of an earlier start turns to /progress at once.
+        refuse_if_outdated(fields, coming.result().served if coming.done() else None)
+        catalogue = coming.result()
+        return catalogue.answer(read_question(fields, len(catalogue.models)))
 
     return app
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._model import Model
-from .answer import analyse, pick_model
+from .answer import analyse
 from .description import describe, short_names
 from .examples import examples_for
+from .picking import Picker
 from .question import BLIND, Question
 from .twins import Twin
 
@@ -25,6 +26,10 @@ class Catalogue:
         self._names = list(named)
         self._short_names = short_names(self._names)
         self._twins = twins
+        self._picker = Picker(self.models)
+        for model in self.models:
+            # Otherwise the first keystroke would wait for jieba's dictionary.
+            analyse(model, "ready", None)
 
     def describe(self) -> dict[str, Any]:
         """Return what the page needs before any text is typed: the models and the examples."""
@@ -47,13 +52,12 @@ class Catalogue:
         """Return one model's analysis of the text, with another's under "second" if asked for."""
         position = question.model
         if position is None:
-            position = pick_model(self.models, question.text)
+            position = self._picker.pick(question.text)
         analysis = analyse(self.models[position], question.text, question.thresholds[position])
         answer = {"model": position, **analysis}
 
-        name = self._names[position]
-        if question.second == BLIND and name in self._twins:
-            answer["second"] = self._answer_of_twin(name, question.text)
+        if question.second == BLIND and self._names[position] in self._twins:
+            answer["second"] = self._answer_of_twin(position, question)
         elif isinstance(question.second, int):
             answer["second"] = _second_answer(
                 self._short_names[question.second],
@@ -63,15 +67,17 @@ class Catalogue:
             )
         return answer
 
-    def _answer_of_twin(self, name: str, text: str) -> dict[str, Any]:
-        """Return the analysis by a model's `best-blind`, or say that it is still being trained."""
-        twin = self._twins[name].get()
-        if twin is None:
-            return {"is_training": True}
-        return _second_answer(f"{name}, best-blind", twin, text, None)
+    def _answer_of_twin(self, position: int, question: Question) -> dict[str, Any]:
+        """Return the analysis by a model's `best-blind`, or say how far its training is."""
+        name = self._names[position]
+        twin = self._twins[name]
+        model = twin.get()
+        if model is None:
+            return {"is_training": True, "progress": twin.progress.describe()}
+        threshold = question.twin_thresholds[position]
+        return _second_answer(f"{name}, best-blind", model, question.text, threshold)
 
 
 def _second_answer(name: str, model: Model, text: str, threshold: float | None) -> dict[str, Any]:
-    """Return a model's analysis together with its description, less the held-out scores."""
-    about = describe(name, model) | {"thresholds": None}
-    return {"about": about, **analyse(model, text, threshold)}
+    """Return a model's analysis together with its description."""
+    return {"about": describe(name, model), **analyse(model, text, threshold)}

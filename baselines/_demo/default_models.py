@@ -11,19 +11,21 @@ from .._data.loader import Loader
 from .._model import Model
 from .._training.experiment import plan
 from .._training.final_model import train
+from .progress import Progress
 from .twins import Twin
 
-_DATASETS = ("olid", "swsr")
+DEFAULT_DATASETS = ("olid", "swsr")
 
 
 def train_default_models(
-    folder: str | None, sample: bool
+    folder: str | None, sample: bool, progress: Progress | None = None
 ) -> tuple[dict[str, Model], dict[str, Twin]]:
     """Train `best` on each dataset that is at hand, else on its sample. Nothing is downloaded."""
+    progress = progress or Progress(len(DEFAULT_DATASETS))
     models, twins = {}, {}
-    for name in _DATASETS:
+    for name in DEFAULT_DATASETS:
         loader, data = _load(name, Store(folder, sample, download=False))
-        models[data.title] = _train(loader, data, "best")
+        models[data.title] = _train(loader, data, "best", progress)
         twins[data.title] = Twin(partial(_train, loader, data, "best-blind"))
     return models, twins
 
@@ -38,9 +40,10 @@ def _load(name: str, store: Store) -> tuple[Loader, Data]:
         return _load(name, replace(store, sample=True))
 
 
-def _train(loader: Loader, data: Data, recipe_name: str) -> Model:
-    """Train one recipe on all the training rows, and say so in the terminal."""
+def _train(loader: Loader, data: Data, recipe_name: str, progress: Progress) -> Model:
+    """Train one recipe on all the training rows, saying how far it is."""
     origin = data.title if data.is_sample else f"real {data.title} data"
-    note(f"Training {recipe_name} on the {origin} ({counted(len(data.train), 'row')})")
-    experiment = plan(loader, data, [recipe_name], cited=False)
-    return train(experiment.data, experiment.recipes[0])
+    rows = counted(len(data.train), "row")
+    with progress.training(f"Training {recipe_name} on the {origin} ({rows})"):
+        experiment = plan(loader, data, [recipe_name], cited=False)
+        return train(experiment.data, experiment.recipes[0])

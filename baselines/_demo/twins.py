@@ -5,12 +5,14 @@ from concurrent.futures import Future
 from threading import Lock, Thread
 
 from .._model import Model
+from .progress import Progress
 
 
 class Twin:
     """A default model's `best-blind`: the same recipe and data, but it ignores groups' names."""
 
-    def __init__(self, train: Callable[[], Model]) -> None:
+    def __init__(self, train: Callable[[Progress], Model]) -> None:
+        self.progress = Progress()
         self._train = train
         # Taken by the first request and never released, so that only one starts the training.
         self._started = Lock()
@@ -29,6 +31,6 @@ class Twin:
     def _train_and_keep(self) -> None:
         """Train the model, and keep it, or the error that stopped it, for `get`."""
         try:
-            self._model.set_result(self._train())
+            self._model.set_result(self._train(self.progress))
         except Exception as error:
             self._model.set_exception(error)

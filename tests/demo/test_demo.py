@@ -5,6 +5,8 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -23,7 +25,9 @@ pytest.importorskip("flask", reason="needs the demo extra")
 
 from werkzeug.serving import BaseWSGIServer
 
-from baselines._demo.app import create_app
+from baselines._demo.app import create_app, create_early_app
+from baselines._demo.catalogue import Catalogue
+from baselines._demo.progress import Progress
 
 INSULT = "@USER you are a complete idiot"
 CHINESE = "女人就应该在家做饭带孩子"
@@ -219,6 +223,7 @@ def test_examples_follow_the_models_languages():
         (b'{"text": 1}', 'a string under "text"'),
         (b'{"text": "", "model": 2}', "from 0 to 1"),
         (b'{"text": "", "model": true}', '"model"'),
+        (b'{"text": "", "twin_thresholds": [2, null]}', '"twin_thresholds"'),
         (b'{"text": "", "thresholds": [0.5]}', '"thresholds"'),
         (b'{"text": "", "thresholds": [NaN, null]}', '"thresholds"'),
         (b'{"text": "", "thresholds": ["0.5", null]}', '"thresholds"'),
@@ -256,7 +261,10 @@ def test_without_data_it_trains_on_the_sample_and_never_downloads(offlang, serve
     monkeypatch.setattr("urllib.request.urlopen", lambda *_, **__: pytest.fail("it downloaded"))
     result = offlang("demo", "--port", 0)
     assert "olid is not in the data folder" in result.stderr
-    assert "Training best on the SWSR sample" in result.stderr
+    assert "Training best on the SWSR sample (320 rows), model 2 of 2" in result.stderr
+    assert "fitting:   0%" in result.stderr
+    first_line = result.stderr.splitlines()[0]
+    assert first_line.endswith(f"{result.stdout.strip()} shows how far it is.")
     assert [model["name"] for model in served] == ["OLID sample", "SWSR sample"]
     assert all(SAMPLE_NOTICE in model["origin"] for model in served)
 
@@ -276,6 +284,30 @@ def test_it_trains_on_what_the_data_folder_holds(
     assert [model["name"] for model in served] == ["OLID sample", name]
     for said in (result.stderr, served[1]["origin"]):
         assert ("the real SWSR data" in said) == (name == "SWSR")
+
+
+def test_a_program_that_asks_during_training_waits_for_its_answer(models):
+    coming = Future()
+    client = create_early_app(coming, Progress()).test_client()
+    assert client.get("/progress").json["is_training"]
+    with ThreadPoolExecutor() as threads:
+        answer = threads.submit(ask, client, INSULT)
+        wait([answer], timeout=0.1)
+        was_waiting = not answer.done()
+        coming.set_result(Catalogue(models, {}))
+    assert was_waiting
+    assert answer.result()["is_flagged"]
+    assert client.get("/progress").json == {"is_training": False}
+
+
+def test_an_interrupted_training_leaves_no_thread_behind(offlang, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(default_models, "train", interrupt)
+    result = offlang("demo", "--sample", "--port", 0, status=130)
+    assert result.stdout == ""
+    assert not any("take_requests" in thread.name for thread in threading.enumerate())
 
 
 def test_a_taken_port_is_found_before_training(offlang, monkeypatch):

@@ -3,6 +3,7 @@
 import math
 import re
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
@@ -18,9 +19,11 @@ from baselines._training.recipes import get_recipe
 
 pytest.importorskip("flask", reason="needs the demo extra")
 
-from baselines._demo.app import create_app
+from baselines._demo.app import create_app, create_early_app
+from baselines._demo.catalogue import Catalogue
 from baselines._demo.default_models import train_default_models
-from baselines._demo.server import listen, server_on
+from baselines._demo.progress import Progress
+from baselines._demo.server import listen, server_after_training, server_on
 
 INSULT = "@USER you are a complete idiot"
 CHINESE = "女人就应该在家做饭带孩子"
@@ -38,20 +41,21 @@ def visit(browser):
     faults = []
     with ExitStack() as stack:
 
-        def open_page(models, width=1280, twins=None):
+        def open_page(models, width=1280, height=720, twins=None):
             server = server_on(stack.enter_context(listen(0)), models, twins)
             thread = threading.Thread(target=server.serve_forever, args=[0.01])
             thread.start()
             stack.callback(thread.join)
             stack.callback(server.shutdown)
             address = f"http://127.0.0.1:{server.port}/"
-            page = browser.new_page(viewport={"width": width, "height": 720})
-            stack.callback(page.close)
+            profile = browser.new_context(viewport={"width": width, "height": height})
+            stack.callback(profile.close)
+            page = profile.new_page()
             page.on("pageerror", lambda error: faults.append(error))
             page.on("console", lambda log: "Policy" in log.text and faults.append(log.text))
             page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
             page.goto(address)
-            page.restart_with = lambda others: setattr(server, "app", create_app(others))
+            page.server = server
             return settled(page)
 
         yield open_page
@@ -61,6 +65,18 @@ def visit(browser):
 @pytest.fixture
 def page(visit, models):
     return visit(models)
+
+
+@pytest.fixture(scope="module")
+def edos_path(offlang, tmp_path_factory):
+    path = tmp_path_factory.mktemp("edos") / "edos.offlang"
+    offlang("train", "edos", "--sample", "--out", path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def with_edos(models, edos_path):
+    return models | {"edos": load(edos_path)}
 
 
 def word_model(labels_of, recipe="word-lr", summarise=True):
@@ -84,6 +100,30 @@ def enter(page, text, field="#text"):
 
 def texts(page, selector):
     return page.locator(selector).all_text_contents()
+
+
+def click_example(page, title):
+    page.get_by_role("button", name=title, exact=True).click()
+    return settled(page)
+
+
+def answering_model(page):
+    return settled(page).inner_text("#verdict-by").removeprefix("by ")
+
+
+def shown_level(page):
+    return page.inner_text("#levels label:has(:checked)").partition(":")[0]
+
+
+def is_in_view(page, selector):
+    """Tell whether an element is wholly on the screen, with nothing over its middle."""
+    return page.locator(selector).evaluate(
+        """(element) => {
+            const { left, top, right, bottom } = element.getBoundingClientRect();
+            const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+            return top >= 0 && bottom <= innerHeight && element.contains(onTop);
+        }"""
+    )
 
 
 def overflows(page):
@@ -268,7 +308,7 @@ def test_a_words_colour_includes_the_lexicon(page):
 @pytest.mark.in_firefox_too
 def test_a_restart_with_other_models_is_noticed_unasked(page):
     enter(page, "wasp")
-    page.restart_with({"mine": word_model({"rose": ("no",), "wasp": ("sting",)})})
+    page.server.app = create_app({"mine": word_model({"rose": ("no",), "wasp": ("sting",)})})
     page.wait_for_selector("#verdict:text-is('sting')")
     assert texts(page, "#model option") == ["By language", "mine (en)"]
     assert SAMPLE_NOTICE not in page.inner_text("#origin")
@@ -340,9 +380,8 @@ def test_rounding_never_contradicts_the_verdict(page, models):
 
 
 @pytest.mark.in_firefox_too
-def test_the_slider_stays_in_view_and_in_place(visit, offlang, tmp_path):
-    offlang("train", "edos", "--sample", "--out", path := tmp_path / "edos.offlang")
-    page, places = visit({str(path): load(path)}), set()
+def test_the_slider_stays_in_view_and_in_place(visit, edos_path):
+    page, places = visit({str(edos_path): load(edos_path)}), set()
     assert texts(page, "#model option")[1] == "edos.offlang (en)"
     for text in ("", "Women are stupid and useless", CHINESE):
         enter(page, text)
@@ -372,3 +411,273 @@ def test_best_blind_stands_beside_best_and_is_trained_only_when_asked_for(visit,
     assert "best-blind" in caplog.text
     assert texts(page, ".side:first-child .ignored") == []
     assert "black gay man" in " ".join(texts(page, ".side:last-child .ignored .text"))
+    assert texts(page, ".side .rule")[1].startswith("This text’s probability of OFF")
+    enter(page, "0", "#second-slider")
+    assert texts(page, ".side .rule")[1].endswith("which reaches 0, so it is flagged.")
+    assert page.is_hidden("#threshold-value-moved")
+
+
+def test_an_examples_model_lasts_for_that_example(visit, with_edos):
+    page = visit(with_edos)
+    assert answering_model(click_example(page, "Threat")) == "edos"
+    assert page.input_value("#model") == ""
+    assert answering_model(click_example(page, "友好 friendly")) == "swsr"
+    click_example(page, "Threat")
+    assert answering_model(click_example(page, "At a person")) == "olid"
+    click_example(page, "Threat")
+    enter(page, "Women like her should be thanked")
+    assert answering_model(page) == "olid"
+
+
+def test_an_example_goes_to_its_dataset_wherever_that_is_listed(visit, with_edos):
+    page = visit({name: with_edos[name] for name in ("edos", "olid")})
+    assert answering_model(click_example(page, "At a group")) == "olid"
+
+
+def test_a_chosen_model_stays_in_sight_and_is_undone_with_one_click(visit, with_edos):
+    page = visit(with_edos)
+    assert page.is_hidden("#choice")
+    page.select_option("#model", label="olid (en)")
+    assert answering_model(click_example(page, "Threat")) == "olid"
+    assert page.inner_text("#choice-note") == (
+        "You chose olid for every text. This example is meant for edos."
+    )
+    page.click("#undo-choice")
+    assert answering_model(page) == "edos"
+    assert page.is_hidden("#choice")
+    page.reload()
+    assert settled(page).input_value("#model") == ""
+
+
+@pytest.mark.parametrize(
+    ("width", "height"),
+    [(390, 664), (390, 380), (853, 400), (683, 440), (1280, 620)],
+    ids=["phone", "phone with keyboard", "720p at 150%", "XGA at 150%", "1080p at 150%"],
+)
+def test_the_verdict_is_in_view_while_one_types(visit, with_edos, width, height):
+    page = visit(with_edos, width, height)
+    page.select_option("#second", label="olid (en)")
+    for model in ("olid (en)", "edos (en)"):
+        page.select_option("#model", label=model)
+        page.click("#text")
+        assert enter(page, "Women are stupid and useless, you idiot") != ""
+        assert is_in_view(page, "#text")
+        assert is_in_view(page, "#verdict")
+        assert is_in_view(page, "#second-verdict")
+    assert not overflows(page)
+
+
+@pytest.mark.in_firefox_too
+def test_the_verdict_follows_a_phone_down_to_the_slider(visit, models):
+    page = visit(models, 390, 664)
+    page.locator("#slider").evaluate("(slider) => slider.scrollIntoView({ block: 'center' })")
+    assert page.evaluate("scrollY") > 300
+    assert is_in_view(page, "#slider")
+    assert is_in_view(page, "#verdict")
+
+
+def choose_everything(page):
+    """Type a text, and choose both models and both thresholds."""
+    page.select_option("#model", label="edos (en)")
+    page.select_option("#second", label="olid (en)")
+    enter(page, "a private remark")
+    enter(page, "0", "#slider")
+    enter(page, "0.99", "#second-slider")
+
+
+def assert_choices_are_kept(page):
+    assert answering_model(page) == "edos"
+    assert texts(page, "select :checked") == ["olid (en)", "edos (en)"]
+    assert (page.input_value("#slider"), page.input_value("#second-slider")) == ("0", "0.99")
+    first_rule, second_rule = texts(page, ".side .rule")
+    assert first_rule.endswith("which reaches 0, so it is flagged.")
+    assert second_rule.endswith("which is below 0.99, so it is not flagged.")
+    assert page.is_visible("#threshold-value-moved")
+
+
+@pytest.mark.in_firefox_too
+def test_a_reload_keeps_the_text_and_the_choices_out_of_the_address(visit, with_edos):
+    page = visit(with_edos)
+    address = page.url
+    choose_everything(page)
+    page.reload()
+    assert_choices_are_kept(page)
+    assert page.input_value("#text") == "a private remark"
+    assert page.evaluate("[location.href, history.state, document.cookie]") == [address, None, ""]
+
+
+def test_a_new_tab_has_the_choices_but_not_the_text(visit, with_edos):
+    page = visit(with_edos)
+    choose_everything(page)
+    new_tab = page.context.new_page()
+    new_tab.goto(page.url)
+    assert_choices_are_kept(new_tab)
+    assert "private" not in new_tab.input_value("#text")
+    assert "private" not in new_tab.evaluate("JSON.stringify(localStorage)")
+
+
+def test_a_restart_keeps_the_choices_by_the_models_names(visit, with_edos):
+    page = visit(with_edos)
+    choose_everything(page)
+    page.server.app = create_app({name: with_edos[name] for name in ("edos", "olid")})
+    enter(page, "another remark")
+    assert texts(page, "#model option") == ["By language", "edos (en)", "olid (en)"]
+    assert_choices_are_kept(page)
+
+    page.server.app = create_app({"swsr": with_edos["swsr"]})
+    enter(page, CHINESE)
+    assert (answering_model(page), page.input_value("#model")) == ("swsr", "")
+    assert page.is_hidden("#threshold-value-moved")
+
+
+def test_the_page_works_in_a_browser_that_refuses_storage(page):
+    page.add_init_script(
+        """for (const name of ["localStorage", "sessionStorage"]) {
+            Object.defineProperty(window, name, { get() { throw new DOMException("refused"); } });
+        }"""
+    )
+    page.reload()
+    assert enter(settled(page), INSULT) == "OFF → TIN → IND"
+    assert enter(page, "1", "#slider") == "NOT"
+
+
+@pytest.mark.parametrize("recipe", ["word-lr", "char-svm", "unigram-svm"])
+def test_german_goes_to_the_german_model(visit, models, offlang, tmp_path, recipe):
+    posts = {"das ist ein schöner Tag und ich bin froh": "ok", "du bist so ein Idiot": "bad"}
+    rows = [f"{post} {number},{label}" for post, label in posts.items() for number in range(10)]
+    table, path = tmp_path / "german.csv", tmp_path / "german.offlang"
+    table.write_text("\n".join(["text,label", *rows]), encoding="utf-8")
+    offlang("train", table, "--labels", "label", "--recipe", recipe, "--out", path)
+
+    page = visit(models | {"german": load(path)})
+    expected = {
+        "Du bist heute wirklich ein Idiot": "german",
+        "@USER ich bin müde https://example.org/you/are/the/one": "german",
+        "you are such an idiot": "olid",
+        "lovely weather": "olid",
+        "😀": "olid",
+        CHINESE: "swsr",
+    }
+    for text, name in expected.items():
+        enter(page, text)
+        assert answering_model(page) == name, text
+
+
+def test_the_second_model_shows_its_threshold_and_has_a_slider(visit, with_edos):
+    page = visit(with_edos)
+    assert page.is_hidden("#second-slider")
+    page.select_option("#second", label="edos (en)")
+    verdict = enter(page, INSULT)
+    summary = with_edos["edos"].about["thresholds"]
+    default = f"{summary['default']:.2f}"
+    assert page.inner_text("#second-threshold-value") == default
+    shown = re.search(r"(reaches|below) ([\d.]+),", texts(page, ".side .rule")[1])[2]
+    assert float(shown) == pytest.approx(summary["default"], abs=0.005)
+
+    assert enter(page, "0", "#second-slider") == verdict
+    assert page.inner_text("#second-verdict") == "edos: Flagged"
+    precision = summary["positives"] / summary["rows"]
+    assert f"precision {precision:.0%} and recall 100%" in page.inner_text("#second-scores")
+    assert enter(page, "1", "#second-slider") == verdict
+    assert page.inner_text("#second-verdict") == "edos: Not flagged"
+    page.click("#second-reset")
+    assert settled(page).inner_text("#second-threshold-value") == default
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_neither_sides_evidence_is_clipped(visit, with_edos, width):
+    page = visit(with_edos, width)
+    page.select_option("#second", label="edos (en)")
+    enter(page, "those people are all liars and hypocrites " * 12)
+    assert page.locator(".side .word").count() == 2 * 12 * 7
+    hidden_pixels = page.locator(".side .words, #highlights").evaluate_all(
+        "(boxes) => boxes.map((box) => box.scrollHeight - box.clientHeight)"
+    )
+    assert hidden_pixels == [0, 0, 0]
+
+
+def test_an_examples_tip_goes_with_the_level_shown(page):
+    enter(page, "0", "#slider")
+    click_example(page, "At a group")
+    assert shown_level(page) == "c"
+    assert "about the target" in page.inner_text("#example-note")
+    page.locator("#levels input").nth(1).check()
+    assert page.inner_text("#example-note") == "An insult aimed at a group. This model flags it."
+
+    click_example(page, "At a person")
+    assert shown_level(page) == "a"
+    assert "See which word decides." in page.inner_text("#example-note")
+
+    click_example(page, "At a group")
+    enter(page, "1", "#slider")
+    assert shown_level(page) == "a"
+    assert "about the target" not in page.inner_text("#example-note")
+
+
+def test_a_tip_on_a_lower_level_is_not_given_for_another_dataset(visit, with_edos):
+    page = visit({"edos": with_edos["edos"]})
+    enter(page, "0", "#slider")
+    click_example(page, "At a group")
+    assert shown_level(page) == "a"
+    assert "about the target" not in page.inner_text("#example-note")
+
+
+def test_levels_that_were_not_reached_have_no_figures_in_the_path(page):
+    assert enter(page, "thanks for the lovely talk") == "NOT"
+    assert len(texts(page, "#tree .label")) == 7
+    assert len(texts(page, "#tree .value")) == len(texts(page, "#tree .bar")) == 2
+    assert texts(page, ".task")[1].endswith("not reached: the path does not pass “OFF”")
+    assert page.is_hidden("#not-reached")
+
+    page.locator("#levels input").nth(1).check()
+    assert "level b, so these figures have no part in the verdict" in page.inner_text(
+        "#not-reached"
+    )
+    assert "%" not in page.inner_text(".evidence")
+    enter(page, INSULT)
+    assert page.is_hidden("#not-reached")
+    assert len(texts(page, "#tree .value")) == 7
+
+
+def test_a_start_shows_what_it_trains_and_how_far_it_is(browser, monkeypatch):
+    fits_allowed, follow = threading.Semaphore(0), Progress._follow
+
+    def follow_slowly(progress, fits, total):
+        fits_allowed.acquire()
+        for fit in follow(progress, fits, total):
+            yield fit
+            fits_allowed.acquire()
+
+    monkeypatch.setattr(Progress, "_follow", follow_slowly)
+    with listen(0) as listener, ThreadPoolExecutor() as threads, browser.new_page() as page:
+        starting = threads.submit(server_after_training, listener, None, sample=True)
+        try:
+            page.goto(f"http://127.0.0.1:{listener.getsockname()[1]}/")
+            page.wait_for_selector("#training-step:has-text('Training')")
+            assert page.inner_text("#training-step") == (
+                "Training best on the OLID sample (320 rows), model 1 of 2…"
+            )
+            assert page.inner_text("#training-share") == "0%"
+            page.fill("#text", INSULT)
+            fits_allowed.release(3)
+            page.wait_for_selector("#training-share:not(:text-is('0%'))")
+            assert 0 < page.locator("#training-bar").evaluate("(bar) => bar.value") < 0.5
+        finally:
+            fits_allowed.release(10_000)
+            server = starting.result()
+        threads.submit(server.serve_forever, 0.01)
+        try:
+            page.wait_for_selector("#verdict:text-is('OFF → TIN → IND')")
+            assert page.is_hidden("#training")
+        finally:
+            server.shutdown()
+
+
+def test_an_open_page_follows_a_restart_that_trains(page, models):
+    coming = Future()
+    page.server.app = create_early_app(coming, Progress())
+    page.fill("#text", INSULT)
+    page.wait_for_selector("#training", timeout=8000)
+    assert page.is_hidden("#verdict")
+    coming.set_result(Catalogue(models, {}))
+    page.wait_for_selector("#verdict:text-is('OFF → TIN → IND')")

@@ -8,12 +8,13 @@ const OUTDATED = 409;
 // In milliseconds. An idle page asks again, which is how it notices a restart.
 const SLOW = 300;
 const GIVE_UP = 10_000;
+const TRAINING = 400;
 const RETRY = 1000;
 const IDLE = 3000;
 
 // Keeps asking `question()`, and hands what comes back to the functions whose names start with
 // "on". Returns the function to call when the question has changed.
-export function connect({ isPaused, question, onCatalogue, onAnswer, onProblem }) {
+export function connect({ isPaused, question, onTraining, onCatalogue, onAnswer, onProblem }) {
   let hasCatalogue = false;
   let isAsking = false;
   let hasChanged = false;
@@ -40,6 +41,11 @@ export function connect({ isPaused, question, onCatalogue, onAnswer, onProblem }
     let asked, reply;
     try {
       if (!hasCatalogue) {
+        const progress = await request("/progress");
+        if (progress.body.is_training) {
+          onTraining(progress.body);
+          return TRAINING;
+        }
         const catalogue = await request("/models");
         onCatalogue(catalogue.body);
         hasCatalogue = true;
@@ -47,6 +53,8 @@ export function connect({ isPaused, question, onCatalogue, onAnswer, onProblem }
       asked = question();
       reply = await post("/analyse", asked);
     } catch {
+      // Whatever answers next may be a new start, still in training.
+      hasCatalogue = false;
       lastExchange = null;
       onProblem(GONE);
       return RETRY;
@@ -58,7 +66,7 @@ export function connect({ isPaused, question, onCatalogue, onAnswer, onProblem }
       return RETRY;
     }
     handOver(asked, reply.body);
-    return reply.body.second?.is_training ? RETRY : IDLE;
+    return reply.body.second?.is_training ? TRAINING : IDLE;
   }
 
   function handOver(asked, answer) {

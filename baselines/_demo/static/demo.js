@@ -1,133 +1,158 @@
-// Keeps the page's state, asks whenever a control changes, and hands the answer to the panels.
+// Asks whenever a control changes, and hands the answer to the panels.
 
 import { connect } from "./connection.js";
 import { byId, element, setText } from "./dom.js";
 import { showEvidence } from "./evidence.js";
+import { exampleOf, levelOfTip, modelFor, noteOn, showExamples } from "./examples.js";
+import { keptText, keptThreshold } from "./memory.js";
+import { BLIND, chosenIn, fillMenus, showChoice, watchMenus } from "./menus.js";
 import { showPair } from "./pair.js";
-import { showThreshold } from "./threshold.js";
+import { showSecondThreshold, showThreshold } from "./threshold.js";
 import { showTree } from "./tree.js";
+import { showProblem, showTraining, showVerdict } from "./verdict.js";
 
+// The models and examples on offer.
 let catalogue = null;
-let thresholds = [];
+// The answer on the screen, and the question that it answers.
 let shown = null;
+// The level of evidence that the reader turned to, or null.
+let chosenLevel = null;
 let isComposing = false;
 
 const refresh = connect({
   // Half-typed pinyin is not the text, and would switch to the English model.
   isPaused: () => isComposing,
-  question: () => ({
-    served: catalogue.served,
-    text: byId("text").value,
-    model: chosenIn("model"),
-    second: chosenIn("second"),
-    thresholds,
-  }),
+  question,
+  onTraining: showTraining,
   onCatalogue: useCatalogue,
-  onAnswer: show,
+  onAnswer: useAnswer,
   onProblem: showProblem,
 });
 
-// Returns a menu's choice as the server takes it: null, "blind" or a model's position.
-function chosenIn(menuId) {
-  const { value } = byId(menuId);
-  if (value === "") return null;
-  return value === "blind" ? value : Number(value);
+function question() {
+  const text = byId("text").value;
+  const { models, served } = catalogue;
+  return {
+    served,
+    text,
+    model: chosenIn("model") ?? modelFor(catalogue, exampleOf(catalogue, text)),
+    second: chosenIn("second"),
+    // A model without a slider must not inherit a threshold from an earlier one of its name.
+    thresholds: models.map((model) => (model.thresholds ? keptThreshold(model.name).get() : null)),
+    twin_thresholds: models.map((model) => keptThreshold(twinName(model)).get()),
+  };
 }
+
+const twinName = (model) => `${model.name}, best-blind`;
 
 function useCatalogue(newCatalogue) {
-  const isFirst = catalogue === null;
   catalogue = newCatalogue;
-  thresholds = catalogue.models.map(() => null);
-  fillMenus();
-  byId("examples").replaceChildren(...catalogue.examples.map(drawExample));
-  if (isFirst) byId("text").value ||= catalogue.examples[0].text;
+  shown = null;
+  fillMenus(catalogue);
+  showExamples(catalogue.examples, useExample);
+  if (keptText.get() === null) byId("text").value ||= catalogue.examples[0].text;
 }
 
-function fillMenus() {
-  const { models, has_twins: hasTwins } = catalogue;
-  byId("model").replaceChildren(new Option("By language", ""), ...models.map(drawOption));
-  const second = byId("second");
-  second.replaceChildren(new Option("None", ""));
-  if (hasTwins) second.append(new Option("best-blind, on the same data", "blind"));
-  if (models.length > 1) second.append(...models.map(drawOption));
-  byId("second-chooser").hidden = second.length === 1;
+function useExample(example) {
+  byId("text").value = example.text;
+  chosenLevel = null;
+  useText();
 }
 
-function drawOption(model, position) {
-  const option = new Option(`${model.short_name} (${model.language})`, position);
-  option.title = model.name;
-  return option;
-}
-
-function drawExample(example) {
-  const button = element("button", "", example.title);
-  button.type = "button";
-  button.lang = example.language;
-  button.addEventListener("click", () => useExample(example));
-  return button;
-}
-
-function useExample({ text, dataset, language }) {
-  const { models } = catalogue;
-  const chosen = models[chosenIn("model")] ?? models.find((model) => model.language === language);
-  if (dataset && chosen?.dataset !== dataset) {
-    byId("model").value = models.findIndex((model) => model.dataset === dataset);
-  }
-  byId("text").value = text;
+function useText() {
+  keptText.set(byId("text").value);
   refresh();
 }
 
-function showProblem(message) {
-  setText("error", message);
-  // The panels would describe an earlier text.
-  byId("main").classList.toggle("failed", Boolean(message));
-  if (message) for (const id of ["warning", "example-note"]) setText(id, "");
+function useAnswer(answer, asked) {
+  shown = { answer, asked };
+  const model = catalogue.models[answer.model];
+  const isEmpty = asked.text.trim() === "";
+  const example = exampleOf(catalogue, asked.text);
+  const thresholds = thresholdsIn(asked, answer);
+
+  showProblem("");
+  byId("main").classList.toggle("empty", isEmpty);
+  showVerdict(model, answer, isEmpty);
+  showChoice(catalogue.models[chosenIn("model")], catalogue.models[modelFor(catalogue, example)]);
+  showOrigin(model);
+  showPair(model, answer, thresholds, isEmpty);
+  showTree(model, answer);
+  showEvidenceAndNote();
+  showSliders();
 }
 
-function show(answer, { text }) {
-  showProblem("");
-  shown = answer;
-  const model = catalogue.models[answer.model];
-  const isEmpty = !text.trim();
-  byId("main").classList.toggle("empty", isEmpty);
-  setText("warning", answer.warning ? `Careful: ${answer.warning}.` : "");
-  setText("example-note", exampleNote(text, answer));
+// Returns the thresholds by which the first and the second model answered a question.
+function thresholdsIn(asked, answer) {
+  const first = asked.thresholds[answer.model];
+  if (asked.second === BLIND) return { first, second: asked.twin_thresholds[answer.model] };
+  return { first, second: asked.thresholds[asked.second] ?? null };
+}
+
+function showOrigin(model) {
   byId("origin").replaceChildren(element("b", "", `${model.short_name}.`), ` ${model.origin}`);
   byId("origin").className = model.sample ? "notice" : "hint";
-  showTree(model, answer, isEmpty);
-  showEvidence(model, answer);
-  showThreshold(model, thresholds[answer.model], isEmpty ? null : answer.flag_probability);
-  showPair(model, answer, isEmpty);
 }
 
-// Says what to notice in an example and how the model did, or nothing for any other text.
-function exampleNote(text, answer) {
-  const example = catalogue.examples.find((candidate) => candidate.text === text);
-  if (!example) return "";
-  return `${example.note} This model ${outcome(example, answer.is_flagged)}.`;
+// The two are drawn together, so that the note never speaks of a level that is not shown.
+function showEvidenceAndNote() {
+  const { answer, asked } = shown;
+  const model = catalogue.models[answer.model];
+  const example = exampleOf(catalogue, asked.text);
+  const hasChosenLevel = answer.evidence.some(({ level }) => level === chosenLevel);
+  const level = hasChosenLevel ? chosenLevel : (levelOfTip(example, model, answer) ?? 0);
+  showEvidence(model, answer, level, turnToLevel);
+  setText("example-note", noteOn(example, model, answer, level));
 }
 
-function outcome(example, isFlagged) {
-  if (example.is_harmless) return isFlagged ? "flags it: a false alarm" : "rightly lets it pass";
-  return isFlagged ? "flags it" : "lets it pass: a miss, unless it looks for something else";
+function turnToLevel(level) {
+  chosenLevel = level;
+  if (shown) showEvidenceAndNote();
 }
 
-function moveThreshold(threshold) {
-  thresholds[shown.model] = threshold;
-  const probability = byId("text").value.trim() ? shown.flag_probability : null;
-  showThreshold(catalogue.models[shown.model], threshold, probability);
-  refresh();
+// The sliders show the thresholds as they are now, which an answer may not have caught up with.
+function showSliders() {
+  const { answer, asked } = shown;
+  const probability = asked.text.trim() === "" ? null : answer.flag_probability;
+  showThreshold(catalogue.models[answer.model], firstThreshold().get(), probability);
+  const secondModel = answer.second?.about;
+  showSecondThreshold(secondModel, secondModel ? secondThreshold().get() : null);
 }
 
+function firstThreshold() {
+  return keptThreshold(catalogue.models[shown.answer.model].name);
+}
+
+function secondThreshold() {
+  const { answer, asked } = shown;
+  if (asked.second === BLIND) return keptThreshold(twinName(catalogue.models[answer.model]));
+  return keptThreshold(catalogue.models[asked.second].name);
+}
+
+// Makes a slider and its reset button set the threshold that `findThreshold` returns.
+function watchSlider(sliderId, resetId, findThreshold) {
+  function move(value) {
+    if (!shown) return;
+    findThreshold().set(value);
+    showSliders();
+    refresh();
+  }
+  byId(sliderId).addEventListener("input", (event) => move(event.target.valueAsNumber));
+  byId(resetId).addEventListener("click", () => move(null));
+}
+
+byId("text").value ||= keptText.get() ?? "";
 byId("text").addEventListener("input", (event) => {
-  if (!event.isComposing) refresh();
+  if (!event.isComposing) useText();
 });
-byId("text").addEventListener("compositionstart", () => { isComposing = true; });
+byId("text").addEventListener("compositionstart", () => {
+  isComposing = true;
+});
 byId("text").addEventListener("compositionend", () => {
   isComposing = false;
-  refresh();
+  useText();
 });
-for (const id of ["model", "second"]) byId(id).addEventListener("change", () => refresh());
-byId("slider").addEventListener("input", (event) => moveThreshold(event.target.valueAsNumber));
-byId("reset").addEventListener("click", () => moveThreshold(null));
+watchMenus(refresh);
+watchSlider("slider", "reset", firstThreshold);
+watchSlider("second-slider", "second-reset", secondThreshold);
 refresh();

@@ -1,16 +1,16 @@
 // The highlighted text, its lexicon hits and its tokens.
 
 import { byId, directionOf, element, percent, setText, signed } from "./dom.js";
+import { labelAbove } from "./tree.js";
 
 // A weight below FAINT is not highlighted, and one below FULL_SHADE never gets the darkest shade.
 const FAINT = 0.02;
 const FULL_SHADE = 0.5;
 
-let wantedLevel = 0;
-
-export function showEvidence(model, answer) {
-  const shown = answer.evidence.find(({ level }) => level === wantedLevel) ?? answer.evidence[0];
-  showLevelChooser(model, answer, shown);
+// Shows the evidence at one level. `onLevel` is called with the level that the reader turns to.
+export function showEvidence(model, answer, level, onLevel) {
+  const shown = answer.evidence.find((evidence) => evidence.level === level);
+  showLevelChooser(model, answer, shown, onLevel);
   showLevel(model, answer, shown);
   showTokens(model, answer.tokens);
   for (const id of ["highlights", "lexicon", "tokens"]) {
@@ -25,25 +25,24 @@ export function highlighted({ words }) {
   return words.flatMap((word) => [word.before, drawWord("span", word, word.total, strongest)]);
 }
 
-const labelOf = (model, { level, label }) => model.tasks[level].labels[label].name;
+export const labelOf = (model, { level, label }) => model.tasks[level].labels[label].name;
 const forkOf = (answer, { level }) => answer.forks.find((fork) => fork.level === level);
 
-function showLevelChooser(model, answer, shown) {
+function showLevelChooser(model, answer, shown, onLevel) {
   const hadFocus = byId("levels").contains(document.activeElement);
-  const choices = answer.evidence.map((evidence) => drawChoice(model, answer, evidence, shown));
+  const choices = answer.evidence.map((evidence) => {
+    const radio = element("input");
+    radio.type = "radio";
+    radio.name = "level";
+    radio.checked = evidence === shown;
+    radio.addEventListener("change", () => onLevel(evidence.level));
+    return drawChoice(model, answer, evidence, radio);
+  });
   byId("levels").replaceChildren(...choices);
   if (hadFocus) byId("levels").querySelector(":checked").focus();
 }
 
-function drawChoice(model, answer, evidence, shown) {
-  const radio = element("input");
-  radio.type = "radio";
-  radio.name = "level";
-  radio.checked = evidence === shown;
-  radio.addEventListener("change", () => {
-    wantedLevel = evidence.level;
-    showLevel(model, answer, evidence);
-  });
+function drawChoice(model, answer, evidence, radio) {
   const task = model.tasks[evidence.level].name;
   const choice = element("label", "", radio, `${task}: ${labelOf(model, evidence)}`);
   if (!forkOf(answer, evidence).reached) choice.append(element("small", "", " (not reached)"));
@@ -53,6 +52,8 @@ function drawChoice(model, answer, evidence, shown) {
 // Shows the evidence for one level's label, and how it adds up to a score and a probability.
 function showLevel(model, answer, evidence) {
   const label = labelOf(model, evidence);
+  const fork = forkOf(answer, evidence);
+  setText("not-reached", fork.reached ? "" : notReached(model, fork));
   byId("highlights").replaceChildren(...highlighted(evidence));
   byId("legend").replaceChildren(
     element("span", "swatch for", `+ for ${label}`),
@@ -60,8 +61,16 @@ function showLevel(model, answer, evidence) {
     element("span", "swatch", model.has_lexicon ? "◆ in the lexicon" : ""),
   );
   setText("sum", sumSentence(label, evidence));
-  byId("step").replaceChildren(...probabilityStep(model, forkOf(answer, evidence), evidence.label));
+  const step = fork.reached ? probabilityStep(model, fork, evidence.label) : [];
+  byId("step").replaceChildren(...step);
   showLexicon(model, evidence.lexicon);
+}
+
+function notReached(model, fork) {
+  return (
+    `The text does not reach level ${model.tasks[fork.level].name}, so these figures have no part ` +
+    `in the verdict. They would count only if its path led through “${labelAbove(model, fork)}”.`
+  );
 }
 
 function sumSentence(label, { words, intercept, score }) {

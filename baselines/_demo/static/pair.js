@@ -1,37 +1,40 @@
 // A second model beside the first, on the same text.
 
 import { byId, directionOf, element, percent, setText } from "./dom.js";
-import { highlighted } from "./evidence.js";
-import { spelledOut } from "./tree.js";
+import { highlighted, labelOf } from "./evidence.js";
+import { rule } from "./threshold.js";
+import { badgeStyle, spelledOut, warningOf } from "./verdict.js";
 
-export function showPair(model, answer, isEmpty) {
+// `thresholds` holds the first and the second model's, where null is the model's own.
+export function showPair(model, answer, thresholds, isEmpty) {
   const { second } = answer;
   byId("pair").hidden = !second || isEmpty;
-  setText("pair-hint", second?.is_training ? "Training it now, which takes a few seconds…" : "");
+  setText("pair-hint", second?.is_training ? howFar(second.progress) : "");
   byId("sides").replaceChildren();
   if (!second || second.is_training) return;
   byId("sides").append(
-    drawSide(model.short_name, model, answer),
-    drawSide(second.about.name, second.about, second),
+    drawSide(model.short_name, model, answer, thresholds.first),
+    drawSide(second.about.name, second.about, second, thresholds.second),
   );
 }
 
-// Returns one model's name, verdict and first-level evidence.
-function drawSide(name, model, answer) {
+const howFar = ({ step, share }) => `${step}: ${percent(share)}`;
+
+// Returns one model's name, its verdict, the threshold behind that, and its first-level evidence.
+function drawSide(name, model, answer, threshold) {
   const [evidence] = answer.evidence;
   const words = element("p", "words", ...highlighted(evidence));
   words.dir = directionOf(evidence.words.map((word) => word.text).join(""));
+  const reason = element("p", "hint rule", rule(model, threshold, answer.flag_probability));
+  const warning = element("p", "notice", warningOf(answer));
+  const caption = `Evidence for ${labelOf(model, evidence)}, at level ${model.tasks[0].name}:`;
   return element(
     "div",
     "side",
     element("h3", "", name),
-    element("p", answer.is_flagged ? "badge" : "badge harmless", spelledOut(model, answer)),
+    element("p", badgeStyle(answer), spelledOut(model, answer)),
+    element("div", "", reason, warning),
+    element("p", "hint", caption),
     words,
-    element("p", "hint", hintFor(model, answer)),
   );
-}
-
-function hintFor(model, answer) {
-  if (answer.warning) return `Careful: ${answer.warning}.`;
-  return model.probabilistic ? `Probability of a flag: ${percent(answer.flag_probability)}` : "";
 }

@@ -17,32 +17,56 @@ export function showThreshold(model, threshold, flagProbability) {
   const summary = model.thresholds;
   for (const id of ["held-out", "reset", "counts", "threshold-value"]) byId(id).hidden = !summary;
   if (!summary) {
+    byId("threshold-value-moved").hidden = true;
     setText("rule", NO_SCORES);
     return;
   }
-  const startingPoint = nearest(summary.points, summary.default ?? 0.5);
-  const isMoved = threshold !== null;
-  const point = isMoved ? nearest(summary.points, threshold) : startingPoint;
-
+  const point = pointAt(summary, threshold);
   byId("slider").value = point.threshold;
-  setText("threshold-value", point.threshold.toFixed(2));
+  showValue("threshold-value", summary, threshold);
   setText("rule", flagProbability === null ? "" : rule(model, threshold, flagProbability));
   showCurves(summary.points, point);
   markText(flagProbability);
   showPrecisionAndRecall(point);
-  showMacroF1(model, point, isMoved ? startingPoint : null);
+  showMacroF1(model, point, threshold === null ? null : pointAt(summary, null));
   setText("counts", mistakes(model, point));
 }
 
-function nearest(points, threshold) {
-  const distance = (point) => Math.abs(point.threshold - threshold);
-  return points.reduce((best, point) => (distance(point) < distance(best) ? point : best));
+// Shows the second model's slider, or hides it if there is no such model or it can have none.
+export function showSecondThreshold(model, threshold) {
+  const summary = model?.thresholds;
+  byId("second-threshold").hidden = !summary;
+  if (!summary) return;
+  const point = pointAt(summary, threshold);
+  byId("second-slider").value = point.threshold;
+  showValue("second-threshold-value", summary, threshold);
+  setText(
+    "second-scores",
+    `${model.name}: precision ${precisionOf(point)} and recall ${percent(point.recall)} ` +
+      "on its held-out rows.",
+  );
 }
 
+// Returns the point nearest to a threshold, or for null to the model's own.
+function pointAt(summary, threshold) {
+  const wanted = threshold ?? summary.default ?? 0.5;
+  const distance = (point) => Math.abs(point.threshold - wanted);
+  return summary.points.reduce((best, point) => (distance(point) < distance(best) ? point : best));
+}
+
+// A moved threshold outlasts the visit, so it must be plain that it is not the model's own.
+function showValue(id, summary, threshold) {
+  setText(id, pointAt(summary, threshold).threshold.toFixed(2));
+  byId(`${id}-moved`).hidden = threshold === null;
+}
+
+const precisionOf = (point) => (point.flagged > 0 ? percent(point.precision) : "–");
+
 // Says how the text's probability compares with the threshold, and what follows from that.
-function rule(model, threshold, flagProbability) {
+export function rule(model, threshold, flagProbability) {
   const measure = model.probabilistic ? "probability" : "softmax score";
   const opening = `This text’s ${measure} of ${flaggingLabels(model)} is`;
+  if (!model.thresholds) return `${opening} ${flagProbability.toFixed(2)}.`;
   const cut = threshold ?? model.thresholds.default;
   if (cut === null) {
     return (
@@ -60,9 +84,10 @@ function rule(model, threshold, flagProbability) {
 
 // Names the first level's labels that count as a flag.
 function flaggingLabels(model) {
-  const { harmless } = model.thresholds;
-  const others = model.tasks[0].labels.filter((label) => label.name !== harmless);
-  return others.length === 1 ? others[0].name : `anything but ${harmless}`;
+  const { labels } = model.tasks[0];
+  const harmless = labels[model.harmless];
+  const others = labels.filter((label) => label !== harmless);
+  return others.length === 1 ? others[0].name : `anything but ${harmless.name}`;
 }
 
 // Returns two, or as many more decimals as it takes to see which number is the higher.
@@ -101,7 +126,7 @@ function anchorInsideChart(share) {
 }
 
 function showPrecisionAndRecall(point) {
-  const precision = point.flagged > 0 ? percent(point.precision) : "–";
+  const precision = precisionOf(point);
   const recall = percent(point.recall);
   setText("precision", precision);
   setText("recall", recall);

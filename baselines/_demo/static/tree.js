@@ -2,32 +2,30 @@
 
 import { byId, element, percent, setText, signed } from "./dom.js";
 
-export function showTree(model, answer, isEmpty) {
-  const { forks } = answer;
-  const roots = forks.filter((fork) => fork.under === null);
-  const paths = roots.map((fork) => pathFrom(model, forks, fork));
-  byId("tree").replaceChildren(...roots.map((fork) => drawFork(model, forks, fork)));
-  setText("verdict", isEmpty ? "" : paths.join("; "));
-  byId("verdict").className = answer.is_flagged ? "badge" : "badge harmless";
-  setText("spelled", isEmpty ? "" : spelledOut(model, answer));
+export function showTree(model, { forks }) {
+  byId("tree").replaceChildren(...rootsOf(forks).map((fork) => drawFork(model, forks, fork)));
   setText("tree-hint", hints(model, forks).join(" "));
 }
 
-// Returns the verdict in words, such as "Flagged: offensive, targeted, a group".
-export function spelledOut(model, { forks, is_flagged: isFlagged }) {
-  const meanings = forks.filter((fork) => fork.reached).map(({ level, chosen }) => {
-    const label = model.tasks[level].labels[chosen];
-    return label.meaning || label.name;
-  });
-  return `${isFlagged ? "Flagged" : "Not flagged"}: ${meanings.join(", ")}`;
+// Returns the labels that the text was given, such as "OFF → TIN → GRP".
+export function pathOf(model, { forks }) {
+  return rootsOf(forks).map((fork) => pathFrom(model, forks, fork)).join("; ");
 }
+
+// Names the label of the level above that leads to a fork.
+export function labelAbove(model, fork) {
+  const parent = model.tasks[fork.level].parent;
+  return model.tasks[parent].labels[fork.under].name;
+}
+
+const rootsOf = (forks) => forks.filter((fork) => fork.under === null);
 
 // Returns the forks that hang under one label of one level.
 function forksUnder(model, forks, level, code) {
   return forks.filter((fork) => model.tasks[fork.level].parent === level && fork.under === code);
 }
 
-// Returns the labels chosen from a fork downwards, such as "OFF → TIN → GRP".
+// Returns the labels chosen from a fork downwards.
 function pathFrom(model, forks, fork) {
   const label = model.tasks[fork.level].labels[fork.chosen].name;
   const below = forksUnder(model, forks, fork.level, fork.chosen)
@@ -51,7 +49,7 @@ function drawTitle(model, fork) {
   const title = element("p", "task", element("b", "", task.name));
   if (task.meaning) title.append(` · ${task.meaning}`);
   if (!fork.reached) {
-    title.append(" · not reached");
+    title.append(` · not reached: the path does not pass “${labelAbove(model, fork)}”`);
   } else if (fork.under !== null && model.probabilistic) {
     title.append(` · ${percent(fork.overall)} overall`);
   }
@@ -59,17 +57,19 @@ function drawTitle(model, fork) {
 }
 
 // Returns the row of the label at one place in a fork: a tick if chosen, its name and its figure.
+// A level that was not reached gets no figures, since they would seem to contradict the verdict.
 function drawLabel(model, fork, place) {
   const code = fork.labels[place];
   const label = model.tasks[fork.level].labels[code];
   const isChosen = fork.reached && code === fork.chosen;
-  return element(
+  const row = element(
     "div",
     isChosen ? "label chosen" : "label",
     element("span", "tick", isChosen ? "✓" : ""),
     element("span", "name", element("b", "", label.name), " ", label.meaning),
-    ...drawFigure(model, fork.values[place]),
   );
+  if (fork.reached) row.append(...drawFigure(model, fork.values[place]));
+  return row;
 }
 
 // Returns a probability with its bar, or an SVM's score alone.
@@ -85,7 +85,7 @@ function hints(model, forks) {
   const sentences = [];
   if (!model.probabilistic) {
     sentences.push("This model gives scores, not probabilities.");
-  } else if (forks.some((fork) => fork.under !== null)) {
+  } else if (forks.some((fork) => fork.reached && fork.under !== null)) {
     sentences.push("Each probability assumes the label above it.");
   }
   for (const fork of forks) {
@@ -105,7 +105,9 @@ function explainUpset(model, { level, labels, values, chosen, scores, offsets })
   const sum = (place) =>
     `${signed(scores[place])} ${signed(offsets[place])} = ${signed(total(place))}`;
 
-  const opening = `“${name(winner)}” is less likely than “${name(likeliest)}”, but wins by`;
+  const opening =
+    `At level ${model.tasks[level].name}, ` +
+    `“${name(winner)}” is less likely than “${name(likeliest)}”, but wins by`;
   // With two labels the first level's offset is a threshold. With more, only the slider can
   // make a label win that is behind even with its offset.
   const isByThreshold = level === 0 && (labels.length === 2 || total(winner) < total(likeliest));

@@ -1,0 +1,52 @@
+// The examples. Nothing about one is stored: its model and level hold while its text is in the box.
+
+import { byId, element } from "./dom.js";
+
+export function showExamples(examples, onClick) {
+  const buttons = examples.map((example) => {
+    const button = element("button", "", example.title);
+    button.type = "button";
+    button.lang = example.language;
+    button.addEventListener("click", () => onClick(example));
+    return button;
+  });
+  byId("examples").replaceChildren(...buttons);
+}
+
+// Returns the example that has this text, if any.
+export function exampleOf({ examples }, text) {
+  return examples.find((example) => example.text === text);
+}
+
+// Returns the position of the model for an example: the first of the dataset that it was written
+// for, else the first in its language. With no such model, or no example, it is null.
+export function modelFor({ models }, example) {
+  if (!example) return null;
+  const suited =
+    models.find((model) => model.dataset === example.written_for) ??
+    models.find((model) => model.language === example.language);
+  return suited ? models.indexOf(suited) : null;
+}
+
+// Returns the level that an example's tip is about, or null if the tip does not apply: another
+// dataset's lower levels ask other questions, and the text may not reach the level.
+export function levelOfTip(example, model, answer) {
+  if (!example) return null;
+  if (example.level === 0) return 0;
+  const isReached = answer.forks.some((fork) => fork.level === example.level && fork.reached);
+  return isReached && model.dataset === example.written_for ? example.level : null;
+}
+
+// Says how a person reads an example and how the model did. The tip goes only with its level.
+export function noteOn(example, model, answer, shownLevel) {
+  if (!example) return "";
+  const sentences = [example.reading];
+  if (levelOfTip(example, model, answer) === shownLevel) sentences.push(example.tip);
+  sentences.push(`This model ${outcome(example, answer.is_flagged)}.`);
+  return sentences.join(" ");
+}
+
+function outcome(example, isFlagged) {
+  if (example.is_harmless) return isFlagged ? "flags it: a false alarm" : "rightly lets it pass";
+  return isFlagged ? "flags it" : "lets it pass: a miss, unless it looks for something else";
+}

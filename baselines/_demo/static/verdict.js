@@ -1,0 +1,67 @@
+// The verdict under the text box, which stays on the screen, and what may take its place.
+
+import { byId, element, percent, setText } from "./dom.js";
+import { pathOf } from "./tree.js";
+
+export function showVerdict(model, answer, isEmpty) {
+  setText("verdict", isEmpty ? "" : pathOf(model, answer));
+  byId("verdict").className = badgeStyle(answer);
+  setText("spelled", isEmpty ? "" : inBrief(model, answer));
+  setText("verdict-by", isEmpty ? "" : `by ${model.short_name}`);
+  setText("warning", warningOf(answer));
+
+  const { second } = answer;
+  byId("second-verdict").replaceChildren();
+  if (second?.about && !isEmpty) {
+    const badge = element("span", badgeStyle(second), flaggedOrNot(second));
+    byId("second-verdict").append(`${second.about.name}: `, badge);
+  }
+}
+
+export const badgeStyle = (answer) => (answer.is_flagged ? "badge" : "badge harmless");
+export const warningOf = (answer) => (answer.warning ? `Careful: ${answer.warning}.` : "");
+
+// Returns the verdict in words, such as "Flagged: offensive, targeted, a group".
+export function spelledOut(model, answer) {
+  const words = labelsOnPath(model, answer).map((label) => label.meaning || label.name);
+  return `${flaggedOrNot(answer)}: ${words.join(", ")}`;
+}
+
+// Labels that have no meanings are not spelled out, since that would only repeat the path.
+function inBrief(model, answer) {
+  const hasMeanings = labelsOnPath(model, answer).some((label) => label.meaning);
+  return hasMeanings ? spelledOut(model, answer) : flaggedOrNot(answer);
+}
+
+const flaggedOrNot = (answer) => (answer.is_flagged ? "Flagged" : "Not flagged");
+
+function labelsOnPath(model, { forks }) {
+  const reached = forks.filter((fork) => fork.reached);
+  return reached.map(({ level, chosen }) => model.tasks[level].labels[chosen]);
+}
+
+// Shows why there is no answer. An empty message brings the answer's panels back.
+export function showProblem(message) {
+  markTraining(false);
+  setText("error", message);
+  // The panels would describe an earlier text.
+  byId("main").classList.toggle("failed", message !== "");
+  if (message !== "") {
+    setText("warning", "");
+    setText("example-note", "");
+  }
+}
+
+// Shows how far the server is with the models that it trains at its start.
+export function showTraining({ step, share }) {
+  setText("error", "");
+  markTraining(true);
+  setText("training-step", `${step}…`);
+  byId("training-bar").value = share;
+  setText("training-share", percent(share));
+}
+
+function markTraining(isTraining) {
+  byId("training").hidden = !isTraining;
+  byId("main").classList.toggle("training", isTraining);
+}
