@@ -35,11 +35,12 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def offlang():
-    """Run the command in this process, requiring an exit status and no traceback."""
+    """Run the command in this process, requiring an exit status, or one of several."""
 
     def invoke(*arguments, status=0):
         result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        allowed = status if isinstance(status, tuple) else (status,)
+        assert result.exit_code in allowed, result.output
         return result
 
     return invoke

@@ -17,8 +17,6 @@ from .table_file import TableFile
 PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
 LABEL_NAMES = ("label", "class")
 _GOLD_NAMES = ("gold", "label_gold")
-# `offlang predict` names its columns of figures as in p_TASK_LABEL.
-_FIGURE_PREFIXES = ("p", "score")
 # pandas writes a series under this header.
 _SERIES_HEADER = ["", "0"]
 
@@ -82,10 +80,10 @@ class LabelFile:
         """Return the labels for which `offlang predict` wrote figures beside this column."""
         # The figures of a task "rude_word" start as those of a task "rude" do.
         longer_tasks = [name for name in self.keys if name.startswith(f"{column}_")]
-        others = tuple(f"{kind}_{task}_" for kind in _FIGURE_PREFIXES for task in longer_tasks)
+        others = _starts_of_figures(longer_tasks)
         return [
             name.removeprefix(start)
-            for start in (f"{kind}_{column}_" for kind in _FIGURE_PREFIXES)
+            for start in _starts_of_figures([str(column)])
             for name in self.keys
             if name.startswith(start) and not name.startswith(others)
         ]
@@ -123,7 +121,7 @@ class LabelFile:
         if column is None or len(self.keys) <= 2:
             return []
         id_place = self._id_place(self.keys, self.keys.index(column))
-        figures = tuple(f"{kind}_{column}_" for kind in _FIGURE_PREFIXES)
+        figures = _starts_of_figures(self.predicted_tasks)
         return [
             name
             for place, name in enumerate(self.keys)
@@ -245,6 +243,11 @@ class LabelFile:
             f"{self.name} has {len(self.keys)} columns ({first_few(self._grid.header)}). Name the "
             f"one with the labels with {option}. If it has no header, name them all with --columns."
         )
+
+
+def _starts_of_figures(tasks: Sequence[str]) -> tuple[str, ...]:
+    """Return how `offlang predict` starts the headings of these tasks' figures: p_TASK_LABEL."""
+    return tuple(f"{kind}_{task}_" for kind in ("p", "score") for task in tasks)
 
 
 def _has_digit(cell: object) -> bool:
