@@ -16,7 +16,10 @@ from scipy.sparse import csr_matrix
 from .._base.arrays import Ints, Sparse
 from .._text.group_names import GroupNames
 from .._text.languages import get_language
-from .._text.normalising import normalise
+from .._text.normalising import WORD_BREAK
+from .._text.reader import Reader
+from .._text.rules import CURRENT_RULES, TextRules
+from .._text.tokenising import comparable_pieces, differs_from_pieces
 from .trie import char_symbols
 
 # What parts two words: the space after one, a tab that becomes a zero, the space before the next.
@@ -66,6 +69,14 @@ class Tokens(NamedTuple):
         ids = self.ids[self.offsets[position] : self.offsets[position + 1]]
         return [self.types[token_id] for token_id in ids]
 
+    def with_end_marks(self) -> tuple[Ints, Ints]:
+        """Return all the ids, with an end mark after each sequence, and how many each one has.
+
+        The end mark is the first id that no token has.
+        """
+        end_mark = len(self.types)
+        return np.insert(self.ids, self.offsets[1:], end_mark), np.diff(self.offsets) + 1
+
     def matrix(self) -> Sparse:
         """Return sequences by distinct tokens, with a 1 for each occurrence.
 
@@ -92,21 +103,26 @@ def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
 class Corpus:
     """Texts cut at whitespace into normalised chunks, and on demand into characters or words.
 
-    Any names of groups in `ignored` are blanked out first.
+    Any names of groups in `ignored` are taken out first.
     """
 
     def __init__(
-        self, texts: Sequence[str], language: str, ignored: GroupNames | None = None
+        self,
+        texts: Sequence[str],
+        language: str,
+        ignored: GroupNames | None = None,
+        rules: TextRules = CURRENT_RULES,
     ) -> None:
         self.language = get_language(language)
-        read_texts = map(ignored.blank, texts) if ignored else texts
+        self.reader = Reader(self.language, rules, ignored)
+        read_texts = map(self.reader.without_names, texts) if ignored else texts
         raw_chunks = Tokens.number(map(str.split, read_texts))
-        self.chunks = raw_chunks._replace(types=normalise(raw_chunks.types))
+        self.chunks = raw_chunks._replace(types=self.reader.normalise(raw_chunks.types))
 
     @cached_property
     def chunk_words(self) -> Tokens:
         """The words of each distinct chunk."""
-        return Tokens.number(map(self.language.tokenise, self.chunks.types))
+        return Tokens.number(map(self.reader.tokenise, self.chunks.types))
 
     @cached_property
     def words(self) -> Tokens:
@@ -114,22 +130,20 @@ class Corpus:
         return self.chunks.expand(self.chunk_words)
 
     @cached_property
-    def ended_words(self) -> tuple[Ints, Ints]:
-        """The ids of all the words, with an end mark after each text, and how many each text has.
-
-        The end mark is the first id that no word has.
-        """
-        types, ids, offsets = self.words
-        end_mark = len(types)
-        return np.insert(ids, offsets[1:], end_mark), np.diff(offsets) + 1
+    def pieces(self) -> Tokens:
+        """The words of each text, but a piece for each letter of a script that has no spaces."""
+        if not differs_from_pieces("".join(self.words.types)):
+            return self.words
+        return self.words.expand(Tokens.number(map(comparable_pieces, self.words.types)))
 
     @cached_property
     def chunk_chars(self) -> tuple[Ints, Ints]:
         """The characters of the distinct chunks as symbols, and how many each chunk has."""
+        chunks = self.chunks.types
+        if WORD_BREAK in "".join(chunks):
+            chunks = [chunk.replace(WORD_BREAK, "") for chunk in chunks]
         # Normalising may put spaces into a chunk, as when it spells out a hashtag.
-        chunks = [
-            _BREAK.join(chunk.split()) if " " in chunk else chunk for chunk in self.chunks.types
-        ]
+        chunks = [_BREAK.join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
         return padded_chars(chunks)
 
     @cached_property

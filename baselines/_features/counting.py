@@ -8,7 +8,7 @@ import numpy as np
 from .._base.arrays import Mask, Sparse
 from .._data import Lexicon
 from .corpus import Corpus
-from .lexicon import TermGroups, term_groups
+from .lexicon import TermGroups, term_groups, term_unit
 from .ngrams import Unit, Vocabulary
 from .tfidf import document_frequency
 
@@ -68,9 +68,8 @@ class Terms:
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every term, whether or not the corpus holds it."""
-        groups = term_groups(lexicon, corpus.language, graded=self.graded)
-        unit: Unit = "word" if corpus.language.is_spaced else "char"
-        return _count_groups(corpus, groups, unit)
+        groups = term_groups(lexicon, corpus.reader, graded=self.graded)
+        return _count_groups(corpus, groups, term_unit(corpus.reader))
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,25 @@ from typing import TypeAlias
 import numpy as np
 
 from .._data import Lexicon
-from .._text.languages import Language
-from .._text.normalising import normalise
+from .._text.normalising import WORD_BREAK
+from .._text.reader import Reader
+from .._text.tokenising import comparable_pieces
+from .ngrams import Unit
 
 TermGroups: TypeAlias = Mapping[str, frozenset[str]]
 
 _SMALLEST_BAND = 25
 
 
-def term_groups(lexicon: Lexicon, language: Language, *, graded: bool) -> TermGroups:
+def term_unit(reader: Reader) -> Unit:
+    """Return the unit in which listed terms are spelled and looked for."""
+    if not reader.language.is_spaced:
+        # jieba splits slang, so Chinese terms are matched on characters, never on words.
+        return "char"
+    return "piece" if reader.rules.is_revised else "word"
+
+
+def term_groups(lexicon: Lexicon, reader: Reader, *, graded: bool) -> TermGroups:
     """Return the normalised terms of each word list, under the list's name.
 
     `graded` adds the terms' inflections. It also adds a group for a list's strongest half, quarter
@@ -22,7 +32,7 @@ def term_groups(lexicon: Lexicon, language: Language, *, graded: bool) -> TermGr
     """
     groups = {}
     for name, entries in lexicon.items():
-        strengths = _strength_of_forms(entries, language, inflected=graded)
+        strengths = _strength_of_forms(entries, reader, inflected=graded)
         groups[name] = frozenset(strengths)
         if not graded:
             continue
@@ -33,25 +43,30 @@ def term_groups(lexicon: Lexicon, language: Language, *, graded: bool) -> TermGr
 
 
 def _strength_of_forms(
-    entries: Mapping[str, float], language: Language, *, inflected: bool
+    entries: Mapping[str, float], reader: Reader, *, inflected: bool
 ) -> dict[str, float]:
     """Return each form in which a list's terms are looked for, with its greatest strength."""
     strengths: dict[str, float] = {}
     for term, strength in entries.items():
-        forms = [_normal_form(term, language)]
+        forms = [_normal_form(term, reader)]
         if inflected:
-            forms += language.inflect(forms[0])
+            forms += reader.language.inflect(forms[0])
         for form in forms:
             strengths[form] = max(strength, strengths.get(form, strength))
     strengths.pop("", None)
     return strengths
 
 
-def _normal_form(term: str, language: Language) -> str:
-    """Normalise a term as a text is normalised, with a space between its words."""
-    normal = " ".join(normalise(term.split()))
-    # jieba splits slang, so Chinese terms are matched on characters, never on words.
-    return " ".join(language.tokenise(normal)) if language.is_spaced else normal
+def _normal_form(term: str, reader: Reader) -> str:
+    """Normalise a term as a text is normalised, with a space between its words or pieces."""
+    normal = " ".join(reader.normalise(term.split()))
+    unit = term_unit(reader)
+    if unit == "char":
+        return normal.replace(WORD_BREAK, "")
+    words = reader.tokenise(normal)
+    if unit == "word":
+        return " ".join(words)
+    return " ".join(piece for word in words for piece in comparable_pieces(word))
 
 
 def _band_floors(strengths: list[float]) -> list[float]:

@@ -10,10 +10,12 @@ import numpy as np
 
 from .._base.arrays import Ints, Sparse
 from .._base.pickling import Pickled
+from .._text.tokenising import join_pieces
 from .corpus import Corpus
 from .trie import Hits, Trie, char_symbols, discover, gather, spell_chars
 
-Unit: TypeAlias = Literal["char", "word"]
+# Listed terms are spelled in pieces: words, or single letters of a script that has no spaces.
+Unit: TypeAlias = Literal["char", "word", "piece"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,7 @@ class Vocabulary(Pickled):
     """One n-gram for each column of a count matrix.
 
     Each row of `grams` spells one n-gram in symbols, padded with zeros. A character's symbol is its
-    code point plus one. For the unit "word", symbol i stands for `words[i - 1]`.
+    code point plus one. For the other units, symbol i stands for `words[i - 1]`.
     """
 
     unit: Unit
@@ -42,9 +44,9 @@ class Vocabulary(Pickled):
     @classmethod
     def of_terms(cls, terms: Sequence[str], unit: Unit) -> "Vocabulary":
         """Return the vocabulary of these distinct terms, whose words are parted by spaces."""
-        words = sorted({word for term in terms for word in term.split()}) if unit == "word" else []
+        words = sorted({word for term in terms for word in term.split()}) if unit != "char" else []
         symbol_of = _numbered(words)
-        if unit == "word":
+        if unit != "char":
             spellings = [[symbol_of[word] for word in term.split()] for term in terms]
         else:
             spellings = [char_symbols(term).tolist() for term in terms]
@@ -65,7 +67,7 @@ class Vocabulary(Pickled):
         # A word's new symbol is its rank among those used. The padding keeps the rank 0.
         used_symbols = np.union1d(grams, [0])
         words = [self.words[symbol - 1] for symbol in used_symbols[1:]]
-        return Vocabulary("word", np.searchsorted(used_symbols, grams).astype(np.int32), words)
+        return Vocabulary(self.unit, np.searchsorted(used_symbols, grams).astype(np.int32), words)
 
     def names(self) -> list[str]:
         """Return each column's n-gram as text."""
@@ -74,7 +76,8 @@ class Vocabulary(Pickled):
         return [self._spell_words(gram) for gram in self.grams.tolist()]
 
     def _spell_words(self, gram: list[int]) -> str:
-        return " ".join(self.words[symbol - 1] for symbol in gram if symbol)
+        words = [self.words[symbol - 1] for symbol in gram if symbol]
+        return join_pieces(words) if self.unit == "piece" else " ".join(words)
 
     def sample(self, size: int = 2000) -> tuple[str, int]:
         """Return an even sample of the n-grams as one text, and how many each stands for."""
@@ -88,10 +91,10 @@ class Vocabulary(Pickled):
         return self._tally(corpus, self._trie.find(symbols), lengths)
 
     def find(self, corpus: Corpus) -> Hits:
-        """Return the occurrences, by their places among the corpus's `chars` or `words`."""
+        """Return the occurrences, by their places among the corpus's chars, words or pieces."""
         if self.unit == "char":
             return self._trie.find(corpus.chars)
-        symbols, _ = _symbols(corpus, "word", self._symbol_of)
+        symbols, _ = _symbols(corpus, self.unit, self._symbol_of)
         return self._trie.find(symbols)
 
     def _tally(self, corpus: Corpus, hits: Hits, lengths: Ints) -> Sparse:
@@ -125,6 +128,7 @@ def _symbols(corpus: Corpus, unit: Unit, symbol_of: dict[str, int]) -> tuple[Int
     """
     if unit == "char":
         return corpus.chunk_chars
-    ids, lengths = corpus.ended_words
-    symbol_of_id = [*map(symbol_of.get, corpus.words.types, repeat(0)), 0]
+    tokens = corpus.pieces if unit == "piece" else corpus.words
+    ids, lengths = tokens.with_end_marks()
+    symbol_of_id = [*map(symbol_of.get, tokens.types, repeat(0)), 0]
     return np.array(symbol_of_id, dtype=np.int32).take(ids), lengths

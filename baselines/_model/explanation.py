@@ -10,7 +10,7 @@ from .._features.blocks import Block
 from .._features.corpus import Corpus
 from .._taxonomy import NONE
 from .linear_model import Model
-from .tracing import trace, word_spans
+from .tracing import name_spans, trace, word_spans
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Explanation:
     ignored: list[Evidence] = field(default_factory=list)
 
 
-class _Piece(NamedTuple):
+class _Passage(NamedTuple):
     """A word or a lexicon term, and where it stands in the text."""
 
     start: int
@@ -70,10 +70,9 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
     shown = np.where(codes == NONE, model.independent(scores)[0], codes)
     columns = shown + [labels.start for labels in model.taxonomy.columns]
 
-    read = model.ignored.blank(text) if model.ignored else text
-    corpus = Corpus([read], model.language)
-    by_position, by_term = _attribute(model, read, corpus, columns)
-    by_word = _add_up_words(text, word_spans(read, corpus.language), by_position)
+    corpus = model.read([text])
+    by_position, by_term = _attribute(model, text, corpus, columns)
+    by_word = _add_up_words(text, word_spans(text, corpus.reader), by_position)
     levels = [
         Decision(
             task=task.name,
@@ -88,7 +87,7 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
         )
         for level, (task, column) in enumerate(zip(model.taxonomy, columns, strict=True))
     ]
-    names = model.ignored.spans(text) if model.ignored else []
+    names = name_spans(text, corpus.reader)
     ignored = [Evidence(text[start:end], start, end, 0.0) for start, end in names]
     return Explanation(text, corpus.words.sequence(0), levels, ignored)
 
@@ -101,35 +100,35 @@ def _probabilities(model: Model, scores: Floats, level: int) -> dict[Any, float]
     return dict(zip(model.taxonomy.tasks[level].labels, probabilities, strict=True))
 
 
-def _evidence(weights_of: dict[_Piece, Floats], level: int) -> list[Evidence]:
-    """List the pieces in the order of the text, each with its weight at one level."""
+def _evidence(weights_of: dict[_Passage, Floats], level: int) -> list[Evidence]:
+    """List the passages in the order of the text, each with its weight at one level."""
     return [
-        Evidence(piece.text, piece.start, piece.end, float(weights_of[piece][level]))
-        for piece in sorted(weights_of)
+        Evidence(passage.text, passage.start, passage.end, float(weights_of[passage][level]))
+        for passage in sorted(weights_of)
     ]
 
 
 def _add_up_words(
     text: str, spans: list[tuple[int, int]], by_position: Floats
-) -> dict[_Piece, Floats]:
+) -> dict[_Passage, Floats]:
     """Give each word the weights of all the places from its start to the next word's."""
     if not spans:
         return {}
-    words = [_Piece(start, end, text[start:end]) for start, end in spans]
+    words = [_Passage(start, end, text[start:end]) for start, end in spans]
     totals = np.add.reduceat(by_position, [word.start for word in words])
     return dict(zip(words, totals, strict=True))
 
 
 def _attribute(
     model: Model, text: str, corpus: Corpus, columns: Ints
-) -> tuple[Floats, dict[_Piece, Floats]]:
+) -> tuple[Floats, dict[_Passage, Floats]]:
     """Return what each place in a text, and each lexicon term in it, adds to some labels' scores.
 
     `columns` are those labels' columns in the weight matrix. What an n-gram adds is shared equally
     among its characters or words.
     """
     by_position = np.zeros((len(text), len(columns)))
-    by_term: dict[_Piece, Floats] = {}
+    by_term: dict[_Passage, Floats] = {}
     places = trace(text, corpus)
     for block, weights in zip(model.blocks, model.block_weights, strict=True):
         vocabulary = block.vocabulary
@@ -140,7 +139,7 @@ def _attribute(
         if block.is_lexicon:
             names = vocabulary.select(found).names()
             for start, length, name, share in zip(starts, lengths, names, shares, strict=True):
-                term = _Piece(int(first[start]), int(last[start + length - 1]) + 1, name)
+                term = _Passage(int(first[start]), int(last[start + length - 1]) + 1, name)
                 by_term[term] = by_term.get(term, 0) + share
             continue
         unit_shares = shares / lengths[:, None]

@@ -16,6 +16,7 @@ from .._learners.weights import Weights
 from .._taxonomy import Taxonomy
 from .._taxonomy.harmless import guess_harmless
 from .._text.group_names import GroupNames
+from .._text.rules import CURRENT_RULES, FIRST_RULES, TextRules
 from .._text.writing_systems import foreign_text_warning, main_scripts
 
 _BATCH_ROWS = 20_000
@@ -39,6 +40,15 @@ class Model(Pickled):
     weights: Weights
     about: dict[str, Any] = field(default_factory=dict)
     ignored: GroupNames | None = None
+    text_rules: TextRules = CURRENT_RULES
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles of releases 0.1.0 and 0.2.0 do not name their rules.
+        super().__setstate__({"text_rules": FIRST_RULES} | state)
+
+    def read(self, texts: Sequence[str]) -> Corpus:
+        """Normalise texts and cut them up, exactly as the training texts were."""
+        return Corpus(texts, self.language, self.ignored, self.text_rules)
 
     @cached_property
     def block_weights(self) -> list[Floats]:
@@ -71,7 +81,7 @@ class Model(Pickled):
         """Return each text's score for each label, without the offsets that decisions add."""
         parts: list[Floats] = [np.zeros((0, self.taxonomy.n_labels))]
         for batch in batches(texts, len):
-            corpus = Corpus(batch, self.language, self.ignored)
+            corpus = self.read(batch)
             counts = [block.vocabulary.count(corpus) for block in self.blocks]
             parts.append(self.score_counts(counts, len(batch)))
         return np.concatenate(parts)

@@ -6,7 +6,7 @@ import math
 import zipfile
 import zlib
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
@@ -22,11 +22,11 @@ from .._features.ngrams import Unit, Vocabulary
 from .._learners.weights import Weights
 from .._taxonomy import Task, Taxonomy
 from .._text.group_names import GroupNames
+from .._text.rules import FIRST_RULES, LATEST_REVISION, TextRules
 from .linear_model import Model
 
 FORMAT = "offlang-model"
-# Only a model that ignores names needs version 2, so the others still open in older releases.
-VERSION = 2
+VERSION = 3
 _LAST_CHAR_SYMBOL = 0x110000
 _ZIP_SIGNATURE = b"PK\x03\x04"
 # All that reading a damaged file may raise.
@@ -85,7 +85,7 @@ def _document(model: Model) -> dict[str, Any]:
     """Return the content of model.json: all of a model but its arrays."""
     document = {
         "format": FORMAT,
-        "version": VERSION if model.ignored else 1,
+        "version": _version(model),
         "language": model.language,
         "probabilistic": model.weights.probabilistic,
         "tasks": [
@@ -107,7 +107,16 @@ def _document(model: Model) -> dict[str, Any]:
     }
     if model.ignored:
         document["ignored"] = asdict(model.ignored)
+    if _version(model) >= 3:
+        document["text_rules"] = asdict(model.text_rules)
     return document
+
+
+def _version(model: Model) -> int:
+    """Return the oldest format version that holds a model, so that an old one stays as it was."""
+    if model.text_rules != FIRST_RULES:
+        return 3
+    return 2 if model.ignored else 1
 
 
 def load(path: Path) -> Model:
@@ -152,8 +161,8 @@ def _require_known_version(path: Path, document: dict[str, Any]) -> None:
             f"{path} has the newer format version {document['version']}, and this release reads "
             f"up to {VERSION}; upgrade offlang-baselines"
         )
-    _require(document["version"] in (1, VERSION), "an unknown format version")
-    has_list = document["version"] == 1 or "ignored" in document
+    _require(document["version"] in range(1, VERSION + 1), "an unknown format version")
+    has_list = document["version"] != 2 or "ignored" in document
     _require(has_list, "the newer format version 2 without its list of names")
 
 
@@ -173,12 +182,25 @@ def _model(document: dict[str, Any], archive: zipfile.ZipFile) -> Model:
     about = dict(document["about"])
     fingerprints = about.get("fingerprints", ())
     _require(all(type(number) is int for number in fingerprints), "unusable fingerprints")
-    return Model(taxonomy, document["language"], blocks, weights, about, _ignored(document))
+    ignored, text_rules = _ignored(document), _text_rules(document)
+    return Model(taxonomy, document["language"], blocks, weights, about, ignored, text_rules)
+
+
+def _text_rules(document: dict[str, Any]) -> TextRules:
+    """Read the rules by which the model reads text. A setting that is left out has its default."""
+    if document["version"] < 3:
+        return FIRST_RULES
+    settings = document["text_rules"]
+    types = {setting.name: type(setting.default) for setting in fields(TextRules)}
+    for name, value in settings.items():
+        _require(type(value) is types.get(name), f"the unknown text rule {name}={value!r}")
+    _require(1 <= settings["revision"] <= LATEST_REVISION, "an unknown revision of the text rules")
+    return TextRules(**settings)
 
 
 def _ignored(document: dict[str, Any]) -> GroupNames | None:
     """Read the names of groups that the model ignores, if it has any."""
-    if document["version"] == 1:
+    if document["version"] == 1 or "ignored" not in document:
         return None
     lists = [tuple(document["ignored"][key]) for key in ("terms", "before", "after")]
     for term in chain(*lists):
@@ -229,7 +251,7 @@ def _block(entry: dict[str, Any], archive: zipfile.ZipFile, number: int) -> Bloc
     _require(all(isinstance(word, str) for word in words), "a word that is not text")
     _require(0 < entry["scale"] < math.inf, "an unusable scale")
     grams = _array(archive, f"grams{number}", "i", None, None)
-    last_symbol = len(words) if unit == "word" else _LAST_CHAR_SYMBOL
+    last_symbol = _LAST_CHAR_SYMBOL if unit == "char" else len(words)
     _require(_are_ngrams(grams, last_symbol), "n-grams that do not fit the vocabulary")
     if weighting == "totals":
         table = _array(archive, f"table{number}", "b", len(grams), None)

@@ -8,7 +8,7 @@ from .._base.arrays import Floats, Ints
 from .linear_model import Model
 
 _SHOWN = 12
-_KIND_OF_UNIT = {"word": "words", "char": "characters"}
+_KIND_OF_UNIT = {"word": "words", "piece": "words", "char": "characters"}
 
 # By label, then by kind of feature.
 TopFeatures: TypeAlias = dict[Any, dict[str, list[str]]]

@@ -1,17 +1,27 @@
 """Tracing the characters and words that a model reads back to the text as it was typed."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from .._base.arrays import Ints, Mask
 from .._features.corpus import Corpus
 from .._features.trie import char_symbols
-from .._text.languages import Language, han_positions
+from .._text.normalising import ENTITY
+from .._text.reader import Reader
+from .._text.scripts import combining_marks
+from .._text.tokenising import split_around_emoji, split_pieces
+
+# Where something starts and ends, as in `text[start:end]`.
+Span: TypeAlias = tuple[int, int]
 
 _CHUNK = re.compile(r"\S+")
+# The hashtags that normalising spells out, in plain or in wide characters.
+_HASHTAG = re.compile(r"(?<!&)[#\uff03][A-Za-z0-9_\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 
 
 class Places(NamedTuple):
@@ -22,26 +32,70 @@ class Places(NamedTuple):
 
 
 def trace(text: str, corpus: Corpus) -> dict[str, Places]:
-    """Return the places of a text's normalised characters, as "char", and words, as "word".
+    """Return the places of what a model reads in a text, for the units "char", "word" and "piece".
 
     The corpus holds this text alone.
     """
     symbols, lengths = corpus.chunk_chars
     is_letter = (symbols > 0) & (symbols != char_symbols(" "))
     is_letter_by_chunk = np.split(is_letter, lengths.cumsum())
-    chars: list[int] = []
-    words: list[tuple[int, int]] = []
-    for chunk, chunk_id in zip(_CHUNK.finditer(text), corpus.chunks.ids, strict=True):
+    chunks = _CHUNK.finditer(corpus.reader.without_names(text))
+    spans: dict[str, list[Span]] = {"char": [], "word": [], "piece": []}
+    for chunk, chunk_id in zip(chunks, corpus.chunks.ids, strict=True):
         normal = corpus.chunks.types[chunk_id]
-        origins = (chunk.start() + _origins(chunk[0], normal)).tolist()
-        letters = [place for place, char in zip(origins, normal, strict=True) if char != " "]
-        nearest = _nearest_letters(is_letter_by_chunk[chunk_id])
-        chars += np.take(letters or [chunk.start()], nearest, mode="clip").tolist()
-        for start, end in _locate(corpus.chunk_words.sequence(chunk_id), normal):
-            words.append((origins[start], origins[end - 1]))
-    char_places = np.array(chars, dtype=np.int64)
-    word_starts, word_ends = np.array(words, dtype=np.int64).reshape(-1, 2).T
-    return {"char": Places(char_places, char_places), "word": Places(word_starts, word_ends)}
+        origins = _origins(chunk, normal, corpus.reader)
+        letters = [span for span, char in zip(origins, normal, strict=True) if not char.isspace()]
+        # A chunk such as "&nbsp;" has no letters, but still has its padding.
+        letters = letters or [chunk.span()]
+        nearest = _nearest_letters(is_letter_by_chunk[chunk_id]).clip(0, len(letters) - 1)
+        spans["char"] += [letters[number] for number in nearest]
+
+        words = corpus.chunk_words.sequence(chunk_id)
+        pieces = [piece for word in words for piece in split_pieces(word)]
+        for unit, tokens in (("word", words), ("piece", pieces)):
+            for start, end in _locate(tokens, normal):
+                spans[unit].append((origins[start][0], origins[end - 1][1]))
+    typed_places = _read_places(text, corpus.reader)
+    return {unit: _as_places(found, typed_places) for unit, found in spans.items()}
+
+
+def name_spans(text: str, reader: Reader) -> list[Span]:
+    """Return where the names of groups that a model ignores stand in the typed text."""
+    return _as_typed(reader.name_spans(reader.visible(text)), text, reader)
+
+
+def word_spans(text: str, reader: Reader) -> list[Span]:
+    """Return where each word that an explanation shows stands in the typed text."""
+    chars = list(reader.visible(text))
+    for start, end in reader.name_spans("".join(chars)):
+        chars[start:end] = " " * (end - start)
+    shown = "".join(chars)
+    if reader.language.is_spaced:
+        words = shown.split()
+    else:
+        words = split_around_emoji(shown, reader.tokenise)
+    return _as_typed(_locate(words, shown), text, reader)
+
+
+def _as_typed(spans: Iterable[Span], text: str, reader: Reader) -> list[Span]:
+    """Turn spans of a text's visible characters into spans of the text as it was typed."""
+    places = reader.visible_places(text)
+    return [(places[start], places[end - 1] + 1) for start, end in spans]
+
+
+def _read_places(text: str, reader: Reader) -> Ints:
+    """Return the place in the typed text of each character of `reader.without_names(text)`."""
+    visible = reader.visible(text)
+    is_read = np.ones(len(visible), dtype=bool)
+    for start, end in reader.name_spans(visible):
+        is_read[start:end] = reader.leaves_gap(visible, start, end)
+    return np.array(reader.visible_places(text), dtype=np.int64)[is_read]
+
+
+def _as_places(spans: list[Span], typed_places: Ints) -> Places:
+    """Turn spans of the text that a model reads into places in the typed text."""
+    starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
+    return Places(typed_places[starts], typed_places[ends - 1])
 
 
 def _nearest_letters(is_letter: Mask) -> Ints:
@@ -54,27 +108,56 @@ def _nearest_letters(is_letter: Mask) -> Ints:
     return np.asarray(np.where(precedes_letter, last_letter + 1, last_letter))
 
 
-def _origins(chunk: str, normal: str) -> Ints:
-    """Return the place in a typed chunk of each character of its normal form.
+def _origins(chunk: re.Match[str], normal: str, reader: Reader) -> list[Span]:
+    """Return the span in the text from which each character of a chunk's normal form comes.
 
-    The two ends and any Chinese characters are placed exactly, and the rest evenly between them.
+    Each small segment of the chunk is normalised on its own. The chunk's normal form is what those
+    give, with some characters left out, so one pass from left to right pairs the two.
     """
-    anchors = {0: 0, len(normal) - 1: len(chunk) - 1}
-    typed_han, normal_han = han_positions(chunk), han_positions(normal)
-    if len(typed_han) == len(normal_han):
-        anchors.update(zip(normal_han, typed_han, strict=True))
-    known, origins = zip(*sorted(anchors.items()), strict=True)
-    return np.asarray(np.interp(np.arange(len(normal)), known, origins).round(), dtype=np.int64)
+    if normal == chunk[0]:
+        return [(place, place + 1) for place in range(*chunk.span())]
+    segments = list(_segments(chunk))
+    forms = [_taken_apart(form) for form in reader.normalise([part[0] for part in segments])]
+    expected = "".join(forms)
+    sources = [part.span() for part, form in zip(segments, forms, strict=True) for _ in form]
+
+    origins = []
+    paired_to = 0
+    for char in normal:
+        found = []
+        for component in _taken_apart(char):
+            place = expected.find(component, paired_to)
+            if place >= 0:
+                found.append(sources[place])
+                paired_to = place + 1
+        origins.append((min(found)[0], max(found)[1]) if found else chunk.span())
+    return origins
 
 
-def word_spans(text: str, language: Language) -> list[tuple[int, int]]:
-    """Return where each word that an explanation shows starts and ends in the typed text."""
-    if not language.is_spaced:
-        return list(_locate(language.tokenise(text), text))
-    return [chunk.span() for chunk in _CHUNK.finditer(text)]
+def _segments(chunk: re.Match[str]) -> Iterator[re.Match[str]]:
+    """Cut a chunk into the smallest parts that can be normalised on their own.
+
+    A hashtag's letters come twice, because its normal form is followed by its words.
+    """
+    start = chunk.start()
+    for hashtag in _HASHTAG.finditer(chunk.string, *chunk.span()):
+        yield from _segment_pattern().finditer(chunk.string, start, hashtag.end())
+        start = hashtag.start() + 1
+    yield from _segment_pattern().finditer(chunk.string, start, chunk.end())
 
 
-def _locate(tokens: Sequence[str], text: str) -> Iterator[tuple[int, int]]:
+@cache
+def _segment_pattern() -> re.Pattern[str]:
+    """Match an HTML entity, a stretched letter as in "nooo", or one character with its marks."""
+    return re.compile(rf"{ENTITY.pattern}|(?i:([a-z])\1\1+)|.[{combining_marks()}]*")
+
+
+def _taken_apart(text: str) -> str:
+    """Part letters from their accents, and Hangul into its letters, and drop any whitespace."""
+    return "".join(unicodedata.normalize("NFKD", text.casefold()).split())
+
+
+def _locate(tokens: Iterable[str], text: str) -> Iterator[Span]:
     """Yield where each of a text's tokens starts and ends."""
     end = 0
     for token in tokens:

@@ -1,5 +1,5 @@
 """Normalising and tokenising, and what differs by language.
 
-A saved model is only right for the tokens it was trained on: a change to them needs a new
-model format version, with the old behaviour kept for old files.
+`reader.py` joins the steps. A saved model is only right for the tokens that it was trained on, so
+a change to them needs a new setting in `rules.py`, with the old behaviour kept for old models.
 """

@@ -1,7 +1,7 @@
-"""Blanking out the names of identity groups, so that a model cannot hold them against a text."""
+"""Finding the names of identity groups, so that a model cannot hold them against a text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -10,15 +10,14 @@ from unicodedata import normalize
 
 from .._base.errors import InputError
 from .._base.pickling import Pickled
+from .invisible import visible
 from .languages import Language
+from .rules import TextRules
+from .scripts import UNSPACED, combining_marks
 
 # Wide letters and the curly apostrophe become plain ones. It is one character for one, so that
 # places in the text do not move.
 _TO_PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("’"): ord("'")}
-# A letter of a script that parts its words with spaces.
-_LETTER = r"[^\W\d_\u4e00-\u9fff]"
-# Anywhere but between two letters of a word; #TwoWords has an edge inside.
-_EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER})|(?<=[a-z])(?=[A-Z]))"
 _GAP = r"[\s-]*"
 _MATCHES_NOTHING = "(?!)"
 
@@ -47,31 +46,44 @@ class GroupNames(Pickled):
         terms = tuple(term.strip() for term in without_comments.split(",") if term.strip())
         return cls(terms, language.before_names, language.after_names)
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
+    def spans(self, text: str, rules: TextRules) -> list[tuple[int, int]]:
         """Return where each name in a text starts and ends."""
+        pattern = self._pattern if rules.is_revised else self._first_pattern
         plain = text if text.isascii() else text.translate(_TO_PLAIN)
-        return [match.span() for match in self._pattern.finditer(plain)]
-
-    def blank(self, text: str) -> str:
-        """Replace each name in a text with as many spaces."""
-        pieces = []
-        copied_to = 0
-        for start, end in self.spans(text):
-            pieces += [text[copied_to:start], " " * (end - start)]
-            copied_to = end
-        return "".join([*pieces, text[copied_to:]])
+        return [match.span() for match in pattern.finditer(plain)]
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        """Matches up to three words that go before a name, the name, and all that may follow it."""
-        before = _any_of(self.before)
-        name = _any_of(self.terms)
-        following = _any_of((*self.terms, *self.after))
-        return re.compile(rf"{_EDGE}(?:{before}{_GAP}){{0,3}}{name}(?:{_GAP}{following})*")
+        """Matches names in any script. None ends between a letter and its accent or vowel sign."""
+        edge = _edge_of_word(unspaced=UNSPACED) + f"(?![{combining_marks()}])"
+        # Lower-casing would give İ a second dot, which the text lacks.
+        terms = [visible(term).replace("İ", "i") for term in self.terms]
+        return self._compile(terms, edge)
+
+    @cached_property
+    def _first_pattern(self) -> re.Pattern[str]:
+        """Matches names by revision 1 of the text rules, to which only Chinese has no spaces."""
+        return self._compile(self.terms, _edge_of_word(unspaced=r"\u4e00-\u9fff"))
+
+    def _compile(self, terms: Sequence[str], edge: str) -> re.Pattern[str]:
+        """Match up to three words that go before a name, the name, and all that may follow it."""
+        before = _any_of(self.before) + edge
+        name = _any_of(terms) + edge
+        following = _any_of((*terms, *self.after)) + edge
+        return re.compile(rf"{edge}(?:{before}{_GAP}){{0,3}}{name}(?:{_GAP}{following})*")
+
+
+def _edge_of_word(unspaced: str) -> str:
+    """Return a pattern for any place but between two letters of a word.
+
+    #TwoWords has an edge inside, and the `unspaced` characters have one on either side.
+    """
+    letter = rf"[^\W\d_{unspaced}]"
+    return rf"(?:(?<!{letter})|(?!{letter})|(?<=[a-z])(?=[A-Z]))"
 
 
 def _any_of(terms: Iterable[str]) -> str:
-    """Return a pattern for any of these terms, in any letter case, up to the end of a word."""
+    """Return a pattern for any of these terms, in any letter case."""
     spellings = set()
     for term in terms:
         plain = " ".join(term.translate(_TO_PLAIN).lower().replace("-", " ").split())
@@ -80,7 +92,7 @@ def _any_of(terms: Iterable[str]) -> str:
     spellings.discard("")
     if not spellings:
         return _MATCHES_NOTHING
-    return f"(?:(?i:{_longest_of(sorted(spellings))}){_EDGE})"
+    return f"(?i:{_longest_of(sorted(spellings))})"
 
 
 def _longest_of(strings: list[str]) -> str:

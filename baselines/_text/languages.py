@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from .tokenising import segment_chinese, split_words
-
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -21,6 +19,8 @@ _SAMPLED_CHARS = 500
 class Language:
     """How one language is read. The defaults suit any that parts its words with spaces.
 
+    Only Chinese is not `is_spaced`: jieba finds its words, and terms are matched on its characters.
+    `has_dotless_i` says that the small letter of I is ı.
     `inflect` gives the other forms of a term in a word list, such as its plural.
     A cue is a small group of words or characters, with "|" between them, whose total the recipe
     `best` counts. `lexicons` and `audit_suite` are the titles of the language's standard word lists
@@ -32,7 +32,7 @@ class Language:
     name: str
     aliases: tuple[str, ...] = ()
     is_spaced: bool = True
-    tokenise: Callable[[str], list[str]] = split_words
+    has_dotless_i: bool = False
     char_ngrams: tuple[int, int] = (2, 5)
     inflect: Callable[[str], Iterable[str]] = lambda term: ()
     word_cues: tuple[str, ...] = ()
@@ -89,7 +89,6 @@ CHINESE = Language(
     "Chinese",
     aliases=("mandarin", "zho", "chi", "cmn"),
     is_spaced=False,
-    tokenise=segment_chinese,
     char_ngrams=(1, 3),
     char_cues=("你|您", "他|她", "们", "我"),
     lexicons=("SexHateLex",),
@@ -110,10 +109,12 @@ CHINESE = Language(
         "患者",
     ),
 )
+TURKISH = Language("tr", "Turkish", aliases=("tur",), has_dotless_i=True)
+AZERBAIJANI = Language("az", "Azerbaijani", aliases=("aze",), has_dotless_i=True)
 UNKNOWN = Language("und", "neither English nor Chinese")
 _BY_NAME = {
     name: language
-    for language in (ENGLISH, CHINESE, UNKNOWN)
+    for language in (ENGLISH, CHINESE, TURKISH, AZERBAIJANI, UNKNOWN)
     for name in (language.code, language.name.lower(), *language.aliases)
 }
 

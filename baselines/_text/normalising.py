@@ -6,14 +6,25 @@ import unicodedata
 from collections.abc import Sequence
 from functools import partial
 
-_ENTITY = re.compile(r"&(?:amp;)*#?\w{1,8};")
+from .invisible import ZERO_WIDTH_SPACE, visible
+from .languages import UNKNOWN, Language
+from .rules import CURRENT_RULES, TextRules
+from .scripts import SOUTHEAST_ASIAN
+
+# Stands for a zero-width space in Thai or Khmer. It is whitespace, so it parts words. Character
+# n-grams skip it, because a reader cannot tell whether it was typed.
+WORD_BREAK = "\x1f"
+ENTITY = re.compile(r"&(?:amp;)*#?\w{1,8};")
 _HASHTAG = re.compile(r"#([A-Za-z0-9_]+)")
 _HASHTAG_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _STRETCHED_LETTER = re.compile(r"([a-z])\1\1+")
+_TYPED_WORD_BREAK = re.compile(f"{ZERO_WIDTH_SPACE}(?=[{SOUTHEAST_ASIAN}])")
 _WIDE_SIGNS = "，！？：；（）～…"
 
 
-def normalise(chunks: Sequence[str]) -> list[str]:
+def normalise(
+    chunks: Sequence[str], language: Language = UNKNOWN, rules: TextRules = CURRENT_RULES
+) -> list[str]:
     """Return the normal form of each chunk, which is a piece of text with no whitespace in it.
 
     HTML entities are decoded, wide and styled letters become plain ones, a hashtag is followed by
@@ -22,11 +33,34 @@ def normalise(chunks: Sequence[str]) -> list[str]:
     if not chunks:
         return []
     # One pass over all the chunks, a line each, is several times as fast as one pass for each.
-    lines = _ENTITY.sub(_unescape, "\n".join(chunks))
+    lines = "\n".join(chunks)
+    lines = _decode_visibly(lines) if rules.is_revised else ENTITY.sub(_unescape, lines)
     if not lines.isascii():
         lines = _nfkc(lines)
-    lines = _HASHTAG.sub(_spell_out, lines).lower().replace("’", "'")
+    lines = _HASHTAG.sub(_spell_out, lines)
+    lines = _lower(lines, language) if rules.is_revised else lines.lower()
+    lines = lines.replace("’", "'")
     return _STRETCHED_LETTER.sub(lambda run: run[0][:2], lines).split("\n")
+
+
+def _decode_visibly(lines: str) -> str:
+    """Decode HTML entities, and drop the invisible characters from words."""
+    lines, n_entities = ENTITY.subn(_unescape, visible(lines))
+    if n_entities:
+        # An entity such as "&shy;" stands for an invisible character.
+        lines = visible(lines)
+    return _TYPED_WORD_BREAK.sub(WORD_BREAK, lines)
+
+
+def _lower(lines: str, language: Language) -> str:
+    """Lower-case text so that a Turkish word in capitals equals the word in small letters.
+
+    Turkish pairs I with ı and İ with i, and "sık" and "sik" are different words. Other languages
+    pair I with i, so there all four letters become i.
+    """
+    lines = lines.replace("I", "ı") if language.has_dotless_i else lines.replace("ı", "i")
+    # Python lower-cases İ to an i with a second dot.
+    return lines.lower().replace("i\u0307", "i")
 
 
 def _nfkc(lines: str) -> str:

@@ -1,32 +1,103 @@
 """Cutting text into words. The only importer of jieba."""
 
 import re
-import unicodedata
 import warnings
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from .invisible import EMOJI_PARTS, JOINERS
+from .scripts import UNSPACED, combining_marks
+
+_FLAG = r"[\U0001f1e6-\U0001f1ff]{2}"
+_SKIN_TONES = r"\U0001f3fb-\U0001f3ff"
+_JOINED_EMOJI = r"\u200d[^\w\s]"
+_KEYCAP = r"\u20e3"
+# What may follow the first character of an emoji.
+_EMOJI_TAIL = rf"(?:[{EMOJI_PARTS}{_SKIN_TONES}{_KEYCAP}]|{_JOINED_EMOJI})"
+_EMOJI_SEQUENCE = re.compile(rf"({_FLAG}|\S{_EMOJI_TAIL}+)")
+_UNSPACED_OR_JOINER = re.compile(f"[{UNSPACED}{JOINERS}]")
+_SPACE_BESIDE_UNSPACED = re.compile(f" (?=[{UNSPACED}])|(?<=[{UNSPACED}]) ")
 # jieba takes quadratic time on a run of characters that its dictionary lacks.
 _LONG_RUN = re.compile(r"\w{200}")
 
 
 def split_words(text: str) -> list[str]:
     """Cut a text with spaces into words, hashtags, emoji and signs."""
-    return [text] if text.isalnum() else _word_pattern().findall(text)
+    return [text] if text.isalnum() else _token_pattern().findall(text)
 
 
 @cache
-def _word_pattern() -> re.Pattern[str]:
-    """Return the pattern of one token: a word, a flag, or any other sign with its modifiers."""
-    # \w leaves out combining marks, which would cut Hindi or Thai words to pieces.
-    candidates = map(chr, range(0x300, 0x2000))
-    marks = "".join(char for char in candidates if unicodedata.category(char).startswith("M"))
-    letter = rf"[\w{marks}]"
+def _token_pattern() -> re.Pattern[str]:
+    """Return the pattern of one token: a word, a flag, or any other sign or emoji."""
+    letter = rf"[\w{combining_marks()}]"
+    letter_or_joiner = rf"[\w{combining_marks()}{JOINERS}]"
     # Apostrophes and stars stay inside a word, as in "you're" and "f**k".
+    word = rf"[#@]?{letter}{letter_or_joiner}*(?:'{letter}+|\*+{letter}*)*"
+    # A digit on a key is one emoji. Where it runs into an English word it stays in three parts,
+    # since OLID has such a tweet and its published scores are to hold.
+    on_key = rf"\ufe0f?{_KEYCAP}\ufe0f?(?![a-z])"
+    sign = rf"[#*]{on_key}|\S(?:(?!{_KEYCAP}){_EMOJI_TAIL})*"
+    return re.compile(f"{word}(?:{on_key})?|{_FLAG}|{sign}")
+
+
+def split_words_as_first_released(text: str) -> list[str]:
+    """Cut a text as revision 1 of the text rules does, which parts a word at each joiner."""
+    return [text] if text.isalnum() else _first_token_pattern().findall(text)
+
+
+@cache
+def _first_token_pattern() -> re.Pattern[str]:
+    letter = rf"[\w{combining_marks()}]"
     word = rf"[#@]?{letter}+(?:'{letter}+|\*+{letter}*)*"
-    flag = r"[\U0001f1e6-\U0001f1ff]{2}"
-    symbol = r"\S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d[^\w\s])*"
-    return re.compile(f"{word}|{flag}|{symbol}")
+    sign = rf"\S(?:[\ufe0f{_SKIN_TONES}]|{_JOINED_EMOJI})*"
+    return re.compile(f"{word}|{_FLAG}|{sign}")
+
+
+def split_pieces(word: str) -> list[str]:
+    """Cut a word into the pieces among which listed terms are looked for.
+
+    Where a script has no spaces, a "word" is a whole phrase, and a term may start anywhere in it.
+    So there each letter, with its marks, is a piece. What is in any other script stays whole.
+    """
+    return _piece_pattern().findall(word)
+
+
+@cache
+def _piece_pattern() -> re.Pattern[str]:
+    return re.compile(f"[{UNSPACED}][{combining_marks()}]*|[^{UNSPACED}]+")
+
+
+def comparable_pieces(word: str) -> list[str]:
+    """Return a word's pieces without their joiners, which some writers type and some do not."""
+    if not differs_from_pieces(word):
+        return [word]
+    return split_pieces(_joiner_after_letter().sub("", word))
+
+
+@cache
+def _joiner_after_letter() -> re.Pattern[str]:
+    return re.compile(rf"(?<=[\w{combining_marks()}])[{JOINERS}]")
+
+
+def differs_from_pieces(text: str) -> bool:
+    """Tell whether a text may hold a word that `comparable_pieces` changes."""
+    return not text.isascii() and bool(_UNSPACED_OR_JOINER.search(text))
+
+
+def join_pieces(pieces: list[str]) -> str:
+    """Write pieces as a term, with spaces only where the script has them."""
+    return _SPACE_BESIDE_UNSPACED.sub("", " ".join(pieces))
+
+
+def split_around_emoji(text: str, tokenise: Callable[[str], list[str]]) -> list[str]:
+    """Cut a text into words with `tokenise`, but keep each emoji sequence whole."""
+    # Splitting at a group gives what lies between the matches and the matches, in turns.
+    parts = _EMOJI_SEQUENCE.split(text)
+    tokens = tokenise(parts[0])
+    for emoji, following in zip(parts[1::2], parts[2::2], strict=True):
+        tokens += [emoji, *tokenise(following)]
+    return tokens
 
 
 def segment_chinese(text: str) -> list[str]:

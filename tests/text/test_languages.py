@@ -49,7 +49,9 @@ def test_language_detection(texts, language):
 
 
 def test_jieba_is_silent_and_leaves_no_cache(tmp_path):
-    program = "from baselines._text.languages import CHINESE; assert CHINESE.tokenise('今天天气')"
+    program = (
+        "from baselines._text.tokenising import segment_chinese; assert segment_chinese('今天')"
+    )
     done = subprocess.run(
         [sys.executable, "-c", program],
         env=os.environ | {"TMPDIR": str(tmp_path)},
