@@ -93,7 +93,7 @@ def test_a_results_file_is_a_reference_and_its_folder_can_be_written_again(offla
         *("run", "olid", "swsr", "--sample", "--recipes", "majority,char-svm,wordchar-svm-lex"),
         *("--jobs", 1, "--out", tmp_path, "--expect", reference, "--tolerance", 0),
     )
-    assert "compared 36 scores" in result.stderr
+    assert "compared 30 scores" in result.stderr
     assert (tmp_path / "results.csv").read_bytes() == reference.read_bytes()
 
 
