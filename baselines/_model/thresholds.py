@@ -1,14 +1,16 @@
 """The first level's threshold: deciding by one, and what each gave on out-of-fold scores."""
 
+from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
-from .._base.arrays import Floats, Ints
+from .._base.arrays import Floats, Ints, Mask
 from .._base.errors import InputError, counted
-from .._taxonomy import NONE
+from .._taxonomy import NONE, Taxonomy
+from .._taxonomy.labels import NO
 from ..metrics._confusion import macro_f1, ratio
 from .linear_model import Model
 
@@ -17,17 +19,43 @@ _THRESHOLDS = np.arange(101) / 100
 
 def flag_probability(model: Model, scores: Floats) -> Floats:
     """Return each row's probability of any first-level label but the harmless one."""
-    return 1 - model.taxonomy.probabilities(scores)[0][:, model.harmless]
+    return _flag_probabilities(model, scores)[0]
+
+
+def _decided_levels(taxonomy: Taxonomy) -> list[int]:
+    """Return the levels that a threshold decides.
+
+    That is the first level. If `--multi` made it from a column that lists several labels, it is
+    the yes/no task of each of them.
+    """
+    column = taxonomy.tasks[0].listed_in
+    if column is None:
+        return [0]
+    return [level for level, task in enumerate(taxonomy) if task.listed_in == column]
+
+
+def _harmless_code(model: Model, level: int) -> int:
+    """Return the code of the label that is no flag, at a level that a threshold decides."""
+    return model.harmless if level == 0 else model.taxonomy.tasks[level].labels.index(NO)
+
+
+def _flag_probabilities(model: Model, scores: Floats) -> dict[int, Floats]:
+    """Return each row's probability of a flag, for each level that a threshold decides."""
+    probabilities = model.taxonomy.probabilities(scores)
+    return {
+        level: 1 - probabilities[level][:, _harmless_code(model, level)]
+        for level in _decided_levels(model.taxonomy)
+    }
 
 
 def cascade_at(model: Model, scores: Floats, threshold: float) -> Ints:
     """Return the cascade's codes when the rows at or above a threshold are flagged."""
-    with_offsets = scores + model.weights.offsets
-    harmful_scores = with_offsets[:, model.taxonomy.columns[0]].copy()
-    harmful_scores[:, model.harmless] = -np.inf
-    is_flagged = flag_probability(model, scores) >= threshold
-    first_level = np.where(is_flagged, harmful_scores.argmax(axis=1), model.harmless)
-    return model.taxonomy.cascade(with_offsets, first_level)
+    steered = scores + model.weights.offsets
+    for level, probability in _flag_probabilities(model, scores).items():
+        column = model.taxonomy.columns[level].start + _harmless_code(model, level)
+        # The harmless label loses in every flagged row, and wins in all the others.
+        steered[:, column] = np.where(probability >= threshold, -np.inf, np.inf)
+    return model.taxonomy.cascade(steered)
 
 
 def decide(model: Model, scores: Floats, level: int | None, threshold: float | None) -> Ints:
@@ -39,18 +67,18 @@ def decide(model: Model, scores: Floats, level: int | None, threshold: float | N
         return model.cascade(scores) if level is None else model.independent(scores)[:, level]
     if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
         raise InputError(f"a threshold is a number from 0 to 1, not {threshold!r}")
-    if level:
+    if level is not None and level not in _decided_levels(model.taxonomy):
         raise InputError(
             "a threshold is for the first level, and changes nothing in "
             f"{model.taxonomy.names[level]} on its own; leave out one of the two"
         )
     codes = cascade_at(model, scores, threshold)
-    return codes if level is None else codes[:, 0]
+    return codes if level is None else codes[:, level]
 
 
 def lowest_with_precision(model: Model, precision: float) -> float:
     """Return the threshold that finds the most while it keeps this precision out of fold."""
-    points = [point for point in _points(model) if point["flagged"]]
+    points = [point for point in _figures(model)["points"] if point["flagged"]]
     reaching = [point["threshold"] for point in points if _precision(point) >= precision]
     if reaching:
         return float(min(reaching))
@@ -69,8 +97,8 @@ def _precision(point: dict[str, Any]) -> float:
 
 def highest_with_recall(model: Model, recall: float) -> float:
     """Return the threshold that flags the fewest while it keeps this recall out of fold."""
-    points = _points(model)
-    positives = max(model.about["thresholds"]["positives"], 1)
+    figures = _figures(model)
+    points, positives = figures["points"], max(figures["positives"], 1)
     reaching = [point["threshold"] for point in points if point["hits"] / positives >= recall]
     # A threshold of 0 flags every row, and so misses none.
     return float(max(reaching, default=0))
@@ -78,28 +106,39 @@ def highest_with_recall(model: Model, recall: float) -> float:
 
 def describe(model: Model, threshold: float) -> str:
     """Say what a threshold does, and what it gave out of fold."""
-    harmless = model.taxonomy.tasks[0].labels[model.harmless]
-    said = f"threshold {threshold:g} on the probability of any label but {harmless}"
+    first_task = model.taxonomy.tasks[0]
+    is_listed = len(_decided_levels(model.taxonomy)) > 1
+    if is_listed:
+        flag = f"each label that {first_task.listed_in} lists"
+    else:
+        flag = f"any label but {first_task.labels[model.harmless]}"
+    said = f"threshold {threshold:g} on the probability of {flag}"
     if not model.weights.probabilistic:
         said += " (for an SVM, a squashed score)"
     summary = model.about.get("thresholds")
     if not summary:
         return f"{said}; this model holds no out-of-fold figures"
-    nearest = min(summary["points"], key=lambda point: abs(point["threshold"] - threshold))
-    return (
-        f"{said}; out of fold, on {counted(summary['rows'], 'row')}, {nearest['threshold']:g} gave "
+    points = _figures(model)["points"]
+    nearest = min(points, key=lambda point: abs(point["threshold"] - threshold))
+    said += (
+        f"; out of fold, on {counted(summary['rows'], 'row')}, {nearest['threshold']:g} gave "
         f"precision {nearest['precision']:.3f} and recall {nearest['recall']:.3f}"
     )
+    if "listed" in summary:
+        return f"{said}, over all those labels"
+    # Release 0.2.0 kept figures for the first listed label only.
+    return f"{said}, for {first_task.name} alone" if is_listed else said
 
 
-def _points(model: Model) -> list[dict[str, Any]]:
-    """Return what each threshold gave out of fold, or refuse if the model does not know."""
-    if not model.about.get("thresholds"):
+def _figures(model: Model) -> dict[str, Any]:
+    """Return the out-of-fold `positives` and `points` that a threshold is chosen by."""
+    summary = model.about.get("thresholds")
+    if not summary:
         raise InputError(
             "this model holds no out-of-fold figures to choose a threshold by; train it with "
             "`offlang train`, or give --threshold"
         )
-    return list(model.about["thresholds"]["points"])
+    return dict(summary.get("listed", summary))
 
 
 def summarise(model: Model, scores: Floats, codes: Ints) -> dict[str, Any]:
@@ -107,19 +146,33 @@ def summarise(model: Model, scores: Floats, codes: Ints) -> dict[str, Any]:
 
     The summary is plain JSON with no text in it; docs/model-files.md describes its fields.
     """
-    taxonomy = model.taxonomy
     labelled = (codes[:, 0] != NONE) & ~np.isnan(scores[:, 0])
     scores, codes = scores[labelled], codes[labelled]
-    harmless = model.harmless
-    is_positive = codes[:, 0] != harmless
-    probability = flag_probability(model, scores)
-    all_flagged = cascade_at(model, scores, 0)
-    none_flagged = cascade_at(model, scores, np.inf)
+    probabilities = _flag_probabilities(model, scores)
+    positives = {level: codes[:, level] != _harmless_code(model, level) for level in probabilities}
+    summary: dict[str, Any] = {
+        "harmless": model.taxonomy.tasks[0].labels[model.harmless],
+        "default": _default_threshold(model),
+        "rows": len(codes),
+        **_curve(probabilities[0], positives[0]),
+    }
+    for point, cascade in zip(summary["points"], _cascades(model, scores), strict=True):
+        point["macro_f1"] = [
+            round(_macro_f1(gold, predicted, len(task.labels)), 4)
+            for task, gold, predicted in zip(model.taxonomy, codes.T, cascade.T, strict=True)
+        ]
+    if len(probabilities) > 1:
+        summary["listed"] = _curve(
+            np.concatenate(list(probabilities.values())), np.concatenate(list(positives.values()))
+        )
+    return summary
 
+
+def _curve(probability: Floats, is_positive: Mask) -> dict[str, Any]:
+    """Count the positives, and how many of them each threshold finds among those that it flags."""
     points = []
     for threshold in _THRESHOLDS.tolist():
         is_flagged = probability >= threshold
-        chosen = np.where(is_flagged[:, None], all_flagged, none_flagged)
         hits = (is_flagged & is_positive).sum()
         points.append(
             {
@@ -128,19 +181,20 @@ def summarise(model: Model, scores: Floats, codes: Ints) -> dict[str, Any]:
                 "hits": int(hits),
                 "precision": round(float(ratio(hits, is_flagged.sum())), 4),
                 "recall": round(float(ratio(hits, is_positive.sum())), 4),
-                "macro_f1": [
-                    round(_macro_f1(gold, predicted, len(task.labels)), 4)
-                    for task, gold, predicted in zip(taxonomy, codes.T, chosen.T, strict=True)
-                ],
             }
         )
-    return {
-        "harmless": taxonomy.tasks[0].labels[harmless],
-        "default": _default_threshold(model),
-        "rows": len(codes),
-        "positives": int(is_positive.sum()),
-        "points": points,
-    }
+    return {"positives": int(is_positive.sum()), "points": points}
+
+
+def _cascades(model: Model, scores: Floats) -> Iterator[Ints]:
+    """Yield what `cascade_at` gives for each threshold in turn, from only two calls of it."""
+    if_flagged, if_not = cascade_at(model, scores, 0), cascade_at(model, scores, np.inf)
+    probabilities = _flag_probabilities(model, scores)
+    # A task follows the top of its own path. Where no threshold decides that, the two agree.
+    tops = [model.taxonomy.path(level)[0] for level in range(len(model.taxonomy))]
+    deciding = np.column_stack([probabilities.get(top, probabilities[0]) for top in tops])
+    for threshold in _THRESHOLDS.tolist():
+        yield np.where(deciding >= threshold, if_flagged, if_not)
 
 
 def _default_threshold(model: Model) -> float | None:

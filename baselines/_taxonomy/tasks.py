@@ -147,18 +147,13 @@ class Taxonomy(Pickled):
         """Choose each task's top label, whatever the level above chose."""
         return np.column_stack([scores[:, columns].argmax(axis=1) for columns in self.columns])
 
-    def cascade(self, scores: Floats, first: Ints | None = None) -> Ints:
-        """Choose, level by level, the top label among those that the chosen parent allows.
-
-        If `first` is given, it holds the first level's codes, and the scores do not choose them.
-        """
+    def cascade(self, scores: Floats) -> Ints:
+        """Choose, level by level, the top label among those that the chosen parent allows."""
         codes = np.full((len(scores), len(self)), NONE)
         for level, columns in enumerate(self.columns):
             choices = self.choices(codes, level)
             top = np.where(choices, scores[:, columns], -np.inf).argmax(axis=1)
             codes[:, level] = np.where(choices.any(axis=1), top, NONE)
-            if level == 0 and first is not None:
-                codes[:, 0] = first
         return codes
 
     def probabilities(self, scores: Floats) -> list[Floats]:
