@@ -1,7 +1,6 @@
 """`offlang train`, `predict` and `explain`."""
 
 import codecs
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -15,7 +14,7 @@ from .._base.limits import MAX_TEXT_CHARS
 from .._base.notes import warn
 from .._base.writing import is_input, replacing, require_writable
 from . import options
-from .printing import say, say_json, say_table, until_closed
+from .printing import StandardOutput, say, say_json, say_table, until_closed
 
 if TYPE_CHECKING:
     from .._data.loader import Loader
@@ -161,7 +160,7 @@ def _chosen_threshold(
 def _text_output(out: Path | None) -> Iterator[TextIO]:
     """Yield standard output, or a UTF-8 file that takes the place of `out` once it is whole."""
     if out is None:
-        yield sys.stdout
+        yield cast(TextIO, StandardOutput())
         return
     with replacing(out) as file:
         yield cast(TextIO, codecs.getwriter("utf-8")(file))

@@ -7,14 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from contextvars import ContextVar
-from logging import INFO
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
-from .._base.notes import LOGGER
+from .._base.progress import progress_bar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -27,18 +25,10 @@ _work: Callable[[Any], Any]
 
 def _with_late_bar(results: Iterator[Result], total: int) -> Iterator[Result]:
     """Pass the results on, with a progress bar once they have taken a few seconds."""
-    # The command line shows it even in a log; a library stays quiet off a terminal.
-    hidden = False if LOGGER.isEnabledFor(INFO) else None
-    yield from tqdm(
-        results,
-        desc="fitting",
-        total=total,
-        leave=False,
-        unit="fit",
-        delay=4,
-        mininterval=1,
-        disable=hidden,
-    )
+    with progress_bar("fitting", "fit", total, delay=4) as progress:
+        for result in results:
+            progress.update()
+            yield result
 
 
 # What shows the progress of this thread's fits. The demo puts its own here, to tell its page too.

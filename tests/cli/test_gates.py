@@ -1,5 +1,7 @@
 """Exit statuses that a build can trust, and files that are never lost."""
 
+import errno
+import io
 import os
 import signal
 import subprocess
@@ -10,7 +12,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import baselines
 from baselines import load_dataset
+from baselines._base.progress import progress_bar
+from baselines._cli import main
 
 pytestmark = pytest.mark.usefixtures("cases")
 OFFLANG = [sys.executable, "-m", "baselines"]
@@ -97,7 +102,7 @@ def workers_of(process):
     """Wait for the command's worker processes."""
     while process.poll() is None:
         lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-        children = [pid for own in lists for pid in own.read_text().split()]
+        children = [pid for listing in lists for pid in listing.read_text().split()]
         lines = {int(pid): Path(f"/proc/{pid}/cmdline").read_text() for pid in children}
         if workers := [
             pid for pid, line in lines.items() if "popen_loky" in line or "spawn_main" in line
@@ -149,3 +154,48 @@ def test_a_reference_with_another_signature_is_pointed_out(offlang):
     assert "differ" not in offlang(*gate).stderr
     pd.read_csv(RUN[1])[1:].to_csv(RUN[1], index=False)
     assert "differ in their data, seed," in offlang(*gate, "--seed", 1).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"), [("check conflict.csv", 1), ("predict MODEL conflict.csv", 0)]
+)
+def test_a_pipe_that_closed_on_windows_keeps_the_status(
+    sample_models, monkeypatch, arguments, status
+):
+    class ClosedPipe(io.TextIOWrapper):
+        def write(self, text):
+            if isinstance(text, str) and text:
+                raise OSError(errno.EINVAL, "Invalid argument")
+            return super().write(text)
+
+    Path("conflict.csv").write_text("text,label\na,X\na,Y\n")
+    command = [word.replace("MODEL", str(sample_models["olid"])) for word in arguments.split()]
+    with open("pipe", "wb") as file, ClosedPipe(file) as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        with pytest.raises(SystemExit) as stop:
+            main(command)
+    assert stop.value.code == status
+
+
+def test_einval_from_a_file_stays_an_error(offlang, sample_models, monkeypatch):
+    def refuse_the_name(source, target):
+        raise OSError(errno.EINVAL, "Invalid argument", str(target))
+
+    monkeypatch.setattr(os, "replace", refuse_the_name)
+    offlang("predict", sample_models["olid"], "named-id.csv", "--out", "new.csv", status=2)
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_progress_bar_is_drawn_only_on_a_terminal(monkeypatch, is_terminal):
+    stream = io.StringIO()
+    stream.isatty = lambda: is_terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    with progress_bar("counting", "row", 1) as progress:
+        progress.update()
+    assert ("counting" in stream.getvalue()) == is_terminal
+
+
+def test_every_progress_bar_follows_that_rule():
+    package = Path(baselines.__file__).parent
+    users = [path.name for path in package.rglob("*.py") if b"tqdm" in path.read_bytes()]
+    assert users == ["progress.py"]
