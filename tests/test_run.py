@@ -1,7 +1,9 @@
 """`offlang run`: its files, and what it promises about them."""
 
+import inspect
 import json
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -10,7 +12,9 @@ import pytest
 from sklearn.metrics import f1_score
 
 from baselines import InputError, load_dataset, run_benchmark
+from baselines._cli import main
 from baselines._data import SAMPLE_NOTICE
+from baselines._data.reading import OPTIONS
 from baselines._report import folder, result_files, write
 from baselines._training.recipes import NAMES
 
@@ -208,8 +212,8 @@ def test_a_users_table_scores_as_the_same_rows_do_as_a_dataset(offlang, tmp_path
     )
     assert "c, where b is TIN: GRP, IND, OTH" in result.stderr
     expected = run_benchmark("olid", recipes=["wordchar-svm"], sample=True, jobs=1)["macro_f1"]
-    own = pd.read_csv(tmp_path / "out/results.csv")["macro_f1"]
-    assert own.tolist() == pytest.approx(expected.tolist(), abs=5.1e-5)
+    as_table = pd.read_csv(tmp_path / "out/results.csv")["macro_f1"]
+    assert as_table.tolist() == pytest.approx(expected.tolist(), abs=5.1e-5)
 
 
 def test_users_names_stay_text_in_every_file(offlang, tmp_path):
@@ -227,3 +231,25 @@ def test_users_names_stay_text_in_every_file(offlang, tmp_path):
     assert all(line.startswith("'@") for line in read(predictions).splitlines())
     scored = json.loads(offlang("score", source, predictions, "--labels", task, "--json").stdout)
     assert f",{scored['macro_f1']:.4f}," in read(out / "results.csv")
+
+
+def test_python_warns_that_seeds_take_the_place_of_seed(caplog):
+    def score(**options):
+        table = run_benchmark("swsr", recipes="word-svm", sample=True, jobs=1, **options)
+        return table["macro_f1"].tolist()
+
+    alone = score(seeds=[1])
+    assert "is ignored" not in caplog.text
+    assert score(seed=0, seeds=[1]) == alone
+    assert "seed 0 is ignored" in caplog.text
+
+
+def test_run_benchmark_takes_every_option_of_run_that_the_manual_does_not_except():
+    keywords = {*inspect.signature(run_benchmark).parameters, *OPTIONS}
+    shown = [
+        option for option in main.commands["run"].params if not getattr(option, "hidden", True)
+    ]
+    lacking = {option.opts[0] for option in shown if option.name not in keywords}
+    manual = read(Path(__file__).parents[1] / "docs/python.md")
+    (promise,) = re.findall(r"`run_benchmark` is `offlang run`[^.]*", manual)
+    assert lacking == set(re.findall(r"--[\w-]+", promise))

@@ -107,13 +107,18 @@ def _fraction(row: dict[str, str], column: str) -> float:
     return value
 
 
+def release_of(version: str) -> tuple[int, int]:
+    """Return (0, 2) for "0.2.1". The last number is dropped, since it never changes a recipe."""
+    major, minor, *_ = version.split(".")
+    return int(major), int(minor)
+
+
 def _read_run_beside(path: str) -> tuple[tuple[int, ...] | None, dict[str, str]]:
     """Return the release, such as (0, 2), and each dataset's signature, if they are known."""
     release, signatures = None, {}
     # The file is optional, and release 0.1.0 wrote no signatures.
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         run = json.loads((Path(path).parent / RUN_JSON).read_bytes())
-        major, minor, *_ = run["versions"]["offlang-baselines"].split(".")
-        release = int(major), int(minor)
+        release = release_of(run["versions"]["offlang-baselines"])
         signatures = {name: str(record["signature"]) for name, record in run["datasets"].items()}
     return release, signatures

@@ -3,20 +3,35 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from .. import __version__
 from .._base.errors import InputError, counted, first_few
 from .._base.notes import note
 from .._base.spelling import key
 from .._base.writing import is_input
 from .._evaluation.scoreboard import Board
 from .._evaluation.signature import differences
-from .expectation import Cell, Expectation, Expected
+from .expectation import Cell, Expectation, Expected, release_of
 from .folder import RESULTS_CSV, files_of_runs
 from .result_files import KEY_COLUMNS, result_records
 
-# The recipes that release 0.2.0 defined anew. Only run.json tells which release made a table.
-_REDEFINED = re.compile(r"best|.*-lr(-lex)?")
-_REDEFINED_IN = (0, 2)
+
+class _Change(NamedTuple):
+    """A release defined some recipes anew, for all languages but those that it `spared`."""
+
+    release: tuple[int, int]
+    recipes: str
+    spared: tuple[str, ...] = ()
+
+
+_LR_RECIPES = r".*-lr(-lex)?"
+_CHANGES = (
+    _Change((0, 2), f"best|{_LR_RECIPES}"),
+    _Change((0, 3), _LR_RECIPES),
+    _Change((0, 3), "best|best-blind", spared=("en", "zh")),
+    _Change((0, 3), "best-blind", spared=("en",)),
+)
 
 
 def failures(reference: Expectation, boards: Sequence[Board]) -> list[str]:
@@ -38,7 +53,7 @@ def failures(reference: Expectation, boards: Sequence[Board]) -> list[str]:
     if fallen:
         lines.append(f"{counted(len(fallen), 'score')} fell {_how_far(reference)}:")
         lines += [f"  {cell}: {_fall(reference, expected[cell], scores[cell])}" for cell in fallen]
-        lines += _about_redefined_recipes(reference, fallen)
+        lines += _about_redefined_recipes(reference, boards, fallen)
         lines += _about_changed_data(reference, boards, fallen)
     if vanished:
         lines.append(f"This run lacks {counted(len(vanished), 'score')} of {reference.name}:")
@@ -160,13 +175,26 @@ def _about_changed_data(
         yield f"The data may differ from the reference's. {advice}"
 
 
-def _about_redefined_recipes(reference: Expectation, fallen: Collection[Cell]) -> Iterator[str]:
+def _about_redefined_recipes(
+    reference: Expectation, boards: Sequence[Board], fallen: Collection[Cell]
+) -> Iterator[str]:
     """Say so if a release later than the reference's changed a recipe whose score fell."""
-    recipes = sorted({cell.recipe for cell in fallen if _REDEFINED.fullmatch(cell.recipe)})
-    if recipes and (reference.release is None or reference.release < _REDEFINED_IN):
+    languages = {key(board.outcome.data.name): board.outcome.data.language for board in boards}
+    made_by = reference.release or (0, 0)
+    changed_in = {
+        cell.recipe: change.release
+        for change in _CHANGES
+        if made_by < change.release <= release_of(__version__)
+        for cell in fallen
+        if re.fullmatch(change.recipes, cell.recipe)
+        and languages[cell.dataset] not in change.spared
+    }
+    for release in sorted(set(changed_in.values())):
+        recipes = sorted(recipe for recipe in changed_in if changed_in[recipe] == release)
+        major, minor = release
         when = "If" if reference.release is None else "Since"
         yield (
-            f"The definition of {first_few(recipes)} changed in release 0.2.0. {when} "
-            f"{reference.name} was made before that, the fall may not be yours: make the "
+            f"The definition of {first_few(recipes)} changed in release {major}.{minor}.0. "
+            f"{when} {reference.name} was made before that, the fall may not be yours: make the "
             "reference again from the same data, and keep its run.json beside it."
         )
