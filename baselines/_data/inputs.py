@@ -1,7 +1,7 @@
 """The files that a command reads. No output may replace one of them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from .cards import Card, is_card
@@ -20,19 +20,20 @@ def input_paths(loader: Loader, *sources: Any) -> list[str]:
     paths = loader.reading.paths()
     standard = [*STANDARD_FILES.values()]
     for source in sources:
-        standard += _files_of_dataset(source)
-    for path in _paths_among(sources):
-        paths += [path, *_files_of_card(path)]
+        name = dataset_name(source)
+        if name is not None:
+            standard += _files_of_dataset(name)
+        elif isinstance(source, str | os.PathLike):
+            path = os.fspath(source)
+            paths += [path, *_files_of_card(path)]
     return paths + [str(loader.store.path_of(file)) for file in standard]
 
 
-def _files_of_dataset(source: Any) -> Iterator[RemoteFile]:
-    """Yield the files of all the splits, if the source is a known dataset."""
-    name = dataset_name(source)
-    if name is not None:
-        yield from DATASETS[name].files
-        for files in DATASETS[name].parts.values():
-            yield from files
+def _files_of_dataset(name: str) -> Iterator[RemoteFile]:
+    """Yield the files of all the splits of a known dataset."""
+    yield from DATASETS[name].files
+    for files in DATASETS[name].parts.values():
+        yield from files
 
 
 def _files_of_card(path: str) -> list[str]:
@@ -41,8 +42,3 @@ def _files_of_card(path: str) -> list[str]:
         return []
     card = Card.read(path)
     return [card.train, *card.reading.paths()]
-
-
-def _paths_among(values: Iterable[Any]) -> list[str]:
-    """Leave out what was given from memory, such as a DataFrame or a list of terms."""
-    return [os.fspath(value) for value in values if isinstance(value, str | os.PathLike)]

@@ -336,3 +336,9 @@ def test_an_output_under_a_file_is_refused(refused, refused_run):
     Path("out").mkdir()
     Path("out/predictions").write_text("mine")
     assert "is a file and not a folder" in refused_run()
+
+
+def test_a_model_may_be_named_after_its_dataset(offlang):
+    Path("olid").write_text("an older model")
+    offlang("train", "olid", "--sample", "--recipe", "majority", "--out", "olid")
+    assert load_model("olid").tasks_ == ["a", "b", "c"]
