@@ -16,11 +16,11 @@ def check(offlang, tmp_path):
         (path := tmp_path / name).write_text("\n".join(["id,text,a,b", *rows]), encoding="utf-8")
         return path
 
-    def invoke(*rows, test=None, status=0):
+    def invoke(*rows, test=None, status=0, extra_lines=0):
         options = ["--labels", "a,b", *(["--test", save("test.csv", test)] if test else [])]
         result = offlang("check", save("train.csv", [*SOUND, *rows]), *options, status=status)
         lines = result.stdout.splitlines()
-        assert len(lines) == (5 if test else 4)
+        assert len(lines) == (5 if test else 4) + extra_lines
         assert "post number" not in result.output
         return [line for line in lines if not line.startswith("ok ")]
 
@@ -51,6 +51,20 @@ def test_overlap_of_training_and_test_fails(check):
     assert check(test=["x,new,NOT,", "y,Post number 3,NOT,"], status=1) == [
         "FAIL  overlap of training and test: 1 test row also in training: test id y"
     ]
+
+
+def test_shared_texts_with_different_labels_are_counted(check):
+    same, other_a, other_b = "post number 3,NOT,", "post number 6,OFF,TIN", "post number 1,OFF,UNT"
+    test = [f"w,{same}", f"x,{other_a}", f"y,{other_b}", f"z,{other_b.upper()}"]
+    assert check(test=test, status=1, extra_lines=1)[-1] == (
+        "FAIL  conflicting labels across training and test: 2 shared texts with different labels: "
+        "train id 6 = test id x, train id 1 = test id y"
+    )
+
+
+def test_a_label_that_a_shared_text_lacks_is_no_conflict(check):
+    lines = check(test=["x,post number 1,OFF,"], status=1)
+    assert not any("conflicting" in line for line in lines)
 
 
 @pytest.mark.parametrize(("labels", "task"), [("NOT,TIN", "b"), ("OFF,", "b"), (",TIN", "a")])

@@ -1,6 +1,7 @@
 """Faults in labelled data that would distort its scores. Rows are named by id, never quoted."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,81 +15,174 @@ from .finding import Finding
 
 _RARE_ROWS = 10
 _RARE_SHARE = 0.01
+_COPIES_NAMED = 3
+
+
+class _Part(NamedTuple):
+    """The training or the test rows, and the positions of each text among them.
+
+    `prefix` stands before their ids in a message. It is empty if there are no test rows.
+    """
+
+    prefix: str
+    rows: Rows
+    places: dict[str, list[int]]
+
+    @classmethod
+    def of(cls, prefix: str, rows: Rows) -> "_Part":
+        return cls(prefix, rows, places_by_text(rows.texts))
+
+
+class _Case(NamedTuple):
+    """One case of a fault: how a message lists it, and the positions of its rows in a part."""
+
+    listed: str
+    part: _Part
+    places: Sequence[int]
 
 
 class _Fault(NamedTuple):
-    """How a case is listed, and its rows in the training or test part."""
+    """A kind of fault and its cases. Its message is such as "2 texts with different labels"."""
 
-    listed: str
-    part: str
-    rows: Sequence[int]
+    name: str
+    noun: str
+    complaint: str
+    cases: list[_Case]
+
+    def finding(self, *, serious: bool) -> Finding:
+        listed = [case.listed for case in self.cases]
+        return _finding(self.name, listed, self.noun, self.complaint, serious=serious)
 
 
 def check_data(data: Data, allowed_share: float = 0) -> Iterator[Finding]:
-    """Faults that make a score wrong are serious, unless few enough rows have any of them."""
-    parts = {"": data.train} if data.test is None else {"train ": data.train, "test ": data.test}
-    places = {part: places_by_text(rows.texts) for part, rows in parts.items()}
-    duplicates = [
-        _Fault(f"{part}ids {' = '.join(rows.ids[place] for place in same[:3])}", part, same)
-        for part, rows in parts.items()
-        for same in places[part].values()
-        if len(same) > 1
-    ]
-    conflicts = [own for own in duplicates if np.ptp(parts[own.part].codes[own.rows], axis=0).any()]
-    faults = {"conflicting labels": (conflicts, "text", "with different labels")}
-    if data.test is not None:
-        overlap = [
-            _Fault(f"test id {data.test.ids[place]}", "test ", [place])
-            for text, same in places["test "].items()
-            if text in places["train "]
-            for place in same
-        ]
-        faults["overlap of training and test"] = overlap, "test row", "also in training"
-    faults["broken hierarchy"] = _broken(data, parts), "label", "missing or not allowed"
-    cases = [case for own, _, _ in faults.values() for case in own]
-    share = max(
-        len({row for case in cases if case.part == part for row in case.rows}) / len(rows)
-        for part, rows in parts.items()
-    )
-    if cases:
-        verdict = "within" if share <= allowed_share else "more than"
-        note(f"{share:.3%} of the rows are faulty, {verdict} --allow {allowed_share:g}")
+    """Look for faults in the rows and their labels.
 
-    yield _finding("duplicates", [own.listed for own in duplicates], "text", "more than once")
-    for name, (own, noun, fault) in faults.items():
-        yield _finding(name, [case.listed for case in own], noun, fault, share > allowed_share)
-    few = f"with under {_RARE_ROWS} training rows or {_RARE_SHARE:.0%} of its task"
-    yield _finding("rare classes", _rare(data), "label", few)
-    columns = zip(data.taxonomy.names, data.train.codes.T, strict=True)
-    if single := [name for name, codes in columns if len(set(codes) - {NONE}) < 2]:
-        yield _finding(
-            "one class", single, "task", "with only one class, and nothing to learn", True
-        )
+    Those that make a score wrong fail the check, unless at most `allowed_share` of the training
+    rows, and of the test rows, have any of them.
+    """
+    if data.test is None:
+        parts = [_Part.of("", data.train)]
+    else:
+        parts = [_Part.of("train ", data.train), _Part.of("test ", data.test)]
+    duplicates = [case for part in parts for case in _duplicates(part)]
+    faults = list(_distorting_faults(data, parts, duplicates))
+    are_serious = _are_too_many(faults, parts, allowed_share)
+
+    yield _Fault("duplicates", "text", "more than once", duplicates).finding(serious=False)
+    for fault in faults:
+        yield fault.finding(serious=are_serious)
+    too_few = f"with under {_RARE_ROWS} training rows or {_RARE_SHARE:.0%} of its task"
+    yield _finding("rare classes", _rare_labels(data), "label", too_few, serious=False)
+    one_class = _tasks_with_one_class(data)
+    if one_class:
+        complaint = "with only one class, and nothing to learn"
+        yield _finding("one class", one_class, "task", complaint, serious=True)
 
 
 def _finding(
-    name: str, cases: Sequence[str], noun: str, fault: str, serious: bool = False
+    name: str, cases: Sequence[str], noun: str, complaint: str, *, serious: bool
 ) -> Finding:
-    detail = f"{counted(len(cases), noun)} {fault}: {first_few(cases)}" if cases else "none"
+    """Return a finding that passes if there are no cases, and else counts and lists them."""
+    detail = f"{counted(len(cases), noun)} {complaint}: {first_few(cases)}" if cases else "none"
     return Finding(name, not cases, detail, serious)
 
 
-def _broken(data: Data, parts: dict[str, Rows]) -> list[_Fault]:
-    broken = []
-    for part, rows in parts.items():
-        for level, task in enumerate(data.taxonomy):
-            own = rows.codes[:, level]
-            # No parent label is known to allow a label that only test rows have: that one is rare.
-            is_new = (own != NONE) & ~np.isin(own, data.train.codes[:, level])
-            is_new &= data.taxonomy.choices(rows.codes, level).any(axis=1)
-            places = np.flatnonzero(data.taxonomy.broken(rows.codes, level) & ~is_new).tolist()
-            broken += [
-                _Fault(f"{task.name} of {part}id {rows.ids[at]}", part, [at]) for at in places
-            ]
-    return broken
+def _distorting_faults(data: Data, parts: list[_Part], duplicates: list[_Case]) -> Iterator[_Fault]:
+    """Yield the kinds of fault that make a score wrong."""
+    conflicts = [case for case in duplicates if _has_different_labels(case)]
+    yield _Fault("conflicting labels", "text", "with different labels", conflicts)
+    if data.test is not None:
+        train, test = parts
+        overlap = _overlap(train, test)
+        yield _Fault("overlap of training and test", "test row", "also in training", overlap)
+        disagreements = list(_disagreements(train, test))
+        if disagreements:
+            name = "conflicting labels across training and test"
+            yield _Fault(name, "shared text", "with different labels", disagreements)
+    broken = [case for part in parts for case in _breaks_of_hierarchy(data, part)]
+    yield _Fault("broken hierarchy", "label", "missing or not allowed", broken)
 
 
-def _rare(data: Data) -> list[str]:
+def _are_too_many(faults: list[_Fault], parts: list[_Part], allowed_share: float) -> bool:
+    """Tell whether more than the allowed share of a part's rows is faulty, and note the share."""
+    cases = [case for fault in faults for case in fault.cases]
+    if not cases:
+        return False
+    shares = []
+    for part in parts:
+        faulty = {place for case in cases if case.part is part for place in case.places}
+        shares.append(len(faulty) / len(part.rows))
+    are_too_many = max(shares) > allowed_share
+    verdict = "more than" if are_too_many else "within"
+    note(f"{max(shares):.3%} of the rows are faulty, {verdict} --allow {allowed_share:g}")
+    return are_too_many
+
+
+def _duplicates(part: _Part) -> Iterator[_Case]:
+    """Yield each text that a part holds more than once."""
+    for places in part.places.values():
+        if len(places) > 1:
+            ids = " = ".join(part.rows.ids[place] for place in places[:_COPIES_NAMED])
+            yield _Case(f"{part.prefix}ids {ids}", part, places)
+
+
+def _has_different_labels(duplicate: _Case) -> bool:
+    codes = duplicate.part.rows.codes[duplicate.places]
+    return bool((codes != codes[0]).any())
+
+
+def _overlap(train: _Part, test: _Part) -> list[_Case]:
+    """Return the test rows whose text is among the training rows too."""
+    return [
+        _Case(f"test id {test.rows.ids[place]}", test, [place])
+        for text, places in test.places.items()
+        if text in train.places
+        for place in places
+    ]
+
+
+def _disagreements(train: _Part, test: _Part) -> Iterator[_Case]:
+    """Yield each text that a training row and a test row label differently at some level.
+
+    A level that only one of the two rows has a label for is no disagreement.
+    """
+    for text, test_places in test.places.items():
+        if text not in train.places:
+            continue
+        pairs = product(
+            _ids_by_labels(train, train.places[text]).items(),
+            _ids_by_labels(test, test_places).items(),
+        )
+        for (train_codes, train_id), (test_codes, test_id) in pairs:
+            levels = zip(train_codes, test_codes, strict=True)
+            if any(first != second and NONE not in (first, second) for first, second in levels):
+                yield _Case(f"train id {train_id} = test id {test_id}", test, test_places)
+                break
+
+
+def _ids_by_labels(part: _Part, places: list[int]) -> dict[tuple[int, ...], str]:
+    """Return each way in which some rows are labelled, with the id of the first such row."""
+    ids: dict[tuple[int, ...], str] = {}
+    for place in places:
+        ids.setdefault(tuple(part.rows.codes[place]), part.rows.ids[place])
+    return ids
+
+
+def _breaks_of_hierarchy(data: Data, part: _Part) -> Iterator[_Case]:
+    """Yield each label that is missing, or that the label above it does not allow."""
+    taxonomy, codes = data.taxonomy, part.rows.codes
+    for level, task in enumerate(taxonomy):
+        labels = codes[:, level]
+        # No parent label is known to allow a label that only test rows have: that one is rare.
+        is_new = (labels != NONE) & ~np.isin(labels, data.train.codes[:, level])
+        applies = taxonomy.choices(codes, level).any(axis=1)
+        is_broken = taxonomy.broken(codes, level) & ~(is_new & applies)
+        for place in np.flatnonzero(is_broken).tolist():
+            yield _Case(f"{task.name} of {part.prefix}id {part.rows.ids[place]}", part, [place])
+
+
+def _rare_labels(data: Data) -> list[str]:
+    """Return each rare label with its task and its number of training rows."""
     rare = []
     for task, codes in zip(data.taxonomy, data.train.codes.T, strict=True):
         sizes = np.bincount(codes[codes != NONE], minlength=len(task.labels))
@@ -98,3 +192,8 @@ def _rare(data: Data) -> list[str]:
             if size < max(_RARE_ROWS, _RARE_SHARE * sizes.sum())
         ]
     return rare
+
+
+def _tasks_with_one_class(data: Data) -> list[str]:
+    columns = zip(data.taxonomy.names, data.train.codes.T, strict=True)
+    return [name for name, codes in columns if len(set(codes) - {NONE}) < 2]
