@@ -32,12 +32,20 @@ def require_writable(out: Path, inputs: Iterable[str | Path] = ()) -> None:
         raise InputError(
             f"{out} is an input of this command, which would overwrite it; name another output"
         )
+    _require_replaceable(out)
+    if not _is_stream(out):
+        _require_writable_folder(out)
+
+
+def _require_replaceable(out: Path) -> None:
     if out.is_dir():
         raise InputError(f"{out} is a folder; name a file")
-    if _is_stream(out):
-        return
-    if is_read_only(out):
+    if is_read_only(out) and not _is_stream(out):
         raise InputError(f"{out} is read-only; make it writable, or name another output")
+
+
+def _require_writable_folder(out: Path) -> None:
+    """Look at the nearest folder above an output that exists, since the others will be made."""
     folder = next(parent for parent in _real_path(out).parents if parent.exists())
     if not folder.is_dir():
         raise InputError(f"cannot write {out}, because {folder} is a file and not a folder")
@@ -66,7 +74,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
     A stream, such as a pipe or /dev/stdout, cannot be replaced and is written to directly.
     """
-    require_writable(path)
+    _require_replaceable(path)
     if _is_stream(path):
         descriptor = _inherited_descriptor(path)
         with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:

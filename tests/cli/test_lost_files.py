@@ -11,10 +11,10 @@ import click
 import pytest
 
 from baselines import InputError, load_model, make_model, run_benchmark
+from baselines._base.errors import MissingDataError
 from baselines._cli import main
 from baselines._data.datasets import fetch
-from baselines._data.inputs import FILE_OPTIONS
-from baselines._data.reading import OPTIONS
+from baselines._data.reading import FILE_OPTIONS, OPTIONS
 from baselines._report import folder, write
 from baselines._run import Run
 from baselines._training import final_model
@@ -24,7 +24,7 @@ STORED = Path(__file__).parents[1] / "stored"
 TABLE = "hate-is-commonest.csv"
 MAJORITY = Path("out/predictions/mine/label/majority.csv")
 SVM = MAJORITY.with_name("word-svm.csv")
-CARD_FILES = ["train.csv", "test.csv", "terms.txt", "names.txt", "card.toml"]
+CARD_FILES = ["train.csv", "dev.csv", "test.csv", "terms.txt", "names.txt", "card.toml"]
 
 
 @pytest.fixture(autouse=True)
@@ -68,11 +68,12 @@ def refused_run(refused):
 @pytest.fixture
 def card():
     shutil.copy(TABLE, "train.csv")
+    shutil.copy(TABLE, "dev.csv")
     shutil.copy(TABLE, "test.csv")
     Path("terms.txt").write_text("fool\n")
     Path("names.txt").write_text("martians\n")
     Path("card.toml").write_text(
-        'train = "train.csv"\ntest = "test.csv"\n'
+        'train = "train.csv"\ndev = "dev.csv"\ntest = "test.csv"\n'
         'lexicon = "terms.txt"\nidentity_terms = "names.txt"\n'
     )
     return "card.toml"
@@ -342,3 +343,11 @@ def test_a_model_may_be_named_after_its_dataset(offlang):
     Path("olid").write_text("an older model")
     offlang("train", "olid", "--sample", "--recipe", "majority", "--out", "olid")
     assert load_model("olid").tasks_ == ["a", "b", "c"]
+
+
+def test_a_data_folder_that_cannot_be_written_only_makes_a_download_fail(monkeypatch):
+    file = fetch.RemoteFile("terms.txt", fetch.checksum(b"fool"), ("unused",))
+    monkeypatch.delenv("OFFLANG_OFFLINE")
+    monkeypatch.setattr(fetch, "_fetch", lambda url: b"fool")
+    with pytest.raises(MissingDataError):
+        fetch.Store(f"{TABLE}/data").get(file)
