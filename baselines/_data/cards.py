@@ -150,10 +150,12 @@ def _explained(task: Task, meanings: Mapping[str, Any], questions: Mapping[str, 
     if isinstance(for_this_task, dict):
         texts |= _by_key(for_this_task)
     found = {label: texts.get(key(label)) for label in task.labels}
+    stated = {label: text for label, text in found.items() if isinstance(text, str)}
     return replace(
         task,
-        meanings={label: text for label, text in found.items() if isinstance(text, str)},
-        question=str(_by_key(questions).get(key(task.name), "")),
+        # What the card leaves unsaid may be known from the file's class names.
+        meanings={**task.meanings, **stated},
+        question=str(_by_key(questions).get(key(task.name), task.question)),
     )
 
 

@@ -21,6 +21,7 @@ from .datasets import DATASETS
 from .loader import Loader, dataset_name
 from .reading import Reading
 from .records import CROSS_VALIDATED, Data, Rows
+from .tables.class_names import read_class_names, refuse_if_hidden, without_hidden_labels
 from .tables.label_files import Answers, LabelFile
 
 
@@ -66,6 +67,11 @@ class Gold:
         file = reading.file(path)
         answers = LabelFile(file, reading.id, [name]).answers(task, is_gold=True)
         columns = {name: answers.cells}
+        heading = answers.column or name
+        names_of_classes = read_class_names(file, [heading]).get(heading)
+        class_names = {name: names_of_classes} if names_of_classes else {}
+        refuse_if_hidden(answers.name, columns, class_names)
+        reading = without_hidden_labels(reading, class_names)
         with naming(answers.name):
             taxonomy, codes = learn_labels(columns, reading.relabelling)
 
@@ -74,7 +80,9 @@ class Gold:
             note(f"{answers.name} has no ids, so its rows are numbered from 0; --id names a column")
         ids = answers.ids or row_numbers
         aliases = dict(zip(row_numbers, ids, strict=True)) if answers.ids_are_guessed else {}
-        rows = Rows(ids, answers.texts or ["" for _ in ids], codes, aliases=aliases)
+        row_names = dict(zip(answers.row_names, ids, strict=True)) if answers.row_names else {}
+        texts = answers.texts or ["" for _ in ids]
+        rows = Rows(ids, texts, codes, aliases=aliases, row_names=row_names)
         is_empty = np.array([key(cell) in BLANK_AT_TOP for cell in answers.cells])
         scales = reading.relabelling.scales(columns)
         empty_cells = is_empty & (codes[:, 0] == NONE)

@@ -50,7 +50,8 @@ class Rows:
 
     Predictions are made for whole files, so `listed` keeps every id of the file if some rows
     were left out. Where the ids come from a column such as post_id, predictions may still be
-    keyed by row number, so `aliases` leads from each row's number to its id.
+    keyed by row number, so `aliases` leads from each row's number to its id. `row_names` does
+    the same for an unnamed pandas index, or R's row names.
     """
 
     ids: list[str]
@@ -59,6 +60,7 @@ class Rows:
     groups: Labels | None = None
     listed: list[str] = field(default_factory=list)
     aliases: Mapping[str, str] = field(default_factory=dict)
+    row_names: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -13,14 +13,15 @@ from .._base.spelling import as_number, clean, key
 # What R, pandas and spreadsheets write for a missing value; but each may be a class's name.
 NA_NAMES = frozenset(["na", "n/a", "#n/a", "nan", "<na>", "-", "\\n"])
 
-_SEPARATOR = re.compile("[,;|，；、]")
+# doccano joins labels with #. At the start or the end of a label, as in #metoo, it is part of it.
+_SEPARATOR = re.compile(r"[,;|，；、]|(?<=[\w)])#(?=\w)")
 _AROUND_A_LABEL = "[]{}'\" "
 # So many different fractions between 0 and 1 cannot be meant as classes.
 _SURELY_SHARES = 3
 
 
 def listed_labels(cell: Any) -> list[str]:
-    """Return the labels of a list, or of a cell such as "1,3" or "['a', 'b']"."""
+    """Return the labels of a list, or of a cell such as "1,3", "a#b" or "['a', 'b']"."""
     if cell is None:
         return []
     if isinstance(cell, tuple):

@@ -35,10 +35,10 @@ def with_harmless(taxonomy: Taxonomy, first_level: Ints, named: Any = None) -> T
     """
     first_task, *lower_tasks = taxonomy
     with naming("--harmless"):
-        label = first_task.harmless if named is None else first_task.find(named)
+        label = first_task.harmless if named is None else _find(first_task, named)
     if label is None:
         label = guess_harmless(taxonomy, first_level)
-        if _evident_label(taxonomy) is None:
+        if _evident_label(taxonomy, _label_names(first_task)) is None:
             warn(
                 f"guessing that {label!r} is the label of {first_task.name} that means 'nothing "
                 "found'. Thresholds, the audit and the demo rest on it; name it with --harmless."
@@ -48,7 +48,7 @@ def with_harmless(taxonomy: Taxonomy, first_level: Ints, named: Any = None) -> T
 
 def guess_harmless(taxonomy: Taxonomy, first_level: Sequence[int] | Ints = ()) -> Any:
     """Return the label that the names or the hierarchy point to, or else the commonest."""
-    evident = _evident_label(taxonomy)
+    evident = _evident_label(taxonomy, _label_names(taxonomy.tasks[0]))
     if evident is not None:
         return evident
     labels = taxonomy.tasks[0].labels
@@ -57,13 +57,44 @@ def guess_harmless(taxonomy: Taxonomy, first_level: Sequence[int] | Ints = ()) -
     return labels[commonest_code]
 
 
-def _evident_label(taxonomy: Taxonomy) -> Any:
+def harmless_by_names(taxonomy: Taxonomy, names_of: Mapping[Any, Sequence[str]]) -> Any:
+    """Return the first-level label that its class names show to be harmless, or else None.
+
+    `names_of` holds the names of the classes that each label, such as 0 or 1, stands for.
+    """
+    name_of = _label_names(taxonomy.tasks[0])
+    all_names = [key(name) for names in names_of.values() for name in names]
+    for label, label_name in name_of.items():
+        names = [key(name) for name in names_of.get(label, ())]
+        # Classes that --map has merged are harmless if one of them is, or if it names them so.
+        if any(says_harmless(name, all_names) for name in [label_name, *names]):
+            name_of[label] = "harmless"
+        elif names:
+            name_of[label] = " ".join(names)
+    return _evident_label(taxonomy, name_of)
+
+
+def _find(task: Task, named: Any) -> Any:
+    """Return the label that a user names, by itself or by its meaning, such as a class name."""
+    wanted = key(str(named))
+    if wanted not in _label_names(task).values():
+        for label, meaning in task.meanings.items():
+            if key(meaning) == wanted:
+                return label
+    return task.find(named)
+
+
+def _label_names(task: Task) -> dict[Any, str]:
+    """Return each label as text, spelt as names are compared."""
+    return {label: key(str(label)) for label in task.labels}
+
+
+def _evident_label(taxonomy: Taxonomy, name_of: Mapping[Any, str]) -> Any:
     """Try the clues from the strongest down, and return the first label that one singles out.
 
-    Return None if no clue points to exactly one label.
+    `name_of` says what each first-level label is called. Return None if no clue points to just one.
     """
     task = taxonomy.tasks[0]
-    name_of = {label: key(str(label)) for label in task.labels}
     clues = [_named_as_harmless(name_of), _followed_by(taxonomy, choices=0)]
     if len(task.labels) == 2:
         clues.append(_not_named_as_harmful(name_of))
@@ -81,7 +112,7 @@ def _evident_label(taxonomy: Taxonomy) -> Any:
 def _named_as_harmless(name_of: Mapping[Any, str]) -> list[Any]:
     """Return the labels with a name such as "neutral" or "not hate"."""
     names = list(name_of.values())
-    return [label for label, name in name_of.items() if _says_harmless(name, names)]
+    return [label for label, name in name_of.items() if says_harmless(name, names)]
 
 
 def _not_named_as_harmful(name_of: Mapping[Any, str]) -> list[Any]:
@@ -107,12 +138,12 @@ def _harmless_answers(task: Task, name_of: Mapping[Any, str]) -> list[Any]:
     question = re.sub(r"^is[\W_]?", "", key(task.name))
     for no, yes in _NO_AND_YES:
         if set(name_of.values()) == {no, yes}:
-            answer = yes if _says_harmless(question, []) else no
+            answer = yes if says_harmless(question) else no
             return [label for label, name in name_of.items() if name == answer]
     return []
 
 
-def _says_harmless(name: str, all_names: Collection[str]) -> bool:
+def says_harmless(name: str, all_names: Collection[str] = ()) -> bool:
     """Tell whether a name is a word such as "neutral", or denies a harm or another label."""
     if _HARMLESS.fullmatch(name):
         return True

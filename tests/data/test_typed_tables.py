@@ -1,5 +1,6 @@
-"""Parquet files and DataFrames: pandas' index, short floats, and columns that are not used."""
+"""Parquet files and DataFrames: short floats, and ids in an index or in row names like R's."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from baselines import load_dataset
+from baselines._data.tables.word_lists import as_lexicon
 
 pytestmark = pytest.mark.usefixtures("cases")
 TEXTS = ["you fool", "good day", "a clown", "thank you"]
@@ -93,3 +95,86 @@ def test_whole_numbers_beside_a_missing_one_keep_every_digit(given):
     ids = pd.array([1234567890123456789, 1234567890123456788, None, 7], dtype="Int64")
     table = given(pd.DataFrame({"text": ids, "label": LABELS}))
     assert load_dataset(table)["text"].tolist()[:3] == [str(ids[0]), str(ids[1]), ""]
+
+
+UNNAMED_INDEXES = {
+    "range": pd.RangeIndex(4, 0, -1),
+    "numbers": pd.Index([4, 1, 2, 3]),
+    "strings": pd.Index(["4", "1", "2", "3"]),
+}
+
+
+@pytest.mark.parametrize("more", [{}, {"sureness": CHANCES}])
+@pytest.mark.parametrize("kind", UNNAMED_INDEXES)
+def test_an_unnamed_index_that_holds_golds_ids(scored, gold, given, kind, more):
+    labels = pd.DataFrame({"label": LABELS[::-1], **more}, index=UNNAMED_INDEXES[kind])
+    labels.to_parquet("pred.parquet")
+    labels.to_csv("pred.csv")
+    assert scored(gold, "pred.parquet")["macro_f1"] == scored(gold, "pred.csv")["macro_f1"] == 1
+    texts = pd.DataFrame({"id": [1, 2, 3, 4], "text": TEXTS})
+    assert load_dataset(texts, train_labels=given(labels))["label"].tolist() == LABELS
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(4), pd.RangeIndex(2, 6), pd.RangeIndex(800, 804)])
+def test_an_index_that_is_left_from_another_table_means_nothing(offlang, gold, index):
+    pd.DataFrame({"label": LABELS}, index=index).to_parquet("pred.parquet")
+    result = offlang("score", gold, "pred.parquet", "--json")
+    assert json.loads(result.stdout)["macro_f1"] == 1
+    assert "by position" in result.stderr
+
+
+@pytest.mark.parametrize("index", [[3, 0, 1, 2], [17, 5, 9, 2]])
+def test_texts_and_labels_that_share_an_index(given, index):
+    posts = pd.DataFrame({"text": TEXTS, "label": LABELS}, index=index)
+    texts = given(posts[["text"]], "texts.parquet")
+    for labels in posts[["label"]], posts[["label"]].iloc[[1, 0, 3, 2]]:
+        read = load_dataset(texts, train_labels=given(labels))
+        assert (read["id"].tolist(), read["label"].tolist()) == (list("0123"), LABELS)
+
+
+def test_texts_overrule_an_index_that_fits_by_chance(scored):
+    posts = pd.DataFrame({"text": TEXTS, "label": LABELS}, index=[3, 0, 1, 2])
+    posts.to_csv("gold.csv", index=False)
+    posts.to_csv("pred.csv")
+    assert scored("gold.csv", "pred.csv")["macro_f1"] == 1
+
+
+def test_an_index_that_may_be_row_numbers_gets_a_warning(offlang):
+    pd.DataFrame({"text": TEXTS, "label": LABELS}).to_csv("gold.csv", index=False)
+    pd.DataFrame({"label": LABELS})[::-1].to_parquet("pred.parquet")
+    result = offlang("score", "gold.csv", "pred.parquet", "--json")
+    assert json.loads(result.stdout)["macro_f1"] == 1
+    assert "warning: pred.parquet is joined to gold by its row names" in result.stderr
+
+
+R_GOLD = {
+    "write.csv": '"","text","label"\n"{}","a","rude"\n"{}","b","ok"\n"{}","c","ok"\n',
+    "write.table": '"text"\t"label"\n"{}"\t"a"\t"rude"\n"{}"\t"b"\t"ok"\n"{}"\t"c"\t"ok"\n',
+}
+R_PREDICTIONS = {
+    "write.csv": '"","x"\n"{2}","ok"\n"{0}","rude"\n"{1}","ok"\n',
+    "with chances": '"","pred","p"\n"{2}","ok",0.1\n"{0}","rude",0.9\n"{1}","ok",0.2\n',
+    "write.table": '"x"\n"{2}"\t"ok"\n"{0}"\t"rude"\n"{1}"\t"ok"\n',
+    "ids": "id,label\n{2},ok\n{0},rude\n{1},ok\n",
+}
+
+
+@pytest.mark.parametrize("names", [(1, 2, 3), (40, 7, 12)])
+@pytest.mark.parametrize("predictions", R_PREDICTIONS)
+@pytest.mark.parametrize("gold_form", R_GOLD)
+def test_rs_row_names_are_ids_in_score(scored, gold_form, predictions, names):
+    Path("gold.txt").write_text(R_GOLD[gold_form].format(*names))
+    Path("pred.txt").write_text(R_PREDICTIONS[predictions].format(*names))
+    assert scored("gold.txt", "pred.txt")["macro_f1"] == 1
+    assert scored("gold.txt", "pred.txt", "--labels", "label")["macro_f1"] == 1
+
+
+def test_an_index_is_no_strength_in_a_word_list(given):
+    terms = given(pd.DataFrame({"term": ["fool", "clown", "idiot"]}, index=[7, 0, 2]))
+    assert list(as_lexicon(terms).values()) == [{"fool": 1, "clown": 1, "idiot": 1}]
+
+
+def test_a_series_without_a_name_has_no_row_for_its_heading(given):
+    labels = given(pd.Series(LABELS[::-1], index=pd.RangeIndex(4, 0, -1)).to_frame())
+    texts = pd.DataFrame({"id": [1, 2, 3, 4], "text": TEXTS})
+    assert load_dataset(texts, train_labels=labels)["label"].tolist() == LABELS

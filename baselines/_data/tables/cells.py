@@ -5,11 +5,36 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._base.limits import MAX_TEXT_CHARS
 from ..._base.spelling import key
 from .grid import Grid, NumberedRow
 
 # How far down a field of JSON, or a dotted path, must first occur.
 RECORDS_NAMING_FIELDS = 10_000
+
+
+class UnusableCell(str):
+    """Stands for a cell that could not be read. It stops a file only if its column is used.
+
+    `problem` ends the sentence of that error, which starts with the column's name.
+    """
+
+    problem: str
+
+    def __new__(cls, problem: str, shown: str = "") -> "UnusableCell":
+        cell = super().__new__(cls, shown)
+        cell.problem = problem
+        return cell
+
+
+def unreadable(error: Exception) -> UnusableCell:
+    """Return the cell for a value that a library failed to convert, such as a date in year 0."""
+    return UnusableCell(f"holds a value that cannot be read ({error})")
+
+
+def length_problem(text: str | bytes) -> str:
+    """Say how far a text is over the limit."""
+    return f"is {len(text):,} characters long, and the limit is {MAX_TEXT_CHARS:,}"
 
 
 def as_cell(value: Any) -> Any:
@@ -18,7 +43,7 @@ def as_cell(value: Any) -> Any:
     Objects, bytes and lists inside lists stay as they are.
     """
     if isinstance(value, str):
-        return str(value)
+        return value if isinstance(value, UnusableCell) else str(value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list | tuple | np.ndarray):
@@ -46,6 +71,8 @@ class _Path(NamedTuple):
 
 def _part_of(value: Any, step: str) -> Any:
     """Return an object's field of this name, or a list's entry of this number, or else None."""
+    if isinstance(value, UnusableCell):
+        return value
     if isinstance(value, dict):
         for field, content in value.items():
             if key(str(field)) == step:
@@ -79,15 +106,3 @@ def _rows_with_paths(grid: Grid, paths: Sequence[_Path]) -> Iterator[NumberedRow
     for number, cells in grid.rows:
         found = [as_cell(path.follow(cells)) for path in paths]
         yield number, [*cells[:width], *found]
-
-
-def leaf_paths(name: str, value: Any, depth: int = 8) -> list[str]:
-    """Return the dotted paths to the values inside a cell of the column `name`, for a message."""
-    is_nested_list = isinstance(value, list) and value and isinstance(value[0], dict | list)
-    fields = {"0": value[0]} if is_nested_list else value
-    if not isinstance(fields, dict) or depth == 0:
-        return [name]
-    paths = []
-    for field, content in fields.items():
-        paths += leaf_paths(f"{name}.{field}", content, depth - 1)
-    return paths

@@ -1,7 +1,6 @@
 """CSV and TSV in the dialects that this field's corpora use."""
 
 import csv
-import re
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +12,7 @@ from ..._base.limits import MAX_LINE_CHARS
 from ..._base.notes import note
 from ..._base.spelling import key
 from .grid import HEAD_ROWS, BadRows, Grid, HeaderScore, NumberedRow, find_header, is_blank, trimmed
+from .r_tables import has_row_names, with_doubled_quotes
 
 
 class SplitLine(NamedTuple):
@@ -53,11 +53,11 @@ def read_delimited(
 
     first_rows = head[lines_above:]
     body: Iterator[str] = chain(first_rows, lines)
-    if not columns and _has_row_names(first_rows, delimiter, len(names)):
+    if not columns and has_row_names(first_rows, delimiter, len(names)):
         note(f"{bad_rows.name}: the header is one cell short, so each row starts with R's row name")
         has_ids = "id" in map(key, names)
         names = ["" if has_ids else "id", *names]
-        body = _with_doubled_quotes(body, delimiter)
+        body = (with_doubled_quotes(line, delimiter) for line in body)
 
     header = trimmed(names)
     if delimiter in ",;":
@@ -85,43 +85,24 @@ def _delimiter_for_width(lines: Sequence[str], delimiters: str, width: int) -> s
     """Return the delimiter that splits the most lines into `width` cells."""
 
     def count_fitting_lines(delimiter: str) -> int:
-        return sum(len(_split(line, delimiter)) == width for line in lines)
+        rows = [_split(line, delimiter) for line in lines]
+        # A line that ends in a delimiter has a spare, empty cell.
+        return sum(len(cells) >= width and is_blank(cells[width:]) for cells in rows)
 
     return max(delimiters, key=count_fitting_lines)
-
-
-def _has_row_names(lines: Sequence[str], delimiter: str, width: int) -> bool:
-    """Tell whether each row starts with a name that has no heading, as R's write.table puts it."""
-    quoted_name_or_number = rf'("[^"\s]+"|\d+){re.escape(delimiter)}'
-    if not lines or not re.match(quoted_name_or_number, lines[0]):
-        return False
-    without_escapes = (line.replace('\\"', "") for line in lines)
-    rows = [cells for cells in csv.reader(without_escapes, delimiter=delimiter) if cells]
-    # If the file goes on, these lines may end inside a text of several lines.
-    is_whole_file = len(lines) < HEAD_ROWS - 1
-    whole_rows = rows if is_whole_file else rows[:-1]
-    if len(rows) < 2 or any(len(cells) != width + 1 for cells in whole_rows):
-        return False
-    names_differ = len({cells[0] for cells in rows}) == len(rows)
-    # Rows that merely end in a delimiter are one cell too wide as well.
-    last_column_is_used = any(cells[-1].strip() for cells in rows)
-    return names_differ and last_column_is_used
-
-
-def _with_doubled_quotes(lines: Iterable[str], delimiter: str) -> Iterator[str]:
-    """Rewrite the quotes inside a text from R's form, after a backslash, to CSV's doubled form."""
-    # R leaves a backslash at the end of a text as it is, just before the closing quote.
-    inner_quote = re.compile(rf'\\"(?!{re.escape(delimiter)}"|$)')
-    return (inner_quote.sub('""', line) for line in lines)
 
 
 def _csv_rows(
     bad_rows: BadRows, lines: Iterator[str], first_number: int, delimiter: str
 ) -> Iterator[NumberedRow]:
-    """Read rows by CSV's rules for quotes. After a quote that is not closed, go on a line later."""
+    """Read rows by CSV's rules for quotes, or by R's once a row turns out to need them.
+
+    After a quote that is not closed, reading goes on at the next line, if rows may be skipped.
+    """
     number = first_number
     lines_of_row: list[str] = []
     lines_to_reread: deque[str] = deque()
+    has_backslashes = False
 
     def remembered_lines() -> Iterator[str]:
         while True:
@@ -129,7 +110,7 @@ def _csv_rows(
             if not line:
                 return
             lines_of_row.append(line)
-            yield line
+            yield with_doubled_quotes(line, delimiter) if has_backslashes else line
 
     while True:
         reader = csv.reader(
@@ -142,15 +123,39 @@ def _csv_rows(
                 lines_of_row.clear()
             return
         except csv.Error as error:
-            bad_rows.reject(
-                number,
-                f"a quoted text is not closed properly ({error}). Put double quotes around the "
-                'whole text, and write each quote inside it as "".',
-            )
-            # The open quote has swallowed the lines after its own, and they may be sound.
-            lines_to_reread.extendleft(reversed(lines_of_row[1:]))
-            number += 1
+            if not has_backslashes and _is_row_by_r(lines_of_row, delimiter):
+                _note_backslashes(bad_rows.name, number)
+                has_backslashes = True
+            else:
+                bad_rows.reject(number, _unclosed_quote(error))
+                # The open quote has swallowed the lines after its own, and they may be sound.
+                del lines_of_row[0]
+                number += 1
+            lines_to_reread.extendleft(reversed(lines_of_row))
             lines_of_row.clear()
+
+
+def _is_row_by_r(lines: list[str], delimiter: str) -> bool:
+    """Tell whether lines that CSV's rules refuse start with a sound row in R's form."""
+    rewritten = [with_doubled_quotes(line, delimiter) for line in lines]
+    reader = csv.reader(rewritten, delimiter=delimiter, strict=True)
+    try:
+        next(reader)
+    except csv.Error:
+        return False
+    return rewritten[: reader.line_num] != lines[: reader.line_num]
+
+
+def _note_backslashes(name: str, number: int) -> None:
+    note(f'{name}: reading \\" as a quote inside a text, as R writes it (line {number})')
+
+
+def _unclosed_quote(error: csv.Error) -> str:
+    """Return the message for a row whose quotes break CSV's rules."""
+    return (
+        f"a quoted text is not closed properly ({error}). Put double quotes around the whole "
+        'text, and write each quote inside it as "".'
+    )
 
 
 def _csv_or_literal_rows(
@@ -168,23 +173,29 @@ def _csv_or_literal_rows(
 def _rows_with_quotes(
     bad_rows: BadRows, lines: Iterator[str], first_number: int, delimiter: str, width: int
 ) -> Iterator[NumberedRow]:
-    """Read the quotes as CSV's if that works on every line, and otherwise as part of the texts."""
-    # The lines are read twice, and they may come from a pipe, so keep a copy.
+    """Read the quotes as CSV's or R's if that works on every line, or else as part of the texts."""
+    # The lines are read again, and they may come from a pipe, so keep a copy.
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass") as copy:
         for line in lines:
             copy.write(line)
-        copy.seek(0)
-        stray_at = _first_stray_quote(copy, first_number, delimiter, width)
-        copy.seek(0)
+
+        def reread(*, as_r: bool = False) -> Iterator[str]:
+            copy.seek(0)
+            return (with_doubled_quotes(line, delimiter) if as_r else line for line in copy)
+
+        stray_at = _first_stray_quote(reread(), first_number, delimiter, width)
         if stray_at is None:
-            yield from _csv_rows(bad_rows, copy, first_number, delimiter)
-            return
-        note(
-            f"{bad_rows.name}: line {stray_at} is not CSV-quoted, so every quote is part of "
-            "its text"
-        )
-        for number, line in enumerate(copy, first_number):
-            yield number, _literal_cells(line, delimiter)
+            yield from _csv_rows(bad_rows, reread(), first_number, delimiter)
+        elif _first_stray_quote(reread(as_r=True), first_number, delimiter, width) is None:
+            _note_backslashes(bad_rows.name, stray_at)
+            yield from _csv_rows(bad_rows, reread(as_r=True), first_number, delimiter)
+        else:
+            note(
+                f"{bad_rows.name}: line {stray_at} is not CSV-quoted, so every quote is part of "
+                "its text"
+            )
+            for number, line in enumerate(reread(), first_number):
+                yield number, _literal_cells(line, delimiter)
 
 
 def _literal_cells(line: str, delimiter: str) -> list[str]:

@@ -23,11 +23,13 @@ class Grid(NamedTuple):
     """A table that is being read. Its rows come lazily, and each is at least as wide as the header.
 
     `place` is the word that messages put before a row's number: "line", "row" or "record".
+    `index_entry` leads from a row's number to its entry in an unnamed pandas index.
     """
 
     header: list[str]
     rows: Iterator[NumberedRow]
     place: str = "line"
+    index_entry: Callable[[int], str] | None = None
 
     def peek(self, count: int) -> tuple[list[list[Any]], "Grid"]:
         """Return the cells of the first rows, and a grid that still holds them."""

@@ -7,6 +7,7 @@ from ..._base.notes import note, warn
 from ..._base.spelling import text_key
 from ..records import Rows
 from .label_files import Answers
+from .row_names import count_from
 
 _IDS_ADVICE = "Otherwise it needs two columns, id and label; --id names a column of ids."
 
@@ -22,6 +23,9 @@ def row_ids(
 
     `is_gold_file` says that the answers stand beside the gold labels, where no join is in doubt.
     """
+    by_row_names = _by_row_names(answers, rows, needed)
+    if by_row_names is not None:
+        return by_row_names
     if answers.ids is None:
         ids = _by_position(answers, rows, needed)
         if not is_gold_file:
@@ -73,6 +77,37 @@ def _as_ids_or_row_numbers(
     return of_row_numbers
 
 
+def _by_row_names(answers: Answers, rows: Rows, needed: Sequence[str]) -> list[str] | None:
+    """Join through an unnamed pandas index or R's row names. Return None if they do not fit.
+
+    A file's row names may be gold's ids or gold's row names, and its ids may be gold's row names.
+    """
+    written = answers.ids or answers.row_names
+    if written is None:
+        return None
+    are_ids_or_numbers = set(written) <= {*_ids_in_file(rows), *rows.aliases}
+    are_golds_names = all(name in rows.row_names for name in written)
+    gold_is_numbered = count_from(0, _ids_in_file(rows))
+    # Row numbers fit by chance, so gold's row names are better evidence than they are.
+    prefers_names = gold_is_numbered and answers.row_names is not None
+    if are_golds_names and (prefers_names or not are_ids_or_numbers):
+        ids = [rows.row_names[name] for name in written]
+        is_doubtful = answers.row_names is not None and count_from(1, written)
+    elif answers.ids is None and not id_faults(written, rows, needed):
+        ids, is_doubtful = written, gold_is_numbered
+    else:
+        return None
+    if _first_other_text(answers, rows, ids) is not None:
+        return None
+    is_in_gold_order = ids in (_ids_in_file(rows), rows.ids, list(needed))
+    if is_doubtful and not is_in_gold_order:
+        warn(
+            f"{answers.name} is joined to gold by its row names, which are in another order. If "
+            "its rows are in gold's order, save it without row names or an index."
+        )
+    return ids
+
+
 def _by_position(answers: Answers, rows: Rows, needed: Sequence[str]) -> list[str]:
     """Match the answers with all of the file's rows, the labelled ones or the needed ones."""
     choices = [_ids_in_file(rows), rows.ids, list(needed)]
@@ -89,13 +124,21 @@ def _by_position(answers: Answers, rows: Rows, needed: Sequence[str]) -> list[st
 
 def _require_same_texts(answers: Answers, rows: Rows, ids: list[str]) -> None:
     """Refuse a file whose texts show that its rows are in another order than gold's."""
+    number = _first_other_text(answers, rows, ids)
+    if number is not None:
+        raise MismatchError(
+            f"{answers.name} has no column of ids, and its text in data row {number} is "
+            f"not gold's. Keep the rows in gold's order. {_IDS_ADVICE}"
+        )
+
+
+def _first_other_text(answers: Answers, rows: Rows, ids: list[str]) -> int | None:
+    """Return the first data row, from 1, whose text differs from that of gold's row with its id."""
     if answers.texts is None:
-        return
+        return None
     gold_texts = dict(zip(rows.ids, map(text_key, rows.texts), strict=True))
     for number, (identifier, text) in enumerate(zip(ids, answers.texts, strict=True), start=1):
         gold_text = gold_texts.get(identifier)
         if text.strip() and gold_text and gold_text != text_key(text):
-            raise MismatchError(
-                f"{answers.name} has no column of ids, and its text in data row {number} is "
-                f"not gold's. Keep the rows in gold's order. {_IDS_ADVICE}"
-            )
+            return number
+    return None

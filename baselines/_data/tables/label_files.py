@@ -12,6 +12,7 @@ from ..._base.spelling import as_number, clean, key
 from .grid import SURELY_HEADER, NumberedRow, trimmed
 from .ids import id_fault, likely_id_column, note_if_rounded, require_joinable
 from .posts import TEXT_NAMES, find_column, label_cell, plain_cell, usual_text_column
+from .row_names import STORED_INDEX, count_from, row_name, row_name_column, usable_row_names
 from .table_file import TableFile
 
 PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
@@ -27,6 +28,7 @@ class Answers:
 
     `column` is the heading of the cells, as `key` spells it. `ids_are_guessed` says that gold's
     ids are from a column such as post_id, so that predictions may use row numbers instead.
+    `row_names` are from an unnamed pandas index, or are R's, if the file has no named ids.
     """
 
     name: str
@@ -35,6 +37,7 @@ class Answers:
     texts: list[str] | None = None
     column: str | None = None
     ids_are_guessed: bool = False
+    row_names: list[str] | None = None
 
 
 class _Layout(NamedTuple):
@@ -114,7 +117,8 @@ class LabelFile:
         ids_are_guessed = is_gold and self._id_column is None and len(self.keys) > 2
         ids = self._ids(layout, may_be_unfit=ids_are_guessed)
         heading = layout.keys[layout.label_place] or None
-        return Answers(self.name, cells, ids, self._texts(layout), heading, ids_are_guessed)
+        texts, row_names = self._texts(layout), self._row_names(layout, is_gold=is_gold)
+        return Answers(self.name, cells, ids, texts, heading, ids_are_guessed, row_names)
 
     def other_columns(self, column: str | None) -> list[str]:
         """Return the headings of what may be a second column of labels."""
@@ -126,7 +130,7 @@ class LabelFile:
             name
             for place, name in enumerate(self.keys)
             if place != id_place
-            and name not in ("", column, *TEXT_NAMES, *self.predicted_tasks)
+            and name not in ("", STORED_INDEX, column, *TEXT_NAMES, *self.predicted_tasks)
             and not name.startswith(figures)
         ]
 
@@ -181,9 +185,16 @@ class LabelFile:
             return find_column(self._file, self._grid, self._id_column)
         if len(keys) == 2:
             beside = 1 if label_place == 0 else 0
-            return None if keys[beside] in (*TEXT_NAMES, *self._names) else beside
+            is_other = keys[beside] in (*TEXT_NAMES, *self._names) or self._holds_chances(beside)
+            return None if is_other else beside
         place = likely_id_column(keys)
         return None if place == label_place else place
+
+    def _holds_chances(self, place: int) -> bool:
+        """Tell whether a table with a pandas index has probabilities, and no ids, at this place."""
+        if self._grid.index_entry is None:
+            return False
+        return any(0 < as_number(str(cells[place])) < 1 for _, cells in self._rows)
 
     def _ids(self, layout: _Layout, *, may_be_unfit: bool) -> list[str] | None:
         """Read the ids. Empty or repeated ones are an error, or with `may_be_unfit` no ids."""
@@ -198,6 +209,17 @@ class LabelFile:
         note_if_rounded(self.name, ids)
         require_joinable(self.name, ids)
         return ids
+
+    def _row_names(self, layout: _Layout, *, is_gold: bool) -> list[str] | None:
+        """Read the row names, unless the file has better ids or they only count its rows."""
+        place = row_name_column(layout.keys)
+        has_header = any(layout.keys)
+        if not has_header or layout.id_place not in (None, place):
+            return None
+        names = usable_row_names([row_name(self._grid, place, *row) for row in layout.rows])
+        # R counts from 1 in every table that it writes, whatever the ids are.
+        is_rs_count = names is not None and place == 0 and count_from(1, names)
+        return None if is_rs_count and layout.id_place is None and not is_gold else names
 
     def _texts(self, layout: _Layout) -> list[str] | None:
         name = usual_text_column(self._grid._replace(header=layout.keys))
@@ -221,7 +243,9 @@ class LabelFile:
         """Tell a header from a first row. `names_labels` says that it reads like a heading."""
         header = self._grid.header
         is_certain = self._id_column or self._file.columns or len(header) > 2
-        if is_certain or header == _SERIES_HEADER or self._grid.place == "record":
+        is_numbered_frame = self._file.frame is not None and count_from(0, header)
+        always_has_one = self._grid.place == "record" or self._file.is_parquet or is_numbered_frame
+        if is_certain or header == _SERIES_HEADER or always_has_one:
             return True
         # A header has no digit where the ids are, and its last cell never comes again as a label.
         labels = {key(str(cells[len(header) - 1])) for _, cells in self._rows}

@@ -13,8 +13,16 @@ from ..._taxonomy import NONE, Task, Taxonomy
 from ..._taxonomy.labels import YES, learn_labels, match_labels, read_for, read_listed
 from ..._taxonomy.relabelling import Relabelling, Scale, numbers_among
 from ..._text.languages import detect_language, get_language
+from ..doubtful_layouts import note_one_hot, warn_of_votes
 from ..reading import PARTS, Reading
 from ..records import EVERY_PART, Data, Rows
+from .class_names import (
+    read_class_names,
+    refuse_if_hidden,
+    warn_if_renumbered,
+    with_class_names,
+    without_hidden_labels,
+)
 from .parts import Part, PartReader
 
 # The held-out parts that are read for each split. Training and cross-validation read none.
@@ -40,7 +48,14 @@ def read_labelled(
     """
     settled = reading.with_label_columns()
     parts = PartReader(settled, needs_text, needs_ids).read(table, _HELD_OUT.get(split, ()))
-    training, rules = parts.pop("train"), reading.relabelling
+    training = parts.pop("train")
+    class_names = read_class_names(reading.file(table), settled.labels)
+    refuse_if_hidden(training.name, training.cells, class_names)
+    if reading.split_column is None:
+        for part in parts:
+            warn_if_renumbered(reading.file(reading.held_out_table(part)), class_names)
+    settled = without_hidden_labels(settled, class_names)
+    rules = settled.relabelling
     with naming(training.name):
         taxonomy, codes = learn_labels(training.cells, rules, settled.multi)
     train = _labelled_rows(training, codes, rules)
@@ -49,11 +64,13 @@ def read_labelled(
     taxonomy, held_out = _read_held_out(
         parts, taxonomy, settled, scales, may_be_hidden=split == EVERY_PART
     )
+    if needs_text:
+        taxonomy = with_class_names(taxonomy, class_names, reading)
 
     language = get_language(reading.language) if reading.language else detect_language(train.texts)
     name = reading.name or clean(reading.file(table).stem)
     test_name = "dev" if split == "dev" else "test"
-    return Data(
+    data = Data(
         name,
         name,
         language.code,
@@ -66,6 +83,10 @@ def read_labelled(
         reading=reading,
         scales=scales,
     )
+    if needs_text:
+        warn_of_votes(data)
+        note_one_hot(data)
+    return data
 
 
 def _read_held_out(

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._base.errors import InputError
-from .cells import as_cell
+from ..._base.limits import MAX_TEXT_CHARS
+from .cells import UnusableCell, as_cell, length_problem, unreadable
 from .grid import Grid
 from .unpacking import Opener
 
@@ -15,23 +16,26 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from pyarrow.parquet import ParquetFile
 
-_BATCH_ROWS = 1000
+# A tiny file can repeat one huge text in every row, so only a few rows are unpacked at a time.
+_BATCH_ROWS = 16
 
 
 def read_parquet(name: str, open_file: Opener) -> Grid:
     """Read a Parquet file, a few rows at a time. A pandas index that has a name is a column."""
-    with _opened(name, open_file) as file:
+    with opened_parquet(name, open_file) as file:
         header = file.schema_arrow.names
         index_name, index = _range_index(file)
     rows = _rows(name, open_file)
-    if index_name is not None and str(index_name) not in header:
+    if index_name is None:
+        return Grid(header, enumerate(rows, start=1), "row", lambda number: str(index[number - 1]))
+    if str(index_name) not in header:
         header = [str(index_name), *header]
         rows = ([str(label), *cells] for label, cells in zip(index, rows, strict=True))
     return Grid(header, enumerate(rows, start=1), "row")
 
 
 @contextmanager
-def _opened(name: str, open_file: Opener) -> Iterator["ParquetFile"]:
+def opened_parquet(name: str, open_file: Opener) -> Iterator["ParquetFile"]:
     """Open the file, and turn any fault in it into one message that names it."""
     try:
         import pyarrow as pa
@@ -64,7 +68,7 @@ def _range_index(file: "ParquetFile") -> tuple[Any, range]:
 
 def _rows(name: str, open_file: Opener) -> Iterator[list[Any]]:
     """Yield the cells of each row."""
-    with _opened(name, open_file) as file:
+    with opened_parquet(name, open_file) as file:
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
             columns = [_cells(column) for column in batch.columns]
             yield from map(list, zip(*columns, strict=True))
@@ -72,11 +76,29 @@ def _rows(name: str, open_file: Opener) -> Iterator[list[Any]]:
 
 def _cells(column: "pa.Array") -> list[Any]:
     """Return the cells of one column in a batch of rows."""
-    values = column.to_pylist()
+    try:
+        values = column.to_pylist()
+    except Exception:  # each of Arrow's types fails in a way of its own
+        values = [_python_value(scalar) for scalar in column]
     # Arrow's short floats are called "float" and "halffloat", and its usual one "double".
     if "float" in str(column.type):
         values = [_with_short_floats(value, column.type) for value in values]
-    return [as_cell(value) for value in values]
+    return [_cell(value) for value in values]
+
+
+def _python_value(scalar: "pa.Scalar") -> Any:
+    """Convert one of Arrow's values, which fails for a date past the year 9999, for example."""
+    try:
+        return scalar.as_py()
+    except Exception as error:
+        return unreadable(error)
+
+
+def _cell(value: Any) -> Any:
+    """Return a value as a cell. A text over the limit is not kept, so that it frees its memory."""
+    if isinstance(value, str | bytes) and len(value) > MAX_TEXT_CHARS:
+        return UnusableCell(length_problem(value))
+    return as_cell(value)
 
 
 def _with_short_floats(value: Any, arrow_type: "pa.DataType") -> Any:
@@ -84,8 +106,8 @@ def _with_short_floats(value: Any, arrow_type: "pa.DataType") -> Any:
 
     Arrow widens a 32-bit 0.7 to 0.699999988, which would fall under a cut at 0.7.
     """
-    if value is None:
-        return None
+    if value is None or isinstance(value, UnusableCell):
+        return value
     if arrow_type == "float32":
         return np.float32(value)
     if arrow_type == "float16":

@@ -19,6 +19,7 @@ from ..reading import PARTS, Reading, as_flag
 from ..records import Rows
 from .ids import id_fault, require_joinable
 from .posts import MissingColumnError, Post, read_posts
+from .row_names import usable_row_names
 from .separate_labels import joined_cells
 from .table_file import TableFile
 
@@ -175,12 +176,15 @@ def _with_usable_ids(name: str, posts: list[Post]) -> list[Post]:
 
 def _rows(posts: list[Post]) -> Rows:
     """Return the posts' ids, texts and groups, with no label codes yet."""
+    ids = [post.alias or post.id for post in posts]
+    row_names = usable_row_names([post.row_name for post in posts])
     return Rows(
-        ids=[post.alias or post.id for post in posts],
+        ids=ids,
         texts=[post.text for post in posts],
         codes=np.full((len(posts), 0), NONE),
         groups=None if posts[0].group is None else _groups(posts),
         aliases={post.id: post.alias for post in posts if post.alias},
+        row_names=dict(zip(row_names, ids, strict=True)) if row_names else {},
     )
 
 

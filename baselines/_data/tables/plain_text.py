@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from .delimited import split_line
 from .grid import SURELY_HEADER, Grid, HeaderScore, NumberedRow
 
-FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+_LABEL_PREFIX = "__label__"
+FASTTEXT_LABEL = re.compile(rf"(?<!\S){_LABEL_PREFIX}\S+")
 # In prose a space follows a comma. In a table the next cell does.
 _FIRST_CELL = re.compile(r"^([^,;|]+)[,;|]\S")
 _LAST_CELL = re.compile(r"[,;|]([^\s,;|][^,;|]*)$")
@@ -32,11 +33,17 @@ def _numbered_posts(lines: Iterator[str]) -> Iterator[NumberedRow]:
 def read_fasttext(lines: Iterator[str]) -> Grid:
     """Read lines such as `__label__NAME the post` as the columns text and label."""
     rows = (
-        (number, [FASTTEXT_LABEL.sub("", line).strip(), FASTTEXT_LABEL.findall(line)])
+        (number, [FASTTEXT_LABEL.sub("", line).strip(), _fasttext_labels(line)])
         for number, line in enumerate(lines, start=1)
         if line.strip()
     )
     return Grid(["text", "label"], rows)
+
+
+def _fasttext_labels(line: str) -> list[str]:
+    """Return a line's labels, without the commas that some files put between them."""
+    parts = "".join(FASTTEXT_LABEL.findall(line)).split(_LABEL_PREFIX)
+    return [part.rstrip(",;") or part for part in parts if part]
 
 
 def has_header(head: Sequence[str], score: HeaderScore) -> bool:

@@ -9,12 +9,14 @@ from ..._base.limits import MAX_TEXT_CHARS
 from ..._base.notes import note
 from ..._base.spelling import clean, key
 from ..reading import Reading
+from . import pandas_recipes
+from .cells import UnusableCell, length_problem
 from .grid import Grid, NumberedRow, counting
+from .hints import header_help, nested_cell_problem
 from .ids import id_fault, likely_id_column, note_if_rounded
+from .row_names import row_name, row_name_column
 from .split_column import part_named, watch_for_splits
 from .table_file import TableFile
-from .typed_tables import leaf_paths
-from .workbook import UnsavedFormula
 
 TEXT_NAMES = ("text", "tweet", "post", "comment", "comment_text", "content", "sentence", "message")
 _ROWS_SHOWING_IDS = 1000
@@ -33,6 +35,7 @@ class Post(NamedTuple):
 
     A label is a tuple if its cell lists several. `alias` is the row's cell in a column such as
     post_id, if the table has one and no id column. `part` is what a split column says of it.
+    `row_name` is its entry in pandas' unnamed index, or the name that R wrote before it.
     """
 
     id: str
@@ -41,6 +44,7 @@ class Post(NamedTuple):
     group: str | None
     alias: str | None = None
     part: str | None = None
+    row_name: str | None = None
 
 
 class _Places(NamedTuple):
@@ -92,7 +96,7 @@ def _find_places(file: TableFile, grid: Grid, reading: Reading, *, needs_text: b
 
     text_name = reading.text or usual_text_column(grid)
     if text_name is None and needs_text:
-        message = f"{file.name}: name the column of texts with --text. {_header_help(grid)}"
+        message = f"{file.name}: name the column of texts with --text. {header_help(grid)}"
         if len(grid.header) == 1 and grid.place == "line":
             message += " If each line is a post, give --lines."
         raise MissingColumnError(message, "text")
@@ -114,33 +118,22 @@ def find_column(file: TableFile, grid: Grid, name: str) -> int:
             f"{file.name} has {len(places)} columns named {name!r}; rename all but one"
         )
     if not places:
-        raise MissingColumnError(f"{file.name} has no column {name!r}. {_header_help(grid)}", name)
+        raise MissingColumnError(f"{file.name} has no column {name!r}. {header_help(grid)}", name)
     return places[0]
 
 
 def plain_cell(file: TableFile, grid: Grid, number: int, cells: list[Any], place: int) -> str:
     """Return the cell at `place` in row `number`, refusing all but a string of a sane length."""
     cell, name = cells[place], grid.header[place]
-    if isinstance(cell, UnsavedFormula):
-        problem = "is a formula with no saved value; open the workbook in a spreadsheet and save it"
+    if isinstance(cell, UnusableCell):
+        problem = cell.problem
     elif not isinstance(cell, str):
-        problem = _nested_cell_problem(name, cell)
+        problem = nested_cell_problem(name, cell)
     elif len(cell) > MAX_TEXT_CHARS:
-        problem = f"is {len(cell):,} characters long, and the limit is {MAX_TEXT_CHARS:,}"
+        problem = length_problem(cell)
     else:
         return cell
     raise InputError(f"{file.name}, {grid.place} {number}: {name!r} {problem}")
-
-
-def _nested_cell_problem(name: str, cell: Any) -> str:
-    """Say what is wrong with a cell that holds a list or an object, as JSON allows."""
-    problem = "holds a list, an object or several values, not one value"
-    if isinstance(cell, list) and cell:
-        cell = {"0": cell[0]}
-    paths = leaf_paths(name, cell)
-    if paths != [name]:
-        problem += f"; a dotted path names a part of it: {first_few(paths)}"
-    return problem
 
 
 def label_cell(
@@ -160,7 +153,8 @@ def label_cell(
         name = grid.header[place]
         raise InputError(
             f"{file.name}, {grid.place} {number}: {name!r} holds a list of several labels "
-            f"({first_few(cell)}); --multi {name} makes a yes/no task of each"
+            f"({first_few(cell)}); --multi {name} makes a yes/no task of each. If they are "
+            f"annotators' votes, see {pandas_recipes.VOTES_IN_A_LIST}"
         )
     return clean(cell[0]) if cell else ""
 
@@ -173,29 +167,11 @@ def usual_text_column(grid: Grid) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _header_help(grid: Grid) -> str:
-    """Show the names that the table does have, for a message about a missing column."""
-    try:
-        first_rows, _ = grid.peek(1)
-    except InputError:
-        first_rows = []
-    paths = []
-    for cells in first_rows:
-        for name, cell in zip(grid.header, cells, strict=False):
-            paths += leaf_paths(name, cell)
-    if set(paths) - set(grid.header):
-        return f"Its fields, as dotted paths, are: {first_few(paths, 12)}."
-    return (
-        f"Its first row reads: {first_few([repr(cell) for cell in grid.header], 12)}. If that is "
-        "data, name the columns with --columns, or put a header row at the top. If the cells are "
-        "not parted, name the separator with --delimiter."
-    )
-
-
 def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) -> Iterator[Post]:
     """Yield a post for each row, and at the end say how many had an empty text."""
     used = (places.id, places.text if needs_text else None, places.group, places.split)
     must_be_strings = [place for place in used if place is not None]
+    row_name_place = row_name_column(grid.header)
     empty_texts = 0
     has_warned_of_rounding = False
     for position, (number, cells) in enumerate(_without_repeated_headers(file, grid)):
@@ -214,6 +190,7 @@ def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) ->
             None if places.group is None else clean(cells[places.group]),
             None if places.alias is None else clean(str(cells[places.alias])),
             None if places.split is None else _part(file, grid, number, cells, places.split),
+            row_name(grid, row_name_place, number, cells),
         )
         identifier = post.alias or post.id
         if "+" in identifier and not has_warned_of_rounding:

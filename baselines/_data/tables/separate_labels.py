@@ -37,7 +37,8 @@ def _cells_of_table(
 ) -> list[Any]:
     label_file = LabelFile(file, reading.id, [task])
     answers = label_file.answers(task, is_gold=True, is_multi=task in reading.multi)
-    if answers.ids is None and len(answers.cells) != len(rows):
+    is_named = answers.row_names is not None and set(answers.row_names) <= set(rows.row_names)
+    if answers.ids is None and not is_named and len(answers.cells) != len(rows):
         raise InputError(
             f"{file.name} has {counted(len(answers.cells), 'label')}, but {texts_name} has "
             f"{counted(len(rows), 'text')}. Labels alone need a line for each text, in the same "

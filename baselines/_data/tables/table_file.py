@@ -1,26 +1,27 @@
 """Opening a user's file and telling its format. Every format is read into one kind of grid."""
 
-import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING
 
 from ..._base.errors import InputError
 from ..._base.limits import MAX_LINE_CHARS
 from ..._base.notes import note
+from .bad_bytes import BAD_BYTE, ENCODING_HELP, MARKING, BadBytes, bad_byte_error, without_bad_bytes
 from .cells import with_paths
 from .delimited import read_delimited
-from .grid import HEAD_ROWS, BadRows, Grid, HeaderScore, NumberedRow
-from .json_tables import read_json_lines, read_json_list
+from .grid import HEAD_ROWS, BadRows, Grid, HeaderScore
+from .json_tables import read_json
 from .parquet import read_parquet
 from .plain_text import FASTTEXT_LABEL, has_columns, has_header, read_fasttext, read_lines
 from .typed_tables import read_frame
-from .unpacking import inner_name, unpacked
+from .unpacking import inner_name, unpacked, without_compression
 from .workbook import read_workbook
 
 if TYPE_CHECKING:
@@ -35,20 +36,6 @@ _TABLES = (*_WORKBOOKS, *_DELIMITED, *_JSON, *_PARQUET, *_NOT_READ)
 # An object with its first field, or a list of objects, of strings or of nothing on this line.
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]?$))')
 _ZIP_START = "PK\x03\x04"
-_ENCODING_HELP = (
-    "Save it as UTF-8, or name the encoding of all your files with --encoding: gb18030 is usual "
-    "for Chinese files, utf-16 for Excel's Unicode text, and cp1252 for Western ones."
-)
-# No decoder gives a lone surrogate, so this one can mark a bad byte until its line is known.
-_BAD_BYTE = "\udfff"
-
-
-def _mark_bad_bytes(error: UnicodeError) -> tuple[str, int]:
-    """Tell a decoder to write the mark in place of bytes that it cannot read, and to go on."""
-    return _BAD_BYTE, cast(UnicodeDecodeError, error).end
-
-
-codecs.register_error("offlang-mark", _mark_bad_bytes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +65,11 @@ class TableFile:
         """What tables of results call the file: "posts" for posts.csv or posts.csv.gz."""
         if self.path == "-":
             return "table"
-        path = Path(self.path)
-        if path.suffix == ".gz":
-            path = Path(path.stem)
-        return path.stem
+        return Path(without_compression(self.path)).stem
 
     @cached_property
     def _unpacked_name(self) -> str:
-        return inner_name(self.path, _TABLES)
+        return self.path if self.frame is not None else inner_name(self.path, _TABLES)
 
     @property
     def suffix(self) -> str:
@@ -102,8 +86,17 @@ class TableFile:
         """Whether the name alone says that it is not plain text."""
         return self.frame is not None or self.suffix in _TABLES
 
+    @property
+    def is_parquet(self) -> bool:
+        """Whether the name says that it is a Parquet file."""
+        return self.suffix in _PARQUET
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        """Open the file's bytes, unpacked, for use in a `with` statement."""
+        return unpacked(self.path, self._unpacked_name)
+
     def read(
-        self, score: HeaderScore, paths: Iterable[str] = (), *, may_be_lines: bool = False
+        self, score: HeaderScore, paths: Collection[str] = (), *, may_be_lines: bool = False
     ) -> Grid:
         """Read the header now, and the rows lazily. `score` tells the header from a title.
 
@@ -111,37 +104,54 @@ class TableFile:
         `may_be_lines`, text that has no header is read as one post a line.
         """
         bad_rows = BadRows(self.name, skip=self.skip_bad_rows)
-        open_file = partial(unpacked, self.path, self._unpacked_name)
         if self.frame is not None:
             grid = read_frame(self.frame)
         elif self.suffix in _WORKBOOKS:
-            grid = read_workbook(self.name, open_file, score, self.columns)
-        elif self.suffix in _PARQUET:
-            grid = read_parquet(self.name, open_file)
+            grid = read_workbook(self.name, self.open, score, self.columns)
+        elif self.is_parquet:
+            grid = read_parquet(self.name, self.open)
         elif self.suffix in _NOT_READ:
             raise InputError(
                 f"{self.name}: {self.suffix} files are not read; save it as CSV or xlsx"
             )
-        elif self.lines:
-            grid = read_lines(self.text_lines())
         else:
-            grid = self._read_text(bad_rows, score, may_be_lines=may_be_lines)
+            grid = self._read_text(bad_rows, score, paths, may_be_lines=may_be_lines)
         if self.skip_bad_rows:
-            grid = grid._replace(rows=_without_bad_bytes(grid, bad_rows))
+            grid = grid._replace(rows=without_bad_bytes(grid, bad_rows))
         return with_paths(grid, paths)
 
-    def _read_text(self, bad_rows: BadRows, score: HeaderScore, *, may_be_lines: bool) -> Grid:
+    def _read_text(
+        self, bad_rows: BadRows, score: HeaderScore, paths: Collection[str], *, may_be_lines: bool
+    ) -> Grid:
+        """Read a text file. A bad byte spoils its cell or, if rows may be skipped, its row."""
+        lines = self._decoded_lines()
+        read = partial(self._read_format, bad_rows, score, paths, may_be_lines=may_be_lines)
+        if self.skip_bad_rows:
+            return read(lines)
+        bad_bytes = BadBytes(self.name, self.encoding)
+        with bad_bytes.blamed_for_errors():
+            grid = read(bad_bytes.watch(lines))
+        return bad_bytes.mark_cells(grid)
+
+    def _read_format(
+        self,
+        bad_rows: BadRows,
+        score: HeaderScore,
+        paths: Collection[str],
+        lines: Iterator[str],
+        *,
+        may_be_lines: bool,
+    ) -> Grid:
         """Tell a text file's format by its name and its first lines, and read it so."""
-        lines = self.text_lines()
+        if self.lines:
+            return read_lines(lines)
         head = list(islice(lines, HEAD_ROWS))
         lines = chain(head, lines)
         filled_head = [line for line in head if line.strip()] or [""]
         first_line = filled_head[0]
 
         if self.is_json or (self.suffix not in _DELIMITED and _JSON_START.match(first_line)):
-            if first_line.lstrip().startswith("["):
-                return read_json_list(bad_rows, "".join(lines))
-            return read_json_lines(bad_rows, lines)
+            return read_json(bad_rows, lines, paths, may_be_one_object=self.suffix == ".json")
         is_said_to_be_table = self.suffix in _DELIMITED or self.columns or self.delimiter
         if not is_said_to_be_table:
             if FASTTEXT_LABEL.search(first_line):
@@ -168,26 +178,28 @@ class TableFile:
         return ",\t;" if self.suffix == ".csv" else "\t,;"
 
     def text_lines(self) -> Iterator[str]:
-        """Yield the decoded lines, with every kind of line end read as a line feed."""
+        """Yield the lines of a file that is no table, refusing a bad byte anywhere in it."""
+        for number, line in enumerate(self._decoded_lines(), start=1):
+            if BAD_BYTE in line and not self.skip_bad_rows:
+                raise bad_byte_error(self.name, number, self.encoding)
+            yield line
+
+    def _decoded_lines(self) -> Iterator[str]:
+        """Yield the lines, with a line feed for every kind of line end and bad bytes marked."""
         # A JSON list is often one long line. To readline, -1 means no limit.
         read_limit = -1 if self.suffix == ".json" else MAX_LINE_CHARS + 1
         try:
-            with (
-                unpacked(self.path, self._unpacked_name) as stream,
-                io.TextIOWrapper(stream, self.encoding, "offlang-mark") as file,
-            ):
+            with self.open() as stream, io.TextIOWrapper(stream, self.encoding, MARKING) as file:
                 read_line = partial(file.readline, read_limit)
                 for number, line in enumerate(iter(read_line, ""), start=1):
                     if number == 1:
                         self._require_text(line)
                     if len(line) == read_limit and not line.endswith("\n"):
                         raise self._long_line_error(number)
-                    if _BAD_BYTE in line and not self.skip_bad_rows:
-                        raise self._bad_byte_error(number)
                     # Files that were joined end to end have a byte-order mark at each start.
                     yield line.lstrip("\ufeff")
         except UnicodeError:
-            raise InputError(f"{self.name} is not {self.encoding} text. {_ENCODING_HELP}") from None
+            raise InputError(f"{self.name} is not {self.encoding} text. {ENCODING_HELP}") from None
         except LookupError:
             raise InputError(f"there is no text encoding {self.encoding!r}") from None
 
@@ -207,19 +219,3 @@ class TableFile:
             f"{self.name}, line {number}: a line may have at most {MAX_LINE_CHARS:,} characters, "
             "except in a file named .json"
         )
-
-    def _bad_byte_error(self, number: int) -> InputError:
-        return InputError(
-            f"{self.name}, line {number} is not {self.encoding} text. {_ENCODING_HELP} If only a "
-            "few rows of a table are damaged, --skip-bad-rows leaves them out."
-        )
-
-
-def _without_bad_bytes(grid: Grid, bad_rows: BadRows) -> Iterator[NumberedRow]:
-    """Leave out the rows that hold a bad byte, and at the end name every row that was left out."""
-    for number, cells in grid.rows:
-        if any(isinstance(cell, str) and _BAD_BYTE in cell for cell in cells):
-            bad_rows.reject(number, "it holds a bad byte.")
-        else:
-            yield number, cells
-    bad_rows.report(grid.place)

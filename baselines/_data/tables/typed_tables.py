@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .cells import as_cell
-from .cells import leaf_paths as leaf_paths
+from .cells import as_cell, unreadable
 from .grid import Grid
 
 if TYPE_CHECKING:
@@ -21,11 +20,22 @@ def read_frame(frame: "pd.DataFrame") -> Grid:
         header.append(str(name))
         columns.append(_cells(column))
     rows = map(list, zip(*columns, strict=True))
-    return Grid(header, enumerate(rows), "row")
+    if frame.index.names != [None]:
+        return Grid(header, enumerate(rows), "row")
+    index_cells = _cells(frame.index.to_series())
+    return Grid(header, enumerate(rows), "row", lambda number: str(index_cells[number]))
 
 
 def _cells(column: "pd.Series") -> list[Any]:
-    """Return a column's cells, with "" for every kind of missing value."""
+    """Return a column's cells. If a value cannot be converted, none of the column is usable."""
+    try:
+        return _converted(column)
+    except Exception as error:  # a cell may hold any object, which may raise anything
+        return [unreadable(error) for _ in range(len(column))]
+
+
+def _converted(column: "pd.Series") -> list[Any]:
+    """Return a column's values as cells, with "" for every kind of missing value."""
     is_missing = column.isna().to_numpy()
     present = column[~is_missing]
     numbers = present.to_numpy()

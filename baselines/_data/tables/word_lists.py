@@ -20,6 +20,7 @@ from .cells import as_cell
 from .grid import counting
 from .json_tables import parse_json
 from .posts import plain_cell
+from .row_names import STORED_INDEX
 from .table_file import TableFile
 
 _TERM_NAMES = ("term", "terms", "word", "words", "text", "lemma", "ngram", "phrase", "keyword")
@@ -199,7 +200,8 @@ def _table_entries(file: TableFile) -> list[_Entry]:
     term_at = 0 if named_term_at is None else named_term_at
     rating_at = named_strength_at
     if rating_at is None:
-        rating_at = _unnamed_rating_column(file, len(names), named_term_at)
+        width = len([name for name in names if name != STORED_INDEX])
+        rating_at = _unnamed_rating_column(file, width, named_term_at)
 
     entries = []
     for number, cells in rows:

@@ -9,15 +9,13 @@ from typing import Any, NamedTuple
 
 from ..._base.errors import InputError
 from ..._base.notes import note
+from .cells import UnusableCell
 from .grid import HEAD_ROWS, Grid, HeaderScore, find_header, is_blank, trimmed
 from .unpacking import Opener
 
 # Excel writes a control character in a text as its code.
 _ESCAPED_CHARACTER = re.compile(r"_x(00[01][0-9A-F])_")
-
-
-class UnsavedFormula(str):
-    """A formula that no spreadsheet has worked out yet. It is refused if its column is used."""
+_UNSAVED = "is a formula with no saved value; open the workbook in a spreadsheet and save it"
 
 
 class _Sheet(NamedTuple):
@@ -32,7 +30,13 @@ class _Sheet(NamedTuple):
         self.values.reset_dimensions()
         self.formulas.reset_dimensions()
         row_pairs = zip(self.values.iter_rows(), self.formulas.iter_rows(), strict=True)
-        for value_cells, formula_cells in row_pairs:
+        while True:
+            # openpyxl warns of a date that is out of range, in any column, and gives #VALUE!.
+            with warnings.catch_warnings(action="ignore"):
+                row_pair = next(row_pairs, None)
+            if row_pair is None:
+                return
+            value_cells, formula_cells = row_pair
             yield list(map(_shown_text, value_cells, formula_cells))
 
 
@@ -67,8 +71,7 @@ def _rows_of_table_sheet(name: str, content: bytes, score: HeaderScore) -> Itera
         raise InputError(f"reading {name} needs openpyxl: pip install openpyxl") from None
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             values = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             formulas = load_workbook(io.BytesIO(content), read_only=True, data_only=False)
         sheets = [_Sheet(sheet, formulas[sheet.title]) for sheet in values.worksheets]
@@ -95,7 +98,7 @@ def _shown_text(cell: Any, formula_cell: Any) -> str:
     if cell.value is None:
         # A formula that gave an empty text is saved with the type of a text, and not as "n".
         is_unsaved = formula_cell.data_type == "f" and cell.data_type == "n"
-        return UnsavedFormula(formula_cell.value) if is_unsaved else ""
+        return UnusableCell(_UNSAVED, shown=formula_cell.value) if is_unsaved else ""
     # A number format such as "000" shows 7 as 007.
     if type(cell.value) is int and set(cell.number_format) == {"0"}:
         return str(cell.value).zfill(len(cell.number_format))
