@@ -34,7 +34,9 @@ def test_every_link_leads_to_a_file_and_a_heading():
             assert target.exists(), f"{page.name} links to {name}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", read(target).lower(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", own).replace(" ", "-") for own in headings]
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in headings
+                ]
 
 
 def test_the_readme_lists_every_page():
@@ -53,8 +55,8 @@ def test_the_readmes_headline_scores_are_the_committed_ones():
 
 def test_every_option_is_in_the_manual():
     manual = "".join(map(read, PAGES))
-    options = [own for command in main.commands.values() for own in command.params]
-    names = {own.opts[0] for own in options if not getattr(own, "hidden", True)}
+    options = [option for command in main.commands.values() for option in command.params]
+    names = {option.opts[0] for option in options if not getattr(option, "hidden", True)}
     assert [name for name in names if not re.search(rf"{name}\b(?!-)", manual)] == []
 
 
@@ -100,18 +102,41 @@ def layouts(heading):
     """The arguments of each row of a "looks like this" table: its files, then its options."""
     table = re.search(rf"^\| {heading}.*\n.*\n((?:\|.*\n)+)", read("docs/files.md"), re.MULTILINE)
     rows = (re.findall("`(.*?)`", row.split(" | ", 1)[1]) for row in table[1].splitlines())
-    return [" ".join(reversed(own)).replace("\\|", "|") for own in rows]
+    return [" ".join(reversed(cells)).replace("\\|", "|") for cells in rows]
+
+
+SIX_EACH = {"NOT": 6, "OFF": 6}
+# The first task's rows by label: for each file, and whether it is read with a test file.
+SCORED_ROWS = {
+    ("hate-is-commonest.csv", False): {"hate": 24, "neutral": 12},
+    ("long-labels.csv", False): {"contains hate speech": 80, "hate speech absent": 80},
+    ("headerless.txt", False): {"OFFENSE": 6, "OTHER": 6},
+    ("pipes.txt", False): SIX_EACH,
+    ("unicode-text.txt", False): SIX_EACH,
+    ("cut-short.csv", False): SIX_EACH,
+    ("r-na.csv", False): {"NOT": 6, "OFF": 12},
+    ("posts.parquet", False): SIX_EACH,
+    ("posts.csv.gz", False): SIX_EACH,
+    ("posts.csv.gz", True): {"NOT": 2, "OFF": 2},
+    ("doccano.jsonl", False): {"fine": 6, "rude": 6},
+    ("label-studio.json", False): {"fine": 6, "rude": 6},
+    ("fasttext.txt", False): {"fine": 6, "rude": 6},
+    ("split-column.csv", False): {"ok": 2, "rude": 2},
+    ("texts.txt", False): {"0": 6, "1": 6},
+    ("unscored.train.csv", True): {"0": 2, "1": 2},
+    ("fractions.csv", False): {"0": 6, "1": 6},
+    ("several-labels.tsv", False): {"no": 8, "yes": 4},
+}
 
 
 @pytest.mark.parametrize("arguments", layouts("My file looks"))
 def test_each_layout_of_a_table(offlang, cases, arguments):
     said = offlang("run", *shlex.split(arguments), "--recipes", "majority", "--jobs", 1).stderr
     assert ("warning" in said) == ("--skip-bad-rows" in arguments)
-    table = pd.read_csv("results/local/per_class.csv").query("scoring == 'independent'")
-    first = table[table["task"] == table["task"].iloc[0]]
-    *sizes, total = first["support"]
-    assert len(sizes) in (2, 3)
-    assert total == sum(sizes) in ((4,) if "--test" in arguments else (12, 18, 36, 160))
+    table = pd.read_csv("results/local/per_class.csv", dtype={"class": str})
+    first_task = table[(table["task"] == table["task"].iloc[0]) & (table["scoring"] == "cascade")]
+    *classes, _weighted_average = zip(first_task["class"], first_task["support"], strict=True)
+    assert dict(classes) == SCORED_ROWS[arguments.split()[0], "--test" in arguments]
 
 
 @pytest.mark.parametrize("arguments", layouts("My predictions look"))
@@ -125,7 +150,7 @@ def test_the_card(offlang, cases):
     Path("card.toml").write_text(*blocks("docs/files.md", "toml"))
     offlang("run", "card.toml", "--recipes", "majority", "--jobs", 1)
     report = read(Path("results/local/report.html").resolve())
-    assert all(own in report for own in ("forum", "not offensive", "Their SVM", ".71"))
+    assert all(fact in report for fact in ("forum", "not offensive", "Their SVM", ".71"))
 
 
 def test_comparing_your_model(offlang, tmp_path, monkeypatch):
@@ -144,8 +169,8 @@ def test_comparing_your_model(offlang, tmp_path, monkeypatch):
             else:
                 subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, check=True)
                 tables.append(pd.read_csv("paper/results.csv").query("recipe == 'Ours'"))
-    assert [(own["dataset"].iloc[0], len(own)) for own in tables] == [("olid", 6), ("swsr", 6)]
-    assert min(own["macro_f1"].iloc[0] for own in tables) > 0.6
+    assert [(rows["dataset"].iloc[0], len(rows)) for rows in tables] == [("olid", 6), ("swsr", 6)]
+    assert min(rows["macro_f1"].iloc[0] for rows in tables) > 0.6
     assert "not sexist" in printed
 
 

@@ -98,14 +98,14 @@ def test_several_files_and_seeds_are_runs(offlang):
         "test",
     )
     printed = offlang("run", "olid", "--sample", "--jobs", 1, *options, "--out", "out").stdout
-    each = [metrics.score(TEST["a"], labels).macro_f1 for labels in answers]
+    by_run = [metrics.score(TEST["a"], labels).macro_f1 for labels in answers]
     runs = pd.read_csv("out/runs.csv").query("task == 'a' and scoring == 'independent'")
     assert runs["run"].tolist() == [3, 4, 0, 1, 2]
-    assert rows_of(runs, "Ours")["macro_f1"].tolist() == pytest.approx(each, abs=5e-5)
+    assert rows_of(runs, "Ours")["macro_f1"].tolist() == pytest.approx(by_run, abs=5e-5)
     assert rows_of(pd.read_csv("out/results.csv"), "Ours")["macro_f1"][0] == pytest.approx(
-        np.mean(each), abs=5e-5
+        np.mean(by_run), abs=5e-5
     )
-    assert f"(sd {np.std(each, ddof=1):.3f})".replace("0.", ".") in printed
+    assert f"(sd {np.std(by_run, ddof=1):.3f})".replace("0.", ".") in printed
 
 
 def test_seeds_are_the_runs_of_each_seed():
@@ -121,11 +121,12 @@ def test_runs_that_differ_widen_the_interval_and_weaken_the_test():
     gold = np.array(["A", "B"] * 2000, dtype=object)
 
     def runs(*wrong):
-        return [np.where(np.arange(len(gold)) < own, gold[::-1], gold) for own in wrong]
+        return [np.where(np.arange(len(gold)) < n, gold[::-1], gold) for n in wrong]
 
     steady, erratic, rival = runs(390, 400, 410), runs(100, 400, 700), runs(600)
     widths = [
-        np.ptp(interval_of_runs(gold, own, "gold", 0)) for own in (runs(400, 400), steady, erratic)
+        np.ptp(interval_of_runs(gold, system, "gold", 0))
+        for system in (runs(400, 400), steady, erratic)
     ]
     assert widths[0] == np.ptp(metrics.interval(gold, runs(400)[0]))
     assert widths[1] == pytest.approx(widths[0], rel=0.15)
@@ -144,8 +145,8 @@ def test_an_estimator_is_fitted_on_the_exported_folds(offlang, split):
     rows, folds = load_dataset("swsr", sample=True), load_folds("swsr", split, sample=True)
     printed = offlang("folds", "swsr", "--sample", "--split", split).stdout
     assert printed == Path("out/folds/swsr.csv").read_text() == folds.to_csv(index=False)
-    own = rows_of(table, "nb").query("scoring == 'independent'")
-    for task, macro_f1 in zip(own["task"], own["macro_f1"], strict=True):
+    ours = rows_of(table, "nb").query("scoring == 'independent'")
+    for task, macro_f1 in zip(ours["task"], ours["macro_f1"], strict=True):
         predicted = cross_val_predict(
             pipeline, rows["text"], rows[task], cv=PredefinedSplit(folds["fold"])
         )
@@ -159,13 +160,34 @@ def test_an_estimator_is_fitted_on_the_exported_folds(offlang, split):
     )
 
 
-def test_an_estimators_cascade_is_a_recipes():
+def test_an_estimators_cascade_takes_the_likeliest_label_that_the_parent_allows():
+    train, test = load_dataset("edos", sample=True), load_dataset("edos", "test", sample=True)
+    pipeline = make_pipeline(TfidfVectorizer(analyzer="char", ngram_range=(2, 4)), ComplementNB())
+    expected, above = [], None
+    for parent, task in [(None, "a"), ("a", "b"), ("b", "c")]:
+        rows = train.dropna(subset=task)
+        pipeline.fit(rows["text"], rows[task])
+        chances = pd.DataFrame(pipeline.predict_proba(test["text"]), columns=pipeline.classes_)
+        independent = cascade = chances.idxmax(axis=1)
+        if parent is not None:
+            allows = rows.groupby(parent)[task].unique()
+            cascade = [
+                chances.loc[row, allows[label]].idxmax() if label in allows else None
+                for row, label in enumerate(above)
+            ]
+        expected.append(metrics.score(test[task], independent.where(test[task].notna())).macro_f1)
+        expected.append(metrics.score(test[task], cascade).macro_f1)
+        above = cascade
+    table = run_benchmark("edos", recipes={"nb": pipeline}, **QUICK)
+    assert table["macro_f1"].tolist() == pytest.approx(expected)
+
+
+def test_a_recipe_passed_as_an_estimator_scores_alike_at_the_first_level():
     table = run_benchmark(
         "edos", recipes={"same": make_model("char-svm", "en"), "char-svm": "char-svm"}, **QUICK
     )
     same, recipe = (rows_of(table, name)["macro_f1"] for name in ("same", "char-svm"))
     assert same[:2].tolist() == recipe[:2].tolist()
-    assert same.tolist() == pytest.approx(recipe.tolist(), abs=0.15)
 
 
 def test_frames_paths_and_names_are_sources():
@@ -178,7 +200,7 @@ def test_frames_paths_and_names_are_sources():
 def test_a_saved_model_scores_as_its_recipe_does(offlang, scored, sample_models):
     results = scored("olid", sample_models["olid"], "--sample")["results"]
     table = run_benchmark("olid", recipes="best", **QUICK).drop(index=1)
-    assert [own["macro_f1"] for own in results] == pytest.approx(table["macro_f1"].tolist())
+    assert [result["macro_f1"] for result in results] == pytest.approx(table["macro_f1"].tolist())
     assert scored("olid", sample_models["olid"], "--sample", "--task", "b") == results[1]
     offlang("score", "olid", sample_models["olid"], "--sample", "--min-macro-f1", 0.999, status=1)
     compared = offlang("compare", "olid", sample_models["olid"], "--sample", "--jobs", 1, "--json")
@@ -211,7 +233,9 @@ def test_scoring_a_models_own_training_rows_warns(offlang, sample_models):
 )
 def test_a_target_chooses_a_threshold(offlang, sample_models, option, figure, pick):
     model = load_model(sample_models["olid"])
-    threshold = pick(own["threshold"] for own in model.thresholds_["points"] if own[figure] >= 0.95)
+    threshold = pick(
+        point["threshold"] for point in model.thresholds_["points"] if point[figure] >= 0.95
+    )
     TEST.to_csv("posts.csv")
     result = offlang("predict", sample_models["olid"], "posts.csv", option, 0.95)
     assert f"threshold {threshold:g} " in result.stderr
