@@ -11,7 +11,7 @@ from .._base.arrays import Floats, Ints, Sparse
 from .._base.pickling import Pickled
 from .counting import Countable, Counts
 from .ngrams import Vocabulary
-from .tfidf import document_frequency, inverse_document_frequency, tfidf
+from .tfidf import document_frequency, inverse_document_frequency, tfidf, typical_length
 
 Weighting: TypeAlias = Literal["counts", "tfidf", "totals"]
 
@@ -23,7 +23,8 @@ class Block(Pickled):
     The weighting is one of:
 
     - "counts": each count times `scale`. `table` is not used.
-    - "tfidf": sublinear TF-IDF, with each row scaled to the length `scale`. `table` is the IDF.
+    - "tfidf": sublinear TF-IDF, times `scale` and divided by the row's length to the power
+      `length_power`. `table` is the IDF.
     - "totals": one feature for each group of terms, which is `scale` times the log of one plus
       the group's hits. `table` is terms by groups, and true where a group holds a term.
     """
@@ -33,6 +34,7 @@ class Block(Pickled):
     table: Any
     scale: float
     is_lexicon: bool
+    length_power: float = 1.0
 
     @property
     def width(self) -> int:
@@ -74,27 +76,35 @@ class Block(Pickled):
         if self.weighting == "counts":
             return counts.data.astype(np.float64), np.full(counts.shape[0], self.scale)
         values, lengths = tfidf(counts, self.table)
-        return values, self.scale / lengths
+        return values, self.scale / lengths**self.length_power
 
 
 @dataclass(frozen=True)
 class BlockPlan:
-    """A block as a recipe states it, before any training: what to count and how to weigh it."""
+    """A block as a recipe states it, before any training: what to count and how to weigh it.
+
+    A `length_power` under 1 pivots TF-IDF: a typical training text still gets the length `scale`,
+    but a longer text gets more.
+    """
 
     counted: Countable
     weighting: Weighting = "tfidf"
     scale: float = 1.0
+    length_power: float = 1.0
 
     def fit(self, counts: Counts) -> tuple[Block, Ints]:
         """Return the block that these training counts give, and the columns that it keeps."""
+        is_lexicon = self.counted.is_lexicon
         if self.weighting == "totals":
             # A fixed list: terms that training never met still count later.
             columns: Ints = np.arange(len(counts.vocabulary))
-            table: Any = counts.groups
-        else:
-            frequency = document_frequency(counts.matrix)
-            columns = np.flatnonzero(frequency >= self.counted.min_df)
-            table = inverse_document_frequency(frequency[columns], counts.matrix.shape[0])
+            vocabulary = counts.vocabulary.select(columns)
+            return Block(vocabulary, "totals", counts.groups, self.scale, is_lexicon), columns
+        n_texts = counts.matrix.shape[0]
+        frequency = document_frequency(counts.matrix)
+        columns = np.flatnonzero(frequency >= self.counted.min_df)
+        idf = inverse_document_frequency(frequency[columns], n_texts)
+        pivot = typical_length(frequency[columns], idf, n_texts)
+        scale = self.scale / pivot ** (1 - self.length_power)
         vocabulary = counts.vocabulary.select(columns)
-        block = Block(vocabulary, self.weighting, table, self.scale, self.counted.is_lexicon)
-        return block, columns
+        return Block(vocabulary, self.weighting, idf, scale, is_lexicon, self.length_power), columns

@@ -20,6 +20,7 @@ from .._text.normalising import WORD_BREAK
 from .._text.reader import Reader
 from .._text.rules import CURRENT_RULES, TextRules
 from .._text.tokenising import comparable_pieces, differs_from_pieces
+from .letters import without_accents, without_user_names
 from .trie import char_symbols
 
 # What parts two words: the space after one, a tab that becomes a zero, the space before the next.
@@ -139,17 +140,26 @@ class Corpus:
     @cached_property
     def chunk_chars(self) -> tuple[Ints, Ints]:
         """The characters of the distinct chunks as symbols, and how many each chunk has."""
+        return padded_chars(self._chunks_to_spell())
+
+    @cached_property
+    def bare_chunk_chars(self) -> tuple[Ints, Ints]:
+        """The same characters in the same places, but without accents and user names."""
+        chunks = self._chunks_to_spell()
+        nameless = [without_user_names(chunk) if "@" in chunk else chunk for chunk in chunks]
+        symbols, lengths = padded_chars(nameless)
+        return without_accents(symbols), lengths
+
+    def _chunks_to_spell(self) -> list[str]:
+        """Return the distinct chunks, with a break wherever one holds a space."""
         chunks = self.chunks.types
         if WORD_BREAK in "".join(chunks):
             chunks = [chunk.replace(WORD_BREAK, "") for chunk in chunks]
         # Normalising may put spaces into a chunk, as when it spells out a hashtag.
-        chunks = [_BREAK.join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
-        return padded_chars(chunks)
+        return [_BREAK.join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
 
-    @cached_property
-    def chars(self) -> Ints:
-        """The characters of all the chunks as symbols, in the order of the texts."""
-        symbols, lengths = self.chunk_chars
+    def in_text_order(self, symbols: Ints, lengths: Ints) -> Ints:
+        """Lay out the characters of the distinct chunks as the chunks stand in the texts."""
         chars_of_chunks = Tokens([], symbols, np.append(0, lengths.cumsum()))
         return self.chunks.expand(chars_of_chunks).ids
 

@@ -8,6 +8,7 @@ import numpy as np
 from .._base.arrays import Mask, Sparse
 from .._data import Lexicon
 from .corpus import Corpus
+from .letters import lengths_in_letters
 from .lexicon import TermGroups, term_groups, term_unit
 from .ngrams import Unit, Vocabulary
 from .tfidf import document_frequency
@@ -23,6 +24,11 @@ class Counts:
     vocabulary: Vocabulary
     matrix: Sparse
     groups: Mask | None = None
+
+    def only(self, is_kept: Mask) -> "Counts":
+        """Keep the n-grams that the mask marks."""
+        kept = np.flatnonzero(is_kept)
+        return Counts(self.vocabulary.select(kept), self.matrix[:, kept].sorted_indices())
 
 
 @dataclass(frozen=True)
@@ -46,10 +52,30 @@ class Ngrams:
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count a whole corpus; a fold then keeps the columns that its own rows support."""
-        vocabulary, matrix = Vocabulary.learn(corpus, self.unit, self.shortest, self.longest)
+        counts = Counts(*Vocabulary.learn(corpus, self.unit, self.shortest, self.longest))
         # What is too rare in the corpus is too rare in every part of it.
-        kept = np.flatnonzero(document_frequency(matrix) >= self.min_df)
-        return Counts(vocabulary.select(kept), matrix[:, kept].sorted_indices())
+        return counts.only(document_frequency(counts.matrix) >= self.min_df)
+
+
+@dataclass(frozen=True)
+class BareCharacters:
+    """Character n-grams without accents and user names, up to `longest` letters; see letters.py."""
+
+    longest: int
+    min_df = 2
+    is_lexicon = False
+
+    def __str__(self) -> str:
+        return (
+            f"{Ngrams('char', 1, self.longest, self.min_df)} (without accents and user names, "
+            "and counting a Hangul syllable or a Han character as two)"
+        )
+
+    def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
+        """Count a whole corpus; a fold then keeps the columns that its own rows support."""
+        counts = Counts(*Vocabulary.learn(corpus, "char", 1, self.longest, is_bare=True))
+        is_short = lengths_in_letters(counts.vocabulary.grams) <= self.longest
+        return counts.only(is_short & (document_frequency(counts.matrix) >= self.min_df))
 
 
 @dataclass(frozen=True)
@@ -90,7 +116,7 @@ class Cues:
         return _count_groups(corpus, groups, self.unit)
 
 
-Countable: TypeAlias = Ngrams | Terms | Cues
+Countable: TypeAlias = Ngrams | BareCharacters | Terms | Cues
 
 
 def _count_groups(corpus: Corpus, groups: TermGroups, unit: Unit) -> Counts:

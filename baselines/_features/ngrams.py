@@ -24,21 +24,24 @@ class Vocabulary(Pickled):
 
     Each row of `grams` spells one n-gram in symbols, padded with zeros. A character's symbol is its
     code point plus one. For the other units, symbol i stands for `words[i - 1]`.
+
+    With `is_bare`, characters are read without accents and user names; see letters.py.
     """
 
     unit: Unit
     grams: Ints
     words: Sequence[str] = ()
+    is_bare: bool = False
 
     @classmethod
     def learn(
-        cls, corpus: Corpus, unit: Unit, shortest: int, longest: int
+        cls, corpus: Corpus, unit: Unit, shortest: int, longest: int, *, is_bare: bool = False
     ) -> tuple["Vocabulary", Sparse]:
         """Return all the n-grams of a corpus, in sorted order, and their counts."""
         words = sorted(corpus.words.types) if unit == "word" else []
-        symbols, lengths = _symbols(corpus, unit, _numbered(words))
+        symbols, lengths = _symbols(corpus, unit, _numbered(words), is_bare=is_bare)
         grams, hits = discover(symbols, shortest, longest)
-        vocabulary = cls(unit, grams, words)
+        vocabulary = cls(unit, grams, words, is_bare)
         return vocabulary, vocabulary._tally(corpus, hits, lengths)
 
     @classmethod
@@ -63,7 +66,7 @@ class Vocabulary(Pickled):
         """Keep only these columns, and only the words that they use."""
         grams = self.grams[columns]
         if self.unit == "char":
-            return Vocabulary("char", grams)
+            return replace(self, grams=grams)
         # A word's new symbol is its rank among those used. The padding keeps the rank 0.
         used_symbols = np.union1d(grams, [0])
         words = [self.words[symbol - 1] for symbol in used_symbols[1:]]
@@ -87,14 +90,14 @@ class Vocabulary(Pickled):
 
     def count(self, corpus: Corpus) -> Sparse:
         """Return texts by n-grams: how often each text holds each."""
-        symbols, lengths = _symbols(corpus, self.unit, self._symbol_of)
+        symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
         return self._tally(corpus, self._trie.find(symbols), lengths)
 
     def find(self, corpus: Corpus) -> Hits:
         """Return the occurrences, by their places among the corpus's chars, words or pieces."""
+        symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
         if self.unit == "char":
-            return self._trie.find(corpus.chars)
-        symbols, _ = _symbols(corpus, self.unit, self._symbol_of)
+            symbols = corpus.in_text_order(symbols, lengths)
         return self._trie.find(symbols)
 
     def _tally(self, corpus: Corpus, hits: Hits, lengths: Ints) -> Sparse:
@@ -120,14 +123,16 @@ def _numbered(words: Sequence[str]) -> dict[str, int]:
     return {word: symbol for symbol, word in enumerate(words, start=1)}
 
 
-def _symbols(corpus: Corpus, unit: Unit, symbol_of: dict[str, int]) -> tuple[Ints, Ints]:
+def _symbols(
+    corpus: Corpus, unit: Unit, symbol_of: dict[str, int], *, is_bare: bool
+) -> tuple[Ints, Ints]:
     """Return the symbols to search for n-grams, and the length of each stretch of them.
 
     For characters a stretch is a distinct chunk, and for words a text. A word that `symbol_of`
     lacks becomes a zero, as does the end of a text.
     """
     if unit == "char":
-        return corpus.chunk_chars
+        return corpus.bare_chunk_chars if is_bare else corpus.chunk_chars
     tokens = corpus.pieces if unit == "piece" else corpus.words
     ids, lengths = tokens.with_end_marks()
     symbol_of_id = [*map(symbol_of.get, tokens.types, repeat(0)), 0]

@@ -5,6 +5,12 @@ An n-gram that occurs `count` times in a text, and in `df` of the `n` training t
     (1 + log(count)) * (1 + log((1 + n) / (1 + df)))
 
 and each text's weights are then divided by their Euclidean length.
+
+Dividing by the whole length makes one insult count for little in a long post. *Pivoted*
+normalisation, after Singhal, Buckley and Mitra (1996), divides by something between a text's own
+length and the typical one. Here that is
+
+    length ** power * typical_length ** (1 - power)
 """
 
 import numpy as np
@@ -20,6 +26,14 @@ def document_frequency(counts: Sparse) -> Ints:
 def inverse_document_frequency(frequency: Ints, n_texts: int) -> Floats:
     """Return the IDF, smoothed as if one more text held every n-gram."""
     return np.asarray(np.log((1 + n_texts) / (1 + frequency)) + 1)
+
+
+def typical_length(frequency: Ints, idf: Floats, n_texts: int) -> float:
+    """Return the root mean square length of the texts' weights, if each n-gram counted once.
+
+    With no n-grams it is 1, as the length of an empty row is.
+    """
+    return float(np.sqrt((frequency * idf**2).sum() / n_texts)) if len(idf) else 1.0
 
 
 def tfidf(counts: Sparse, idf: Floats) -> tuple[Floats, Floats]:

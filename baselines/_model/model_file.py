@@ -93,16 +93,7 @@ def _document(model: Model) -> dict[str, Any]:
             asdict(task) | {"allows": [*task.allows.items()], "meanings": [*task.meanings.items()]}
             for task in model.taxonomy
         ],
-        "blocks": [
-            {
-                "unit": block.vocabulary.unit,
-                "words": block.vocabulary.words,
-                "weighting": block.weighting,
-                "scale": block.scale,
-                "is_lexicon": block.is_lexicon,
-            }
-            for block in model.blocks
-        ],
+        "blocks": [_block_entry(block) for block in model.blocks],
         "about": model.about,
     }
     if model.ignored:
@@ -112,9 +103,28 @@ def _document(model: Model) -> dict[str, Any]:
     return document
 
 
+def _block_entry(block: Block) -> dict[str, Any]:
+    """Return a block's entry in model.json. A setting of version 3 is written only if used."""
+    entry = {
+        "unit": block.vocabulary.unit,
+        "words": block.vocabulary.words,
+        "weighting": block.weighting,
+        "scale": block.scale,
+        "is_lexicon": block.is_lexicon,
+    }
+    if block.length_power != 1:
+        entry["length_power"] = block.length_power
+    if block.vocabulary.is_bare:
+        entry["is_bare"] = True
+    return entry
+
+
 def _version(model: Model) -> int:
     """Return the oldest format version that holds a model, so that an old one stays as it was."""
-    if model.text_rules != FIRST_RULES:
+    has_newer_blocks = any(
+        block.length_power != 1 or block.vocabulary.is_bare for block in model.blocks
+    )
+    if model.text_rules != FIRST_RULES or has_newer_blocks:
         return 3
     return 2 if model.ignored else 1
 
@@ -250,6 +260,9 @@ def _block(entry: dict[str, Any], archive: zipfile.ZipFile, number: int) -> Bloc
     )
     _require(all(isinstance(word, str) for word in words), "a word that is not text")
     _require(0 < entry["scale"] < math.inf, "an unusable scale")
+    length_power, is_bare = entry.get("length_power", 1), entry.get("is_bare", False)
+    _require(0 <= length_power <= 1, "an unusable power of a text's length")
+    _require(isinstance(is_bare, bool), "an unknown way of reading characters")
     grams = _array(archive, f"grams{number}", "i", None, None)
     last_symbol = _LAST_CHAR_SYMBOL if unit == "char" else len(words)
     _require(_are_ngrams(grams, last_symbol), "n-grams that do not fit the vocabulary")
@@ -258,8 +271,9 @@ def _block(entry: dict[str, Any], archive: zipfile.ZipFile, number: int) -> Bloc
     else:
         table = _array(archive, f"table{number}", "f", len(grams)).astype(np.float64)
         _require(bool((table > 0).all()), "an IDF that is not positive")
-    vocabulary = Vocabulary(unit, grams.astype(np.int32), words)
-    return Block(vocabulary, weighting, table, float(entry["scale"]), bool(entry["is_lexicon"]))
+    vocabulary = Vocabulary(unit, grams.astype(np.int32), words, is_bare)
+    scale, is_lexicon = float(entry["scale"]), bool(entry["is_lexicon"])
+    return Block(vocabulary, weighting, table, scale, is_lexicon, float(length_power))
 
 
 def _are_ngrams(grams: NDArray[Any], last_symbol: int) -> bool:

@@ -42,6 +42,11 @@ class Language:
     before_names: tuple[str, ...] = ()
     after_names: tuple[str, ...] = ()
 
+    @property
+    def has_own_settings(self) -> bool:
+        """Whether `best` was designed for this very language. All the others share one design."""
+        return self.code in (ENGLISH.code, CHINESE.code)
+
 
 def _inflect_english(term: str) -> Iterator[str]:
     """Guess a word's forms in -s, -ed and -ing. A wrong guess is harmless, as no text holds it."""

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from .._base.errors import InputError
 from .._features.blocks import BlockPlan
-from .._features.counting import Cues, Ngrams, Terms
+from .._features.counting import BareCharacters, Cues, Ngrams, Terms
 from .._learners.learner import Learner
 from .._learners.plain import Majority, OneVsRest
-from .._learners.scalings import NaiveBayes
+from .._learners.scalings import NaiveBayes, Separation
 from .._learners.solvers import Solver
 from .._learners.stack import Stack
 from .._learners.views import View
@@ -50,17 +50,30 @@ STACK = Stack(
         View(C=0.1, scaling=NaiveBayes(0.5), fallback=0.5),
     )
 )
+# For languages other than English and Chinese; docs/languages.md says how it was chosen.
+_GENERAL_STACK = Stack(
+    views=(
+        View(C=0.07, scaling=Separation(weight_for=0.4, weight_against=1), fallback=0.75),
+        View(C=0.07, scaling=Separation(weight_for=1, weight_against=0.4), fallback=0.75),
+    )
+)
 
 _WORDS = BlockPlan(Ngrams("word", 1, 2))
 _UNIGRAM_COUNTS = BlockPlan(Ngrams("word", 1, 1, min_df=1), "counts")
 _LEXICON_TERMS = BlockPlan(Terms(), "tfidf", 0.3)
 _LEXICON_TOTALS = BlockPlan(Terms(), "totals", 0.3)
+_GRADED_LEXICON_TOTALS = BlockPlan(Terms(graded=True), "totals", 0.3)
+_GENERAL_BLOCKS = (
+    replace(_WORDS, scale=0.4, length_power=0.6),
+    BlockPlan(BareCharacters(longest=5), scale=1.6, length_power=0.6),
+    _GRADED_LEXICON_TOTALS,
+)
 
 
 def recipes(code: str) -> dict[str, Recipe]:
     """Return every recipe for the language with this code, in the order of the table."""
     language = get_language(code)
-    best = Recipe(HEADLINE, _blocks_of_best(language), STACK, is_headline=True, drops_repeats=True)
+    best = _best(language)
     listed = [
         Recipe("majority", (), Majority()),
         Recipe("unigram-svm", (_UNIGRAM_COUNTS,), _DEFAULT_SVM),
@@ -90,11 +103,20 @@ def _plain_recipes(language: Language) -> list[Recipe]:
     return listed
 
 
+def _best(language: Language) -> Recipe:
+    """Return `best` as designed for English, for Chinese, or for every other language."""
+    if language.has_own_settings:
+        blocks, stack = _blocks_of_best(language), STACK
+    else:
+        blocks, stack = _GENERAL_BLOCKS, _GENERAL_STACK
+    return Recipe(HEADLINE, blocks, stack, is_headline=True, drops_repeats=True)
+
+
 def _blocks_of_best(language: Language) -> tuple[BlockPlan, ...]:
-    """Return the features of `best`: n-grams, the lexicon, and the language's fixed cues."""
+    """Return the features for English or Chinese: n-grams, the lexicon, and fixed cues."""
     characters = _characters(language)
     if language.is_spaced:
-        blocks = [_WORDS, characters, BlockPlan(Terms(graded=True), "totals", 0.3)]
+        blocks = [_WORDS, characters, _GRADED_LEXICON_TOTALS]
     else:
         # Words add nothing to Chinese characters, and jieba would be most of the time.
         blocks = [

@@ -11,10 +11,11 @@ from scipy.special import softmax
 from ..._base.arrays import Floats, Ints, Mask
 from ..._data import Data
 from ..._data.loader import Loader
+from ..._learners.stack import Stack
 from ..._taxonomy import NONE
 from ..._training.experiment import plan
 from ..._training.fitting import Fold, Problem
-from ..._training.recipes import HEADLINE, STACK
+from ..._training.recipes import HEADLINE
 
 
 class Suspect(NamedTuple):
@@ -43,7 +44,8 @@ def find_suspects(loader: Loader, data: Data, seed: int = 0) -> list[Suspect]:
 def _out_of_fold_scores(loader: Loader, data: Data, seed: int) -> Floats:
     """Score each training row with a model of `best` that was not trained on it."""
     data, (best,), _ = plan(loader, data, [HEADLINE], cited=False)
-    recipe = replace(best, learner=replace(STACK, stops_early=False), drops_repeats=False)
+    assert isinstance(best.learner, Stack)
+    recipe = replace(best, learner=replace(best.learner, stops_early=False), drops_repeats=False)
     problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)
     all_rows, no_rows = np.arange(len(data.train)), np.arange(0)
     scores = Fold(problem, all_rows, no_rows).fit(recipe, seed).out_of_fold
