@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from .._base.arrays import Floats, Mask, Sparse
 
@@ -42,14 +41,10 @@ class Solver:
             return np.zeros(features.shape[1]), 0.0
         estimator = self._svm(seed) if self.loss == "svm" else self._logistic_regression(svm)
         estimator.class_weight = "balanced" if self.balanced else None
-        if self.loss == "lr":
-            # Single precision saves this solver a fifth of its time; liblinear has only double.
-            values = features.data.astype(np.float32)
-            features = csr_matrix((values, features.indices, features.indptr), features.shape)
         with warnings.catch_warnings(), config_context(assume_finite=True):
             # The iteration limit is part of the recipe, and no user can act on the warning.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            # At the optimum, single precision may leave no step that lowers the loss.
+            # At the optimum, rounding may leave no step that lowers the loss.
             warnings.filterwarnings("ignore", "(the )?line search")
             estimator.fit(features, positive)
         return estimator.coef_[0], float(estimator.intercept_[0])
@@ -62,13 +57,13 @@ class Solver:
     def _logistic_regression(self, svm: Solution | None) -> Any:
         from sklearn.linear_model import LogisticRegression
 
+        # It is given 64-bit features. In 32 bits it is quicker, but the order in which a
+        # processor adds numbers then moves the scores enough to change some labels.
         estimator = LogisticRegression(solver="newton-cg", tol=_LR_TOLERANCE, warm_start=True)
         if svm is not None:
             slope, intercept = svm
-            estimator.coef_ = np.float32(_LOG_ODDS_PER_MARGIN) * np.array([slope], np.float32)
-            estimator.intercept_ = np.float32(_LOG_ODDS_PER_MARGIN) * np.array(
-                [intercept], np.float32
-            )
+            estimator.coef_ = _LOG_ODDS_PER_MARGIN * np.array([slope])
+            estimator.intercept_ = _LOG_ODDS_PER_MARGIN * np.array([intercept])
         # scikit-learn 1.10 replaces C with its inverse.
         strength = {"alpha": 1 / self.C} if hasattr(estimator, "alpha") else {"C": self.C}
         return estimator.set_params(**strength)
