@@ -1,6 +1,5 @@
 """Many fits on one matrix, in order, in this process or shared among several."""
 
-import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from .._base.processes import process_count
 from .._base.progress import progress_bar
 
 Job = TypeVar("Job")
@@ -44,9 +44,7 @@ def map_in_processes(
 
     Up to `n_jobs` processes share the jobs. With 1 this process does them, and -1 takes every core.
     """
-    if n_jobs == -1:
-        n_jobs = os.cpu_count() or 1
-    n_processes = min(len(jobs), n_jobs)
+    n_processes = min(len(jobs), process_count(n_jobs))
     with ExitStack() as cleanup:
         results: Iterator[Result] = map(work, jobs)
         if n_processes > 1:

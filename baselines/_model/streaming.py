@@ -1,6 +1,5 @@
 """Labelling a stream of posts, in order and in bounded memory."""
 
-import os
 import pickle
 import signal
 from collections import deque
@@ -19,6 +18,7 @@ import numpy as np
 from .._base.arrays import Floats, Ints
 from .._base.errors import InputError
 from .._base.notes import warn
+from .._base.processes import process_count
 from .._base.progress import progress_bar
 from .._base.spelling import guarded
 from .._base.writing import csv_text
@@ -116,8 +116,7 @@ def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
 
 def write_labels(labeller: Labeller, posts: Iterable[Post], out: TextIO, n_jobs: int) -> None:
     """Label every post. Show progress on a terminal, and give only the model's first warning."""
-    if n_jobs == -1:
-        n_jobs = os.cpu_count() or 1
+    n_jobs = process_count(n_jobs)
     work = _in_batches(posts)
     results = map(labeller, work) if n_jobs == 1 else _label_in_workers(labeller, work, n_jobs)
     out.write(labeller.header())
