@@ -29,12 +29,15 @@ from ._model.explanation import Explanation, explain
 from ._model.thresholds import decide
 from ._taxonomy.harmless import with_harmless
 from ._taxonomy.labels import learn_labels, read_for
+from ._taxonomy.levels import Levels
 from ._taxonomy.relabelling import Relabelling
+from ._taxonomy.stated import parse_under
 from ._text.languages import detect_language, get_language
 from ._training.final_model import train
 from ._training.recipes import Recipe, get_recipe
 
 LexiconArgument: TypeAlias = str | os.PathLike[str] | Iterable[str] | Mapping[str, Any] | None
+UnderArgument: TypeAlias = str | Iterable[str] | Mapping[str, str] | None
 
 
 class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
@@ -57,6 +60,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         logs a warning if that is a guess.
     identity_terms : path, list of terms or None
         The names that "best-blind" ignores. None takes the package's English or Chinese list.
+    under : "CHILD=PARENT", "CHILD=PARENT:LABEL", a list of those, a dict by child, or None
+        States parents among the columns of `y`, as `--under` does. None infers them all.
 
     Attributes
     ----------
@@ -77,7 +82,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     [(1, 2), (1, 2)]
     """
 
-    # Pickles of release 0.1.0 lack these.
+    # Pickles of earlier releases lack these.
+    under: UnderArgument = None
     harmless: Any = None
     identity_terms: LexiconArgument = None
 
@@ -91,6 +97,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         random_state: int = 0,
         harmless: Any = None,
         identity_terms: LexiconArgument = None,
+        under: UnderArgument = None,
     ) -> None:
         self.recipe = recipe
         self.language = language
@@ -99,6 +106,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.harmless = harmless
         self.identity_terms = identity_terms
+        self.under = under
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
         """Learn from (texts,) strings and their labels.
@@ -107,13 +115,14 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         apply. A DataFrame's column names become the tasks' names.
         """
         texts = as_texts(X)
-        taxonomy, codes = learn_labels(_label_columns(y))
+        under = Reading.of(under=self.under).under
+        taxonomy, codes = learn_labels(_label_columns(y), under=under)
         _require_as_many(texts, codes)
         row_numbers = [str(row) for row in range(len(texts))]
         rows = Rows(row_numbers, texts, codes).labelled("y")
         taxonomy = with_harmless(taxonomy, rows.codes[:, 0], self.harmless)
         language = get_language(self.language) if self.language else detect_language(rows.texts)
-        reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms)
+        reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms, under=under)
         data = Data("", "", language.code, taxonomy, rows, is_users=True, reading=reading)
         recipe = self._recipe(language.code)
         if recipe.uses_lexicon:
@@ -182,10 +191,11 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         if len(columns) != len(taxonomy):
             raise InputError(f"expected a column of labels for each of {first_few(self.tasks_)}")
         names = self.tasks_ if set(columns) == set(self.tasks_) else list(columns)
-        labels = [
-            read_for(task, columns[name], Relabelling(), is_top=level == 0)
-            for level, (task, name) in enumerate(zip(taxonomy, names, strict=True))
-        ]
+        levels = Levels.stated_for(taxonomy, parse_under(self._model.about.get("under", ())))
+        for level, (task, name) in enumerate(zip(taxonomy, names, strict=True)):
+            cells = levels.where_it_applies(task.name, columns[name])
+            levels.add(task, read_for(task, cells, Relabelling(), is_top=level == 0))
+        labels = list(levels.columns.values())
         for task, found in zip(taxonomy, map(set, labels), strict=True):
             fits_some_task = any(found.intersection(other.labels) for other in taxonomy)
             if fits_some_task and found.isdisjoint(task.labels):
@@ -279,6 +289,7 @@ def make_model(
     random_state: int = 0,
     harmless: Any = None,
     identity_terms: LexiconArgument = None,
+    under: UnderArgument = None,
 ) -> Classifier:
     """Return an unfitted `Classifier`, which describes the parameters, for a named recipe.
 
@@ -297,6 +308,7 @@ def make_model(
         random_state=random_state,
         harmless=harmless,
         identity_terms=identity_terms,
+        under=under,
     )
 
 
@@ -309,7 +321,7 @@ def load_model(path: str | os.PathLike[str]) -> Classifier:
     """
     model = model_file.load(Path(path))
     recipe, seed = str(model.about.get("recipe")), model.about.get("seed", 0)
-    settings = {name: model.about.get(name) for name in ("C", "harmless")}
+    settings = {name: model.about.get(name) for name in ("C", "harmless", "under")}
     # Only the package's own lists have words that go before or after a name.
     if model.ignored and not (model.ignored.before or model.ignored.after):
         settings["identity_terms"] = list(model.ignored.terms)

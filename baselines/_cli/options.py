@@ -194,6 +194,12 @@ _SOURCE_OPTIONS = (
     _of_labels(
         "--multi", "COLUMN", "Make a yes/no task of each label that its cells list.", multiple=True
     ),
+    _of_labels(
+        "--under",
+        "CHILD=PARENT",
+        "State a level's parent; with PARENT:LABEL,... it applies only under those labels.",
+        multiple=True,
+    ),
     _of_labels("--harmless", "LABEL", 'The first-level label that means "nothing found".'),
     *_FILE_OPTIONS,
 )

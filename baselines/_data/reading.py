@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from .._base.errors import InputError
 from .._base.spelling import clean, key
 from .._taxonomy.relabelling import Relabelling, parse_cuts, parse_map
+from .._taxonomy.stated import parse_under
 from .tables.table_file import TableFile
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Reading:
     test_labels: "tuple[str | pd.DataFrame, ...]" = ()
     map: Mapping[str, str] = field(default_factory=dict)
     cut: Mapping[str, float] = field(default_factory=dict)
+    under: Mapping[str, str] = field(default_factory=dict)
     predictions_are: str | None = None
     harmless: Any = None
     language: str | None = None
@@ -79,7 +81,9 @@ class Reading:
     @property
     def describes_a_table(self) -> bool:
         """Whether the options say that a file is a corpus, and not a plain id,label file."""
-        return bool({"labels", "multi", "lines", "split_column", *TABLE_OPTIONS} & {*self.given})
+        return bool(
+            {"labels", "multi", "under", "lines", "split_column", *TABLE_OPTIONS} & {*self.given}
+        )
 
     @property
     def has_opened_a_file(self) -> bool:
@@ -87,10 +91,15 @@ class Reading:
         return bool(self._opened_paths)
 
     def over(self, card: "Reading") -> "Reading":
-        """Fill what was not given from a card. Their maps are merged, and so are their cuts."""
+        """Fill what was not given from a card. --map, --cut and --under add to the card's."""
         from_card = {name: getattr(card, name) for name in card.given if name not in self.given}
         filled = replace(self, **from_card)
-        return replace(filled, map={**card.map, **self.map}, cut={**card.cut, **self.cut})
+        return replace(
+            filled,
+            map={**card.map, **self.map},
+            cut={**card.cut, **self.cut},
+            under={**card.under, **self.under},
+        )
 
     def with_only_map(self, **options: Any) -> "Reading":
         """Return a reading that has these options, and of this one's only --map."""
@@ -229,6 +238,7 @@ _PARSERS: dict[str, Callable[..., Any]] = {
     "test_labels": _tables,
     "map": parse_map,
     "cut": parse_cuts,
+    "under": parse_under,
     "predictions_are": _raw_or_final,
     "harmless": str,
     "name": lambda value: clean(_string(value)),

@@ -15,6 +15,7 @@ from .._data.gold import Gold
 from .._model import Model, model_file
 from .._taxonomy import Taxonomy
 from .._taxonomy.predicted_labels import Interpretation
+from .._taxonomy.stated import parse_under
 
 # From this share of the scored rows on, a model's having seen them is worth a warning.
 _SEEN_SHARE = 0.1
@@ -36,6 +37,7 @@ def predict_with(gold: Gold, path: str, task: str | None) -> list[Aligned]:
     """Label the gold rows with a saved model, for each task independently and in a cascade."""
     model = model_file.load(Path(path))
     _note_doubts(gold, model, path)
+    _warn_of_unstated_levels(gold, model, path)
     pairs = _pair_tasks(gold, model.taxonomy, path, task)
     scores = model.score(gold.rows.texts)
     independent, cascade = model.independent(scores), model.cascade(scores)
@@ -149,6 +151,15 @@ def _note_doubts(gold: Gold, model: Model, path: str) -> None:
         _warn_of_training_rows(path, "these very rows")
     elif seen >= _SEEN_SHARE:
         _warn_of_training_rows(path, f"about {seen:.0%} of these rows")
+
+
+def _warn_of_unstated_levels(gold: Gold, model: Model, path: str) -> None:
+    """Warn if --under gave the model's task a parent, but gold has it as a task of its own."""
+    on_top = {key(task.name) for task in gold.taxonomy if task.parent is None}
+    stated = parse_under(model.about.get("under", ()))
+    options = [f"--under {child}={parent}" for child, parent in stated.items() if child in on_top]
+    if options:
+        warn(f"{path} was trained with {' '.join(options)}; to score it alike, give that here too")
 
 
 def _warn_of_training_rows(path: str, rows: str) -> None:

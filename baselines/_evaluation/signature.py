@@ -42,7 +42,11 @@ def _rows_checksum(outcome: Outcome) -> str:
     if data.train.groups is not None and (data.is_users or outcome.split == "grouped-cv"):
         groups = data.train.groups.tolist()
     labels = data.taxonomy.decode(rows.codes).tolist()
-    return _checksum([data.language, len(data.train), rows.texts, labels, groups])
+    covered: list[Any] = [data.language, len(data.train), rows.texts, labels, groups]
+    if data.is_users and data.reading.under:
+        # An inferred hierarchy follows from the labels, but a stated one does not.
+        covered.append([(task.parent, list(task.allows.items())) for task in data.taxonomy])
+    return _checksum(covered)
 
 
 def _lexicon_checksum(lexicon: Lexicon) -> str:

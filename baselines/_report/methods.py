@@ -12,6 +12,7 @@ from .._evaluation.scoreboard import Board
 from .._evaluation.systems import System
 from .._features.blocks import BlockPlan
 from .._features.counting import Ngrams
+from .._taxonomy.levels import Levels
 from .._text.languages import UNKNOWN, get_language
 from .._training.recipes import Recipe
 from ..metrics._significance import ALPHA, ROUNDS
@@ -53,7 +54,20 @@ def _about_data(board: Board) -> list[str]:
     sentences.append(describe_corpus(outcome))
     if data.is_users and outcome.split in CROSS_VALIDATED:
         sentences.append("Copies of a text were kept in one fold.")
-    return sentences + _about_relabelling(data.reading)
+    return sentences + _about_relabelling(data.reading) + _about_stated_levels(data)
+
+
+def _about_stated_levels(data: Data) -> list[str]:
+    """Say where each task that --under names applies."""
+    if not (data.is_users and data.reading.under):
+        return []
+    stated = Levels.stated_for(data.taxonomy, data.reading.under).stated
+    conditions = [
+        f"{task.name} applies where {task.parent} is {' or '.join(task.allows)}"
+        for task in data.taxonomy
+        if task.name in stated
+    ]
+    return [f"We stated the hierarchy: {_listed(conditions)}."]
 
 
 def _about_relabelling(reading: Reading) -> list[str]:

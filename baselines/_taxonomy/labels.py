@@ -12,8 +12,10 @@ from .._base.notes import warn
 from .._base.spelling import key
 from .doubts import NA_NAMES, listed_labels, note_doubtful, refuse_shares
 from .inference import infer_task, require_few_classes
+from .levels import Levels, suggest_under
 from .relabelling import Relabelling
-from .tasks import Task, Taxonomy
+from .stated import NOT_STATED, contradicting_labels, parents_first, statements_by_task
+from .tasks import NONE, Task, Taxonomy
 
 # The cells, or the labels, of each column by its name.
 Cells: TypeAlias = Mapping[str, Sequence[Any]]
@@ -88,29 +90,36 @@ def labels_listed_in(column: str | None, taxonomy: Taxonomy) -> list[str]:
 
 
 def learn_labels(
-    cells: Cells, rules: Relabelling = AS_WRITTEN, multi: Collection[str] = ()
+    cells: Cells,
+    rules: Relabelling = AS_WRITTEN,
+    multi: Collection[str] = (),
+    under: Mapping[str, str] = NOT_STATED,
 ) -> tuple[Taxonomy, Ints]:
-    """Return the taxonomy of some label columns, from coarse to fine, and their codes."""
-    tasks: list[Task] = []
-    columns: dict[str, list[Any]] = {}
-    for name in cells:
-        if name in multi:
-            lists = read_lists(name, cells[name], rules)
-            for task in _yes_no_tasks(name, lists, tasks, columns, headings=list(cells)):
-                tasks.append(task)
-                columns[task.name] = _yes_no_column(task, lists, columns)
+    """Return the taxonomy of some label columns, from coarse to fine, and their codes.
+
+    A task's parent is inferred, unless `under`, which comes from --under, states it.
+    """
+    lists = {name: read_lists(name, cells[name], rules) for name in cells if name in multi}
+    column_of = _columns_of_tasks(list(cells), lists)
+    levels = Levels(statements_by_task(under, column_of))
+    for name in parents_first(column_of, levels.stated):
+        column = column_of[name]
+        if column in lists:
+            task = _yes_no_task(name, column, lists[column], levels)
+            answers = _yes_no_column(task, lists[column], levels.columns)
+            levels.add(task, levels.where_it_applies(name, answers))
         else:
-            rules.warn_if_one_sided(name, cells[name], f"the label column {name!r}")
-            columns[name] = _read_new_column(name, cells[name], rules, tasks, columns)
-            refuse_shares(name, set(columns[name]) - {None})
-            tasks.append(infer_task(name, tasks, columns))
-            note_doubtful(name, columns[name], stated=list(map(key, rules.pairs.values())))
-    taxonomy = Taxonomy(*tasks)
-    return taxonomy, taxonomy.encode(list(columns.values()))
+            levels.add(*_plain_task(name, cells[name], rules, levels))
+    suggest_under(levels)
+    return levels.encoded()
 
 
 def match_labels(
-    cells: Cells, known: Taxonomy, name: str, rules: Relabelling = AS_WRITTEN
+    cells: Cells,
+    known: Taxonomy,
+    name: str,
+    rules: Relabelling = AS_WRITTEN,
+    under: Mapping[str, str] = NOT_STATED,
 ) -> tuple[Taxonomy, Ints]:
     """Read the test labels of the file `name`, for the tasks that the training rows made.
 
@@ -121,18 +130,42 @@ def match_labels(
         for column in dict.fromkeys(task.listed_in for task in known)
         if column is not None
     }
-    tasks: list[Task] = []
-    columns: dict[str, list[Any]] = {}
-    for task in known:
+    levels = Levels.stated_for(known, under)
+    for level, task in enumerate(known):
         if task.listed_in is None:
-            subject = f"the label column {task.name!r} of {name}"
-            rules.warn_if_one_sided(task.name, cells[task.name], subject)
-            columns[task.name] = read_for(task, cells[task.name], rules, is_top=not tasks)
+            applying = levels.where_it_applies(task.name, cells[task.name])
+            rules.warn_if_one_sided(
+                task.name, applying, f"the label column {task.name!r} of {name}"
+            )
+            labels = read_for(task, applying, rules, is_top=level == 0)
         else:
-            columns[task.name] = _yes_no_column(task, lists[task.listed_in], columns)
-        tasks.append(_with_new_labels(task, columns[task.name], name))
-    taxonomy = Taxonomy(*tasks)
-    return taxonomy, taxonomy.encode(list(columns.values()))
+            answers = _yes_no_column(task, lists[task.listed_in], levels.columns)
+            labels = levels.where_it_applies(task.name, answers)
+        levels.add(_with_new_labels(task, labels, name), labels)
+    return levels.encoded()
+
+
+def overruled_rows(
+    cells: Cells, taxonomy: Taxonomy, codes: Ints, rules: Relabelling, under: Mapping[str, str]
+) -> dict[str, list[int]]:
+    """Return, by task, the rows that have a label although --under says that it does not apply.
+
+    Such a label is not among the `codes`, so the taxonomy cannot find the contradiction itself.
+    """
+    overruled = {}
+    for name in Levels.stated_for(taxonomy, under).stated:
+        level = taxonomy.names.index(name)
+        task = taxonomy.tasks[level]
+        if task.listed_in is None:
+            labels = read_for(task, cells[name], rules, is_top=False)
+        else:
+            lists = read_lists(task.listed_in, cells[task.listed_in], rules, [listed_label(task)])
+            labels = [YES if listed_label(task) in listed else NO for listed in lists]
+        stops = ~taxonomy.choices(codes, level).any(axis=1) & (codes[:, level] == NONE)
+        set_aside = {row: labels[row] for row in stops.nonzero()[0].tolist()}
+        contradicting = contradicting_labels(task, list(set_aside.values()))
+        overruled[name] = [row for row, label in set_aside.items() if label in contradicting]
+    return overruled
 
 
 def _with_new_labels(task: Task, column: Sequence[Any], file_name: str) -> Task:
@@ -179,22 +212,54 @@ def _read_new_column(
     return without_na if strays <= _STRAY_NAS * len(na_rows) else with_na
 
 
-def _yes_no_tasks(
-    name: str, lists: list[set[str]], earlier: list[Task], columns: Cells, headings: list[str]
-) -> list[Task]:
-    """Make a task of each listed label. They share the parent of the column as a whole."""
-    labels = sorted(set().union(*lists))
-    if not labels:
-        raise InputError(f"the label column {name!r} holds no label")
-    require_few_classes(name, labels)
-    lists_any = [YES if listed else None for listed in lists]
-    whole = infer_task(name, earlier, {**columns, name: lists_any})
+def _plain_task(
+    name: str, cells: Sequence[Any], rules: Relabelling, levels: Levels
+) -> tuple[Task, list[Any]]:
+    """Return the task of a column with one label a cell, and each row's label."""
+    cells = levels.where_it_applies(name, cells)
+    rules.warn_if_one_sided(name, cells, f"the label column {name!r}")
+    labels = _read_new_column(name, cells, rules, levels.possible_parents(name), levels.columns)
+    refuse_shares(name, set(labels) - {None})
+    task = levels.placed(name, labels)
+    note_doubtful(name, labels, stated=list(map(key, rules.pairs.values())))
+    return task, labels
+
+
+def _columns_of_tasks(names: list[str], lists: Mapping[str, list[set[str]]]) -> dict[str, str]:
+    """Return each task's name with its column's. A --multi column has a task for each label."""
+    column_of: dict[str, str] = {}
+    for name in names:
+        if name not in lists:
+            column_of[name] = name
+            continue
+        labels = sorted(set().union(*lists[name]))
+        if not labels:
+            raise InputError(f"the label column {name!r} holds no label")
+        require_few_classes(name, labels)
+        taken = set(map(key, [*names, *column_of]))
+        for label in labels:
+            column_of[f"{name}:{label}" if key(label) in taken else label] = name
+    return column_of
+
+
+def _yes_no_task(name: str, column: str, lists: list[set[str]], levels: Levels) -> Task:
+    """Make the task of one listed label. It has the parent of its --multi column as a whole.
+
+    Only if --under names this very task does its own label decide where it applies.
+    """
+    task = Task(name, (NO, YES), listed_in=column)
+    under = levels.stated.get(name)
+    for sibling in levels.tasks.values():
+        if sibling.listed_in == column and levels.stated.get(sibling.name) == under:
+            return replace(sibling, name=name)
+    if under is not None and under.child == name:
+        is_listed = [listed_label(task) in listed for listed in lists]
+    else:
+        is_listed = [bool(listed) for listed in lists]
+    marks = levels.where_it_applies(name, [YES if flag else None for flag in is_listed])
+    whole = levels.placed(name, marks, not_under=column)
     allows = {above: (NO, YES) for above, below in whole.allows.items() if below}
-    taken = set(map(key, [*headings, *columns]))
-    task_names = [f"{name}:{label}" if key(label) in taken else label for label in labels]
-    return [
-        Task(task_name, (NO, YES), whole.parent, allows, listed_in=name) for task_name in task_names
-    ]
+    return replace(task, parent=whole.parent, allows=allows)
 
 
 def _yes_no_column(task: Task, lists: list[set[str]], columns: Cells) -> list[Any]:

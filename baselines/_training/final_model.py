@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def train(
     model, _, out_of_fold = Fold(problem, all_rows, held_out=all_rows[:0]).fit(recipe, seed, n_jobs)
     if out_of_fold is None and always_summarise and len(all_rows) > 1:
         out_of_fold = _cross_validate(problem, recipe, seed, n_jobs)
-    about = {
+    about: dict[str, Any] = {
         "written_by": f"offlang-baselines {__version__}",
         "recipe": recipe.name,
         "seed": int(seed) if isinstance(seed, Integral) else None,
@@ -42,6 +43,8 @@ def train(
     }
     if out_of_fold is not None:
         about["thresholds"] = summarise(model, out_of_fold, data.train.codes)
+    if data.is_users and data.reading.under:
+        about["under"] = dict(data.reading.under)
     if data.title:
         dataset = None if data.is_users else data.name
         about |= {"source": data.title, "dataset": dataset, "sample": data.is_sample}

@@ -184,6 +184,18 @@ def test_labels_alone_may_hold_commas_and_blank_lines():
     assert load_dataset("t.txt", multi="b", **options)["x"].tolist() == ["yes", None, "no", None]
 
 
+def test_labels_alone_as_a_spreadsheet_saves_them():
+    save("tags.csv", ["label,", *["rude,", "ok,"] * 6])
+    rows = load_dataset("texts.txt", lines=True, train_labels="tags.csv")
+    assert rows["label"].tolist() == ["rude", "ok"] * 6
+
+
+@pytest.mark.parametrize("lines", [["rude,sure", "ok,sure"], ["7,rude", "8"], ["7\trude", "7\tok"]])
+def test_a_faulty_table_is_not_taken_for_labels_alone(lines):
+    with pytest.raises(InputError, match=r"tags\.txt"):
+        load_dataset(save("t.txt", "pq"), lines=True, train_labels=save("tags.txt", lines))
+
+
 def test_separate_labels_go_with_a_split_column_columns_and_cut():
     save("t.tsv", ["p\ttrain", "q\ttest", "r\ttrain", "s\ttest"])
     options = {"columns": "text,split", "split_column": "split", "cut": 3, "map": "0=ok,1=rude"}
@@ -234,6 +246,16 @@ def test_bad_input_is_refused_with_its_cause(offlang, arguments, cause):
     save("ratings.csv", ["text,label", "a,1", "b,5"])
     assert cause in offlang("run", *arguments.split(), *QUICK, status=2).stderr
     assert not Path("out").exists()
+
+
+def test_check_reads_the_development_set_too(offlang):
+    rows = ["a,ok,train", "b,rude,train", "a,rude,dev", "c,ok,test"]
+    table = save("t.csv", ["text,label,split", *rows])
+    result = offlang("check", table, "--split-column", "split", status=1)
+    assert "1 development row also in training: dev id 2" in result.stdout
+    assert "train id 0 = dev id 2" in result.stdout
+    assert "overlap of training and test: none" in result.stdout
+    assert "the development rows overlap the training rows" in result.stderr
 
 
 def test_hidden_test_labels_stop_only_the_scoring_of_them(offlang):

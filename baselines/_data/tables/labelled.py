@@ -10,7 +10,14 @@ from ..._base.errors import InputError, first_few, naming
 from ..._base.notes import warn
 from ..._base.spelling import clean
 from ..._taxonomy import NONE, Task, Taxonomy
-from ..._taxonomy.labels import YES, learn_labels, match_labels, read_for, read_listed
+from ..._taxonomy.labels import (
+    YES,
+    learn_labels,
+    match_labels,
+    overruled_rows,
+    read_for,
+    read_listed,
+)
 from ..._taxonomy.relabelling import Relabelling, Scale, numbers_among
 from ..._text.languages import detect_language, get_language
 from ..doubtful_layouts import note_one_hot, warn_of_votes
@@ -57,10 +64,9 @@ def read_labelled(
     settled = without_hidden_labels(settled, class_names)
     rules = settled.relabelling
     with naming(training.name):
-        taxonomy, codes = learn_labels(training.cells, rules, settled.multi)
-    train = _labelled_rows(training, codes, rules)
-    single = {name: cells for name, cells in training.cells.items() if name not in settled.multi}
-    scales = rules.scales(single)
+        taxonomy, codes = learn_labels(training.cells, rules, settled.multi, reading.under)
+    train = _labelled_rows(training, taxonomy, codes, rules, reading.under)
+    scales = rules.scales(_cells_with_labels(training, taxonomy, codes))
     taxonomy, held_out = _read_held_out(
         parts, taxonomy, settled, scales, may_be_hidden=split == EVERY_PART
     )
@@ -89,6 +95,15 @@ def read_labelled(
     return data
 
 
+def _cells_with_labels(part: Part, taxonomy: Taxonomy, codes: Ints) -> dict[str, list[Any]]:
+    """Return the cells that became labels, for each column that has one label a cell."""
+    return {
+        task.name: list(compress(part.cells[task.name], task_codes != NONE))
+        for task, task_codes in zip(taxonomy, codes.T, strict=True)
+        if task.listed_in is None
+    }
+
+
 def _read_held_out(
     parts: Mapping[str, Part],
     taxonomy: Taxonomy,
@@ -105,8 +120,8 @@ def _read_held_out(
     trained, held_out = taxonomy, {}
     for name, part in parts.items():
         if any(_has_known_label(task, part, rules, scales.get(task.name)) for task in trained):
-            taxonomy, codes = match_labels(part.cells, taxonomy, part.name, rules)
-            held_out[name] = _labelled_rows(part, codes, rules)
+            taxonomy, codes = match_labels(part.cells, taxonomy, part.name, rules, reading.under)
+            held_out[name] = _labelled_rows(part, taxonomy, codes, rules, reading.under)
         elif may_be_hidden:
             warn(f"leaving out {_hidden_labels_message(name, part)}")
         else:
@@ -140,10 +155,14 @@ def _hidden_labels_message(name: str, part: Part) -> str:
     )
 
 
-def _labelled_rows(part: Part, codes: Ints, rules: Relabelling) -> Rows:
+def _labelled_rows(
+    part: Part, taxonomy: Taxonomy, codes: Ints, rules: Relabelling, under: Mapping[str, str]
+) -> Rows:
     """Give a part's rows their label codes, and leave out those that have no label."""
     is_unlabelled = (codes == NONE).all(axis=1)
     name, first_column = next(iter(part.cells.items()))
     cells_left_out = set(compress(first_column, is_unlabelled))
     were_mapped = cells_left_out <= rules.changes(name, cells_left_out).keys()
-    return replace(part.rows, codes=codes).labelled(part.name, suggest_map=not were_mapped)
+    return replace(part.rows, codes=codes).labelled(
+        part.name, suggest_map=not were_mapped
+    )

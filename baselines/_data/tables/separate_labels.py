@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from ..._base.errors import InputError, counted, first_few
-from ..._base.spelling import clean
+from ..._base.spelling import clean, key
 from ..reading import Reading
 from ..records import Rows
 from .joining import row_ids
 from .label_files import LabelFile
 from .table_file import TableFile
+
+_SEPARATORS = ",;\t"
 
 
 def joined_cells(table: Any, task: str, rows: Rows, texts_name: str, reading: Reading) -> list[Any]:
@@ -24,7 +26,7 @@ def joined_cells(table: Any, task: str, rows: Rows, texts_name: str, reading: Re
         return _cells_of_table(file, task, rows, texts_name, reading)
     except InputError:
         # As a table, a file loses its blank lines, and a label's comma starts a second column.
-        lines = _one_label_a_line(file, len(rows))
+        lines = _one_label_a_line(file, task, len(rows))
         is_first_level = task == reading.labels[0]
         # At the first level, a blank last line is far more likely the end of a file that is short.
         if lines is None or (is_first_level and not lines[-1]):
@@ -56,23 +58,25 @@ def _cells_of_table(
     return [cell_of.get(identifier) for identifier in rows.ids]
 
 
-def _one_label_a_line(file: TableFile, n_rows: int) -> list[str] | None:
+def _one_label_a_line(file: TableFile, task: str, n_rows: int) -> list[str] | None:
     """Return each line as one cell, if this is a text file with a line for each row and no ids."""
     is_text = file.suffix in (".csv", ".tsv") or not file.is_named_as_table
     # Standard input and pipes cannot be read a second time.
     if not (is_text and Path(file.path).is_file()):
         return None
-    lines = [line.rstrip("\n") for line in file.text_lines()]
-    if len(lines) != n_rows:
+    # A spreadsheet may have put quotes around a line, and empty cells after it.
+    lines = [line.rstrip(_SEPARATORS + " \n").strip('"') for line in file.text_lines()]
+    if lines and key(lines[0]) in (key(task), "label"):
+        del lines[0]
+    if len(lines) != n_rows or _has_columns([line for line in lines if line]):
         return None
-    filled = [line for line in lines if line.strip()]
-    first_fields = [re.split("[,;\t]", line)[0] for line in filled]
-    is_table = all(field != line for field, line in zip(first_fields, filled, strict=True))
-    if is_table and _look_like_ids(first_fields):
-        return None
-    return [clean(line.strip(' ",;\t')) for line in lines]
+    return list(map(clean, lines))
 
 
-def _look_like_ids(cells: list[str]) -> bool:
-    """Tell ids, even with a few repeats by mistake, from labels, of which each comes often."""
-    return len(set(cells)) > len(cells) / 2
+def _has_columns(lines: list[str]) -> bool:
+    """Tell whether every line has a separator, or every line starts with an id of its own."""
+    rows = [re.split(f"[{_SEPARATORS}]", line) for line in lines]
+    if all(len(cells) > 1 for cells in rows):
+        return True
+    numbered = {cells[0] for cells in rows if any(map(str.isdigit, cells[0]))}
+    return len(numbered) == len(rows) and any(len(cells) > 1 for cells in rows)

@@ -10,6 +10,7 @@ from ..._base.errors import counted, first_few
 from ..._base.notes import note
 from ..._data import Data, Rows
 from ..._data.copies import places_by_text
+from ..._data.reading import PARTS
 from ..._taxonomy import NONE
 from .finding import Finding
 
@@ -19,9 +20,9 @@ _COPIES_NAMED = 3
 
 
 class _Part(NamedTuple):
-    """The training or the test rows, and the positions of each text among them.
+    """The training, development or test rows, and the positions of each text among them.
 
-    `prefix` stands before their ids in a message. It is empty if there are no test rows.
+    `prefix` stands before their ids in a message. It is empty if there are only training rows.
     """
 
     prefix: str
@@ -58,12 +59,10 @@ def check_data(data: Data, allowed_share: float = 0) -> Iterator[Finding]:
     """Look for faults in the rows and their labels.
 
     Those that make a score wrong fail the check, unless at most `allowed_share` of the training
-    rows, and of the test rows, have any of them.
+    rows, and of each held-out set, have any of them.
     """
-    if data.test is None:
-        parts = [_Part.of("", data.train)]
-    else:
-        parts = [_Part.of("train ", data.train), _Part.of("test ", data.test)]
+    parts = [_Part.of("train " if data.held_out else "", data.train)]
+    parts += [_Part.of(f"{name} ", rows) for name, rows in data.held_out.items()]
     duplicates = [case for part in parts for case in _duplicates(part)]
     faults = list(_distorting_faults(data, parts, duplicates))
     are_serious = _are_too_many(faults, parts, allowed_share)
@@ -91,13 +90,14 @@ def _distorting_faults(data: Data, parts: list[_Part], duplicates: list[_Case]) 
     """Yield the kinds of fault that make a score wrong."""
     conflicts = [case for case in duplicates if _has_different_labels(case)]
     yield _Fault("conflicting labels", "text", "with different labels", conflicts)
-    if data.test is not None:
-        train, test = parts
-        overlap = _overlap(train, test)
-        yield _Fault("overlap of training and test", "test row", "also in training", overlap)
-        disagreements = list(_disagreements(train, test))
+    train, *others = parts
+    for held_out, part in zip(data.held_out, others, strict=True):
+        kind = PARTS[held_out]
+        overlap = _overlap(train, part)
+        yield _Fault(f"overlap of training and {kind}", f"{kind} row", "also in training", overlap)
+        disagreements = list(_disagreements(train, part))
         if disagreements:
-            name = "conflicting labels across training and test"
+            name = f"conflicting labels across training and {kind}"
             yield _Fault(name, "shared text", "with different labels", disagreements)
     broken = [case for part in parts for case in _breaks_of_hierarchy(data, part)]
     yield _Fault("broken hierarchy", "label", "missing or not allowed", broken)
@@ -132,9 +132,9 @@ def _has_different_labels(duplicate: _Case) -> bool:
 
 
 def _overlap(train: _Part, test: _Part) -> list[_Case]:
-    """Return the test rows whose text is among the training rows too."""
+    """Return the test or development rows whose text is among the training rows too."""
     return [
-        _Case(f"test id {test.rows.ids[place]}", test, [place])
+        _Case(f"{test.prefix}id {test.rows.ids[place]}", test, [place])
         for text, places in test.places.items()
         if text in train.places
         for place in places
@@ -142,7 +142,7 @@ def _overlap(train: _Part, test: _Part) -> list[_Case]:
 
 
 def _disagreements(train: _Part, test: _Part) -> Iterator[_Case]:
-    """Yield each text that a training row and a test row label differently at some level.
+    """Yield each text that a training row and a held-out row label differently at some level.
 
     A level that only one of the two rows has a label for is no disagreement.
     """
@@ -156,7 +156,7 @@ def _disagreements(train: _Part, test: _Part) -> Iterator[_Case]:
         for (train_codes, train_id), (test_codes, test_id) in pairs:
             levels = zip(train_codes, test_codes, strict=True)
             if any(first != second and NONE not in (first, second) for first, second in levels):
-                yield _Case(f"train id {train_id} = test id {test_id}", test, test_places)
+                yield _Case(f"train id {train_id} = {test.prefix}id {test_id}", test, test_places)
                 break
 
 
