@@ -13,8 +13,10 @@ from .._base.spelling import as_number, clean, key
 # What R, pandas and spreadsheets write for a missing value; but each may be a class's name.
 NA_NAMES = frozenset(["na", "n/a", "#n/a", "nan", "<na>", "-", "\\n"])
 
-# doccano joins labels with #. At the start or the end of a label, as in #metoo, it is part of it.
-_SEPARATOR = re.compile(r"[,;|，；、]|(?<=[\w)])#(?=\w)")
+_SEPARATOR = re.compile("[,;|，；、]")
+# doccano joins labels with #. At the start or the end of a word, as in #metoo, it is part of it.
+_HASH_BETWEEN_WORDS = re.compile(r"(?<=[^\s#])#(?=[^\s#])")
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
 _AROUND_A_LABEL = "[]{}'\" "
 # So many different fractions between 0 and 1 cannot be meant as classes.
 _SURELY_SHARES = 3
@@ -26,7 +28,8 @@ def listed_labels(cell: Any) -> list[str]:
         return []
     if isinstance(cell, tuple):
         return [clean(label) for label in cell]
-    labels = [part.strip(_AROUND_A_LABEL) for part in _SEPARATOR.split(str(cell))]
+    parts = [part.strip(_AROUND_A_LABEL) for part in _SEPARATOR.split(str(cell))]
+    labels = [label for part in parts for label in _HASH_BETWEEN_WORDS.split(part)]
     return [clean(label) for label in labels if label]
 
 
@@ -49,7 +52,7 @@ def refuse_shares(name: str, labels: Collection[Any]) -> None:
 
 
 def note_doubtful(name: str, column: Sequence[Any], stated: Collection[str]) -> None:
-    """Point out labels that may be slips: NA, several labels in one cell, and lone labels.
+    """Point out labels that may be slips: NA, errors, several in one cell, and lone labels.
 
     An NA that is among the labels which --map has `stated` is meant as a class.
     """
@@ -60,6 +63,12 @@ def note_doubtful(name: str, column: Sequence[Any], stated: Collection[str]) -> 
         note(
             f"{name}: reading {_quoted(like_missing)} as a class. If it means no label, give "
             f"--map {like_missing[0]}="
+        )
+    errors = [label for label in rows_of if _SPREADSHEET_ERROR.fullmatch(str(label))]
+    if errors:
+        warn(
+            f"{name}: reading the spreadsheet error {_quoted(errors)} as a class. Mend its "
+            f"formula, or leave such rows out with --map '{errors[0]}='"
         )
     combinations = _combinations(rows_of)
     if combinations:

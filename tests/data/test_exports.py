@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import subprocess
 import sys
 from decimal import Decimal
@@ -40,6 +41,7 @@ def test_doccano_joins_labels_with_a_hash(caplog):
 
 def test_a_hash_at_either_end_belongs_to_its_label():
     assert listed_labels("#metoo, C#, rule #1") == ["#metoo", "C#", "rule #1"]
+    assert listed_labels("['#a', 'etc.#गाली#ठीक']") == ["#a", "etc.", "गाली", "ठीक"]
     assert listed_labels(("a#b",)) == ["a#b"]
 
 
@@ -85,6 +87,18 @@ def test_lines_that_end_in_a_tab(ending):
     path.write_text(path.read_text().replace("\t\n", f"{ending}\n"))
     rows = read(path, columns="text,label")
     assert (len(rows), rows[0]) == (12, ["you are a silly fool", "rude"])
+
+
+def test_too_few_column_names_get_the_true_number_of_cells():
+    with pytest.raises(InputError, match="line 1: 3 cells where the table has 2"):
+        read(shutil.copy("headerless.txt", "tabs.csv"), columns="text,label")
+
+
+def test_a_spreadsheet_error_as_a_label_gets_a_warning(caplog):
+    frame = pd.concat([FRAME, FRAME.assign(text="odd", label="#DIV/0!")])
+    assert len(read(frame)) == 4
+    assert "warning: label: reading the spreadsheet error '#DIV/0!' as a class" in caplog.text
+    assert read(frame, map="#DIV/0!=") == ROWS
 
 
 @pytest.mark.parametrize("name", ["a.parquet.gzip", "a.PARQUET.gz", "a.parquet.zstd"])
@@ -133,6 +147,16 @@ def test_a_parquet_column_stops_the_file_only_if_it_is_used(kind):
     assert read("odd.parquet") == ROWS
     with pytest.raises(InputError, match=r"row 1: 'odd' (holds a value that cannot|is 1,000,001)"):
         read("odd.parquet", text="odd")
+
+
+@pytest.mark.parametrize("kind", ARROW_COLUMNS)
+def test_a_field_of_an_object_stops_the_file_only_if_it_is_used(kind):
+    fields = [pa.array(FRAME["text"]), ARROW_COLUMNS[kind]]
+    posts = pa.StructArray.from_arrays(fields, names=["text", "odd"])
+    pq.write_table(pa.table({"post": posts, "label": FRAME["label"]}), "odd.parquet")
+    assert read("odd.parquet", text="post.text") == ROWS
+    with pytest.raises(InputError, match=r"'post\.odd' (holds a value that cannot|is 1,000,001)"):
+        read("odd.parquet", text="post.odd")
 
 
 @pytest.mark.parametrize(

@@ -254,7 +254,7 @@ def test_a_card_is_a_source_and_the_options_win(offlang, card):
         ('harmles = "OTHER"', "unknown key 'harmles'; did you mean 'harmless'"),
         ('test = "https://example.org/a.csv"', "downloads nothing"),
         ('test = "absent.csv"', "does not exist"),
-        ('cut = "half"', "--cut takes a number or TASK:NUMBER, so it cannot be 'half'"),
+        ('cut = "half"', "cut cannot be 'half'"),
         ("name = \n", "line 6"),
         ('[citation]\nauthor = "A"', "unknown key 'author' in citation"),
         ('[[published]]\nsystem = "A"\nscores = { coarse = 75 }\nreference = "B"', "from 0 to 1"),

@@ -178,3 +178,10 @@ def test_a_series_without_a_name_has_no_row_for_its_heading(given):
     labels = given(pd.Series(LABELS[::-1], index=pd.RangeIndex(4, 0, -1)).to_frame())
     texts = pd.DataFrame({"id": [1, 2, 3, 4], "text": TEXTS})
     assert load_dataset(texts, train_labels=labels)["label"].tolist() == LABELS
+
+
+def test_a_long_table_keeps_its_rows_and_their_index_in_step(given):
+    numbers = range(2500, 0, -1)
+    posts = pd.DataFrame({"text": map(str, numbers)}, index=pd.Index(numbers, name="id"))
+    read = load_dataset(given(posts.assign(label=["rude", "ok"] * 1250)))
+    assert read["id"].tolist() == read["text"].tolist() == list(map(str, numbers))

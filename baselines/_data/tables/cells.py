@@ -47,7 +47,9 @@ def as_cell(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list | tuple | np.ndarray):
-        return [part if isinstance(part, dict | list) else as_cell(part) for part in value]
+        parts = [part if isinstance(part, dict | list) else as_cell(part) for part in value]
+        # A list of labels must not lose one in silence.
+        return next((part for part in parts if isinstance(part, UnusableCell)), parts)
     if isinstance(value, dict | bytes):
         return value
     # Only NaN differs from itself.

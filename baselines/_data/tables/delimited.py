@@ -84,12 +84,16 @@ def _require_content(name: str, head: Sequence[SplitLine]) -> None:
 def _delimiter_for_width(lines: Sequence[str], delimiters: str, width: int) -> str:
     """Return the delimiter that splits the most lines into `width` cells."""
 
-    def count_fitting_lines(delimiter: str) -> int:
+    def fit(delimiter: str) -> tuple[int, int, int]:
         rows = [_split(line, delimiter) for line in lines]
         # A line that ends in a delimiter has a spare, empty cell.
-        return sum(len(cells) >= width and is_blank(cells[width:]) for cells in rows)
+        fitting = sum(len(cells) >= width and is_blank(cells[width:]) for cells in rows)
+        fitting_exactly = sum(len(cells) == width for cells in rows)
+        # If none fits, the error should count the cells that the file really has.
+        split_at_all = sum(len(cells) > 1 for cells in rows)
+        return fitting, fitting_exactly, split_at_all
 
-    return max(delimiters, key=count_fitting_lines)
+    return max(delimiters, key=fit)
 
 
 def _csv_rows(

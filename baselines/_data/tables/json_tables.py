@@ -133,7 +133,7 @@ def _not_json(error: json.JSONDecodeError) -> str:
     """Return the message for text that could not be decoded."""
     return (
         f"not valid JSON ({error.msg}). Expected a list of objects, or one object a line. "
-        "For plain text, `predict` has --lines."
+        "For plain text with a post on each line, give --lines."
     )
 
 

@@ -83,7 +83,9 @@ def _cells(column: "pa.Array") -> list[Any]:
     # Arrow's short floats are called "float" and "halffloat", and its usual one "double".
     if "float" in str(column.type):
         values = [_with_short_floats(value, column.type) for value in values]
-    return [_cell(value) for value in values]
+    if column.get_total_buffer_size() > MAX_TEXT_CHARS:
+        values = [_without_huge_texts(value) for value in values]
+    return [as_cell(value) for value in values]
 
 
 def _python_value(scalar: "pa.Scalar") -> Any:
@@ -91,14 +93,21 @@ def _python_value(scalar: "pa.Scalar") -> Any:
     try:
         return scalar.as_py()
     except Exception as error:
-        return unreadable(error)
+        if not str(scalar.type).startswith("struct"):
+            return unreadable(error)
+        # A dotted path may ask for one of its other fields.
+        return {field.name: _python_value(scalar[at]) for at, field in enumerate(scalar.type)}
 
 
-def _cell(value: Any) -> Any:
-    """Return a value as a cell. A text over the limit is not kept, so that it frees its memory."""
-    if isinstance(value, str | bytes) and len(value) > MAX_TEXT_CHARS:
-        return UnusableCell(length_problem(value))
-    return as_cell(value)
+def _without_huge_texts(value: Any) -> Any:
+    """Replace each text that is over the limit by an unusable cell, which frees its memory."""
+    if isinstance(value, str | bytes):
+        return value if len(value) <= MAX_TEXT_CHARS else UnusableCell(length_problem(value))
+    if isinstance(value, dict):
+        return {field: _without_huge_texts(content) for field, content in value.items()}
+    if isinstance(value, list):
+        return [_without_huge_texts(part) for part in value]
+    return value
 
 
 def _with_short_floats(value: Any, arrow_type: "pa.DataType") -> Any:

@@ -15,12 +15,12 @@ from ..._base.limits import MAX_LINE_CHARS
 from ..._base.notes import note
 from .bad_bytes import BAD_BYTE, ENCODING_HELP, MARKING, BadBytes, bad_byte_error, without_bad_bytes
 from .cells import with_paths
+from .data_frames import read_frame
 from .delimited import read_delimited
 from .grid import HEAD_ROWS, BadRows, Grid, HeaderScore
 from .json_tables import read_json
 from .parquet import read_parquet
 from .plain_text import FASTTEXT_LABEL, has_columns, has_header, read_fasttext, read_lines
-from .typed_tables import read_frame
 from .unpacking import inner_name, unpacked, without_compression
 from .workbook import read_workbook
 

@@ -1,5 +1,6 @@
 """A pandas DataFrame as a table."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from .cells import as_cell, unreadable
@@ -8,6 +9,8 @@ from .grid import Grid
 if TYPE_CHECKING:
     import pandas as pd
 
+_BATCH_ROWS = 1000
+
 
 def read_frame(frame: "pd.DataFrame") -> Grid:
     """Read a DataFrame. An index, or a level of one, that has a name is a column."""
@@ -15,19 +18,26 @@ def read_frame(frame: "pd.DataFrame") -> Grid:
     for level, name in enumerate(frame.index.names):
         if name is not None and name not in frame.columns:
             header.append(str(name))
-            columns.append(_cells(frame.index.get_level_values(level).to_series()))
+            columns.append(frame.index.get_level_values(level).to_series())
     for name, column in frame.items():
         header.append(str(name))
-        columns.append(_cells(column))
-    rows = map(list, zip(*columns, strict=True))
+        columns.append(column)
+    grid = Grid(header, enumerate(_rows(columns, len(frame))), "row")
     if frame.index.names != [None]:
-        return Grid(header, enumerate(rows), "row")
+        return grid
     index_cells = _cells(frame.index.to_series())
-    return Grid(header, enumerate(rows), "row", lambda number: str(index_cells[number]))
+    return grid._replace(index_entry=lambda number: str(index_cells[number]))
+
+
+def _rows(columns: list["pd.Series"], n_rows: int) -> Iterator[list[Any]]:
+    """Yield the cells of each row, converting a batch at a time, since a frame may be very wide."""
+    for start in range(0, n_rows, _BATCH_ROWS):
+        batch = [_cells(column.iloc[start : start + _BATCH_ROWS]) for column in columns]
+        yield from map(list, zip(*batch, strict=True))
 
 
 def _cells(column: "pd.Series") -> list[Any]:
-    """Return a column's cells. If a value cannot be converted, none of the column is usable."""
+    """Return a column's cells. If a value cannot be converted, none of them is usable."""
     try:
         return _converted(column)
     except Exception as error:  # a cell may hold any object, which may raise anything
