@@ -140,7 +140,9 @@ def _fit_recipes(problem: Problem, recipes: Sequence[Recipe], job: _Job) -> dict
     """Train the recipes on one fold, and return each one's answers under its name."""
     fold = Fold(problem, job.train, job.held_out)
     answers = {}
-    for recipe in recipes:
+    # Recipes with the same blocks go one after another, so that they share their features.
+    all_blocks = [recipe.blocks for recipe in recipes]
+    for recipe in sorted(recipes, key=lambda recipe: all_blocks.index(recipe.blocks)):
         started = time.perf_counter()
         model, scores, _ = fold.fit(recipe, job.seed)
         seconds = time.perf_counter() - started

@@ -92,16 +92,16 @@ class BlockPlan:
     scale: float = 1.0
     length_power: float = 1.0
 
-    def fit(self, counts: Counts) -> tuple[Block, Ints]:
-        """Return the block that these training counts give, and the columns that it keeps."""
+    def fit(self, counts: Counts, rows: Ints | None = None) -> tuple[Block, Ints]:
+        """Return the block that these rows give, or all rows, and the columns that it keeps."""
         is_lexicon = self.counted.is_lexicon
         if self.weighting == "totals":
             # A fixed list: terms that training never met still count later.
             columns: Ints = np.arange(len(counts.vocabulary))
             vocabulary = counts.vocabulary.select(columns)
             return Block(vocabulary, "totals", counts.groups, self.scale, is_lexicon), columns
-        n_texts = counts.matrix.shape[0]
-        frequency = document_frequency(counts.matrix)
+        n_texts = counts.matrix.shape[0] if rows is None else len(rows)
+        frequency = document_frequency(counts.matrix, rows)
         columns = np.flatnonzero(frequency >= self.counted.min_df)
         idf = inverse_document_frequency(frequency[columns], n_texts)
         pivot = typical_length(frequency[columns], idf, n_texts)

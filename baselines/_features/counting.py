@@ -11,7 +11,6 @@ from .corpus import Corpus
 from .letters import lengths_in_letters
 from .lexicon import TermGroups, term_groups, term_unit
 from .ngrams import Unit, Vocabulary
-from .tfidf import document_frequency
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Counts:
     def only(self, is_kept: Mask) -> "Counts":
         """Keep the n-grams that the mask marks."""
         kept = np.flatnonzero(is_kept)
-        return Counts(self.vocabulary.select(kept), self.matrix[:, kept].sorted_indices())
+        return Counts(self.vocabulary.select(kept), self.matrix[:, kept])
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,11 @@ class Ngrams:
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count a whole corpus; a fold then keeps the columns that its own rows support."""
-        counts = Counts(*Vocabulary.learn(corpus, self.unit, self.shortest, self.longest))
         # What is too rare in the corpus is too rare in every part of it.
-        return counts.only(document_frequency(counts.matrix) >= self.min_df)
+        vocabulary, matrix = Vocabulary.learn(
+            corpus, self.unit, self.shortest, self.longest, min_count=self.min_df
+        )
+        return Counts(vocabulary, matrix)
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,11 @@ class BareCharacters:
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count a whole corpus; a fold then keeps the columns that its own rows support."""
-        counts = Counts(*Vocabulary.learn(corpus, "char", 1, self.longest, is_bare=True))
-        is_short = lengths_in_letters(counts.vocabulary.grams) <= self.longest
-        return counts.only(is_short & (document_frequency(counts.matrix) >= self.min_df))
+        vocabulary, matrix = Vocabulary.learn(
+            corpus, "char", 1, self.longest, min_count=self.min_df, is_bare=True
+        )
+        is_short = lengths_in_letters(vocabulary.grams) <= self.longest
+        return Counts(vocabulary, matrix).only(is_short)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from .._base.arrays import Ints, Sparse
 from .._base.pickling import Pickled
 from .._text.tokenising import join_pieces
 from .corpus import Corpus
+from .slices import row_sizes, row_slices, stack_rows
 from .trie import Hits, Trie, char_symbols, discover, gather, spell_chars
 
 # Listed terms are spelled in pieces: words, or single letters of a script that has no spaces.
@@ -35,14 +36,29 @@ class Vocabulary(Pickled):
 
     @classmethod
     def learn(
-        cls, corpus: Corpus, unit: Unit, shortest: int, longest: int, *, is_bare: bool = False
+        cls,
+        corpus: Corpus,
+        unit: Unit,
+        shortest: int,
+        longest: int,
+        *,
+        min_count: int,
+        is_bare: bool = False,
     ) -> tuple["Vocabulary", Sparse]:
-        """Return all the n-grams of a corpus, in sorted order, and their counts."""
+        """Return the n-grams that occur at least `min_count` times, sorted, and their counts."""
         words = sorted(corpus.words.types) if unit == "word" else []
         symbols, lengths = _symbols(corpus, unit, _numbered(words), is_bare=is_bare)
         grams, hits = discover(symbols, shortest, longest)
-        vocabulary = cls(unit, grams, words, is_bare)
-        return vocabulary, vocabulary._tally(corpus, hits, lengths)
+        found = gather(hits, lengths, len(grams))
+        # A chunk was searched once, however often it is used. For words, each text was searched.
+        uses = np.bincount(corpus.chunks.ids) if unit == "char" else np.ones(len(lengths))
+        kept = np.flatnonzero(uses @ found >= min_count)
+        counts = found[:, kept]
+        if unit == "char":
+            counts = _compact_product(corpus.chunk_matrix, counts)
+        else:
+            counts.sum_duplicates()
+        return cls(unit, grams, words, is_bare).select(kept), counts
 
     @classmethod
     def of_terms(cls, terms: Sequence[str], unit: Unit) -> "Vocabulary":
@@ -68,9 +84,11 @@ class Vocabulary(Pickled):
         if self.unit == "char":
             return replace(self, grams=grams)
         # A word's new symbol is its rank among those used. The padding keeps the rank 0.
-        used_symbols = np.union1d(grams, [0])
-        words = [self.words[symbol - 1] for symbol in used_symbols[1:]]
-        return Vocabulary(self.unit, np.searchsorted(used_symbols, grams).astype(np.int32), words)
+        is_used = np.zeros(len(self.words) + 1, dtype=bool)
+        is_used[grams] = True
+        is_used[0] = False
+        words = [self.words[symbol - 1] for symbol in np.flatnonzero(is_used).tolist()]
+        return Vocabulary(self.unit, np.cumsum(is_used, dtype=np.int32)[grams], words)
 
     def names(self) -> list[str]:
         """Return each column's n-gram as text."""
@@ -91,7 +109,12 @@ class Vocabulary(Pickled):
     def count(self, corpus: Corpus) -> Sparse:
         """Return texts by n-grams: how often each text holds each."""
         symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
-        return self._tally(corpus, self._trie.find(symbols), lengths)
+        found = gather(self._trie.find(symbols), lengths, len(self))
+        if self.unit == "char":
+            # Characters were searched once for each distinct chunk, so `found` has a row for each.
+            return corpus.chunk_matrix @ found
+        found.sum_duplicates()
+        return found
 
     def find(self, corpus: Corpus) -> Hits:
         """Return the occurrences, by their places among the corpus's chars, words or pieces."""
@@ -100,15 +123,6 @@ class Vocabulary(Pickled):
             symbols = corpus.in_text_order(symbols, lengths)
         return self._trie.find(symbols)
 
-    def _tally(self, corpus: Corpus, hits: Hits, lengths: Ints) -> Sparse:
-        """Add up the occurrences into a matrix of texts by n-grams."""
-        found = gather(hits, lengths, len(self))
-        if self.unit == "char":
-            # Characters were searched once for each distinct chunk, so `found` has a row for each.
-            return corpus.chunk_matrix @ found
-        found.sum_duplicates()
-        return found
-
     @cached_property
     def _trie(self) -> Trie:
         return Trie(self.grams)
@@ -116,6 +130,18 @@ class Vocabulary(Pickled):
     @cached_property
     def _symbol_of(self) -> dict[str, int]:
         return _numbered(self.words)
+
+
+def _compact_product(texts_by_chunks: Sparse, chunks_by_ngrams: Sparse) -> Sparse:
+    """Return texts by n-grams, with sorted columns, in the smallest integers that are safe."""
+    hits_per_text = texts_by_chunks @ row_sizes(chunks_by_ngrams).astype(np.int64)
+    # No n-gram occurs more often in a text than all of them together.
+    dtype = np.min_scalar_type(hits_per_text.max(initial=0)).type
+    slices = (
+        (texts_by_chunks[some] @ chunks_by_ngrams).sorted_indices()
+        for some in row_slices(hits_per_text)
+    )
+    return stack_rows(slices, int(hits_per_text.sum()), dtype)
 
 
 def _numbered(words: Sequence[str]) -> dict[str, int]:

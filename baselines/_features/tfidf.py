@@ -16,11 +16,15 @@ length and the typical one. Here that is
 import numpy as np
 
 from .._base.arrays import Floats, Ints, Sparse
+from .slices import index_slices
 
 
-def document_frequency(counts: Sparse) -> Ints:
-    """Return how many rows hold each column."""
-    return np.bincount(counts.indices, minlength=counts.shape[1])
+def document_frequency(counts: Sparse, rows: Ints | None = None) -> Ints:
+    """Return how many of these rows, or of all the rows, hold each column."""
+    frequency = np.zeros(counts.shape[1], dtype=np.int64)
+    for columns in index_slices(counts, rows):
+        frequency += np.bincount(columns, minlength=len(frequency))
+    return frequency
 
 
 def inverse_document_frequency(frequency: Ints, n_texts: int) -> Floats:
@@ -43,7 +47,7 @@ def tfidf(counts: Sparse, idf: Floats) -> tuple[Floats, Floats]:
     """
     weights = idf.take(counts.indices)
     repeated = np.flatnonzero(counts.data > 1)
-    weights[repeated] *= 1 + np.log(counts.data[repeated])
+    weights[repeated] *= 1 + np.log(counts.data[repeated], dtype=np.float64)
     lengths = np.ones(counts.shape[0])
     filled_rows = np.flatnonzero(np.diff(counts.indptr))
     sums_of_squares = np.add.reduceat(weights * weights, counts.indptr[filled_rows])

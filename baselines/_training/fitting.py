@@ -9,16 +9,14 @@ from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, hstack
 from threadpoolctl import ThreadpoolController
 
-from .._base.arrays import Floats, Ints, Sparse
+from .._base.arrays import Floats, Ints
 from .._data import Data, Rows
 from .._data.copies import originals
-from .._features.blocks import Block, BlockPlan
+from .._features.blocks import BlockPlan
 from .._features.corpus import Corpus
 from .._features.counting import Countable, Counts
-from .._features.tfidf import document_frequency
 from .._learners.folds import Ties
 from .._learners.learner import Examples
 from .._learners.solvers import Solution, Solver
@@ -26,6 +24,7 @@ from .._model import Model
 from .._taxonomy import Taxonomy
 from .._text.group_names import GroupNames
 from .recipes import Recipe
+from .weighing import Features, FittedBlock, weigh
 
 
 class _Counted(NamedTuple):
@@ -87,47 +86,47 @@ class Fit(NamedTuple):
     out_of_fold: Floats | None
 
 
-class _Weighed(NamedTuple):
-    """A block that is fitted on the training rows, and what it makes of both sets of rows."""
+class _Prepared(NamedTuple):
+    """The features for one choice of blocks and rows, and the binary models fitted on them."""
 
-    block: Block
-    train_features: Sparse
-    held_out_counts: Sparse
+    choice: Hashable
+    features: Features
+    solved: dict[tuple[Solver, bytes], Solution]
 
 
 class Fold:
     """One division of a problem's rows, on which any number of recipes can be fitted.
 
-    Vocabulary, IDF and weights are learned from the `train` rows alone. Recipes that have a block
-    or a binary model in common share the work.
+    Vocabulary, IDF and weights are learned from the `train` rows alone. The features are large, so
+    only the last recipe's are kept: recipes with the same blocks share them if fitted in a row.
     """
 
     def __init__(self, problem: Problem, train: Ints, held_out: Ints) -> None:
         self._problem = problem
         self._train = train
         self._held_out = held_out
-        self._weighed: dict[tuple[BlockPlan, bool, int], _Weighed] = {}
-        self._solved: dict[Hashable, dict[tuple[Solver, bytes], Solution]] = {}
+        self._fitted_blocks: dict[tuple[BlockPlan, bool, int], FittedBlock] = {}
+        self._prepared: _Prepared | None = None
 
     def fit(self, recipe: Recipe, seed: int, n_jobs: int = 1) -> Fit:
         """Train one recipe, and score the held-out rows."""
         problem = self._problem
         used = self._unrepeated() if recipe.drops_repeats else np.arange(len(self._train))
         rows = self._train[used]
-        parts = [self._weigh(plan, recipe.ignores_names, rows) for plan in recipe.blocks]
-        blocks = tuple(part.block for part in parts)
-        no_features = csr_matrix((len(rows), 0))
-        features = hstack([no_features, *(part.train_features for part in parts)], format="csr")
-        old_columns, new_columns = _put_commonest_first(features)
-
-        same_features = (recipe.blocks, recipe.ignores_names, len(rows), seed)
+        parts = [self._fit_block(plan, recipe.ignores_names, rows) for plan in recipe.blocks]
+        choice = (recipe.blocks, recipe.ignores_names, len(rows), seed)
+        if self._prepared is None or self._prepared.choice != choice:
+            # Free the last features before making the next.
+            self._prepared = None
+            self._prepared = _Prepared(choice, weigh(parts, rows), solved={})
+        features = self._prepared.features
         examples = Examples(
-            features=features,
+            features=features.matrix,
             codes=problem.codes[rows],
             taxonomy=problem.taxonomy,
-            total_scales=_total_scales(blocks)[old_columns],
+            total_scales=features.total_scales,
             ties=problem.ties[rows],
-            solved=self._solved.setdefault(same_features, {}),
+            solved=self._prepared.solved,
             n_jobs=n_jobs,
         )
         with fitting_alone():
@@ -138,10 +137,11 @@ class Fold:
             out_of_fold[used] = scores_of_used
 
         # Single precision halves the file; rounding now means that saving changes nothing.
-        weights = replace(weights, matrix=weights.matrix[new_columns].astype(np.float32))
+        weights = replace(weights, matrix=weights.matrix[features.places].astype(np.float32))
         ignored = problem.group_names if recipe.ignores_names else None
+        blocks = tuple(part.block for part in parts)
         model = Model(problem.taxonomy, problem.language, blocks, weights, ignored=ignored)
-        held_out_counts = [part.held_out_counts for part in parts]
+        held_out_counts = [part.counts_of(self._held_out) for part in parts]
         return Fit(model, model.score_counts(held_out_counts, len(self._held_out)), out_of_fold)
 
     def _unrepeated(self) -> Ints:
@@ -156,38 +156,15 @@ class Fold:
         is_disputed = np.isin(text_of_row, text_of_row[differs_from_first])
         return np.union1d(first_rows, np.flatnonzero(is_disputed))
 
-    def _weigh(self, plan: BlockPlan, ignores_names: bool, rows: Ints) -> _Weighed:
-        """Fit one block on these rows, unless an earlier recipe has done so."""
+    def _fit_block(self, plan: BlockPlan, ignores_names: bool, rows: Ints) -> FittedBlock:
+        """Learn one block's vocabulary and IDF from these rows, unless an earlier recipe has."""
         # The rows are all the training rows or the unrepeated ones, so their number tells which.
         cache_key = plan, ignores_names, len(rows)
-        if cache_key not in self._weighed:
+        if cache_key not in self._fitted_blocks:
             counts = self._problem.counts[_Counted(plan.counted, ignores_names)]
-            training = replace(counts, matrix=counts.matrix[rows])
-            block, columns = plan.fit(training)
-            self._weighed[cache_key] = _Weighed(
-                block,
-                block.weigh(training.matrix[:, columns]),
-                counts.matrix[self._held_out][:, columns],
-            )
-        return self._weighed[cache_key]
-
-
-def _put_commonest_first(features: Sparse) -> tuple[Ints, Ints]:
-    """Renumber the columns in place, so that the weights read most stay in the CPU's cache.
-
-    Return the old number of each new column, and the new number of each old one.
-    """
-    old_columns = np.argsort(-document_frequency(features), kind="stable")
-    new_columns = np.argsort(old_columns).astype(features.indices.dtype)
-    features.indices = new_columns.take(features.indices)
-    features.has_sorted_indices = False
-    return old_columns, new_columns
-
-
-def _total_scales(blocks: tuple[Block, ...]) -> Floats:
-    """Return for each feature its block's scale if it is a total of hits, and otherwise 0."""
-    scales = [block.scale if block.weighting == "totals" else 0.0 for block in blocks]
-    return np.repeat(scales, [block.width for block in blocks])
+            block, columns = plan.fit(counts, rows)
+            self._fitted_blocks[cache_key] = FittedBlock(block, counts.matrix, columns)
+        return self._fitted_blocks[cache_key]
 
 
 _FITTING = threading.RLock()
