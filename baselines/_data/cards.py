@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
@@ -12,12 +13,15 @@ from .._base.notes import warn
 from .._base.spelling import as_number, key
 from .._taxonomy import Task, Taxonomy
 from ..metrics._confusion import ClassRule
+from .citations import Citation, listed_authors, split_authors, unpaired_braces
 from .reading import FILE_OPTIONS, LABEL_FILE_OPTIONS, OPTIONS, Reading
-from .records import Citation, Data, Published
+from .records import Data, Published
 from .tables.table_file import TableFile
 
 _PATHS = ("train", *FILE_OPTIONS)
 _FACTS = ("meanings", "questions", "citation", "published", "classes")
+_CITATION_KEYS = ("authors", "year", "title", "venue", "arxiv")
+_PUBLISHED_KEYS = ("system", "scores", "reference")
 
 
 def is_card(source: Any) -> bool:
@@ -48,7 +52,8 @@ class Card:
             options = {name: value for name, value in entries.items() if name in OPTIONS}
             options.setdefault("name", Path(path).stem)
             reading = Reading.of(**options)
-        return cls(path, entries["train"], reading, entries)
+        # Read as decimals, a published 0.70 keeps its last digit, and so does an arXiv number.
+        return cls(path, entries["train"], reading, tomllib.loads(text, parse_float=Decimal))
 
     def describe(self, data: Data) -> Data:
         """Add the card's questions, meanings, citation and published rows to the data."""
@@ -59,7 +64,7 @@ class Card:
             meanings, questions = self._section("meanings"), self._section("questions")
             tasks = [_explained(task, meanings, questions) for task in data.taxonomy]
             published = tuple(_published(row, data.taxonomy.names) for row in self._published_rows)
-            citation = _citation(self.facts["citation"]) if "citation" in self.facts else None
+            citation = self._citation() if "citation" in self.facts else None
         self._warn_of_unknown_names(data.taxonomy)
         if data.test_name == "dev":
             # As with the datasets, the published scores are taken to be of the test set.
@@ -79,6 +84,21 @@ class Card:
     def _published_rows(self) -> list[Any]:
         rows = self.facts.get("published", [])
         return rows if isinstance(rows, list) else [rows]
+
+    def _citation(self) -> Citation:
+        """Read a table of the citation's fields, or one string: a title or a BibTeX entry."""
+        entry = self.facts["citation"]
+        if not isinstance(entry, str):
+            return _citation_of_fields(entry)
+        citation = Citation.of_text(entry)
+        if unpaired_braces(citation.bibtex):
+            warn(
+                f"{self.path}: the braces of its BibTeX entry do not pair up, so references.bib "
+                "has it as plain text",
+                under_table=False,
+            )
+            return Citation(title=entry)
+        return citation
 
     def _warn_of_unknown_names(self, taxonomy: Taxonomy) -> None:
         """Point out facts that nothing will show, since they name no task or label of the data."""
@@ -107,7 +127,8 @@ class Card:
         if unknown:
             warn(
                 f"{self.path}: ignoring {first_few(unknown)} in {section}, since there is no "
-                f"such {kind}; the {kind}s are {first_few(dict.fromkeys(known), 20)}"
+                f"such {kind}; the {kind}s are {first_few(dict.fromkeys(known), 20)}",
+                under_table=False,
             )
 
 
@@ -159,18 +180,21 @@ def _explained(task: Task, meanings: Mapping[str, Any], questions: Mapping[str, 
     )
 
 
-def _citation(entry: Any) -> Citation:
-    """Read a table of the citation's fields, or one string: a title or a whole BibTeX entry."""
-    if isinstance(entry, str):
-        return Citation(title=entry)
-    _require_known(entry, Citation._fields, " in citation")
-    return Citation(**{name: str(value) for name, value in entry.items()})
+def _citation_of_fields(entry: Any) -> Citation:
+    """Read a citation's table, whose authors are one string or a list of names."""
+    _require_known(entry, _CITATION_KEYS, " in citation")
+    written = entry.get("authors", "")
+    if isinstance(written, list):
+        authors = listed_authors(map(str, written))
+    else:
+        authors = split_authors(str(written))
+    return Citation(authors, **{name: str(entry[name]) for name in entry if name != "authors"})
 
 
 def _published(row: Any, tasks: list[str]) -> Published:
     """Check one [[published]] row, and put its scores in the order of the tasks."""
-    _require_known(row, Published._fields, " in published")
-    missing = [name for name in Published._fields if not row.get(name)]
+    _require_known(row, _PUBLISHED_KEYS, " in published")
+    missing = [name for name in _PUBLISHED_KEYS if not row.get(name)]
     if missing:
         raise InputError(f"each published row needs {first_few(missing)}")
     if not isinstance(row["scores"], dict):
@@ -182,7 +206,7 @@ def _published(row: Any, tasks: list[str]) -> Published:
 
 def _printed_score(score: Any) -> str:
     """Write a published macro-F1 as the tables do, with no 0 before its point."""
-    printed = str(score).removeprefix("0") or "0"
+    printed = str(score).strip().replace(",", ".").removeprefix("0") or "0"
     number = as_number(printed)
     if not 0 <= number <= 1:
         raise InputError(f"a published macro-F1 must be a number from 0 to 1, not {number}")

@@ -15,6 +15,7 @@ from .._taxonomy import NONE, Taxonomy
 from .._taxonomy.relabelling import Scale
 from .._text.group_names import GroupNames
 from ..metrics._confusion import ClassRule
+from .citations import Citation
 from .reading import PARTS, Reading
 
 SAMPLE_NOTICE = "bundled sample: model-written and model-labelled; not a benchmark result"
@@ -27,21 +28,15 @@ Lexicon: TypeAlias = Mapping[str, Mapping[str, float]]
 
 
 class Published(NamedTuple):
-    """Macro-F1 per task as its reference prints it, with None where it gives no figure."""
+    """Macro-F1 per task as its reference prints it, with None where it gives no figure.
+
+    `citation` is the reference in full, if it is a paper other than the dataset's own.
+    """
 
     system: str
     scores: tuple[str | None, ...]
     reference: str
-
-
-class Citation(NamedTuple):
-    """The paper that a dataset or lexicon asks to have cited. A card may give only a title."""
-
-    authors: str = ""
-    year: int | str = ""
-    title: str = ""
-    venue: str = ""
-    arxiv: str = ""
+    citation: Citation | None = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from .. import __version__
 from .._base.errors import counted
-from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Citation, Data
+from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Data
+from .._data.citations import Citation
 from .._data.datasets.lexicons import CITATIONS
 from .._data.reading import Reading
 from .._evaluation.scoreboard import Board
@@ -212,7 +213,4 @@ def _listed(words: Iterable[str]) -> str:
 
 def _cited(citation: Citation | None) -> str:
     """Return what follows a work's name, as in " (Kirk et al. 2023)", or nothing."""
-    if citation is None:
-        return ""
-    authors_and_year = f"{citation.authors} {citation.year}".strip()
-    return f" ({authors_and_year or citation.title})"
+    return f" ({citation.in_brief})" if citation and citation.in_brief else ""

@@ -1,58 +1,104 @@
-"""references.bib: BibTeX entries for the datasets and lexicons that a run used."""
+"""references.bib: BibTeX entries for the datasets, lexicons and published scores of a run."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from .._data import Citation
+from .._base.spelling import printable
+from .._data.citations import Citation, unpaired_braces
 from .._data.datasets.lexicons import CITATIONS
 from .._evaluation.scoreboard import Board
 from .folder import STAMP
 from .latex import escape
+from .sheet import published_rows
+
+# BibTeX counts braces even behind a backslash, so a lone one has to be spelled out.
+_LONE_BRACES = {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
+_FIRST_LETTER = re.compile(r"(?<![^\s,.-])[^\W\d_]")
 
 
 def references(boards: Sequence[Board]) -> str:
     """Return the text of references.bib, with each work once."""
+    entries: dict[str, str] = {}
+    for citation in _cited_works(boards):
+        key = _unused_key(citation, entries)
+        if citation.bibtex:
+            entries[key] = citation.bibtex.replace(f"{citation.key},", f"{key},", 1)
+        else:
+            entries[key] = _entry(citation, key)
+    systems = dict.fromkeys(name for board in boards for name in board.outcome.systems)
+    # An @ starts an entry even in a comment.
+    rows = ", ".join(systems).replace("@", "")
+    heading = f"% {STAMP}\n% The data and lexicons behind the rows {rows}."
+    return "\n\n".join([heading, *entries.values()]) + "\n"
+
+
+def _cited_works(boards: Sequence[Board]) -> list[Citation]:
+    """List the datasets, then the lexicons, then the sources of the published rows."""
     sources = [board.outcome.data for board in boards]
     citations = [data.citation for data in sources]
     citations += [CITATIONS.get(name) for data in sources for name in data.lexicon]
-    entries = dict.fromkeys(_entry(citation) for citation in citations if citation)
-    systems = dict.fromkeys(name for board in boards for name in board.outcome.systems)
-    advice = (
-        f"% The data and lexicons behind the rows {', '.join(systems).replace('@', '')}.\n"
-        '% Where the authors end in "others", complete them from the paper.'
-    )
-    return "\n\n".join([f"% {STAMP}\n{advice}", *entries]) + "\n"
+    citations += [row.citation for board in boards for row in published_rows(board)]
+    return [citation for citation in dict.fromkeys(citations) if citation and any(citation)]
 
 
-def _entry(citation: Citation) -> str:
-    """Write a citation as a BibTeX entry, unless a card already gave it as one."""
-    if citation.title.lstrip().startswith("@"):
-        return citation.title.strip()
-    fields = {
-        "author": _authors(citation.authors),
-        "title": f"{{{escape(citation.title)}}}",
-        "booktitle": escape(citation.venue),
-        "year": escape(str(citation.year)),
-        "note": f"arXiv:{escape(citation.arxiv)}" if citation.arxiv else "",
-    }
-    kind = "inproceedings" if citation.venue else "misc"
-    lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
-    return f"@{kind}{{{_key(citation)},\n{lines}}}"
-
-
-def _authors(names: str) -> str:
-    """Put "and" between the names, as BibTeX wants, and braces around a lone one."""
-    names = names.replace(" et al.", " and others")
-    if names.count(" and ") == 1:
-        names = names.replace(", ", " and ")
-    if names and " and " not in names:
-        return f"{{{escape(names)}}}"
-    return escape(names)
-
-
-def _key(citation: Citation) -> str:
+def _unused_key(citation: Citation, used: Collection[str]) -> str:
     """Name an entry by the first words of its authors, year and title: kirk2023semeval."""
     first_words = []
-    for part in (citation.authors, citation.year, citation.title):
+    for part in (" ".join(citation.authors), citation.year, citation.title):
         first_words += re.findall("[a-z0-9]+", str(part).lower())[:1]
-    return "".join(first_words) or "corpus"
+    name = citation.key or "".join(first_words) or "corpus"
+    key, number = name, 1
+    while key.lower() in map(str.lower, used):
+        number += 1
+        key = f"{name}-{number}"
+    return key
+
+
+def _entry(citation: Citation, key: str) -> str:
+    """Write a citation as a BibTeX entry."""
+    fields = {
+        "author": " and ".join(map(_author, citation.authors)),
+        # Without an author, BibTeX sorts an entry by this.
+        "key": "" if citation.authors else key,
+        # A second pair of braces keeps the capitals.
+        "title": f"{{{_as_tex(citation.title)}}}" if citation.title else "",
+        "booktitle": _as_tex(citation.venue),
+        "journal": _as_tex(citation.journal),
+        "volume": citation.volume,
+        "pages": _as_tex(citation.pages),
+        "year": _as_tex(str(citation.year)),
+        "doi": citation.doi,
+        "note": f"arXiv:{_as_tex(citation.arxiv)}" if citation.arxiv else "",
+    }
+    lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
+    return f"@{_kind(citation)}{{{key},\n{lines}}}"
+
+
+def _kind(citation: Citation) -> str:
+    """Name the type of an entry."""
+    if citation.journal:
+        return "article"
+    return "inproceedings" if citation.venue else "misc"
+
+
+def _author(name: str) -> str:
+    """Write one name. BibTeX reads bytes, and would cut the É of Émile in two for an initial."""
+
+    def kept_whole(letter: re.Match[str]) -> str:
+        is_foreign_capital = letter[0].isupper() and not letter[0].isascii()
+        return rf"{{\relax {letter[0]}}}" if is_foreign_capital else letter[0]
+
+    return _FIRST_LETTER.sub(kept_whole, _as_tex(name))
+
+
+def _as_tex(text: str) -> str:
+    """Write a field on one line, as text. Only paired braces keep the meaning they have in TeX."""
+    text = printable(" ".join(text.split()))
+    unpaired = unpaired_braces(text)
+    characters = []
+    for position, character in enumerate(text):
+        if position in unpaired:
+            characters.append(_LONE_BRACES[character])
+        else:
+            characters.append(character if character in "{}" else escape(character))
+    return "".join(characters)

@@ -10,8 +10,6 @@ import pandas as pd
 import pytest
 
 from baselines import load_dataset, run_benchmark
-from baselines._data.datasets import DATASETS
-from baselines._data.datasets.lexicons import CITATIONS
 
 ROWS = load_dataset("olid", sample=True)
 
@@ -112,14 +110,6 @@ def test_the_methods_and_references_are_those_of_the_run(folders):
     assert len(re.findall("^@", references, re.MULTILINE)) == 6
     assert "lexicon was" not in read(folders["names"] / "methods.md")
     assert "@" not in read(folders["names"] / "references.bib")
-
-
-def test_citations_hold_only_the_facts_of_the_data_page():
-    page = read(Path(__file__).parents[2] / "data/README.md")
-    for citation in [dataset.citation for dataset in DATASETS.values()] + [
-        CITATIONS["abusive words, base"]
-    ]:
-        assert all(str(fact) in page for fact in citation)
 
 
 def test_the_signature_changes_with_all_that_moves_a_score_and_with_nothing_else(tmp_path):

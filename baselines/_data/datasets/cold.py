@@ -5,12 +5,29 @@ from pathlib import Path
 import pandas as pd
 
 from ..._taxonomy import Task, Taxonomy
-from ..records import Citation
+from ..citations import Citation
+from ..records import Published
 from .declaration import Dataset, read_strings
 from .fetch import on_github
 
 _FOLDER = "thu-coai/COLDataset/a0c55a945497ab58e94aef491180e1cf88ffb864/COLDataset"
-_TITLE = "COLD: A Benchmark for Chinese Offensive Language Detection"
+_CITATION = Citation(
+    (
+        "Deng, Jiawen",
+        "Zhou, Jingyan",
+        "Sun, Hao",
+        "Zheng, Chujie",
+        "Mi, Fei",
+        "Meng, Helen",
+        "Huang, Minlie",
+    ),
+    2022,
+    "COLD: A Benchmark for Chinese Offensive Language Detection",
+    "EMNLP",
+    pages="11580–11599",
+    doi="10.18653/v1/2022.emnlp-main.796",
+)
+_MODEL_CARD = "its authors' model card on Hugging Face, thu-coai/roberta-base-cold"
 _CHECKSUMS = {
     "train.csv": "16ca7955bdcaf90f5d8ac39e51eb3eda15320caa1e730ed45cb5e8ca8cd0d5e8",
     "dev.csv": "28e67a26815aa1852449ba06919e51c07060d146e2bd23101cc0137a0ff94b7c",
@@ -45,5 +62,6 @@ COLD = Dataset(
     files=_FILES["train.csv"],
     read=_read,
     parts={"test": _FILES["test.csv"], "dev": _FILES["dev.csv"]},
-    citation=Citation("Deng et al.", 2022, _TITLE, "EMNLP"),
+    citation=_CITATION,
+    published=(Published("Fine-tuned RoBERTa-base", (".824",), _MODEL_CARD),),
 )

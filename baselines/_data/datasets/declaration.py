@@ -12,7 +12,8 @@ from ..._base.spelling import key
 from ..._taxonomy import Taxonomy
 from ..._taxonomy.labels import BLANK_BELOW
 from ...metrics._confusion import ClassRule
-from ..records import Citation, Data, Published, Rows
+from ..citations import Citation
+from ..records import Data, Published, Rows
 from .fetch import RemoteFile, Store, checksum
 
 

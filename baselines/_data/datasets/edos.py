@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from ..._taxonomy import Task, Taxonomy
-from ..records import Citation, Published
+from ..citations import Citation
+from ..records import Published
 from .declaration import Dataset, read_strings
 from .fetch import on_github
 
@@ -31,7 +32,14 @@ _VECTORS = {
     ),
 }
 _COLUMNS = {"rewire_id": "id", "label_sexist": "a", "label_category": "b", "label_vector": "c"}
-_TITLE = "SemEval-2023 Task 10: Explainable Detection of Online Sexism"
+_CITATION = Citation(
+    ("Kirk, Hannah Rose", "Yin, Wenjie", "Vidgen, Bertie", "Röttger, Paul"),
+    2023,
+    "SemEval-2023 Task 10: Explainable Detection of Online Sexism",
+    "SemEval",
+    "2303.04222",
+    pages="2193–2210",
+)
 _PAPER = "Kirk et al. 2023, SemEval-2023 Task 10"
 
 
@@ -59,11 +67,6 @@ EDOS = Dataset(
     ),
     read=_read,
     parts={"test": (), "dev": ()},
-    citation=Citation("Kirk et al.", 2023, _TITLE, "SemEval", "2303.04222"),
-    published=(
-        Published("TF-IDF + XGBoost", (".493", ".230", ".088"), _PAPER),
-        Published("DistilBERT", (".762", ".553", ".294"), _PAPER),
-        Published("DeBERTa-v3-base", (".824", ".593", ".317"), _PAPER),
-        Published("Best SemEval-2023 entry per level", (".875", ".733", ".561"), _PAPER),
-    ),
+    citation=_CITATION,
+    published=(Published("Best SemEval-2023 entry per level", (".875", ".733", ".561"), _PAPER),),
 )

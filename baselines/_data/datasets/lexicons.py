@@ -1,7 +1,8 @@
 """The standard lexicons of each language."""
 
 from ..._text.languages import get_language
-from ..records import Citation, Lexicon
+from ..citations import Citation
+from ..records import Lexicon
 from ..tables.table_file import TableFile
 from ..tables.word_lists import read_word_list
 from .fetch import RemoteFile, Store, on_github
@@ -35,7 +36,7 @@ STANDARD_FILES = {
     ),
 }
 _WIEGAND = Citation(
-    "Wiegand, Ruppenhofer, Schmidt and Greenberg",
+    ("Wiegand, Michael", "Ruppenhofer, Josef", "Schmidt, Anna", "Greenberg, Clayton"),
     2018,
     "Inducing a Lexicon of Abusive Words – A Feature-Based Approach",
     "NAACL",
@@ -44,7 +45,7 @@ CITATIONS = {
     "abusive words, base": _WIEGAND,
     "abusive words, expanded": _WIEGAND,
     "profanity": Citation(
-        "Surge AI", title="Profanity list, https://github.com/surge-ai/profanity"
+        ("{Surge AI}",), title="Profanity list, https://github.com/surge-ai/profanity"
     ),
     "SexHateLex": SWSR.citation,
 }

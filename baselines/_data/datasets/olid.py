@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from ..._taxonomy import Task, Taxonomy
-from ..records import Citation, Published
+from ..citations import Citation
+from ..records import Published
 from .declaration import Dataset, read_strings
 from .fetch import on_github
 
@@ -22,6 +23,22 @@ _CHECKSUMS = {
     "labels-levelb.csv": "aba4e0734de45c741020cae84f4496c29bc78efcf3f89aecd358baf2a22dda6f",
     "labels-levelc.csv": "8a25b14823b451ebd3565c3a04f2a51c70394f8a35cac2a8748fee76f2186d7c",
 }
+_AUTHORS = (
+    "Zampieri, Marcos",
+    "Malmasi, Shervin",
+    "Nakov, Preslav",
+    "Rosenthal, Sara",
+    "Farra, Noura",
+    "Kumar, Ritesh",
+)
+_SHARED_TASK = Citation(
+    _AUTHORS,
+    2019,
+    "SemEval-2019 Task 6: Identifying and Categorizing Offensive Language in Social Media "
+    "(OffensEval)",
+    "SemEval",
+    pages="75–86",
+)
 _TITLE = "Predicting the Type and Target of Offensive Posts in Social Media"
 _PAPER = "Zampieri et al. 2019, NAACL (N19-1144), tables 4 to 6"
 _SEMEVAL = "Zampieri et al. 2019, SemEval (S19-2010)"
@@ -69,13 +86,15 @@ OLID = Dataset(
     files=tuple(on_github(f"olid/{name}", sha, *_MIRRORS) for name, sha in _CHECKSUMS.items()),
     read=_read,
     parts={"test": ()},
-    citation=Citation("Zampieri et al.", 2019, _TITLE, "NAACL", "1902.09666"),
+    citation=Citation(_AUTHORS, 2019, _TITLE, "NAACL", "1902.09666"),
     shaped_best=True,
     published=(
         Published("Majority class", (".42", ".47", ".21"), _PAPER),
         Published("Linear SVM on word unigrams", (".69", ".64", ".45"), _PAPER),
         Published("BiLSTM", (".75", ".66", ".47"), _PAPER),
         Published("CNN", (".80", ".69", ".47"), _PAPER),
-        Published("Best SemEval-2019 entry per level", (".829", ".755", ".660"), _SEMEVAL),
+        Published(
+            "Best SemEval-2019 entry per level", (".829", ".755", ".660"), _SEMEVAL, _SHARED_TASK
+        ),
     ),
 )

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from ..._taxonomy import Task, Taxonomy
-from ..records import Citation, Published
+from ..citations import Citation
+from ..records import Published
 from .declaration import Dataset, read_strings
 from .fetch import on_github
 
@@ -18,7 +19,18 @@ _CATEGORIES = {
     "SO": "sexual offence",
 }
 _TARGETS = {"generic": "a group in general", "individual": "one person"}
-_TITLE = "SWSR: A Chinese Dataset and Lexicon for Online Sexism Detection"
+_CITATION = Citation(
+    ("Jiang, Aiqi", "Yang, Xiaohan", "Liu, Yang", "Zubiaga, Arkaitz"),
+    2022,
+    "SWSR: A Chinese Dataset and Lexicon for Online Sexism Detection",
+    arxiv="2108.03070",
+    journal="Online Social Networks and Media",
+    volume="27",
+    pages="100182",
+    doi="10.1016/j.osnem.2021.100182",
+    # It has the preprint's year, since users' papers already cite it by this key.
+    key="jiang2021swsr",
+)
 _STUDY = (
     "self-published, on its own five folds: github.com/miracleyang-dev/cmlg-sexism-detection, "
     "commit 46b223d, paper/article.tex"
@@ -68,7 +80,7 @@ SWSR = Dataset(
         ),
     ),
     read=_read,
-    citation=Citation("Jiang et al.", 2021, _TITLE, arxiv="2108.03070"),
+    citation=_CITATION,
     caveat=(
         "The text does not predict whether a sexist comment's target is individual or generic "
         "(offlang check swsr --signal), so that column measures little but the binary task."
