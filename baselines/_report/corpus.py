@@ -10,7 +10,7 @@ from .._data import CROSS_VALIDATED, Data, Rows
 from .._data.copies import places_by_text
 from .._data.reading import PARTS
 from .._evaluation.systems import Outcome
-from .._taxonomy import NONE
+from .._taxonomy import NONE, Task
 from .._text.languages import get_language
 
 
@@ -70,22 +70,25 @@ def overlap_warning(outcome: Outcome) -> str | None:
 
 def describe_corpus(outcome: Outcome) -> str:
     """Give each part's size, first-level labels, lengths, copies and overlap, for a paper."""
-    task = outcome.data.taxonomy.names[0]
+    task = outcome.data.taxonomy.tasks[0]
     return " ".join(_describe_part(part, task) for part in parts_of(outcome))
 
 
-def _describe_part(part: Part, task: str) -> str:
+def _describe_part(part: Part, task: Task) -> str:
     name = f"{part.name} set" if part.name else "corpus"
-    shares = [f"{count.share:.1%} {label}" for label, count in part.labels[task].items()]
+    shares = [
+        f"{count.share:.1%} {task.meanings.get(label, label)}"
+        for label, count in part.labels[task.name].items()
+    ]
     length = f"{part.characters.median:,g} characters"
     if part.words:
         length += f" or {part.words.median:,g} words"
-    repeats = f"Copies of an earlier text make up {counted(part.copies, 'row')}"
+    repeats = f"It repeats an earlier text in {counted(part.copies, 'row')}"
     if part.overlap is not None:
-        repeats += f", and texts that are also in the training set {counted(part.overlap, 'row')}"
+        repeats += f", and a text of the training set in {counted(part.overlap, 'row')}"
     return (
-        f"The {name} has {counted(part.rows, 'row')} (task {task}: {', '.join(shares)}), with a "
-        f"median length of {length}. {repeats}."
+        f"The {name} has {counted(part.rows, 'row')} (task {task.name}: {', '.join(shares)}), "
+        f"with a median length of {length}. {repeats}."
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from .._evaluation.systems import Outcome, System, Workings
 from .._taxonomy import NONE, Taxonomy
 from .sheet import short
 
+_LEADERS_NAMED = 3
 _MISTAKES_SHOWN = 8
 # Without this limit one kind of mistake, such as the misses, would fill the list.
 _MISTAKES_OF_A_KIND = 4
@@ -30,12 +32,14 @@ class Fates(NamedTuple):
     """What a cascade did with the rows where a task applies.
 
     They were `right`, or `lost_at` the first task on their way that got a wrong label.
-    `let_through` counts the rows that reached the task although it does not apply to them.
+    Of the other rows that reached the task, `let_through` counts those where gold rules it out,
+    and `blank` those where gold merely gives no label.
     """
 
     right: int
     lost_at: dict[str, int]
     let_through: int
+    blank: int
 
 
 class Mistake(NamedTuple):
@@ -56,6 +60,19 @@ def leads(board: Board) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
+def named_in_leads(board: Board) -> list[str]:
+    """Return the systems that the sentence of `leads` names."""
+    names = []
+    for task in board.tasks:
+        entries = board.entries[task, "independent"]
+        tops = [name for name, entry in entries.items() if entry.is_top]
+        tied = [name for name, entry in entries.items() if entry.is_tied]
+        names += tops[:_LEADERS_NAMED]
+        if len(tops) == len(tied) == 1:
+            names += tied
+    return names
+
+
 def _leader(entries: Mapping[str, Entry]) -> str:
     """Say which of one task's systems leads, as a part of a sentence."""
     tops = [name for name, entry in entries.items() if entry.is_top]
@@ -64,7 +81,7 @@ def _leader(entries: Mapping[str, Entry]) -> str:
     if len(entries) == 1:
         return f"{tops[0]} is the only system, with {score}"
     if len(tops) > 1:
-        return f"{first_few(tops, 3)} share the lead with {score}"
+        return f"{first_few(tops, _LEADERS_NAMED)} share the lead with {score}"
     if not tied:
         return f"{tops[0]} leads with {score}, significantly ahead of every other system"
     rivals = tied[0] if len(tied) == 1 else f"{len(tied)} other systems"
@@ -97,13 +114,33 @@ def fates(outcome: Outcome, system: System, level: int) -> Fates:
 
     lost_at = {}
     unexplained = applies & is_wrong[:, level]
-    for step in taxonomy.path(level):
-        lost_at[taxonomy.names[step]] = int((unexplained & is_wrong[:, step]).sum())
-        unexplained &= ~is_wrong[:, step]
+    for step, next_step in pairwise(taxonomy.path(level)):
+        # Where gold is blank above, an answer there is to blame only if it stopped the row.
+        is_to_blame = (gold[:, step] != NONE) | (predicted[:, next_step] == NONE)
+        is_lost = unexplained & is_wrong[:, step] & is_to_blame
+        lost_at[taxonomy.names[step]] = int(is_lost.sum())
+        unexplained &= ~is_lost
+    lost_at[taxonomy.names[level]] = int(unexplained.sum())
 
     gold_labels, answers = outcome.labels(system.name, (taxonomy.names[level], "cascade"))
-    let_through = int((answers != gold_labels)[~applies].sum())
-    return Fates(int(applies.sum()) - sum(lost_at.values()), lost_at, let_through)
+    is_false_alarm = (answers != gold_labels) & ~applies
+    is_blank = _is_blank(taxonomy, gold, level)
+    return Fates(
+        right=int(applies.sum()) - sum(lost_at.values()),
+        lost_at=lost_at,
+        let_through=int((is_false_alarm & ~is_blank).sum()),
+        blank=int((is_false_alarm & is_blank).sum()),
+    )
+
+
+def _is_blank(taxonomy: Taxonomy, gold: Ints, level: int) -> Mask:
+    """Mark the rows that have no label at this level, although no label above rules one out."""
+    parent = taxonomy.parents[level]
+    is_open = taxonomy.choices(gold, level).any(axis=1)
+    if parent is not None:
+        is_open |= _is_blank(taxonomy, gold, parent)
+    is_blank: Mask = (gold[:, level] == NONE) & is_open
+    return is_blank
 
 
 def _applies(taxonomy: Taxonomy, gold: Ints, level: int) -> Mask:

@@ -38,7 +38,7 @@ def latex(sheets: Sequence[Sheet], *, has_legends: bool = False) -> str:
     tables: list[str] = []
     labels: set[str] = set()
     for sheet in sheets:
-        marks = legend(sheets, "Bold") if has_legends else ""
+        marks = legend([sheet], "Bold") if has_legends else ""
         for columns in _columns_that_fit(sheet):
             label = _unused_label(sheet, labels)
             labels.add(label)

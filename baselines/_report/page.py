@@ -1,17 +1,23 @@
 """report.html: one page with no scripts and nothing to fetch."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from .. import __version__
+from .._base.errors import counted
 from .._base.spelling import printable
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
+from ..metrics._significance import ALPHA
 from . import diagnosis
-from .sheet import TIED_MARK, class_sheet, legend, lexicon_sheet, score_sheet, short
+from .corpus import describe_corpus, parts_of
+from .differences import differences
+from .glossary import describe_system
+from .sheet import TIED_MARK, class_sheet, legend, lexicon_sheet, score_sheet, short, system_order
 
 # The number of patterns that report.css has for rows lost at the levels above.
 _PATTERNS = 3
@@ -34,11 +40,20 @@ def render(boards: Sequence[Board]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"short": short, "rows": "{:,}".format, "stages": _stages}
+    environment.filters |= {
+        "short": short,
+        "signed": partial(short, sign="+"),
+        "rows": "{:,}".format,
+        "counted": counted,
+        "direction": _direction,
+        "p_value": _p_value,
+        "stages": _stages,
+    }
     page = environment.get_template("report.html").render(
         sources=[_source_facts(board) for board in boards],
         notice=SAMPLE_NOTICE if boards[0].outcome.data.is_sample else None,
         tied_mark=TIED_MARK,
+        alpha=ALPHA,
         version=__version__,
     )
     return printable(page)
@@ -51,7 +66,13 @@ def _source_facts(board: Board) -> dict[str, Any]:
     return {
         "data": data,
         "leads": diagnosis.leads(board),
-        "has_runs": len(outcome.seeds) > 1,
+        "first_named": dict.fromkeys([*diagnosis.named_in_leads(board), board.featured.name]),
+        "systems": {
+            name: describe_system(system, has_lexicon=bool(data.lexicon))
+            for name, system in outcome.systems.items()
+        },
+        "questions": {task.name: task.question for task in data.taxonomy},
+        "n_runs": len(outcome.seeds),
         "declared": {task.name: task for task in data.taxonomy},
         "recipe": board.featured.name,
         "is_pooled": outcome.split in CROSS_VALIDATED,
@@ -59,8 +80,21 @@ def _source_facts(board: Board) -> dict[str, Any]:
         "scores": scores,
         "legend": legend([scores], "Bold"),
         "lexicon": lexicon_sheet(board),
+        "corpus": describe_corpus(outcome),
+        "parts": parts_of(outcome),
+        "compared": _compared_systems(board),
         "tasks": [_task_facts(board, name) for name in board.tasks],
     }
+
+
+def _compared_systems(board: Board) -> list[dict[str, Any]]:
+    """Set each of the user's own systems against the featured one."""
+    systems = [board.outcome.systems[name] for name in system_order(board)]
+    users = [system for system in systems if system.origin and system is not board.featured]
+    return [
+        {"number": number, "name": system.name, "differences": differences(board, system)}
+        for number, system in enumerate(users, start=1)
+    ]
 
 
 def _task_facts(board: Board, name: str) -> dict[str, Any]:
@@ -91,3 +125,14 @@ def _stages(fates: diagnosis.Fates) -> list[_Stage]:
     for depth, (parent, rows) in enumerate(lost_above):
         stages.append(_Stage(f"above above-{depth % _PATTERNS}", f"lost above, at {parent}", rows))
     return [*stages, _Stage("here", f"reached {task}, and got the wrong label", wrong_here)]
+
+
+def _direction(change: float) -> str:
+    """Name the CSS class of a change, going by the three decimals that are shown."""
+    if round(change, 3) == 0:
+        return "level"
+    return "gain" if change > 0 else "loss"
+
+
+def _p_value(p_value: float) -> str:
+    return "p < .001" if p_value < 0.001 else f"p = {short(p_value)}"

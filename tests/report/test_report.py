@@ -1,7 +1,9 @@
 """The report: what it says about the cascade, and how it behaves in headless browsers."""
 
+import re
 import shutil
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,8 @@ from baselines._report import diagnosis
 from baselines._training.experiment import plan
 
 MARKUP = "<img src=x onerror=alert(1)>"
+OPEN_ALL = "document.querySelectorAll('details').forEach(part => part.open = true)"
+LONG_NAME = "xlm_roberta_large_finetuned_with_augmentation_and_class_weights_second_attempt"
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +47,7 @@ def test_every_row_is_right_or_lost_at_one_level(outcome):
     }
     let_through = (predicted["c"][gold["c"] == ""] != "").sum()
     assert min(*lost_at.values(), let_through) > 0
-    assert diagnosis.fates(outcome, system, 2) == (right, lost_at, let_through)
+    assert diagnosis.fates(outcome, system, 2) == (right, lost_at, let_through, 0)
 
 
 def test_the_tree_counts_each_labels_rows(outcome):
@@ -64,9 +68,19 @@ def test_mistakes_are_wrong_and_the_surest_come_first(outcome):
     assert (np.diff([mistake.margin for mistake in mistakes]) <= 0).all()
 
 
+def write_noisy_runs(folder):
+    """Write three runs for each task of OLID and EDOS, with 30% of their labels random."""
+    random = np.random.RandomState(0)
+    for dataset, task, run in product(["olid", "edos"], "abc", range(3)):
+        rows = load_dataset(dataset, "test", sample=True)
+        guesses = random.choice(rows[task].dropna().unique(), len(rows))
+        answers = rows[task].where(rows[task].notna() & (random.rand(len(rows)) > 0.3), guesses)
+        answers.set_axis(rows["id"]).to_csv(folder / f"{dataset}-{task}-{run}", header=False)
+
+
 @pytest.fixture(scope="module")
 def reports(offlang, tmp_path_factory):
-    """Report files for the samples, a table that is full of markup, and one of long labels."""
+    """Reports on the samples, on tables of markup and of long labels, and with an added system."""
     folder = tmp_path_factory.mktemp("reports")
     texts = [f"{MARKUP} {number % 3}" for number in range(30)]
     table = pd.DataFrame({"text": texts, "label": [MARKUP, "</table>"] * 15})
@@ -76,6 +90,14 @@ def reports(offlang, tmp_path_factory):
         "markup": [folder / "mine.csv"],
         "long": [Path(__file__).parents[1] / "cases/long-labels.csv", "--labels", "abusive,kind"],
     }
+    sources["added"] = [
+        "olid",
+        "edos",
+        "--sample",
+        "--add",
+        f"{LONG_NAME}={folder}/{{dataset}}-{{task}}-*",
+    ]
+    write_noisy_runs(folder)
     for name, source in sources.items():
         offlang(
             "run", *source, "--recipes", "word-svm,majority", "--jobs", 1, "--out", folder / name
@@ -107,10 +129,11 @@ def test_quoted_text_is_hidden_until_asked_for(visit):
     assert any("一" <= sign <= "鿿" for sign in quoted.first.inner_text())
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_the_page_never_scrolls_sideways(visit, width):
-    page = visit("sample", width)
-    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+@pytest.mark.parametrize("width", [360, 900, 1280])
+@pytest.mark.parametrize("report", ["sample", "added"])
+def test_the_page_never_scrolls_sideways(visit, report, width):
+    page = visit(report, width)
+    page.evaluate(OPEN_ALL)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
@@ -194,12 +217,97 @@ def test_on_a_phone_the_row_labels_and_the_navigation_stay_in_view(visit):
     assert page.locator("nav").bounding_box()["y"] == pytest.approx(0, abs=1)
 
 
+@pytest.mark.in_firefox_too
+@pytest.mark.parametrize("report", ["sample", "added"])
+def test_no_table_is_cut_off_on_a_tablet_or_a_desktop(visit, report):
+    page = visit(report)
+    page.evaluate(OPEN_ALL)
+    for width in (900, 960, 1024, 1280):
+        page.set_viewport_size({"width": width, "height": 720})
+        assert (width, page.evaluate(CLIPPED)) == (width, 0)
+
+
+@pytest.mark.in_firefox_too
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_table_says_that_it_scrolls_only_if_it_does(visit, width):
+    page = visit("added", width)
+    page.evaluate(OPEN_ALL)
+    scrolls_and_says = page.locator(".scroll").evaluate_all(
+        """boxes => boxes.map(box => [
+            box.scrollWidth > box.clientWidth + 1, box.querySelector('.more').offsetHeight > 15
+        ])"""
+    )
+    expected = {(False, False), (True, True)} if width == 390 else {(False, False)}
+    assert set(map(tuple, scrolls_and_says)) == expected
+
+
+@pytest.mark.parametrize("target", ["#source-2", "#source-2-system-1", "#source-2-3"])
+def test_after_a_jump_the_mouse_and_the_keyboard_lead_back_to_the_top(visit, target):
+    page = visit("added", 960)
+    link = page.locator(f"nav a[href='{target}']")
+    link.click()
+    assert page.evaluate("scrollY") > 1000
+    navigation = page.locator("nav").bounding_box()
+    heading = page.locator(f"{target} > :first-child").bounding_box()
+    assert heading["y"] >= navigation["y"] + navigation["height"]
+    page.locator("nav").get_by_text("Top").click()
+    assert page.evaluate("scrollY") == 0
+
+    link.press("Enter")
+    assert page.evaluate("scrollY") > 1000
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    assert page.evaluate("scrollY") == 0
+    assert page.locator("nav :focus").count() == 1
+
+
+def test_names_and_codes_are_explained_where_they_are_first_seen(visit):
+    page = visit("sample")
+    assert page.locator("#source-1 .leads + .glossary li").all_inner_texts() == [
+        "word-svm: an SVM on words",
+        "task a: offensive or not",
+        "task b: type of offence",
+        "task c: target",
+    ]
+    page = visit("added")
+    page.evaluate(OPEN_ALL)
+    names = page.locator(".sheet").first.locator("tbody th").all_inner_texts()
+    assert [" ".join(name.split()) for name in names] == [
+        f"{LONG_NAME} a system added to the baselines",
+        "word-svm an SVM on words",
+        "majority always the commonest label",
+    ]
+    # A matrix names its columns by their codes alone, right beside the rows that explain them.
+    page.evaluate("document.querySelectorAll('.confusion thead').forEach(head => head.remove())")
+    after_code = re.findall(r"\bTIN\b\s*(\w*)", page.inner_text("#source-1"))
+    assert len(after_code) > 8
+    assert set(after_code) == {"targeted"}
+
+
+def test_examples_are_hidden_beside_matrices_that_stand_side_by_side(visit):
+    card = visit("added", 900).locator("#source-1-system-1")
+    ours, theirs = (card.locator(".confusion").nth(place).bounding_box() for place in (0, 1))
+    assert ours["x"] + ours["width"] < theirs["x"]
+    assert card.locator("blockquote:visible").count() == 0
+    card.locator("summary").first.click()
+    assert card.locator("blockquote:visible").count() > 0
+
+
+def test_a_long_name_pushes_no_column_off_the_paper(visit):
+    page = visit("added", 642)
+    page.emulate_media(media="print")
+    page.evaluate(OPEN_ALL)
+    assert page.evaluate(CLIPPED) == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 642
+    assert page.locator(".more:visible, .back:visible").count() == 0
+
+
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 def test_printing_loses_no_column(visit, tmp_path, paper):
     # A4 is the narrower, and this is its width within margins of 2 cm.
     page = visit("sample", 642)
     page.emulate_media(media="print")
-    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    page.evaluate(OPEN_ALL)
     assert page.evaluate(CLIPPED) == 0
     if not shutil.which("pdftotext"):
         pytest.skip("needs pdftotext, from poppler")

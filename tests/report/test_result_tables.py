@@ -106,7 +106,7 @@ def test_a_legend_explains_only_the_marks_of_its_table(tmp_path):
 
     options = {"recipes": "majority,char-svm", "sample": True, "jobs": 1, "out": tmp_path}
     run_benchmark(["olid", "cold"], **options)
-    for name, heading in {"report.html": "<article"}.items():
+    for name, heading in {"results.tex": r"\caption", "report.html": "<article"}.items():
         tables = read(tmp_path / name).split(heading)[1:]
         assert list(map(explained, tables)) == [["cascade column"], []]
     run_benchmark("cold", **options)
