@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 
-from .._features.corpus import Corpus
 from .._model import Model
 from .._text.languages import CHINESE, UNKNOWN, detect_language
 
@@ -36,9 +36,7 @@ class Picker:
         """
         text = prose(text)
         candidates = self._suited_to_script(text)
-        tokens = Corpus([text], UNKNOWN.code).words.sequence(0)
-        words = [token for token in tokens if token[0].isalpha()]
-        best = max(candidates, key=lambda position: self._frequencies[position].familiarity(words))
+        best = max(candidates, key=lambda position: self._frequencies[position].familiarity(text))
 
         language = self._models[best].language
         if language == UNKNOWN.code:
@@ -68,13 +66,18 @@ class _WordFrequencies:
     """The share of a model's training texts that hold each word, worked back from its IDF."""
 
     def __init__(self, model: Model) -> None:
+        self._model = model
         self._of_words = _shares_of_texts(model, "word")
         self._of_pieces = {} if self._of_words else _shares_of_texts(model, "char")
         self._longest_piece = max(map(len, self._of_pieces), default=1)
 
-    def familiarity(self, words: Sequence[str]) -> float:
-        """Return a number that is higher, the more common these words were in training."""
-        return sum(math.log(_UNKNOWN_WORD_SHARE + self._frequency(word)) for word in words)
+    def familiarity(self, text: str) -> float:
+        """Return a number that is higher, the more common a text's words were in training."""
+        tokens = self._model.read([text]).words.sequence(0)
+        words = [token for token in tokens if token[0].isalpha()]
+        frequencies = [self._frequency(word) for word in words] or [0.0]
+        # A mean and not a sum, since models may cut one text into different numbers of words.
+        return fmean(math.log(_UNKNOWN_WORD_SHARE + frequency) for frequency in frequencies)
 
     def _frequency(self, word: str) -> float:
         """Look a word up. For a model of characters, it is as common as its rarest piece."""

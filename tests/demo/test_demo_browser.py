@@ -116,12 +116,12 @@ def shown_level(page):
 
 
 def is_in_view(page, selector):
-    """Tell whether an element is wholly on the screen, with nothing over its middle."""
+    """Tell whether an element is on the screen from top to bottom, with nothing over it."""
     return page.locator(selector).evaluate(
         """(element) => {
             const { left, top, right, bottom } = element.getBoundingClientRect();
-            const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
-            return top >= 0 && bottom <= innerHeight && element.contains(onTop);
+            const onTopAt = (height) => document.elementFromPoint((left + right) / 2, height);
+            return element.contains(onTopAt(top + 1)) && element.contains(onTopAt(bottom - 1));
         }"""
     )
 
@@ -451,7 +451,7 @@ def test_a_chosen_model_stays_in_sight_and_is_undone_with_one_click(visit, with_
 
 @pytest.mark.parametrize(
     ("width", "height"),
-    [(390, 664), (390, 380), (853, 400), (683, 440), (1280, 620)],
+    [(390, 664), (390, 300), (853, 400), (683, 440), (1280, 620)],
     ids=["phone", "phone with keyboard", "720p at 150%", "XGA at 150%", "1080p at 150%"],
 )
 def test_the_verdict_is_in_view_while_one_types(visit, with_edos, width, height):
@@ -460,7 +460,7 @@ def test_the_verdict_is_in_view_while_one_types(visit, with_edos, width, height)
     for model in ("olid (en)", "edos (en)"):
         page.select_option("#model", label=model)
         page.click("#text")
-        assert enter(page, "Women are stupid and useless, you idiot") != ""
+        assert enter(page, "Women like her should be slapped, you idiot") != ""
         assert is_in_view(page, "#text")
         assert is_in_view(page, "#verdict")
         assert is_in_view(page, "#second-verdict")

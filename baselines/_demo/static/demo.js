@@ -9,7 +9,7 @@ import { BLIND, chosenIn, fillMenus, showChoice, watchMenus } from "./menus.js";
 import { showPair } from "./pair.js";
 import { showSecondThreshold, showThreshold } from "./threshold.js";
 import { showTree } from "./tree.js";
-import { showProblem, showTraining, showVerdict } from "./verdict.js";
+import { bringVerdictIntoView, showProblem, showTraining, showVerdict } from "./verdict.js";
 
 // The models and examples on offer.
 let catalogue = null;
@@ -80,6 +80,7 @@ function useAnswer(answer, asked) {
   showTree(model, answer);
   showEvidenceAndNote();
   showSliders();
+  bringVerdictIntoView();
 }
 
 // Returns the thresholds by which the first and the second model answered a question.

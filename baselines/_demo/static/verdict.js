@@ -18,6 +18,11 @@ export function showVerdict(model, answer, isEmpty) {
   }
 }
 
+// On a low screen the verdict may be under the edge while one types. This scrolls just far enough.
+export function bringVerdictIntoView() {
+  if (document.activeElement === byId("text")) byId("outcome").scrollIntoView({ block: "nearest" });
+}
+
 export const badgeStyle = (answer) => (answer.is_flagged ? "badge" : "badge harmless");
 export const warningOf = (answer) => (answer.warning ? `Careful: ${answer.warning}.` : "");
 
