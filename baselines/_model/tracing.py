@@ -20,8 +20,7 @@ from .._text.tokenising import split_around_emoji, split_pieces
 Span: TypeAlias = tuple[int, int]
 
 _CHUNK = re.compile(r"\S+")
-# The hashtags that normalising spells out, in plain or in wide characters.
-_HASHTAG = re.compile(r"(?<!&)[#\uff03][A-Za-z0-9_\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
+_HASHTAG = re.compile(r"#[a-z0-9_]+")
 
 
 class Places(NamedTuple):
@@ -111,16 +110,12 @@ def _nearest_letters(is_letter: Mask) -> Ints:
 def _origins(chunk: re.Match[str], normal: str, reader: Reader) -> list[Span]:
     """Return the span in the text from which each character of a chunk's normal form comes.
 
-    Each small segment of the chunk is normalised on its own. The chunk's normal form is what those
-    give, with some characters left out, so one pass from left to right pairs the two.
+    The normal form is what `_expected_form` gives, with some characters left out, so one pass from
+    left to right pairs the two.
     """
     if normal == chunk[0]:
         return [(place, place + 1) for place in range(*chunk.span())]
-    segments = list(_segments(chunk))
-    forms = [_taken_apart(form) for form in reader.normalise([part[0] for part in segments])]
-    expected = "".join(forms)
-    sources = [part.span() for part, form in zip(segments, forms, strict=True) for _ in form]
-
+    expected, sources = _expected_form(chunk, reader)
     origins = []
     paired_to = 0
     for char in normal:
@@ -134,16 +129,23 @@ def _origins(chunk: re.Match[str], normal: str, reader: Reader) -> list[Span]:
     return origins
 
 
-def _segments(chunk: re.Match[str]) -> Iterator[re.Match[str]]:
-    """Cut a chunk into the smallest parts that can be normalised on their own.
+def _expected_form(chunk: re.Match[str], reader: Reader) -> tuple[str, list[Span]]:
+    """Normalise each small segment of a chunk on its own, and join the results.
 
-    A hashtag's letters come twice, because its normal form is followed by its words.
+    Return that text, and the span of the segment that gave each of its characters.
     """
-    start = chunk.start()
-    for hashtag in _HASHTAG.finditer(chunk.string, *chunk.span()):
-        yield from _segment_pattern().finditer(chunk.string, start, hashtag.end())
+    segments = list(_segment_pattern().finditer(chunk.string, *chunk.span()))
+    forms = [_taken_apart(form) for form in reader.normalise([part[0] for part in segments])]
+    joined = "".join(forms)
+    sources = [part.span() for part, form in zip(segments, forms, strict=True) for _ in form]
+    # A hashtag's letters come twice, because normalising adds its words after it.
+    order: list[int] = []
+    start = 0
+    for hashtag in _HASHTAG.finditer(joined):
+        order += range(start, hashtag.end())
         start = hashtag.start() + 1
-    yield from _segment_pattern().finditer(chunk.string, start, chunk.end())
+    order += range(start, len(joined))
+    return "".join(joined[place] for place in order), [sources[place] for place in order]
 
 
 @cache

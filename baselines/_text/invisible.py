@@ -35,6 +35,11 @@ def visible(text: str) -> str:
     return text if text.isascii() else _INVISIBLE_RUN.sub(_part_that_stays, text)
 
 
+def has_invisible(text: str) -> bool:
+    """Tell whether a text holds any invisible character, even one that stays."""
+    return bool(_INVISIBLE_RUN.search(text))
+
+
 def visible_places(text: str) -> list[int]:
     """Return the place in a text of each character that `visible` keeps."""
     places: list[int] = []
@@ -66,8 +71,8 @@ def _part_that_stays(run: re.Match[str]) -> str:
 
 
 def _is_part_of_word(char: str) -> bool:
-    """Tell whether this is a letter, a digit, an accent or vowel sign, or the star of "f**k"."""
-    return char.isalnum() or char == "*" or unicodedata.category(char) in ("Mn", "Mc")
+    """Tell whether this is a letter, a digit, a mark on a letter, or a sign as in "f**k's"."""
+    return char.isalnum() or char in "*'’" or unicodedata.category(char) in ("Mn", "Mc")
 
 
 def _belongs_to_spelling(char: str, before: str, after: str) -> bool:

@@ -4,9 +4,8 @@ import html
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import partial
 
-from .invisible import ZERO_WIDTH_SPACE, visible
+from .invisible import ZERO_WIDTH_SPACE, has_invisible, visible
 from .languages import UNKNOWN, Language
 from .rules import CURRENT_RULES, TextRules
 from .scripts import SOUTHEAST_ASIAN
@@ -20,6 +19,7 @@ _HASHTAG_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _STRETCHED_LETTER = re.compile(r"([a-z])\1\1+")
 _TYPED_WORD_BREAK = re.compile(f"{ZERO_WIDTH_SPACE}(?=[{SOUTHEAST_ASIAN}])")
 _WIDE_SIGNS = "，！？：；（）～…"
+_CHUNKS_AT_ONCE = 500
 
 
 def normalise(
@@ -29,27 +29,40 @@ def normalise(
 
     HTML entities are decoded, wide and styled letters become plain ones, a hashtag is followed by
     its words, all is lower-cased, and "soooo" becomes "soo". So a normal form may hold spaces.
+    Revised rules also drop invisible characters from words, and know the Turkish i.
     """
-    if not chunks:
-        return []
-    # One pass over all the chunks, a line each, is several times as fast as one pass for each.
-    lines = "\n".join(chunks)
+    # One pass over many chunks, a line each, is several times as fast as one pass for each. Too
+    # many at once would not fit in the processor's cache.
+    normal = []
+    for start in range(0, len(chunks), _CHUNKS_AT_ONCE):
+        lines = "\n".join(chunks[start : start + _CHUNKS_AT_ONCE])
+        normal += _normalise_lines(lines, language, rules).split("\n")
+    return normal
+
+
+def _normalise_lines(lines: str, language: Language, rules: TextRules) -> str:
+    """Normalise a text that has one chunk on each line."""
     lines = _decode_visibly(lines) if rules.is_revised else ENTITY.sub(_unescape, lines)
     if not lines.isascii():
         lines = _nfkc(lines)
     lines = _HASHTAG.sub(_spell_out, lines)
     lines = _lower(lines, language) if rules.is_revised else lines.lower()
     lines = lines.replace("’", "'")
-    return _STRETCHED_LETTER.sub(lambda run: run[0][:2], lines).split("\n")
+    return _STRETCHED_LETTER.sub(lambda run: run[0][:2], lines)
 
 
 def _decode_visibly(lines: str) -> str:
     """Decode HTML entities, and drop the invisible characters from words."""
-    lines, n_entities = ENTITY.subn(_unescape, visible(lines))
-    if n_entities:
+    lines = visible(lines)
+    if "&" in lines:
+        decoded = html.unescape(html.unescape("".join(ENTITY.findall(lines))))
+        lines = ENTITY.sub(_unescape, lines)
         # An entity such as "&shy;" stands for an invisible character.
-        lines = visible(lines)
-    return _TYPED_WORD_BREAK.sub(WORD_BREAK, lines)
+        if has_invisible(decoded):
+            lines = visible(lines)
+    if ZERO_WIDTH_SPACE in lines:
+        lines = _TYPED_WORD_BREAK.sub(WORD_BREAK, lines)
+    return lines
 
 
 def _lower(lines: str, language: Language) -> str:
@@ -68,7 +81,11 @@ def _nfkc(lines: str) -> str:
     # NFKC would change these signs too, but takes its slow path for any line that it must change.
     for sign in _WIDE_SIGNS:
         lines = lines.replace(sign, unicodedata.normalize("NFKC", sign))
-    return "\n".join(map(partial(unicodedata.normalize, "NFKC"), lines.split("\n")))
+    normal = [
+        line if line.isascii() else unicodedata.normalize("NFKC", line)
+        for line in lines.split("\n")
+    ]
+    return "\n".join(normal)
 
 
 def _unescape(entity: re.Match[str]) -> str:

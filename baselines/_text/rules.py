@@ -26,4 +26,4 @@ class TextRules(Pickled):
 
 FIRST_RULES = TextRules(revision=1)
 # The rules of a model that is trained today.
-CURRENT_RULES = FIRST_RULES
+CURRENT_RULES = TextRules()

@@ -89,6 +89,11 @@ def array(name, change):
     ("change", "message"),
     [
         (lambda document, _: document.update(version=2), "newer format version 2"),
+        (lambda document, _: document.update(version=4), "newer format version 4"),
+        (lambda document, _: document.pop("text_rules"), "it lacks 'text_rules'"),
+        (lambda document, _: document["text_rules"].update(revision=3), "unknown revision"),
+        (lambda document, _: document["text_rules"].update(revision="2"), "unknown text rule"),
+        (lambda document, _: document["text_rules"].update(stems=True), "unknown text rule"),
         (lambda document, _: document.update(format="other"), "not an offlang model"),
         (lambda document, _: document.pop("tasks"), "it lacks 'tasks'"),
         (lambda document, _: document["tasks"][0]["labels"].append("X"), "matrix of the wrong"),

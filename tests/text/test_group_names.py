@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import zipfile
 
 import numpy as np
 import pytest
@@ -73,7 +72,7 @@ def test_every_listed_name_vanishes_whole(name, frame):
     left = {
         tuple(READERS[name].without_names(frame.format(term)).split()) for term in NAMES[name].terms
     }
-    assert left == {tuple(frame.format(" ").split())}
+    assert left == {tuple(frame.format("").split())}
 
 
 @pytest.mark.parametrize(
@@ -101,10 +100,10 @@ def test_explain_shows_the_ignored_words(offlang, paths, models):
     assert parts + first.intercept == pytest.approx(first.score)
 
 
-def test_only_a_model_with_a_list_needs_the_new_format(paths, sample_models):
-    for path, version in (paths["olid"], 2), (sample_models["olid"], 1):
-        with zipfile.ZipFile(path) as archive:
-            assert json.loads(archive.read("model.json"))["version"] == version
+def test_a_chinese_name_leaves_no_gap_to_learn(models):
+    texts = ["我喜欢女人做的菜", "我喜欢女\u200b人们做的菜", "我喜欢做的菜", "我喜欢 做的菜"]
+    named, hidden, without, with_gap = models["swsr"]._model.score(texts).tolist()
+    assert named == hidden == without != with_gap
 
 
 def test_another_language_needs_its_own_list_which_the_file_carries(tmp_path):
