@@ -19,7 +19,7 @@ from .._text.languages import get_language
 from .._text.normalising import WORD_BREAK
 from .._text.reader import Reader
 from .._text.rules import CURRENT_RULES, TextRules
-from .._text.tokenising import comparable_pieces, differs_from_pieces
+from .._text.tokenising import comparable_pieces, words_with_pieces
 from .letters import without_accents, without_user_names
 from .trie import char_symbols
 
@@ -64,6 +64,18 @@ class Tokens(NamedTuple):
         shifts = np.repeat(old_starts - new_starts[:-1], n_parts)
         places = np.arange(new_starts[-1]) + shifts
         return Tokens(parts.types, parts.ids[places], new_starts[self.offsets])
+
+    def expand_some(self, token_ids: list[int], parts: "Tokens") -> "Tokens":
+        """Replace only these tokens, whose ids rise, with their parts, and keep all the others.
+
+        The parts' types are listed after the tokens' own, even those that are there already.
+        """
+        n_types = len(self.types)
+        n_parts = np.ones(n_types, dtype=np.int32)
+        n_parts[token_ids] = np.diff(parts.offsets)
+        ids = np.repeat(np.arange(n_types, dtype=np.int32), n_parts)
+        ids[np.isin(ids, token_ids)] = n_types + parts.ids
+        return self.expand(Tokens(self.types + parts.types, ids, np.append(0, n_parts.cumsum())))
 
     def sequence(self, position: int) -> list[str]:
         """Return one sequence's tokens as strings."""
@@ -133,9 +145,12 @@ class Corpus:
     @cached_property
     def pieces(self) -> Tokens:
         """The words of each text, but a piece for each letter of a script that has no spaces."""
-        if not differs_from_pieces("".join(self.words.types)):
-            return self.words
-        return self.words.expand(Tokens.number(map(comparable_pieces, self.words.types)))
+        words = self.words
+        cut = words_with_pieces(words.types)
+        if not cut:
+            return words
+        parts = Tokens.number(comparable_pieces(words.types[word_id]) for word_id in cut)
+        return words.expand_some(cut, parts)
 
     @cached_property
     def chunk_chars(self) -> tuple[Ints, Ints]:

@@ -9,6 +9,8 @@ from typing import Any
 from .invisible import EMOJI_PARTS, JOINERS
 from .scripts import UNSPACED, combining_marks
 
+# What the full pattern comes to in plain ASCII, where this one is about twice as fast.
+_ASCII_TOKEN = re.compile(r"[#@]?\w+(?:'\w+|\*+\w*)*|\S", re.ASCII)
 _FLAG = r"[\U0001f1e6-\U0001f1ff]{2}"
 _SKIN_TONES = r"\U0001f3fb-\U0001f3ff"
 _JOINED_EMOJI = r"\u200d[^\w\s]"
@@ -16,7 +18,8 @@ _KEYCAP = r"\u20e3"
 # What may follow the first character of an emoji.
 _EMOJI_TAIL = rf"(?:[{EMOJI_PARTS}{_SKIN_TONES}{_KEYCAP}]|{_JOINED_EMOJI})"
 _EMOJI_SEQUENCE = re.compile(rf"({_FLAG}|\S{_EMOJI_TAIL}+)")
-_UNSPACED_OR_JOINER = re.compile(f"[{UNSPACED}{JOINERS}]")
+# Matches once in each line that has such a character.
+_UNSPACED_OR_JOINER = re.compile(f"[{UNSPACED}{JOINERS}].*")
 _SPACE_BESIDE_UNSPACED = re.compile(f" (?=[{UNSPACED}])|(?<=[{UNSPACED}]) ")
 # jieba takes quadratic time on a run of characters that its dictionary lacks.
 _LONG_RUN = re.compile(r"\w{200}")
@@ -24,7 +27,10 @@ _LONG_RUN = re.compile(r"\w{200}")
 
 def split_words(text: str) -> list[str]:
     """Cut a text with spaces into words, hashtags, emoji and signs."""
-    return [text] if text.isalnum() else _token_pattern().findall(text)
+    if text.isalnum():
+        return [text]
+    pattern = _ASCII_TOKEN if text.isascii() else _token_pattern()
+    return pattern.findall(text)
 
 
 @cache
@@ -70,7 +76,7 @@ def _piece_pattern() -> re.Pattern[str]:
 
 def comparable_pieces(word: str) -> list[str]:
     """Return a word's pieces without their joiners, which some writers type and some do not."""
-    if not differs_from_pieces(word):
+    if word.isascii():
         return [word]
     return split_pieces(_joiner_after_letter().sub("", word))
 
@@ -80,9 +86,16 @@ def _joiner_after_letter() -> re.Pattern[str]:
     return re.compile(rf"(?<=[\w{combining_marks()}])[{JOINERS}]")
 
 
-def differs_from_pieces(text: str) -> bool:
-    """Tell whether a text may hold a word that `comparable_pieces` changes."""
-    return not text.isascii() and bool(_UNSPACED_OR_JOINER.search(text))
+def words_with_pieces(words: list[str]) -> list[int]:
+    """Return the places of the words that `comparable_pieces` may change. Most texts have none."""
+    lines = "\n".join(words)
+    places = []
+    place = counted_to = 0
+    for match in _UNSPACED_OR_JOINER.finditer(lines):
+        place += lines.count("\n", counted_to, match.start())
+        counted_to = match.start()
+        places.append(place)
+    return places
 
 
 def join_pieces(pieces: list[str]) -> str:

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from baselines import load_model, make_model
+from baselines import load_dataset, load_model, make_model
 from baselines._features.corpus import Corpus
 from baselines._text.invisible import has_invisible, visible, visible_places
+from baselines._text.rules import FIRST_RULES
 from baselines._text.tokenising import split_words, split_words_as_first_released
 
 pytestmark = pytest.mark.filterwarnings("ignore:the model has almost no features")
@@ -197,3 +198,14 @@ def test_a_users_list_of_names_follows_the_same_rules(text, name, left):
     assert model.explain(text).tokens == model.explain(left).tokens
     with_name, without = model.decision_function([text, left])
     assert with_name == pytest.approx(without, abs=1e-12)
+
+
+@pytest.mark.parametrize(("dataset", "language"), [("olid", "en"), ("cold", "zh")])
+def test_olid_and_cold_read_as_they_did_so_their_scores_hold(real_data, dataset, language):
+    parts = [load_dataset(dataset, part, data=real_data) for part in ("train", "test")]
+    texts = [text for part in parts for text in part["text"]]
+    first, current = Corpus(texts, language, rules=FIRST_RULES), Corpus(texts, language)
+    assert current.chunks.types == first.chunks.types
+    if language == "en":
+        assert current.words.types == first.words.types
+        assert current.words.ids.tolist() == first.words.ids.tolist()
