@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._base.arrays import Floats
 from ._base.errors import InputError, first_few
+from ._base.notes import note
 from ._base.writing import require_writable
 from ._data import Data, Rows
 from ._data.datasets.fetch import Store
@@ -32,7 +33,7 @@ from ._taxonomy.labels import learn_labels, read_for
 from ._taxonomy.levels import Levels
 from ._taxonomy.relabelling import Relabelling
 from ._taxonomy.stated import parse_under
-from ._text.languages import detect_language, get_language
+from ._text.languages import Language, detect_language, get_language
 from ._training.final_model import train
 from ._training.recipes import Recipe, get_recipe
 
@@ -121,7 +122,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         row_numbers = [str(row) for row in range(len(texts))]
         rows = Rows(row_numbers, texts, codes).labelled("y")
         taxonomy = with_harmless(taxonomy, rows.codes[:, 0], self.harmless)
-        language = get_language(self.language) if self.language else detect_language(rows.texts)
+        language = self._language(rows.texts)
         reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms, under=under)
         data = Data("", "", language.code, taxonomy, rows, is_users=True, reading=reading)
         recipe = self._recipe(language.code)
@@ -249,6 +250,14 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     def _scores(self, X: Iterable[str]) -> Floats:
         texts = self._checked(X)
         return self._model.score(texts)
+
+    def _language(self, texts: list[str]) -> Language:
+        """Return the language that the user named, or else tell it from the texts and say so."""
+        if self.language:
+            return get_language(self.language)
+        language = detect_language(texts)
+        note(f"the texts seem to be {language.name}; language= overrides that")
+        return language
 
     def _recipe(self, language: str) -> Recipe:
         """Return the named recipe for a language, with the user's C if one is set."""

@@ -6,10 +6,12 @@ Each CSV file in the folder has the columns `text` and `label`. Its first two th
 its last third is scored.
 """
 
+import logging
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +28,8 @@ from baselines._training.recipes import STACK, Recipe, get_recipe
 
 from .measuring import show
 
-REPEATS = 5
+TRAINING_REPEATS = 5
+PREDICTION_REPEATS = 25
 HEADER = (
     "table",
     "training rows",
@@ -47,14 +50,6 @@ class ReleasedBest(Classifier):
         if get_language(language).has_own_settings:
             return best
         return replace(best, blocks=get_recipe("wordchar-svm", language).blocks, learner=STACK)
-
-
-class Measured(NamedTuple):
-    """One system's macro-F1 on one table, and the CPU seconds that it took."""
-
-    macro_f1: float
-    training_seconds: float
-    prediction_seconds: float
 
 
 class Compared(NamedTuple):
@@ -79,37 +74,36 @@ def _character_svm() -> BaseEstimator:
     return make_pipeline(tfidf, LinearSVC(class_weight="balanced", random_state=0))
 
 
-def _cpu_seconds(work: Callable[[], object], repeats: int) -> float:
-    """Return the CPU time of the quickest repeat."""
-    seconds = []
-    for _ in range(repeats):
-        started = time.process_time()
-        work()
-        seconds.append(time.process_time() - started)
-    return min(seconds)
+def _cpu_seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
 
 
-def _measure(
-    system: BaseEstimator, train: pd.DataFrame, test: pd.DataFrame, repeats: int
-) -> Measured:
-    """Train a system on one part of a table, and score it on the other."""
-    training_seconds = _cpu_seconds(lambda: system.fit(train["text"], train["label"]), repeats)
-    prediction_seconds = _cpu_seconds(lambda: system.predict(test["text"]), repeats)
-    macro_f1 = metrics.score(test["label"], system.predict(test["text"])).macro_f1
-    return Measured(macro_f1, training_seconds, prediction_seconds)
+def _time_ratio(new: Callable[[], object], old: Callable[[], object], repeats: int) -> float:
+    """Return the median ratio of two CPU times. Taking turns gives both the same disturbances."""
+    return float(np.median([_cpu_seconds(new) / _cpu_seconds(old) for _ in range(repeats)]))
 
 
 def compare(train: pd.DataFrame, test: pd.DataFrame) -> Compared:
     """Measure the three systems. None is told the language, and none gets a lexicon."""
-    released = _measure(ReleasedBest(lexicon=[]), train, test, REPEATS)
-    best = _measure(Classifier(lexicon=[]), train, test, REPEATS)
-    return Compared(
-        svm=_measure(_character_svm(), train, test, repeats=1).macro_f1,
-        released=released.macro_f1,
-        best=best.macro_f1,
-        training_time=best.training_seconds / released.training_seconds,
-        prediction_time=best.prediction_seconds / released.prediction_seconds,
+    svm, released, best = _character_svm(), ReleasedBest(lexicon=[]), Classifier(lexicon=[])
+    svm.fit(train["text"], train["label"])
+    training_time = _time_ratio(
+        partial(best.fit, train["text"], train["label"]),
+        partial(released.fit, train["text"], train["label"]),
+        TRAINING_REPEATS,
     )
+    prediction_time = _time_ratio(
+        partial(best.predict, test["text"]),
+        partial(released.predict, test["text"]),
+        PREDICTION_REPEATS,
+    )
+    scores = [
+        metrics.score(test["label"], system.predict(test["text"])).macro_f1
+        for system in (svm, released, best)
+    ]
+    return Compared(*scores, training_time, prediction_time)
 
 
 def print_comparison(folder: Path) -> None:
@@ -132,4 +126,6 @@ def print_comparison(folder: Path) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
+    # A guess at the harmless label moves no score, and every fit would repeat the warning.
+    logging.getLogger("baselines").setLevel(logging.ERROR)
     print_comparison(Path(sys.argv[1]))

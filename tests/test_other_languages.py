@@ -139,6 +139,14 @@ def test_the_command_python_and_a_saved_model_agree(language, offlang, tmp_path)
     assert (characters["length_power"], characters["is_bare"]) == (0.6, True)
 
 
+def test_python_notes_its_guess_at_the_language(caplog):
+    with caplog.at_level("INFO", "baselines"):
+        assert fitted("German", language="en").language_ == "en"
+        assert "seem to be" not in caplog.text
+        assert fitted("German").language_ == "und"
+    assert "seem to be neither English nor Chinese; language= overrides that" in caplog.text
+
+
 @pytest.mark.parametrize(
     "setting", [{"length_power": -1}, {"length_power": "0.6"}, {"is_bare": "no"}]
 )
