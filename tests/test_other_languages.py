@@ -47,8 +47,8 @@ def posts(language):
     return pd.DataFrame(rows, columns=["text", "label"])
 
 
-def fitted(language, **settings):
-    table = posts(language)
+def fitted(written_in, **settings):
+    table = posts(written_in)
     return Classifier(**settings).fit(table.text, table.label)
 
 
@@ -141,10 +141,32 @@ def test_the_command_python_and_a_saved_model_agree(language, offlang, tmp_path)
 
 def test_python_notes_its_guess_at_the_language(caplog):
     with caplog.at_level("INFO", "baselines"):
-        assert fitted("German", language="en").language_ == "en"
+        assert fitted("German", language="de").language_ == "de"
         assert "seem to be" not in caplog.text
         assert fitted("German").language_ == "und"
     assert "seem to be neither English nor Chinese; language= overrides that" in caplog.text
+
+
+def test_the_methods_and_the_signature_follow_the_language(offlang, tmp_path):
+    posts("German").to_csv(tmp_path / "posts.csv", index=False)
+    run = ["run", tmp_path / "posts.csv", "--recipes", "best", "--jobs", 1, "--out"]
+    offlang(*run, tmp_path / "detected")
+    offlang(*run, tmp_path / "named", "--language", "en")
+    detected, named = (
+        (tmp_path / folder / "methods.md").read_text(encoding="utf-8")
+        for folder in ("detected", "named")
+    )
+    for setting in (
+        "character 1–5-grams",
+        "without accents and user names",
+        "(scaled by 1.6, with length normalisation pivoted to the power 0.6)",
+        "C = 0.07 on features scaled by bi-normal separation, weighted 0.4 for the label and 1",
+    ):
+        assert setting in detected
+        assert setting not in named
+    assert "naive Bayes" in named
+    assert "naive Bayes" not in detected
+    assert detected.partition("Signature")[2] != named.partition("Signature")[2]
 
 
 @pytest.mark.parametrize(

@@ -130,8 +130,13 @@ def _about_features(recipes: Sequence[Recipe], *, has_lexicon: bool) -> list[str
 def _describe_block(block: BlockPlan) -> str:
     """Name one kind of feature, as in "sublinear TF-IDF of word 1–2-grams"."""
     description = f"{_WEIGHTINGS[block.weighting]} {block.counted}"
+    settings = []
     if block.scale != 1:
-        description += f" (scaled by {block.scale:g})"
+        settings.append(f"scaled by {block.scale:g}")
+    if block.length_power != 1:
+        settings.append(f"with length normalisation pivoted to the power {block.length_power:g}")
+    if settings:
+        description += f" ({', '.join(settings)})"
     return description
 
 
