@@ -98,7 +98,11 @@ class Terms:
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every term, whether or not the corpus holds it."""
         groups = term_groups(lexicon, corpus.reader, graded=self.graded)
-        return _count_groups(corpus, groups, term_unit(corpus.reader))
+        unit = term_unit(corpus.reader)
+        if unit == "piece" and not groups:
+            # With no list to look for, cutting the words into pieces would be wasted work.
+            unit = "word"
+        return _count_groups(corpus, groups, unit)
 
 
 @dataclass(frozen=True)
