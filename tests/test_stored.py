@@ -21,6 +21,7 @@ EXPECTED = json.loads((STORED / "0.1.0-expected.json").read_text(encoding="utf-8
 TEXTS = EXPECTED["texts"]
 # Its texts hold all that a later release reads differently, such as invisible characters.
 EXPECTED_0_2 = json.loads((STORED / "0.2.0-expected.json").read_text(encoding="utf-8"))
+EXPECTED_VERSION_3 = json.loads((STORED / "v3-expected.json").read_text(encoding="utf-8"))
 
 
 def unpickled(name, release="0.1.0"):
@@ -53,6 +54,21 @@ def test_models_of_release_0_2_give_the_answers_that_they_gave(name, tmp_path):
         with zipfile.ZipFile(tmp_path / "again") as archive:
             version = json.loads(archive.read("model.json"))["version"]
         assert version == EXPECTED_0_2["models"][name]["version"]
+
+
+@pytest.mark.filterwarnings("ignore:the model has almost no features")
+@pytest.mark.parametrize("name", EXPECTED_VERSION_3["models"])
+def test_version_3_files_give_the_answers_that_they_gave(name):
+    model = load_model(STORED / f"v3-{name}.offlang")
+    for copy in (model, pickle.loads(pickle.dumps(model))):
+        assert_same_answers(copy, EXPECTED_VERSION_3["texts"], EXPECTED_VERSION_3["models"][name])
+
+
+def test_an_old_model_that_is_fitted_again_takes_todays_text_rules():
+    model = unpickled("en-best", "0.2.0")
+    assert model.explain("id\u200biot").tokens == ["id", "\u200b", "iot"]
+    model.fit(["you idiot", "you fool", "nice day", "nice work"] * 2, [1, 1, 0, 0] * 2)
+    assert model.explain("id\u200biot").tokens == ["idiot"]
 
 
 @pytest.mark.parametrize("name", EXPECTED_0_2["counts"])

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from .invisible import visible
+
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -11,6 +13,8 @@ _COMMON_ENGLISH = frozenset(
     ["the", "and", "you", "your", "are", "that", "this", "with", "have", "what", "they", "of", "it"]
 )
 _COMMON_ENGLISH_SHARE = 0.03
+# Of all the letters. Turkish prose has several times this share.
+_DOTLESS_I_SHARE = 0.01
 _SAMPLED_TEXTS = 2000
 _SAMPLED_CHARS = 500
 
@@ -131,10 +135,10 @@ def get_language(name: str) -> Language:
 
 
 def detect_language(texts: Sequence[str]) -> Language:
-    """Tell Chinese and English, which get special treatment, from all other languages."""
+    """Tell the languages that are read in a way of their own from all the others."""
     step = len(texts) // _SAMPLED_TEXTS + 1
-    sample = " ".join(text[:_SAMPLED_CHARS] for text in texts[::step]).lower()
-    words = _LETTERS.findall(sample)
+    sample = visible(" ".join(text[:_SAMPLED_CHARS] for text in texts[::step]))
+    words = _LETTERS.findall(sample.lower())
     n_han = len(_HAN.findall(sample))
     n_other_words = sum(not _HAN.search(word) for word in words)
     # Japanese has Chinese characters too, but mixes them with kana.
@@ -142,7 +146,13 @@ def detect_language(texts: Sequence[str]) -> Language:
     if n_han > n_other_words and has_little_kana:
         return CHINESE
     n_common = sum(word in _COMMON_ENGLISH for word in words)
-    return ENGLISH if n_common > _COMMON_ENGLISH_SHARE * len(words) else UNKNOWN
+    if n_common > _COMMON_ENGLISH_SHARE * len(words):
+        return ENGLISH
+    n_turkish_i = sample.count("ı") + sample.count("İ")
+    if n_turkish_i > _DOTLESS_I_SHARE * sum(map(len, words)):
+        # Azerbaijani is full of a letter that Turkish lacks.
+        return AZERBAIJANI if sample.lower().count("ə") > n_turkish_i / 2 else TURKISH
+    return UNKNOWN
 
 
 def han_positions(text: str) -> list[int]:

@@ -41,6 +41,12 @@ def test_tokens(text, language, expected):
         (["@user 你们今天都在做什么 http://t.cn/a"], "zh"),
         (["das ist doch wirklich nicht wahr"], "und"),
         (["今日はとてもいい天気ですね"], "und"),
+        (["y\u200bou an\u00add t\u200bhe rest"], "en"),
+        (["sen bir salaksın", "bugün hava güzel"], "tr"),
+        (["SEN BİR SALAKSIN"], "tr"),
+        (["sən çox yaxşı adamsan"], "az"),
+        (["you and the rest of them in Diyarbakır"], "en"),
+        (["das ist doch wirklich nicht wahr"] * 9 + ["Yılmaz"], "und"),
         ([""], "und"),
     ],
 )

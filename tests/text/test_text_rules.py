@@ -161,6 +161,8 @@ def test_turkish_capitals_find_their_lower_case_words(texts, language, listed):
 
 def test_turkish_keeps_its_two_letters_apart_and_english_keeps_its_capital_i():
     assert words("SIK sık SİK sik", "tr") == ["sık", "sık", "sik", "sik"]
+    detected = fitted(TURKISH, lexicon=["sik"])
+    assert hits(detected, "sık SIK sik SİK") == ["sik", "SİK"]
     assert words("IDIOT İDİOT", "en") == ["idiot", "idiot"]
 
 
