@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, delayed
 
-from ._base.errors import InputError, first_few
+from ._base.errors import InputError
 from ._base.notes import keeping_warnings, warn
 from ._base.spelling import clean
 from ._base.writing import is_input, require_writable
@@ -26,6 +26,7 @@ from ._data.loader import Loader, dataset_name
 from ._data.reading import Reading
 from ._evaluation.added import read_added
 from ._evaluation.benchmark import run_experiments
+from ._evaluation.outside_systems import no_file_matches
 from ._evaluation.scoreboard import Board, make_board
 from ._evaluation.systems import Outcome, System
 from ._report.folder import FIXED_FILES, RESULTS_CSV, require_replaceable
@@ -198,10 +199,7 @@ def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> tuple[str
 
 def _nothing_matches(name: str, patterns: Sequence[str], golds: Sequence[Gold]) -> str:
     tasks = [task for gold in golds for task in gold.taxonomy.names]
-    return (
-        f"--add {name}: no file matches {', '.join(patterns)}. {{task}} stands for one of "
-        f"{first_few(tasks, 20)}, {{dataset}} for a source's name, and * for any text."
-    )
+    return f"--add {name}: {no_file_matches(patterns, tasks)}"
 
 
 def _with_systems(outcome: Outcome, systems: Sequence[System]) -> Outcome:

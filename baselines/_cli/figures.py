@@ -79,7 +79,7 @@ def _assessment_document(gold: Gold, assessment: Assessment) -> _Document:
     document |= {"macro_f1_low": entry.low, "macro_f1_high": entry.high}
     if len(entry.runs) > 1:
         document["runs"] = entry.runs
-    if gold.by_columns:
+    if gold.reading.by:
         document["slices"] = [_scored_slice_document(scored) for scored in assessment.slices]
     return document
 
@@ -89,7 +89,7 @@ def _details_document(gold: Gold, found: Contrast) -> _Document:
     document: _Document = {
         "per_class": {label: change._asdict() for label, change in found.per_class.items()}
     }
-    if gold.by_columns:
+    if gold.reading.by:
         document["slices"] = [_compared_slice_document(compared) for compared in found.slices]
     return document
 

@@ -21,6 +21,12 @@ _predicted = click.option(
     callback=options.comma_list,
     help="The column of predictions, which may be in GOLD itself.",
 )
+_by = click.option(
+    "--by",
+    metavar="COLUMN",
+    multiple=True,
+    help="Give the figures again for each value of this column of GOLD. May be repeated.",
+)
 
 
 @click.command(cls=options.GroupedCommand)
@@ -29,6 +35,7 @@ _predicted = click.option(
 @_task
 @_predicted
 @options.predictions_are
+@_by
 @options.as_json
 @click.option(
     "--min-macro-f1", "minimum", type=options.Fraction(), help="Exit 1 if macro-F1 is lower."
@@ -42,6 +49,7 @@ def score(
     predictions: str | None,
     task: str | None,
     predicted: tuple[str, ...],
+    by: tuple[str, ...],
     as_json: bool,
     minimum: float | None,
     split: str | None,
@@ -68,7 +76,7 @@ def score(
     submitted = _submitted(source, [predictions], predicted)
     if len(submitted) > 1:
         raise click.UsageError("score takes one column of predictions; compare takes two.")
-    gold = read_gold(loader, source, submitted, task, split)
+    gold = read_gold(loader.sliced_by(by), source, submitted, task, split)
     (system,) = read_systems(gold, submitted, task)
     assessments = assess(gold, system, seed)
     # A program that names a task gets one object back, even for a model's two scorings.
@@ -92,6 +100,7 @@ def score(
 @_task
 @_predicted
 @options.predictions_are
+@_by
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -110,6 +119,7 @@ def compare(
     other: str | None,
     task: str | None,
     predicted: tuple[str, ...],
+    by: tuple[str, ...],
     out: Path | None,
     as_json: bool,
     split: str | None,
@@ -139,7 +149,7 @@ def compare(
         files = [path for submission in submitted for path in submission.files]
         require_writable(out, input_paths(loader, source, *files))
     trains_best = len(submitted) == 1
-    gold = read_gold(loader, source, submitted, task, split, trains_best=trains_best)
+    gold = read_gold(loader.sliced_by(by), source, submitted, task, split, trains_best=trains_best)
     systems = read_systems(gold, submitted, task)
     if trains_best:
         systems.append(train_best(gold, seed, jobs))

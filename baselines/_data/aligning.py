@@ -213,6 +213,8 @@ def _remedy(cell: object, labels: Sequence[str]) -> str:
     if key(str(cell)) in BLANK_BELOW:
         return f"an empty or NULL cell is no label; --map {cell}=LABEL gives it one"
     example = ",".join(f"{number}={label}" for number, label in enumerate(labels[:3]))
+    if "0" in labels:
+        example = f"{cell}={labels[0]}"
     return (
         f"--map OLD=NEW renames labels, as in --map '{example}', and --cut 0.5 turns "
         "probabilities into 0 and 1 first"

@@ -42,7 +42,6 @@ class Gold:
     data: Data | None = None
     split: str | None = None
     empty_cells: Mask | None = None
-    by_columns: Mapping[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, loader: Loader, data: Data, split: str | None) -> "Gold":
@@ -65,7 +64,8 @@ class Gold:
     def _of_label_file(cls, loader: Loader, path: str, task: str | None) -> "Gold":
         reading, name = loader.reading, (task or "label").strip()
         file = reading.file(path)
-        answers = LabelFile(file, reading.id, [name]).answers(task, is_gold=True)
+        label_file = LabelFile(file, reading.id, [name, *reading.by])
+        answers = label_file.answers(task, is_gold=True)
         columns = {name: answers.cells}
         heading = answers.column or name
         names_of_classes = read_class_names(file, [heading]).get(heading)
@@ -83,6 +83,8 @@ class Gold:
         row_names = dict(zip(answers.row_names, ids, strict=True)) if answers.row_names else {}
         texts = answers.texts or ["" for _ in ids]
         rows = Rows(ids, texts, codes, aliases=aliases, row_names=row_names)
+        if reading.by:
+            rows = replace(rows, columns=label_file.columns(answers))
         is_empty = np.array([key(cell) in BLANK_AT_TOP for cell in answers.cells])
         scales = reading.relabelling.scales(columns)
         empty_cells = is_empty & (codes[:, 0] == NONE)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .._base.errors import InputError, MissingDataError, counted
 from .._base.notes import note, warn
 from .._taxonomy import Task, Taxonomy
@@ -18,7 +20,7 @@ from .datasets import DATASETS
 from .datasets.fetch import Store, checksum
 from .datasets.lexicons import standard_files, standard_lexicon
 from .reading import TABLE_OPTIONS, Reading, as_flag
-from .records import SAMPLE_NOTICE, Data, Lexicon
+from .records import SAMPLE_NOTICE, Data, Lexicon, Rows
 from .tables.labelled import read_labelled
 from .tables.word_lists import as_lexicon
 
@@ -78,6 +80,10 @@ class Loader:
         if data.is_users:
             _describe(data)
         return data
+
+    def sliced_by(self, columns: tuple[str, ...]) -> "Loader":
+        """Return a loader whose rows keep what --by needs."""
+        return replace(self, reading=self.reading.sliced_by(columns))
 
     def warn_of_unused(self) -> None:
         """Once everything has been read, point out the options that changed nothing."""
@@ -180,13 +186,18 @@ def _relabelled(data: Data) -> Data:
     )
     mapped = read_labelled(data.train.frame(data.taxonomy), reading)
     taxonomy = Taxonomy(*map(_with_declared_facts, mapped.taxonomy, data.taxonomy, renamings))
-    train = mapped.train
-    if data.train.groups is not None:
-        kept_ids = set(train.ids)
-        is_kept = [identifier in kept_ids for identifier in data.train.ids]
-        train = replace(train, groups=data.train.groups[is_kept])
+    train = _with_codes_of(mapped.train, data.train)
+    test = None
+    if data.test is not None and mapped.test is not None:
+        test = _with_codes_of(mapped.test, data.test)
     # The published scores are for other labels.
-    return replace(data, taxonomy=taxonomy, train=train, test=mapped.test, published=())
+    return replace(data, taxonomy=taxonomy, train=train, test=test, published=())
+
+
+def _with_codes_of(mapped: Rows, original: Rows) -> Rows:
+    """Give a dataset's rows their labels after --map, which may have left some rows out."""
+    is_kept = np.isin(original.ids, mapped.ids)
+    return replace(original.select(is_kept), codes=mapped.codes)
 
 
 def _with_declared_facts(mapped: Task, declared: Task, renamed: Mapping[str, str]) -> Task:

@@ -54,6 +54,8 @@ class Reading:
     name: str | None = None
     lexicon: Any = None
     identity_terms: Any = None
+    # The columns of --by. They are no way of reading, so cards and Python do not take them.
+    _by: tuple[str, ...] = ()
     # Every copy of a reading shares these two records, so that unused options can be pointed out.
     _used_rules: set[tuple[str, str]] = field(default_factory=set)
     _opened_paths: set[str] = field(default_factory=set)
@@ -89,6 +91,15 @@ class Reading:
     def has_opened_a_file(self) -> bool:
         """Whether any file has been read with these options so far."""
         return bool(self._opened_paths)
+
+    @property
+    def by(self) -> tuple[str, ...]:
+        """The columns by which the scores are to be sliced."""
+        return self._by
+
+    def sliced_by(self, columns: tuple[str, ...]) -> "Reading":
+        """Return a reading that also keeps a table's other columns, if any are named."""
+        return replace(self, _by=columns)
 
     def over(self, card: "Reading") -> "Reading":
         """Fill what was not given from a card. --map, --cut and --under add to the card's."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -46,7 +46,8 @@ class Rows:
     Predictions are made for whole files, so `listed` keeps every id of the file if some rows
     were left out. Where the ids come from a column such as post_id, predictions may still be
     keyed by row number, so `aliases` leads from each row's number to its id. `row_names` does
-    the same for an unnamed pandas index, or R's row names.
+    the same for an unnamed pandas index, or R's row names. `columns` holds the cells of the
+    file's columns by their headings, for --by.
     """
 
     ids: list[str]
@@ -55,6 +56,7 @@ class Rows:
     groups: Labels | None = None
     listed: list[str] = field(default_factory=list)
     aliases: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, list[Any]] = field(default_factory=dict)
     row_names: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -74,6 +76,7 @@ class Rows:
             codes=self.codes[kept],
             groups=None if self.groups is None else self.groups[kept],
             listed=self.listed or self.ids,
+            columns={name: list(compress(cells, kept)) for name, cells in self.columns.items()},
         )
 
     def labelled(self, name: str, *, suggest_map: bool = True) -> "Rows":

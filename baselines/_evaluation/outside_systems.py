@@ -12,6 +12,7 @@ from .._model.model_file import is_model
 from .._taxonomy.scored_rows import Column
 from .added import find_files, read_system
 from .patterns import TASK, Match, is_pattern, possible_files
+from .slices import slicing_columns
 from .systems import System
 
 
@@ -69,7 +70,7 @@ def read_gold(
         raise InputError(f"{source} is a model file; the gold labels come first, then the model")
     needs_text = trains_best or any(submission.is_model for submission in submitted)
     try:
-        return Gold.read(loader, source, task, split, needs_text=needs_text)
+        gold = Gold.read(loader, source, task, split, needs_text=needs_text)
     except MissingColumnError as error:
         if error.column != "text" or not trains_best:
             raise
@@ -77,6 +78,9 @@ def read_gold(
             f"{error} Training `best` needs texts; without any, give a second file of "
             "predictions to compare with."
         ) from None
+    # A column of --by that cannot serve is refused now, before any system is read or trained.
+    slicing_columns(gold)
+    return gold
 
 
 def read_systems(gold: Gold, submitted: Sequence[Submission], task: str | None) -> list[System]:

@@ -1,17 +1,18 @@
 """The figures again for each value of a column of the gold table, as --by asks for them."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._base.arrays import Labels, Mask
-from .._base.errors import InputError
+from .._base.errors import InputError, first_few, naming
 from .._base.limits import MAX_SLICES
-from .._base.spelling import key
+from .._base.spelling import clean, key
 from .._data.gold import Gold
+from .._data.tables.cells import UnusableCell
+from .._taxonomy.labels import AS_WRITTEN, read_column
 from .._taxonomy.scored_rows import Column
 from ..metrics import Comparison
 from ..metrics._runs import compare_runs
@@ -91,21 +92,25 @@ def rows_in_play(truth: Labels, runs: Sequence[Labels]) -> Mask:
     return has_label
 
 
-def require_few_values(gold: Gold) -> None:
-    """Refuse a column of --by that holds ids, dates or texts, before any work is done."""
-    for name, cells in gold.by_columns.items():
-        n_values = len(set(map(key, set(cells))))
-        if n_values > MAX_SLICES:
-            raise InputError(
-                f"--by {name}: the column has {n_values:,} different values, and at most "
-                f"{MAX_SLICES} can be shown. Group them in a column of their own first."
-            )
+def slicing_columns(gold: Gold) -> dict[str, Labels]:
+    """Return each gold row's value in each column of --by, refusing a column that cannot serve."""
+    heading_of = {key(heading): heading for heading in gold.rows.columns}
+    columns = {}
+    for name in gold.reading.by:
+        if key(name) not in heading_of:
+            headings = [heading for heading in gold.rows.columns if heading and heading != name]
+            choices = f"choose from {first_few(headings, 20)}" if headings else "it has no header"
+            raise InputError(f"--by {name}: {gold.name} has no such column; {choices}")
+        heading = heading_of[key(name)]
+        with naming(f"--by {name}"):
+            columns[heading] = _values(gold.rows.columns[heading])
+    return columns
 
 
 def _slices_by_column(gold: Gold, truth: Labels, runs: Sequence[Labels]) -> Iterator[list[Slice]]:
     in_play = rows_in_play(truth, runs)
-    for name, cells in gold.by_columns.items():
-        values, slices = _in_one_spelling(cells), []
+    for name, values in slicing_columns(gold).items():
+        slices = []
         for value in sorted(set(values[in_play])):
             rows = in_play & (values == value)
             n_gold_labels = len(set(truth[rows]) - {None})
@@ -113,13 +118,21 @@ def _slices_by_column(gold: Gold, truth: Labels, runs: Sequence[Labels]) -> Iter
         yield slices
 
 
-def _in_one_spelling(cells: Sequence[str]) -> Labels:
-    """Spell values that differ only in case or spacing in their commonest way, as labels are."""
-    uses, spelling_of = Counter(cells), dict[str, str]()
-    for cell, _ in uses.most_common():
-        spelling_of.setdefault(key(cell), cell)
-    value_of = {cell: spelling_of[key(cell)] for cell in uses}
-    return np.array([value_of[cell] for cell in cells], dtype=object)
+def _values(cells: Sequence[Any]) -> Labels:
+    """Read cells as labels are read: values that differ only in case or spacing are one."""
+    for cell in cells:
+        if isinstance(cell, UnusableCell):
+            raise InputError(f"the column {cell.problem}")
+        if not isinstance(cell, str):
+            raise InputError("the column holds lists or objects; a dotted path names a part of it")
+    spelled = read_column("", list(map(clean, cells)), AS_WRITTEN, blanks=())
+    n_values = len(set(spelled))
+    if n_values > MAX_SLICES:
+        raise InputError(
+            f"the column has {n_values:,} different values, and at most {MAX_SLICES} can be "
+            "shown. Group them in a column of their own first."
+        )
+    return np.array(spelled, dtype=object)
 
 
 def _macro_f1(scored: ScoredSlice) -> float:

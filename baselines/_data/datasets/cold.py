@@ -49,7 +49,7 @@ def _read_part(path: Path) -> pd.DataFrame:
         "text": table["TEXT"],
         "binary": table["label"].map({"1": "offensive", "0": "safe"}),
     }
-    return pd.DataFrame(columns)
+    return table.drop(columns="TEXT").assign(**columns)
 
 
 COLD = Dataset(

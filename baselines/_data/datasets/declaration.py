@@ -22,7 +22,8 @@ class Dataset:
     """A known dataset.
 
     `read` takes the paths of `files`, in order, and returns a table of strings under "train"
-    and each of `parts`. The columns are id, text, one per task and, optionally, group. A part's
+    and each of `parts`. The columns are id, text, one per task and, optionally, group;
+    any others are on offer to --by. A part's
     own files, as `parts` lists them, are fetched and passed on only when that part is asked for.
     `shaped_best` says that `best` was designed on its training rows, and `caveat` what
     anyone who cites its table should know.
@@ -71,9 +72,9 @@ class Dataset:
             for task in self.taxonomy.names
         ]
         groups = table["group"].to_numpy(dtype=object) if "group" in table else None
-        return Rows(
-            table["id"].tolist(), table["text"].tolist(), self.taxonomy.encode(labels), groups
-        )
+        columns = {name: table[name].fillna("").tolist() for name in table.columns}
+        codes = self.taxonomy.encode(labels)
+        return Rows(columns["id"], columns["text"], codes, groups, columns=columns)
 
 
 def read_strings(path: Path, **options: Any) -> pd.DataFrame:

@@ -45,7 +45,8 @@ _PAPER = "Kirk et al. 2023, SemEval-2023 Task 10"
 
 def _read(path: Path) -> dict[str, pd.DataFrame]:
     """Divide the one file into its training, development and test rows."""
-    table = read_strings(path).rename(columns=_COLUMNS)
+    table = read_strings(path)
+    table = table.assign(**{name: table[heading] for heading, name in _COLUMNS.items()})
     return {part: table[table["split"] == part] for part in ("train", "dev", "test")}
 
 

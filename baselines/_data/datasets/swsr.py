@@ -48,7 +48,7 @@ def _read(path: Path) -> dict[str, pd.DataFrame]:
         "target": table["target"].map({"G": "generic", "I": "individual", "": "non-sexist"}),
         "group": table["weibo_id"],
     }
-    return {"train": pd.DataFrame(columns)}
+    return {"train": table.assign(**columns)}
 
 
 SWSR = Dataset(

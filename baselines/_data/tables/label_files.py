@@ -120,6 +120,13 @@ class LabelFile:
         texts, row_names = self._texts(layout), self._row_names(layout, is_gold=is_gold)
         return Answers(self.name, cells, ids, texts, heading, ids_are_guessed, row_names)
 
+    def columns(self, answers: Answers) -> dict[str, list[Any]]:
+        """Return the cells of every column by its heading, if these answers had a header."""
+        if len(answers.cells) != len(self._rows):
+            return {}
+        headings = enumerate(self._grid.header)
+        return {name: [cells[place] for _, cells in self._rows] for place, name in headings}
+
     def other_columns(self, column: str | None) -> list[str]:
         """Return the headings of what may be a second column of labels."""
         if column is None or len(self.keys) <= 2:

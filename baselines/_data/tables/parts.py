@@ -178,6 +178,8 @@ def _rows(posts: list[Post]) -> Rows:
     """Return the posts' ids, texts and groups, with no label codes yet."""
     ids = [post.alias or post.id for post in posts]
     row_names = usable_row_names([post.row_name for post in posts])
+    whole_rows = [post.cells for post in posts if post.cells is not None]
+    headings = whole_rows[0] if whole_rows else ()
     return Rows(
         ids=ids,
         texts=[post.text for post in posts],
@@ -185,6 +187,7 @@ def _rows(posts: list[Post]) -> Rows:
         groups=None if posts[0].group is None else _groups(posts),
         aliases={post.id: post.alias for post in posts if post.alias},
         row_names=dict(zip(row_names, ids, strict=True)) if row_names else {},
+        columns={name: [cells[name] for cells in whole_rows] for name in headings},
     )
 
 

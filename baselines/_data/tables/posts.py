@@ -36,6 +36,7 @@ class Post(NamedTuple):
     A label is a tuple if its cell lists several. `alias` is the row's cell in a column such as
     post_id, if the table has one and no id column. `part` is what a split column says of it.
     `row_name` is its entry in pandas' unnamed index, or the name that R wrote before it.
+    `cells` holds the whole row by its headings, but only if --by needs it.
     """
 
     id: str
@@ -45,6 +46,7 @@ class Post(NamedTuple):
     alias: str | None = None
     part: str | None = None
     row_name: str | None = None
+    cells: dict[str, Any] | None = None
 
 
 class _Places(NamedTuple):
@@ -73,7 +75,9 @@ def read_posts(
         reading = replace(reading, text=None, id=None)
     columns = (reading.text, reading.id, *reading.labels, reading.group, reading.split_column)
     named = [name for name in columns if name]
-    grid = file.read(counting([*named, *TEXT_NAMES, "id"]), named, may_be_lines=not named)
+    grid = file.read(
+        counting([*named, *TEXT_NAMES, "id"]), [*named, *reading.by], may_be_lines=not named
+    )
     places = _find_places(file, grid, reading, needs_text=needs_text)
     candidate = likely_id_column(grid.header) if places.id is None else None
     if candidate is not None and candidate not in (places.text, *places.labels):
@@ -85,7 +89,7 @@ def read_posts(
                 note(f"{file.name}: taking the ids from {name}; --id names another column")
     if watches_for_splits:
         grid = watch_for_splits(file.name, grid, used=[places.text, *places.labels])
-    return _posts(file, grid, places, needs_text=needs_text)
+    return _posts(file, grid, places, needs_text=needs_text, keeps_cells=bool(reading.by))
 
 
 def _find_places(file: TableFile, grid: Grid, reading: Reading, *, needs_text: bool) -> _Places:
@@ -167,7 +171,9 @@ def usual_text_column(grid: Grid) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) -> Iterator[Post]:
+def _posts(
+    file: TableFile, grid: Grid, places: _Places, *, needs_text: bool, keeps_cells: bool
+) -> Iterator[Post]:
     """Yield a post for each row, and at the end say how many had an empty text."""
     used = (places.id, places.text if needs_text else None, places.group, places.split)
     must_be_strings = [place for place in used if place is not None]
@@ -191,6 +197,7 @@ def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) ->
             None if places.alias is None else clean(str(cells[places.alias])),
             None if places.split is None else _part(file, grid, number, cells, places.split),
             row_name(grid, row_name_place, number, cells),
+            dict(zip(grid.header, cells, strict=False)) if keeps_cells else None,
         )
         identifier = post.alias or post.id
         if "+" in identifier and not has_warned_of_rounding:
