@@ -23,6 +23,7 @@ from .reading import Reading
 from .records import CROSS_VALIDATED, Data, Rows
 from .tables.class_names import read_class_names, refuse_if_hidden, without_hidden_labels
 from .tables.label_files import Answers, LabelFile
+from .tables.split_column import warn_if_split
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class Gold:
         file = reading.file(path)
         label_file = LabelFile(file, reading.id, [name, *reading.by])
         answers = label_file.answers(task, is_gold=True)
+        every_column = label_file.columns(answers)
+        for other, cells in every_column.items():
+            if key(other) != answers.column:
+                warn_if_split(answers.name, other, cells)
         columns = {name: answers.cells}
         heading = answers.column or name
         names_of_classes = read_class_names(file, [heading]).get(heading)
@@ -84,7 +89,7 @@ class Gold:
         texts = answers.texts or ["" for _ in ids]
         rows = Rows(ids, texts, codes, aliases=aliases, row_names=row_names)
         if reading.by:
-            rows = replace(rows, columns=label_file.columns(answers))
+            rows = replace(rows, columns=every_column)
         is_empty = np.array([key(cell) in BLANK_AT_TOP for cell in answers.cells])
         scales = reading.relabelling.scales(columns)
         empty_cells = is_empty & (codes[:, 0] == NONE)

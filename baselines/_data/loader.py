@@ -101,7 +101,8 @@ class Loader:
             datasets = ", ".join(dict.fromkeys(map(str, self._loaded)))
             warn(
                 f"ignored {', '.join(ignored)}: such options describe your own files, and do not "
-                f"change a built-in dataset ({datasets})"
+                f"change a built-in dataset ({datasets})",
+                under_table=False,
             )
 
     def with_lexicon(self, data: Data, *, required: bool = False) -> Data:
@@ -158,6 +159,10 @@ class Loader:
         if is_card(source):
             card = Card.read(source)
             table, reading = card.train, reading.over(card.reading)
+        # Files that this split does not score are never opened, but a wrong path is still a slip.
+        for path in reading.paths(TABLE_OPTIONS):
+            if path != "-" and not Path(path).exists():
+                raise InputError(f"there is no file {path}")
         data = read_labelled(table, reading, split, needs_text=needs_text, needs_ids=needs_ids)
         data = _with_inputs(data, [source, table, *reading.paths(TABLE_OPTIONS)])
         return card.describe(data) if card else data
@@ -215,7 +220,7 @@ def _describe(data: Data) -> None:
     harmless = f"the harmless label is {data.taxonomy.tasks[0].harmless}"
     note("\n  ".join([heading, *data.taxonomy.describe(), harmless]))
     for level, task in enumerate(data.taxonomy):
-        broken_rows = int(data.taxonomy.broken(data.train.codes, level).sum())
+        broken_rows = int(data.train.broken(data.taxonomy, level).sum())
         if broken_rows:
             note(
                 f"{data.name}: {task.name} is missing or contradicts the level above in "

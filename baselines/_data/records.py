@@ -47,7 +47,8 @@ class Rows:
     were left out. Where the ids come from a column such as post_id, predictions may still be
     keyed by row number, so `aliases` leads from each row's number to its id. `row_names` does
     the same for an unnamed pandas index, or R's row names. `columns` holds the cells of the
-    file's columns by their headings, for --by.
+    file's columns by their headings, for --by. `overruled` holds, by task, the ids of the rows
+    that have a label where --under says that the task does not apply.
     """
 
     ids: list[str]
@@ -58,6 +59,7 @@ class Rows:
     aliases: Mapping[str, str] = field(default_factory=dict)
     columns: Mapping[str, list[Any]] = field(default_factory=dict)
     row_names: Mapping[str, str] = field(default_factory=dict)
+    overruled: Mapping[str, set[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -66,6 +68,12 @@ class Rows:
         """Return a DataFrame with the columns id, text and one for each task."""
         labels = pd.DataFrame(taxonomy.decode(self.codes), columns=taxonomy.names, dtype=object)
         return pd.concat([pd.DataFrame({"id": self.ids, "text": self.texts}), labels], axis=1)
+
+    def broken(self, taxonomy: Taxonomy, level: int) -> Mask:
+        """Mark the rows that contradict the hierarchy at this level, as their file has them."""
+        overruled = self.overruled.get(taxonomy.names[level], ())
+        is_overruled = np.array([identifier in overruled for identifier in self.ids], dtype=bool)
+        return np.asarray(taxonomy.broken(self.codes, level) | is_overruled)
 
     def select(self, kept: Mask) -> "Rows":
         """Return only the marked rows. The ids of the others stay in `listed`."""

@@ -77,6 +77,19 @@ def test_the_case_of_a_split_column(offlang):
     assert pd.read_csv("out/results.csv")[["split", "n"]].iloc[0].tolist() == ["test", 4]
 
 
+def test_score_points_out_the_split_column_of_a_gold_file(offlang):
+    mine = save("mine.txt", ["rude", "ok"] * 2)
+    assert "--split-column split" in offlang("score", "split-column.csv", mine, status=2).stderr
+    assert "1.0000" in offlang("score", "split-column.csv", mine, "--split-column", "split").stdout
+
+
+def test_by_takes_the_columns_of_the_scored_part(corpus, scored):
+    corpus.loc[corpus.split == "dev", "a"].to_csv("mine.csv", header=False)
+    options = "--labels", "a", "--split-column", "split", "--split", "dev", "--by", "split"
+    (only,) = scored("whole.csv", "mine.csv", *options)["slices"]
+    assert (only["value"], only["n"]) == ("dev", sum(corpus.split == "dev"))
+
+
 @pytest.mark.parametrize(
     ("cells", "warns"),
     [(["Train"] * 1200 + ["VAL"], True), (["train"] * 4, False), (["train", "bus"] * 2, False)],
@@ -216,6 +229,7 @@ def test_separate_labels_go_with_a_split_column_columns_and_cut():
         ("texts.txt --lines --train-labels tags.txt --test texts.txt", "with --test-labels"),
         ("texts.txt --lines --split-column split", "cannot go with --split-column"),
         ("plain.csv --dev-labels tags.txt", "--dev-labels goes with --dev"),
+        ("plain.csv --dev absent.csv", "there is no file absent.csv"),
         ("plain.csv --split dev", "no development set; name one with --dev or --split-column"),
         ("plain.csv --split-column split", "has no column 'split'"),
         ("split-column.csv --split-column split --test plain.csv", "--split-column and --test"),

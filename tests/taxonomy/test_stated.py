@@ -135,7 +135,10 @@ def test_only_training_rows_say_what_a_parent_allows(offlang):
     ("cells", "slips"),
     [
         ("1 0 | 0 0 0", 0),
+        ("1 0 | 0 1 1", 2),
         ("1 . 0 | 0 0 0", 1),
+        ("x y | . . x", 1),
+        ("x other | other other x", 1),
         ("x y | x y z", 0),
     ],
 )

@@ -163,6 +163,10 @@ def _labelled_rows(
     name, first_column = next(iter(part.cells.items()))
     cells_left_out = set(compress(first_column, is_unlabelled))
     were_mapped = cells_left_out <= rules.changes(name, cells_left_out).keys()
-    return replace(part.rows, codes=codes).labelled(
+    overruled = {
+        task: {part.rows.ids[row] for row in rows}
+        for task, rows in overruled_rows(part.cells, taxonomy, codes, rules, under).items()
+    }
+    return replace(part.rows, codes=codes, overruled=overruled).labelled(
         part.name, suggest_map=not were_mapped
     )

@@ -130,7 +130,7 @@ def _require_consistent(reading: Reading) -> None:
                 f"--{part}-labels goes with {texts}, once for each label column and in their "
                 f"order: {first_few(reading.labels, 20)}. --labels names them."
             )
-    of_columns = [name for name in ("split_column", "group", "columns") if name in given]
+    of_columns = [name for name in ("split_column", "text", "group", "columns") if name in given]
     if reading.lines and of_columns:
         raise InputError(f"--lines reads no columns, so it cannot go with {as_flag(of_columns[0])}")
 
@@ -222,7 +222,7 @@ def _divided(whole: Part, posts: list[Post], column: str) -> dict[str, Part]:
         rows = whole.rows.select(is_in_part)
         parts[part] = Part(
             f"{whole.name} ({PARTS[part]} rows)",
-            rows if are_ids_distinct else replace(rows, listed=[]),
+            rows if are_ids_distinct else replace(rows, listed=[], row_names={}),
             {name: list(compress(cells, is_in_part)) for name, cells in whole.cells.items()},
         )
     return parts

@@ -72,7 +72,7 @@ def read_posts(
     """
     if file.lines:
         # --id may still name a column in the files of labels or predictions.
-        reading = replace(reading, text=None, id=None)
+        reading = replace(reading, id=None)
     columns = (reading.text, reading.id, *reading.labels, reading.group, reading.split_column)
     named = [name for name in columns if name]
     grid = file.read(

@@ -1,6 +1,7 @@
 """A column that puts each row in the training, the development or the test set."""
 
-from collections.abc import Collection, Iterator
+import shlex
+from collections.abc import Collection, Iterable, Iterator
 
 from ..._base.errors import InputError, first_few
 from ..._base.notes import warn
@@ -54,11 +55,18 @@ def _watched_rows(name: str, grid: Grid, candidates: list[int]) -> Iterator[Numb
                 seen.add(str(cells[place]))
         yield number, cells
     for place, seen in values.items():
-        words = sorted(filter(_is_split_word, seen))
-        parts = {_PART_OF_WORD[key(word)] for word in words}
-        if "train" in parts and len(parts) > 1 and len(seen) <= _MOST_VALUES:
-            column = grid.header[place]
-            warn(
-                f"{name}: the column {column!r} looks like a split ({first_few(words)}), but every "
-                f"row is read as a training row. To follow it, give --split-column {column}"
-            )
+        warn_if_split(name, grid.header[place], seen)
+
+
+def warn_if_split(name: str, column: str, cells: Iterable[object]) -> None:
+    """Warn if a column of the file `name` marks some rows as train and others as dev or test."""
+    values = set(map(str, cells))
+    if len(values) > _MOST_VALUES:
+        return
+    words = sorted(filter(_is_split_word, values))
+    parts = {_PART_OF_WORD[key(word)] for word in words}
+    if "train" in parts and len(parts) > 1:
+        warn(
+            f"{name}: the column {column!r} looks like a split ({first_few(words)}), but all rows "
+            f"are read as one set. To follow it, give --split-column {shlex.quote(column)}"
+        )

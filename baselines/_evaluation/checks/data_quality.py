@@ -176,7 +176,7 @@ def _breaks_of_hierarchy(data: Data, part: _Part) -> Iterator[_Case]:
         # No parent label is known to allow a label that only test rows have: that one is rare.
         is_new = (labels != NONE) & ~np.isin(labels, data.train.codes[:, level])
         applies = taxonomy.choices(codes, level).any(axis=1)
-        is_broken = taxonomy.broken(codes, level) & ~(is_new & applies)
+        is_broken = part.rows.broken(taxonomy, level) & ~(is_new & applies)
         for place in np.flatnonzero(is_broken).tolist():
             yield _Case(f"{task.name} of {part.prefix}id {part.rows.ids[place]}", part, [place])
 
