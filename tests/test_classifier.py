@@ -249,10 +249,10 @@ def test_labels_that_a_file_cannot_hold_are_named(tmp_path):
 def test_arrow_columns():
     table = pyarrow.Table.from_pandas(TRAIN)
     expected = make_model("word-svm").fit(TRAIN.text, TRAIN.a).predict(TRAIN.text)
-    for own in (table, table.to_pandas(types_mapper=pd.ArrowDtype)):
-        model = make_model("word-svm").fit(own["text"], own["a"])
-        assert (model.predict(own["text"]) == expected).all()
-        assert model.score(own["text"], own["a"]) == metrics.score(own["a"], expected).accuracy
+    for rows in (table, table.to_pandas(types_mapper=pd.ArrowDtype)):
+        model = make_model("word-svm").fit(rows["text"], rows["a"])
+        assert (model.predict(rows["text"]) == expected).all()
+        assert model.score(rows["text"], rows["a"]) == metrics.score(rows["a"], expected).accuracy
 
 
 def test_score_matches_label_columns_by_name_or_refuses(models):

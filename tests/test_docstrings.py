@@ -15,7 +15,7 @@ MODULES = [
     if not module.name.endswith("__main__")
 ]
 EXAMPLES = [
-    own for module in MODULES for own in doctest.DocTestFinder().find(module) if own.examples
+    test for module in MODULES for test in doctest.DocTestFinder().find(module) if test.examples
 ]
 
 
@@ -26,7 +26,11 @@ def test_an_example_gives_what_it_shows(example, tmp_path, monkeypatch):
 
 
 def test_everything_public_that_does_something_has_an_example():
-    public = [getattr(own, name) for own in (baselines, features, metrics) for name in own.__all__]
-    active = [own for own in public if hasattr(own, "fit") or hasattr(own, "__code__")]
+    public = [
+        getattr(module, name)
+        for module in (baselines, features, metrics)
+        for name in module.__all__
+    ]
+    active = [member for member in public if hasattr(member, "fit") or hasattr(member, "__code__")]
     assert len(active) >= 10
-    assert [own.__name__ for own in active if ">>>" not in own.__doc__] == []
+    assert [member.__name__ for member in active if ">>>" not in member.__doc__] == []

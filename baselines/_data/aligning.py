@@ -1,4 +1,8 @@
-"""Putting a column of predictions into the order of the gold rows, as one task's labels."""
+"""Putting a file's predictions into the order of the gold rows, as one task's labels.
+
+A `Column` here is one of the results table: a task's name with "independent" or "cascade". A
+`level` is a task's position in the hierarchy.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -42,17 +46,18 @@ class Aligner:
 
     def align(self, answers: Answers, levels: Sequence[int]) -> list[Aligned]:
         """Read the answers for one task, or for all the tasks whose labels its cells list."""
-        readings = [self._interpret(answers, level, levels) for level in levels]
-        column = self._column(answers, levels[0], readings[0].labels)
+        interpretations = [self._interpret(answers, level, levels) for level in levels]
+        column = self._column(answers, levels[0], interpretations[0].labels)
         ids = self._row_ids(answers, column)
         return [
-            self._align_task(answers, ids, level, reading)
-            for level, reading in zip(levels, readings, strict=True)
+            self._align_task(answers, ids, level, interpreted)
+            for level, interpreted in zip(levels, interpretations, strict=True)
         ]
 
     def equals_gold(self, aligned: Aligned) -> bool:
         """Tell whether the labels are right in every row that is scored."""
-        truth = self.gold.labels(aligned.column[0])
+        task, _ = aligned.column
+        truth = self.gold.labels(task)
         return bool((aligned.labels == truth)[self.gold.is_scored(aligned.column)].all())
 
     def holds_other_labels(self, perfect: Answers, other: Answers, levels: Sequence[int]) -> bool:
@@ -71,16 +76,22 @@ class Aligner:
 
     def _interpret(self, answers: Answers, level: int, levels: Sequence[int]) -> Interpretation:
         """Turn the cells into labels of one of the `levels` that they answer."""
+        # Under the heading "mock" stand answers for the yes/no task "mock", and no lists.
         is_named_as_task = answers.column == key(self.gold.taxonomy.names[level])
         reader = self.gold.answer_reader(level, may_list=not is_named_as_task)
         reader = replace(reader, lists_only=len(levels) > 1)
+        # If `offlang predict` wrote the file, its other headings name all the labels of its model.
         model_labels = self.file.model_labels(answers.column)
         if model_labels:
             return reader.read_model(answers.cells, model_labels)
         return reader.read_file(answers.cells)
 
     def _column(self, answers: Answers, level: int, labels: list[Any]) -> Column:
-        """Tell a cascade's labels, which may say "does not apply", from a task's own."""
+        """Decide whether the answers are scored independently or as a cascade's.
+
+        A cascade's stand under the name of a lower task. They either have empty cells, where the
+        level above stopped, or are `predict`'s output for a task that has a parent in gold.
+        """
         task = self.gold.taxonomy.tasks[level]
         scoring: Scoring = "independent"
         if answers.column == key(task.name) and self.gold.is_lower(level):
@@ -94,6 +105,7 @@ class Aligner:
 
     def _row_ids(self, answers: Answers, column: Column) -> list[str]:
         """Return the row that each answer is for, refusing missing and extra ones."""
+        task, scoring = column
         rows, needed = self.gold.rows, self._needed_ids(column)
         try:
             ids = row_ids(answers, rows, needed, is_gold_file=self.is_gold_file)
@@ -102,7 +114,7 @@ class Aligner:
                 "\n  ".join([str(error), *self.gold.advice_on_split(answers)])
             ) from None
         faults = id_faults(ids, rows, needed)
-        if faults and column[1] == "cascade" and len(ids) < len(needed):
+        if faults and scoring == "cascade" and len(ids) < len(needed):
             faults.append(
                 "a cascade is scored on every row; `predict --task` labels one level alone"
             )
@@ -111,31 +123,34 @@ class Aligner:
         if len(needed) < len(rows):
             note(
                 f"{answers.name}: not scoring {counted(len(rows) - len(needed), 'row')} for the "
-                f"task {column[0]}, since gold has no label there"
+                f"task {task}, since gold has no label there"
             )
         return ids
 
     def _align_task(
-        self, answers: Answers, ids: list[str], level: int, reading: Interpretation
+        self, answers: Answers, ids: list[str], level: int, interpreted: Interpretation
     ) -> Aligned:
-        column = self._column(answers, level, reading.labels)
-        unknown = self._unknown_places(column, ids, reading.labels)
-        is_other_possible = reading.other_labels is not None and not self._unknown_places(
-            column, ids, reading.other_labels
+        """Refuse unknown labels, warn of a doubtful reading, and put the labels in gold's order."""
+        column = self._column(answers, level, interpreted.labels)
+        unknown = self._unknown_places(column, ids, interpreted.labels)
+        is_other_possible = interpreted.other_labels is not None and not self._unknown_places(
+            column, ids, interpreted.other_labels
         )
         if unknown:
-            faults = self._about_unknown(answers, ids, level, reading.labels, unknown)
+            faults = self._about_unknown(answers, ids, level, interpreted.labels, unknown)
             if is_other_possible:
                 faults.append(
-                    f"with --predictions-are {OTHER_WAY[reading.name]}, every label is known"
+                    f"with --predictions-are {OTHER_WAY[interpreted.name]}, every label is known"
                 )
             raise _mismatch(answers, faults)
-        if reading.name == RAW:
+        if interpreted.name == RAW:
             self.gold.answer_reader(level).warn_if_one_sided(answers.cells, answers.name)
-        aligned = Aligned(column, self._in_gold_order(level, ids, reading.labels))
-        if is_other_possible and reading.other_labels is not None:
-            other_labels = self._in_gold_order(level, ids, reading.other_labels)
-            warn_if_readings_differ(self.gold, answers.name, aligned, reading.name, other_labels)
+        aligned = Aligned(column, self._in_gold_order(level, ids, interpreted.labels))
+        if is_other_possible and interpreted.other_labels is not None:
+            other_labels = self._in_gold_order(level, ids, interpreted.other_labels)
+            warn_if_readings_differ(
+                self.gold, answers.name, aligned, interpreted.name, other_labels
+            )
         return aligned
 
     def _unknown_places(self, column: Column, ids: list[str], labels: list[Any]) -> list[int]:

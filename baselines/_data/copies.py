@@ -64,7 +64,10 @@ def fingerprints(texts: Sequence[str]) -> list[int]:
 
 
 def share_seen(texts: Sequence[str], stored: Sequence[int]) -> float:
-    """Estimate the share of these texts that were among those whose fingerprints are `stored`."""
+    """Estimate the share of these texts that were among those whose fingerprints are `stored`.
+
+    The fingerprints are a sample, so a few texts out of a large training set may go unnoticed.
+    """
     if not stored:
         return 0.0
     comparable = _hashes(texts)

@@ -1,4 +1,7 @@
-"""Which tasks a predictions file answers, and in which of its columns."""
+"""Which tasks a predictions file answers, and in which of its columns.
+
+Tasks are passed around as their *levels*: their positions in the hierarchy.
+"""
 
 import os
 from contextlib import suppress
@@ -35,11 +38,12 @@ def read_predictions(
 def _open(gold: Gold, path: str, column: str | None) -> LabelFile:
     """Read the file with those of gold's options that fit it."""
     reading = gold.reading
-    # A card's encoding is its corpus's, and says nothing of other files.
+    # A corpus's card (its TOML file of options) may name an encoding, which says nothing of other
+    # files. So only the command's own --encoding counts here.
     file = replace(reading, encoding=gold.loader.reading.encoding).file(path, columns=())
     names = [name for name in (column, *reading.labels, *gold.taxonomy.names) if name]
     if reading.columns and path != "-":
-        # --columns fits only a file that is laid out as gold is.
+        # --columns fits only a file that is laid out as gold is, and not a plain id,label file.
         laid_out_as_gold = replace(file, columns=reading.columns, skip_bad_rows=False)
         with suppress(InputError):
             opened = LabelFile(laid_out_as_gold, reading.id, names)

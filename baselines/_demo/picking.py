@@ -48,6 +48,7 @@ class Picker:
     def _suited_to_script(self, text: str) -> list[int]:
         """Return the positions of the models that can read a text's script, or else of all."""
         everyone = list(range(len(self._models)))
+        # A model warns of a text in a script for which it has almost no features.
         readers = [
             position for position in everyone if self._models[position].warning_for([text]) is None
         ]
@@ -92,6 +93,7 @@ class _WordFrequencies:
 def _shares_of_texts(model: Model, unit: str) -> dict[str, float]:
     """Return a model's word or character n-grams, each with the share of texts that held it."""
     for block in model.blocks:
+        # A block of "totals" sums its counts, and so has no IDF to tell the shares by.
         if block.vocabulary.unit == unit and block.weighting != "totals" and not block.is_lexicon:
             # The IDF is 1 - log(share).
             shares = np.exp(1 - block.table)

@@ -93,9 +93,10 @@ def read_system(
 
 
 def _may_answer(gold: Gold, match: Match, wanted: list[str]) -> bool:
-    """Leave out a file that a star matched, if it is named for another task with the same labels.
+    """Tell whether a file that a `*` matched may be read for the `wanted` tasks.
 
-    Where the labels differ, they tell the task better than a file's name does.
+    It may not if just one task is wanted, and the file is named for another that has the same
+    labels. In every other case, the file's labels or headings will tell its task.
     """
     named = [task for task in gold.taxonomy if as_whole_word(task.name).search(match.run)]
     if not named or len(wanted) > 1:
@@ -137,7 +138,11 @@ def _runs(
 
 
 def _run_key(answer: _Answer) -> str:
-    """Return what pairs a run across levels: its name, less the task's if a star took that in."""
+    """Return what the files of one run have in common at every level.
+
+    Under the pattern "{task}-*.csv", a-seed1.csv has the key "seed1". Under "*.csv" the `*` also
+    covers the task's name, which is taken out: a-seed1.csv and b-seed1.csv both have "-seed1".
+    """
     match, (task_name, _) = answer.match, answer.aligned.column
     if match.task is not None:
         return match.run
@@ -151,7 +156,8 @@ def _encode(labels: Labels, known: Sequence[str]) -> Ints:
 
 def _note_runs(name: str, runs: dict[Column, list[Run]]) -> None:
     """Say which files were taken as runs, since a star may match more than was meant."""
-    run_names = {task: [run.name for run in runs[task, scoring]] for task, scoring in runs}
-    for task, names in run_names.items():
-        if len(names) > 1:
+    for (task, scoring), column_runs in runs.items():
+        names = [run.name for run in column_runs]
+        is_said_already = scoring == "cascade" and (task, "independent") in runs
+        if len(names) > 1 and not is_said_already:
             note(f"{name} has {counted(len(names), 'run')} of {task}: {first_few(names, 10)}")

@@ -17,7 +17,8 @@ class Examples(NamedTuple):
     - `total_scales` has an entry for each feature. It is 0 for an n-gram. For a total of hits in
       a word list, it is the factor by which that total was scaled.
     - `ties` says which rows must share a fold, if the learner cross-validates.
-    - `solved` keeps the binary models fitted on these features, for other recipes to reuse.
+    - `solved` keeps the binary models fitted on these features, for other recipes to reuse,
+      by their solver and by bytes that say which rows were on which side.
     """
 
     features: Sparse

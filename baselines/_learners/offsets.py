@@ -29,26 +29,27 @@ class _SmoothedMacroF1:
     def __call__(self, chosen: Ints) -> float:
         n_labels = len(self._support)
         hits = np.bincount(chosen, self._truth[self._rows, chosen], n_labels)
-        return float(macro_f1(hits, self._support, np.bincount(chosen, minlength=n_labels), "gold"))
+        n_chosen = np.bincount(chosen, minlength=n_labels)
+        return float(macro_f1(hits, self._support, n_chosen, classes="gold"))
 
 
-def choose_offsets(scores: Floats, labels: Ints, doubt: float = 0.0) -> Floats:
+def choose_offsets(scores: Floats, labels: Ints, shrinkage: float = 0.0) -> Floats:
     """Return a number to add to each label's score, so that the top label has a high macro-F1.
 
-    `scores` is rows by labels, out of fold, and every label must occur in `labels`. A `doubt` from
-    0 to 1 moves the result towards offsets that only undo most of the classes' priors.
+    `scores` is rows by labels, out of fold, and every label must occur in `labels`. A `shrinkage`
+    from 0 to 1 moves the result towards offsets that only undo most of the classes' priors.
     """
     n_rows, n_labels = scores.shape
     quality = _SmoothedMacroF1(scores, labels)
     rarity = -np.log(np.bincount(labels) / n_rows)
     qualities = [quality((scores + factor * rarity).argmax(axis=1)) for factor in _RARITY_FACTORS]
     offsets: Floats = _RARITY_FACTORS[np.argmax(qualities)] * rarity
-    # With two labels only the difference matters, and the factor has settled that.
+    # With two labels the factor alone sets the threshold. Equally common ones keep it at a half.
     if n_labels > 2:
         for _ in range(_ROUNDS):
             for label in range(n_labels):
                 offsets[label] += _best_step(scores + offsets, label, quality)
-    offsets += doubt * (_USUAL_FACTOR * rarity - offsets)
+    offsets += shrinkage * (_USUAL_FACTOR * rarity - offsets)
     offsets -= offsets.mean()
     return offsets
 

@@ -89,7 +89,7 @@ def _labels(name: str, column: Sequence[Any]) -> tuple[Any, ...]:
 
 def _link(parent: Task, task: Task, counts: _Crosstab) -> _Link | None:
     """Return what each label of `parent` allows, or None if it is no parent of the task."""
-    # Below a passing label, most rows have a label. Any other label stops its rows.
+    # A parent label passes its rows on if most of them have a child label. Any other stops them.
     passing = [label for label in parent.labels if counts.filled[label] > counts.empty[label]]
     wrongly_empty = sum(counts.empty[label] for label in passing)
     wrongly_filled = counts.filled.total() - sum(counts.filled[label] for label in passing)
@@ -104,6 +104,7 @@ def _link(parent: Task, task: Task, counts: _Crosstab) -> _Link | None:
         return _Link(parent.name, nested, 0 if is_clear else slips, only_relays=False)
 
     rightly_empty = counts.empty.total() - wrongly_empty
+    # A parent must explain more of the empty cells than it gets wrong.
     if rightly_empty <= slips:
         return None
     only_relays = len(passing) == len(parent.labels)

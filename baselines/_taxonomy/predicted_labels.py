@@ -2,6 +2,8 @@
 
 Raw answers are written as the gold file is, so --map and --cut apply to them. Final answers
 already hold the labels that are scored.
+
+The two *sides* of a cut are the labels "0", for the numbers under it, and "1", for the others.
 """
 
 from collections.abc import Sequence
@@ -19,7 +21,10 @@ _YES_NO_OF_SIDE = {"0": NO, "1": YES}
 
 
 class UnknownListed(NamedTuple):
-    """Stands for a cell that lists a label which gold lacks, even if that label is "yes"."""
+    """Stands for a cell that lists a label which gold lacks.
+
+    It is no plain string, since the unknown label "yes" would then pass for a valid answer.
+    """
 
     label: str
 
@@ -91,10 +96,11 @@ class AnswerReader:
 
     @property
     def _rules_of_gold(self) -> Relabelling:
-        """The rules that cut even 0 and 1, if gold's labels were ratings."""
+        """--map and --cut as gold had them: on a scale of ratings, 0 and 1 are cut as well."""
         return self.rules if self.scale is None else replace(self.rules, graded=[self.task.name])
 
     def _raw(self, cells: Sequence[Any], rules: Relabelling) -> list[Any]:
+        """Apply --map and --cut. Gold's cells list labels, so lists are tried before yes or no."""
         ways = [self._single_labels(cells, rules)]
         if self.listable:
             lists = self._from_lists(cells, rules)
@@ -102,6 +108,7 @@ class AnswerReader:
         return self._first_that_fits(ways)
 
     def _final(self, cells: Sequence[Any]) -> list[Any]:
+        """Take the cells as the task's labels, failing that as probabilities, and last as lists."""
         ways = [self._single_labels(cells, AS_WRITTEN)]
         if self.scale is not None or self.task.listed_in is not None:
             ways.append(self._single_labels(self._with_probabilities_cut(cells), AS_WRITTEN))
@@ -146,7 +153,7 @@ class AnswerReader:
         return [label_of.get(cell, cell) for cell in cells]
 
     def _label_of_side(self, side: str) -> str:
-        """Return the label that 0 or 1 stands for. Only a cut's sides may have names from --map."""
+        """Return the task's label for "0" or "1", which --map may have named after the cut."""
         if self.scale is None or set(self.task.labels) <= {"0", "1"}:
             return side
         return self.rules.name_of_side(self.task.name, side)

@@ -73,8 +73,10 @@ def test_one_tasks_predictions_are_what_score_reads(offlang, sample_models, post
     assert len(out.read_text().splitlines()) == len(rows)
     scored = json.loads(offlang("score", "olid", out, "--sample", "--json").stdout)
     rows = rows.dropna(subset="b")
-    own = metrics.score(rows["b"], load_model(sample_models["olid"]).predict(rows["text"], "b"))
-    assert scored["macro_f1"] == own.macro_f1
+    in_python = metrics.score(
+        rows["b"], load_model(sample_models["olid"]).predict(rows["text"], "b")
+    )
+    assert scored["macro_f1"] == in_python.macro_f1
 
 
 def test_standard_input_keeps_its_order_with_two_jobs(sample_models):

@@ -67,7 +67,7 @@ def test_a_sorted_file_is_told_from_a_drift(signal):
 def test_the_auc_is_scikit_learns():
     random = np.random.RandomState(0)
     labels, scores = random.randint(3, size=200), random.rand(200, 3).round(1)
-    expected = np.mean([roc_auc_score(labels == own, scores[:, own]) for own in range(3)])
+    expected = np.mean([roc_auc_score(labels == label, scores[:, label]) for label in range(3)])
     assert _auc(scores, labels, np.ones((200, 3), bool), np.arange(200)).value == pytest.approx(
         expected
     )

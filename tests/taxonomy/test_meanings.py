@@ -94,7 +94,7 @@ def test_several_labels_a_cell(offlang, scored):
         classes["f1"][classes["class"] == "yes"].mean(), abs=6e-4
     )
     results = scored("several-labels.tsv", "several-labels.tsv", "--multi", "label")["results"]
-    assert [own["macro_f1"] for own in results] == [1, 1, 1]
+    assert [result["macro_f1"] for result in results] == [1, 1, 1]
 
 
 def test_listed_labels_under_a_parent():

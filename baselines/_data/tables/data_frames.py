@@ -13,7 +13,11 @@ _BATCH_ROWS = 1000
 
 
 def read_frame(frame: "pd.DataFrame") -> Grid:
-    """Read a DataFrame. An index, or a level of one, that has a name is a column."""
+    """Read a DataFrame. An index, or a level of one, that has a name is a column.
+
+    An unnamed index may hold ids or be left over from shuffling, so it is kept apart as the rows'
+    names, which can join two tables that have no ids.
+    """
     header, columns = [], []
     for level, name in enumerate(frame.index.names):
         if name is not None and name not in frame.columns:
@@ -22,7 +26,7 @@ def read_frame(frame: "pd.DataFrame") -> Grid:
     for name, column in frame.items():
         header.append(str(name))
         columns.append(column)
-    grid = Grid(header, enumerate(_rows(columns, len(frame))), "row")
+    grid = Grid(header, enumerate(_rows(columns, len(frame))), place="row")
     if frame.index.names != [None]:
         return grid
     index_cells = _cells(frame.index.to_series())

@@ -16,14 +16,16 @@ def id_fault(ids: Sequence[str]) -> str | None:
     if "" in ids:
         rows = [place for place, identifier in enumerate(ids, start=1) if not identifier]
         return f"has no id in {counted(len(rows), 'row')} (data row {first_few(rows)})"
-    if repeated := [repr(identifier) for identifier, uses in Counter(ids).items() if uses > 1]:
+    repeated = [repr(identifier) for identifier, uses in Counter(ids).items() if uses > 1]
+    if repeated:
         return f"repeats {counted(len(repeated), 'id')}: {first_few(repeated)}"
     return None
 
 
 def require_joinable(name: str, ids: Sequence[str]) -> None:
     """Refuse empty and repeated ids."""
-    if fault := id_fault(ids):
+    fault = id_fault(ids)
+    if fault:
         raise InputError(f"{name} {fault}")
 
 

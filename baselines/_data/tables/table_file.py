@@ -69,6 +69,7 @@ class TableFile:
 
     @cached_property
     def _unpacked_name(self) -> str:
+        """The name of the table inside a zip or gz file, or else the path itself."""
         return self.path if self.frame is not None else inner_name(self.path, _TABLES)
 
     @property
@@ -98,7 +99,7 @@ class TableFile:
     def read(
         self, score: HeaderScore, paths: Collection[str] = (), *, may_be_lines: bool = False
     ) -> Grid:
-        """Read the header now, and the rows lazily. `score` tells the header from a title.
+        """Read the header now, and the rows lazily. `score` rates how header-like a line is.
 
         Each of the dotted `paths`, such as data.text, becomes a column of its own. With
         `may_be_lines`, text that has no header is read as one post a line.
@@ -178,7 +179,10 @@ class TableFile:
         return ",\t;" if self.suffix == ".csv" else "\t,;"
 
     def text_lines(self) -> Iterator[str]:
-        """Yield the lines of a file that is no table, refusing a bad byte anywhere in it."""
+        """Yield the lines of a file that is no table.
+
+        A bad byte is an error, unless --skip-bad-rows leaves it marked for the caller to skip.
+        """
         for number, line in enumerate(self._decoded_lines(), start=1):
             if BAD_BYTE in line and not self.skip_bad_rows:
                 raise bad_byte_error(self.name, number, self.encoding)
