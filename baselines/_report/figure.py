@@ -14,7 +14,7 @@ from .._base.notes import note
 from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
 from .._evaluation.systems import System
-from .sheet import published_rows, short, system_order
+from .sheet import published_rows, score_sheet, short, system_order
 
 _CHINESE_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei",
@@ -32,11 +32,6 @@ _PLAIN_COLOUR = "#1f5d99"
 _INDEPENDENT_MARK: dict[str, Any] = {"marker": "o", "ms": 4, "color": _PLAIN_COLOUR}
 _CASCADE_MARK: dict[str, Any] = _INDEPENDENT_MARK | {"mfc": "white", "ls": ""}
 _PUBLISHED_MARK: dict[str, Any] = {"marker": "D", "ms": 3.6, "color": "#333333", "ls": ""}
-_LEGEND = {
-    "independent, with its 95% interval": _INDEPENDENT_MARK,
-    "cascade": _CASCADE_MARK,
-    "published": _PUBLISHED_MARK,
-}
 
 
 def draw(boards: Sequence[Board], path: Path) -> None:
@@ -82,9 +77,18 @@ def _figure(boards: Sequence[Board]) -> Figure:
     is_sample = boards[0].outcome.data.is_sample
     title = f"Macro-F1 on the {SAMPLE_NOTICE}" if is_sample else "Macro-F1"
     figure.suptitle(title, y=1 - 0.1 / height, size=9)
-    handles = [Line2D([], [], label=meaning, **mark) for meaning, mark in _LEGEND.items()]
-    figure.legend(handles=handles, loc="lower center", ncols=3, frameon=False)
+    figure.legend(handles=_legend(boards), loc="lower center", ncols=3, frameon=False)
     return figure
+
+
+def _legend(boards: Sequence[Board]) -> list[Line2D]:
+    """Return a labelled example of each kind of mark that the figure has."""
+    marks = {"independent, with its 95% interval": _INDEPENDENT_MARK}
+    if any(score_sheet(board).has_cascade for board in boards):
+        marks["cascade"] = _CASCADE_MARK
+    if any(map(published_rows, boards)):
+        marks["published"] = _PUBLISHED_MARK
+    return [Line2D([], [], label=meaning, **mark) for meaning, mark in marks.items()]
 
 
 def _row_names(board: Board) -> list[str]:

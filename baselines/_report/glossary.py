@@ -1,5 +1,6 @@
 """What each system's name stands for, in a few words."""
 
+from .._base.errors import listed
 from .._evaluation.systems import System
 from .._features.counting import Ngrams
 from .._learners.plain import Majority, OneVsRest
@@ -21,8 +22,7 @@ def _describe_recipe(recipe: Recipe, *, has_lexicon: bool) -> str:
     learner = "several SVMs combined,"
     if isinstance(recipe.learner, OneVsRest):
         learner = "logistic regression" if recipe.learner.gives_probabilities else "an SVM"
-    *others, last = _evidence(recipe, has_lexicon=has_lexicon)
-    evidence = f"{', '.join(others)} and {last}" if others else last
+    evidence = listed(_evidence(recipe, has_lexicon=has_lexicon))
     if recipe.ignores_names:
         evidence += ", without the names of identity groups"
     return f"{learner} on {evidence}"

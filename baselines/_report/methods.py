@@ -1,10 +1,10 @@
 """methods.md: what was really run, in words for a paper."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from .. import __version__
-from .._base.errors import counted
+from .._base.errors import counted, listed
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Data
 from .._data.citations import Citation
 from .._data.datasets.lexicons import CITATIONS
@@ -51,7 +51,7 @@ def _about_data(board: Board) -> list[str]:
     sentences = []
     if data.is_sample:
         sentences.append(f"This is the {SAMPLE_NOTICE}.")
-    sentences.append(f"We used {corpus}, with the {tasks} {_listed(board.tasks)}: {split}.")
+    sentences.append(f"We used {corpus}, with the {tasks} {listed(board.tasks)}: {split}.")
     sentences.append(describe_corpus(outcome))
     if data.is_users and outcome.split in CROSS_VALIDATED:
         sentences.append("Copies of a text were kept in one fold.")
@@ -68,7 +68,7 @@ def _about_stated_levels(data: Data) -> list[str]:
         for task in data.taxonomy
         if task.name in stated
     ]
-    return [f"We stated the hierarchy: {_listed(conditions)}."]
+    return [f"We stated the hierarchy: {listed(conditions)}."]
 
 
 def _about_relabelling(reading: Reading) -> list[str]:
@@ -76,7 +76,7 @@ def _about_relabelling(reading: Reading) -> list[str]:
     sentences = []
     if reading.map:
         changes = [f"{old} to {new or 'no label'}" for old, new in reading.map.items()]
-        sentences.append(f"Labels were mapped: {_listed(changes)}.")
+        sentences.append(f"Labels were mapped: {listed(changes)}.")
     for task, cut in sorted(reading.cut.items()):
         labels = f"In the task {task}, numeric labels" if task else "Numeric labels"
         sentences.append(f"{labels} became 1 from {cut:g} up, and 0 below.")
@@ -120,9 +120,9 @@ def _about_features(recipes: Sequence[Recipe], *, has_lexicon: bool) -> list[str
 
     features_by_recipes: defaultdict[str, list[str]] = defaultdict(list)
     for feature, names in recipes_by_feature.items():
-        features_by_recipes[_listed(dict.fromkeys(names))].append(feature)
+        features_by_recipes[listed(dict.fromkeys(names))].append(feature)
     return [
-        f"The features of {names} include {_listed(features)}."
+        f"The features of {names} include {listed(features)}."
         for names, features in features_by_recipes.items()
     ]
 
@@ -149,7 +149,7 @@ def _about_learners(recipes: Sequence[Recipe]) -> list[str]:
             learner += ", and learns once from a repeated text"
         recipes_by_learner[learner].append(recipe.name)
     return [
-        f"For {_listed(names)}, the classifier uses {learner}."
+        f"For {listed(names)}, the classifier uses {learner}."
         for learner, names in recipes_by_learner.items()
     ]
 
@@ -202,18 +202,12 @@ def _about_scoring(board: Board) -> list[str]:
             "the test add the variance between runs to the bootstrap variance over rows, and use "
             "Student's t with conservative Welch degrees of freedom."
         )
-    seeds = _listed(map(str, outcome.seeds))
+    seeds = listed(map(str, outcome.seeds))
     if len(outcome.seeds) > 1:
         sentences.append(f"The seeds were {seeds}.")
     else:
         sentences.append(f"The seed was {seeds}.")
     return sentences
-
-
-def _listed(words: Iterable[str]) -> str:
-    """Join words as a sentence does: "a, b and c"."""
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _cited(citation: Citation | None) -> str:

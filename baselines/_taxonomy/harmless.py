@@ -41,7 +41,8 @@ def with_harmless(taxonomy: Taxonomy, first_level: Ints, named: Any = None) -> T
         if _evident_label(taxonomy, _label_names(first_task)) is None:
             warn(
                 f"guessing that {label!r} is the label of {first_task.name} that means 'nothing "
-                "found'. Thresholds, the audit and the demo rest on it; name it with --harmless."
+                "found'. Thresholds, the audit and the demo rest on it; name it with --harmless.",
+                under_table=False,
             )
     return Taxonomy(replace(first_task, harmless=label), *lower_tasks)
 

@@ -12,6 +12,9 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 
 from baselines import load_dataset, metrics, run_benchmark
+from baselines._data.datasets.fetch import Store
+from baselines._data.loader import Loader
+from baselines._run import Run
 
 TABLE_FILES = ("results.md", "results.tex", "report.html")
 ROWS = load_dataset("olid", sample=True)
@@ -181,3 +184,42 @@ def test_a_warning_stands_only_under_the_table_of_its_source(tmp_path):
     (warning,) = warnings_under_tables(tmp_path / "out")
     assert warning.startswith("ragged.csv: skipped 1 ")
     assert "Warning" not in read(tmp_path / "out/results.md").partition("## clean")[2]
+
+
+def test_unpaired_runs_and_the_number_of_runs_stand_with_the_table(tmp_path):
+    rows = load_dataset("olid", "test", sample=True).fillna({"b": "TIN"})
+    for task, run in [("a", 0), ("a", 1), ("b", 1)]:
+        rows[["id", task]].to_csv(tmp_path / f"{task}-seed{run}.csv", index=False)
+    add = {"Ours": f"{tmp_path}/{{task}}-*.csv"}
+    run_benchmark("olid", sample=True, recipes="majority", add=add, jobs=1, out=tmp_path / "out")
+    (warning,) = warnings_under_tables(tmp_path / "out")
+    assert warning.startswith("Ours: the cascade of b leaves out the unpaired runs seed0")
+    for name in TABLE_FILES:
+        assert "Ours is the mean of 2 runs (1 in b, 1 in b cascade)." in read(
+            tmp_path / "out" / name
+        )
+
+
+def test_a_flood_of_warnings_is_cut_short(tmp_path):
+    rows = load_dataset("cold", "test", sample=True)[["id", "binary"]]
+    for run in range(12):
+        (tmp_path / f"run{run}.csv").write_text(rows.to_csv(index=False) + "one,cell,too many\n")
+    options = {"add": {"Ours": f"{tmp_path}/run*.csv"}, "skip_bad_rows": True, "jobs": 1}
+    run_benchmark("cold", sample=True, recipes="majority", out=tmp_path / "out", **options)
+    *shown, last = warnings_under_tables(tmp_path / "out")
+    assert (len(shown), last) == (7, "The run printed 5 more warnings.")
+
+
+def test_a_guess_that_moves_no_score_stays_out_of_the_tables(tmp_path, caplog):
+    rows = ROWS[:60].assign(a=ROWS["a"].map({"NOT": "red", "OFF": "blue"}))
+    run_benchmark(rows, labels="a", recipes="majority", jobs=1, out=tmp_path)
+    assert "guessing" in caplog.text
+    assert warnings_under_tables(tmp_path) == []
+
+
+@pytest.mark.parametrize(("dataset", "marks"), [("cold", []), ("olid", ["cascade"])])
+def test_the_figures_legend_has_only_the_marks_that_it_draws(dataset, marks):
+    figure = pytest.importorskip("baselines._report.figure", reason="needs matplotlib")
+    boards = Run.prepare(Loader(Store(sample=True)), [dataset], "majority", None, {}).train([0], 1)
+    (legend,) = figure._figure(boards).legends
+    assert [text.get_text() for text in legend.texts][1:] == marks
