@@ -150,8 +150,12 @@ def test_python_notes_its_guess_at_the_language(caplog):
 def test_the_methods_and_the_signature_follow_the_language(offlang, tmp_path):
     posts("German").to_csv(tmp_path / "posts.csv", index=False)
     run = ["run", tmp_path / "posts.csv", "--recipes", "best", "--jobs", 1, "--out"]
-    offlang(*run, tmp_path / "detected")
-    offlang(*run, tmp_path / "named", "--language", "en")
+    printed = offlang(*run, tmp_path / "detected").stderr
+    assert "40 rows, neither English nor Chinese" in printed
+    assert "the language was guessed from the texts; --language overrides it" in printed
+    printed = offlang(*run, tmp_path / "named", "--language", "en").stderr
+    assert "40 rows, English" in printed
+    assert "language was guessed" not in printed
     detected, named = (
         (tmp_path / folder / "methods.md").read_text(encoding="utf-8")
         for folder in ("detected", "named")

@@ -217,8 +217,11 @@ def _describe(data: Data) -> None:
     """Show the user how their table was understood."""
     size = counted(len(data.train), "row")
     heading = f"{data.name}: {size}, {get_language(data.language).name}. Its hierarchy:"
-    harmless = f"the harmless label is {data.taxonomy.tasks[0].harmless}"
-    note("\n  ".join([heading, *data.taxonomy.describe(), harmless]))
+    lines = [heading, *data.taxonomy.describe()]
+    lines.append(f"the harmless label is {data.taxonomy.tasks[0].harmless}")
+    if not data.reading.language:
+        lines.append("the language was guessed from the texts; --language overrides it")
+    note("\n  ".join(lines))
     for level, task in enumerate(data.taxonomy):
         broken_rows = int(data.train.broken(data.taxonomy, level).sum())
         if broken_rows:

@@ -68,8 +68,8 @@ class BareCharacters:
 
     def __str__(self) -> str:
         return (
-            f"{Ngrams('char', 1, self.longest, self.min_df)} (without accents and user names, "
-            "and counting a Hangul syllable or a Han character as two)"
+            f"{Ngrams('char', 1, self.longest, self.min_df)}, read without accents and user names, "
+            "where a Hangul syllable or a Han character counts as two"
         )
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:

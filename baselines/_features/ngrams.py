@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import Literal, TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from .._base.arrays import Ints, Sparse
 from .._base.pickling import Pickled
@@ -108,6 +109,9 @@ class Vocabulary(Pickled):
 
     def count(self, corpus: Corpus) -> Sparse:
         """Return texts by n-grams: how often each text holds each."""
+        if not len(self):
+            # With no word list, cutting Thai or Japanese into pieces would only cost time.
+            return csr_matrix((len(corpus.chunks.offsets) - 1, 0), dtype=np.int32)
         symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
         found = gather(self._trie.find(symbols), lengths, len(self))
         if self.unit == "char":
