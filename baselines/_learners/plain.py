@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base.arrays import Floats, Ints, Mask, Sparse
+from .._base.arrays import Floats, Ints, Mask
 from .._taxonomy import NONE
 from .learner import Examples, Learned, Learner
+from .selection import Selection
 from .solvers import Solution, Solver
 from .weights import UNSEEN, Weights
 
@@ -64,15 +65,13 @@ class OneVsRest(Learner):
         intercepts = np.full(taxonomy.n_labels, UNSEEN)
         for task_codes, columns in zip(codes.T, taxonomy.columns, strict=True):
             applies = task_codes != NONE
-            task_features = features if applies.all() else features[applies]
+            rows = Selection.of(features, np.flatnonzero(applies))
             labels = task_codes[applies]
             seen = np.unique(labels)
             if len(seen) == 1:
                 intercepts[columns.start + seen] = 0
             for label, shares in contrasts(seen):
-                slope, intercept = self._solve(
-                    examples, task_features, applies, labels == label, seed
-                )
+                slope, intercept = self._solve(examples, rows, applies, labels == label, seed)
                 for place in np.flatnonzero(shares):
                     column = columns.start + seen[place]
                     matrix[:, column] = shares[place] * slope
@@ -81,7 +80,7 @@ class OneVsRest(Learner):
         return Learned(Weights(matrix, intercepts, offsets, self.gives_probabilities))
 
     def _solve(
-        self, examples: Examples, features: Sparse, applies: Mask, positive: Mask, seed: int
+        self, examples: Examples, rows: Selection, applies: Mask, positive: Mask, seed: int
     ) -> Solution:
         """Fit one binary model, unless another task or recipe has posed the same problem.
 
@@ -92,10 +91,10 @@ class OneVsRest(Learner):
         first_guess = None
         if self.start is not None:
             if (self.start, problem) not in solved:
-                solved[self.start, problem] = self.start.separate(features, positive, seed)
+                solved[self.start, problem] = self.start.separate(rows, positive, seed)
             first_guess = solved[self.start, problem]
         if (self.solver, problem) not in solved:
-            solution = self.solver.separate(features, positive, seed, first_guess)
+            solution = self.solver.separate(rows, positive, seed, first_guess)
             solved[self.solver, problem] = solution
         return solved[self.solver, problem]
 

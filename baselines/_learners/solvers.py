@@ -6,12 +6,16 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from .._base.arrays import Floats, Mask, Sparse
+from .._base.arrays import Floats, Mask
+from .in_parts import fit_in_parts
+from .selection import Selection
 
 # Scores end within about .001 of the optimum's, so how a version gets there hardly matters.
 _LR_TOLERANCE = 1e-5
 # Roughly. It moves where the search starts, and not the optimum.
 _LOG_ODDS_PER_MARGIN = 2.7
+# With a larger C, an SVM that is fitted in parts would stop too far from its optimum.
+_LARGEST_C_IN_PARTS = 0.5
 # The weights of one binary model, and its intercept.
 Solution: TypeAlias = tuple[Floats, float]
 
@@ -30,24 +34,33 @@ class Solver:
     tol: float = 0.1
 
     def separate(
-        self, features: Sparse, positive: Mask, seed: int, svm: Solution | None = None
+        self, rows: Selection, positive: Mask, seed: int, svm: Solution | None = None
     ) -> Solution:
         """Tell the positive rows from the rest. LR gets there sooner from an SVM's solution."""
         # Imported here, since scoring and predicting need none of it and start a second sooner.
         from sklearn import config_context
         from sklearn.exceptions import ConvergenceWarning
 
-        if not features.nnz or positive.all() or not positive.any():
-            return np.zeros(features.shape[1]), 0.0
-        estimator = self._svm(seed) if self.loss == "svm" else self._logistic_regression(svm)
-        estimator.class_weight = "balanced" if self.balanced else None
+        if not rows.sizes.any() or positive.all() or not positive.any():
+            return np.zeros(rows.n_columns), 0.0
         with warnings.catch_warnings(), config_context(assume_finite=True):
             # The iteration limit is part of the recipe, and no user can act on the warning.
             warnings.simplefilter("ignore", ConvergenceWarning)
             # At the optimum, rounding may leave no step that lowers the loss.
             warnings.filterwarnings("ignore", "(the )?line search")
-            estimator.fit(features, positive)
+            if self.loss == "svm" and self.C <= _LARGEST_C_IN_PARTS and rows.is_large:
+                return fit_in_parts(rows, positive, self._costs(positive), seed)
+            estimator = self._svm(seed) if self.loss == "svm" else self._logistic_regression(svm)
+            estimator.class_weight = "balanced" if self.balanced else None
+            estimator.fit(rows.matrix(), positive)
         return estimator.coef_[0], float(estimator.intercept_[0])
+
+    def _costs(self, positive: Mask) -> Floats:
+        """Return how much each row's loss counts."""
+        from sklearn.utils.class_weight import compute_sample_weight
+
+        weights = compute_sample_weight("balanced" if self.balanced else None, positive)
+        return np.asarray(self.C * weights)
 
     def _svm(self, seed: int) -> Any:
         from sklearn.svm import LinearSVC

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from .._base.arrays import Floats, Ints, Mask, Sparse
-from .._features.tfidf import document_frequency
 from .scalings import Scaling, Side
+from .selection import Selection
 from .solvers import Solution, Solver
 
 # The combiner weighs these scores afresh, so a rough optimum serves as well as an exact one.
@@ -42,16 +41,16 @@ class Job(NamedTuple):
     label: int
 
 
-class _Selection(NamedTuple):
-    """The features of one set of rows, and how many of those rows hold each feature."""
+class _RowSet(NamedTuple):
+    """One set of rows, and how many of those rows hold each feature."""
 
-    row_set: int
-    features: Sparse
+    number: int
+    rows: Selection
     frequency: Ints
 
     def sides(self, positive: Mask) -> tuple[Side, Side]:
         """Count the rows and features inside the mask, and those outside it."""
-        inside = Side(int(positive.sum()), document_frequency(self.features[positive]))
+        inside = Side(int(positive.sum()), self.rows[positive].frequency())
         outside = Side(len(positive) - inside.n_rows, self.frequency - inside.frequency)
         return inside, outside
 
@@ -75,39 +74,34 @@ class ViewFitter:
         self._row_sets = row_sets
         self._views = views
         self._seed = seed
-        self._selection: _Selection | None = None
+        self._latest: _RowSet | None = None
 
     def __call__(self, job: Job) -> tuple[Floats, Floats]:
         """Return views by features, as weights for the unscaled features, and their intercepts."""
-        selection = self._select(job.row_set)
+        row_set = self._select(job.row_set)
         positive = self._codes[self._row_sets[job.row_set], job.level] == job.label
-        sides = selection.sides(positive)
-        solutions = [
-            self._fit_view(view, selection.features, positive, sides) for view in self._views
-        ]
+        sides = row_set.sides(positive)
+        solutions = [self._fit_view(view, row_set.rows, positive, sides) for view in self._views]
         slopes, intercepts = zip(*solutions, strict=True)
         return np.array(slopes), np.array(intercepts)
 
-    def _select(self, row_set: int) -> _Selection:
-        """Copy out a set of rows, unless the last job has done so."""
-        if self._selection is None or self._selection.row_set != row_set:
+    def _select(self, number: int) -> _RowSet:
+        """Select a set of rows, unless the last job has done so."""
+        if self._latest is None or self._latest.number != number:
             # Free the last copy before making the next.
-            self._selection = None
-            rows = self._row_sets[row_set]
-            features = self._features if len(rows) == len(self._codes) else self._features[rows]
-            self._selection = _Selection(row_set, features, document_frequency(features))
-        return self._selection
+            self._latest = None
+            rows = Selection.of(self._features, self._row_sets[number])
+            self._latest = _RowSet(number, rows, rows.frequency())
+        return self._latest
 
     def _fit_view(
-        self, view: View, features: Sparse, positive: Mask, sides: tuple[Side, Side]
+        self, view: View, rows: Selection, positive: Mask, sides: tuple[Side, Side]
     ) -> Solution:
         """Fit one SVM, and fold any scaling of the features into its weights."""
         solver = Solver("svm", view.C, tol=_TOLERANCE)
         has_both_sides = positive.any() and not positive.all()
-        if view.scaling is None or features.nnz == 0 or not has_both_sides:
-            return solver.separate(features, positive, self._seed)
+        if view.scaling is None or not rows.sizes.any() or not has_both_sides:
+            return solver.separate(rows, positive, self._seed)
         factors = view.scaling.factors(*sides)
-        values = features.data * factors.take(features.indices)
-        scaled = csr_matrix((values, features.indices, features.indptr), shape=features.shape)
-        slope, intercept = solver.separate(scaled, positive, self._seed)
+        slope, intercept = solver.separate(rows.scaled(factors), positive, self._seed)
         return slope * factors, intercept

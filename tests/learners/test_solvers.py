@@ -10,13 +10,15 @@ from scipy.special import expit
 
 from baselines import load_dataset, make_model
 from baselines._learners import stack, views
+from baselines._learners.selection import Selection
 from baselines._learners.solvers import Solver
 
 
 def test_logistic_regression_reaches_the_optimum_of_its_C():
     features = sparse_random(300, 50, 0.2, "csr", np.float32, np.random.RandomState(0))
     positive = np.arange(300) < 60
-    slope, intercept = Solver("lr", C=2.0).separate(features, positive, 0)
+    rows = Selection.of(features, np.arange(300))
+    slope, intercept = Solver("lr", C=2.0).separate(rows, positive, 0)
     errors = np.where(positive, 300 / 120, 300 / 480) * (
         expit(features @ slope + intercept) - positive
     )
