@@ -19,7 +19,7 @@ from .._text.languages import get_language
 from .._text.normalising import WORD_BREAK
 from .._text.reader import Reader
 from .._text.rules import CURRENT_RULES, TextRules
-from .._text.tokenising import comparable_pieces, words_with_pieces
+from .._text.tokenising import changed_by_cutting
 from .letters import without_accents, without_user_names
 from .trie import char_symbols
 
@@ -66,16 +66,22 @@ class Tokens(NamedTuple):
         return Tokens(parts.types, parts.ids[places], new_starts[self.offsets])
 
     def expand_some(self, token_ids: list[int], parts: "Tokens") -> "Tokens":
-        """Replace only these tokens, whose ids rise, with their parts, and keep all the others.
+        """Replace only these tokens with their parts. If they are rare, `expand` is much slower.
 
         The parts' types are listed after the tokens' own, even those that are there already.
         """
-        n_types = len(self.types)
-        n_parts = np.ones(n_types, dtype=np.int32)
-        n_parts[token_ids] = np.diff(parts.offsets)
-        ids = np.repeat(np.arange(n_types, dtype=np.int32), n_parts)
-        ids[np.isin(ids, token_ids)] = n_types + parts.ids
-        return self.expand(Tokens(self.types + parts.types, ids, np.append(0, n_parts.cumsum())))
+        row_in_parts = np.full(len(self.types), -1, dtype=np.int32)
+        row_in_parts[token_ids] = np.arange(len(token_ids))
+        places = np.flatnonzero(row_in_parts.take(self.ids) >= 0)
+        # Each occurrence as a sequence of its own, and then as its parts.
+        occurrences = Tokens([], row_in_parts[self.ids[places]], np.arange(len(places) + 1))
+        replacements = occurrences.expand(parts)
+
+        gaps = np.repeat(places - np.arange(len(places)), np.diff(replacements.offsets))
+        ids = np.insert(np.delete(self.ids, places), gaps, len(self.types) + replacements.ids)
+        n_replaced_before = np.searchsorted(places, self.offsets)
+        offsets = self.offsets - n_replaced_before + replacements.offsets[n_replaced_before]
+        return Tokens(self.types + parts.types, ids, offsets)
 
     def sequence(self, position: int) -> list[str]:
         """Return one sequence's tokens as strings."""
@@ -146,11 +152,10 @@ class Corpus:
     def pieces(self) -> Tokens:
         """The words of each text, but a piece for each letter of a script that has no spaces."""
         words = self.words
-        cut = words_with_pieces(words.types)
-        if not cut:
+        pieces_of = changed_by_cutting(words.types)
+        if not pieces_of:
             return words
-        parts = Tokens.number(comparable_pieces(words.types[word_id]) for word_id in cut)
-        return words.expand_some(cut, parts)
+        return words.expand_some(list(pieces_of), Tokens.number(pieces_of.values()))
 
     @cached_property
     def chunk_chars(self) -> tuple[Ints, Ints]:

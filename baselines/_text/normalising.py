@@ -45,7 +45,8 @@ def _normalise_lines(lines: str, language: Language, rules: TextRules) -> str:
     lines = _decode_visibly(lines) if rules.is_revised else ENTITY.sub(_unescape, lines)
     if not lines.isascii():
         lines = _nfkc(lines)
-    lines = _HASHTAG.sub(_spell_out, lines)
+    if "#" in lines:
+        lines = _HASHTAG.sub(_spell_out, lines)
     lines = _lower(lines, language) if rules.is_revised else lines.lower()
     lines = lines.replace("’", "'")
     return _STRETCHED_LETTER.sub(lambda run: run[0][:2], lines)
@@ -81,6 +82,8 @@ def _nfkc(lines: str) -> str:
     # NFKC would change these signs too, but takes its slow path for any line that it must change.
     for sign in _WIDE_SIGNS:
         lines = lines.replace(sign, unicodedata.normalize("NFKC", sign))
+    if unicodedata.is_normalized("NFKC", lines):
+        return lines
     normal = [
         line if line.isascii() else unicodedata.normalize("NFKC", line)
         for line in lines.split("\n")

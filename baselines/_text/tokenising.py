@@ -86,16 +86,19 @@ def _joiner_after_letter() -> re.Pattern[str]:
     return re.compile(rf"(?<=[\w{combining_marks()}])[{JOINERS}]")
 
 
-def words_with_pieces(words: list[str]) -> list[int]:
-    """Return the places of the words that `comparable_pieces` may change. Most texts have none."""
+def changed_by_cutting(words: list[str]) -> dict[int, list[str]]:
+    """Return the pieces of each word that is not its own only piece, by its place in the list."""
+    # Such words are mostly rare, so one search through them all is quicker than a look at each.
     lines = "\n".join(words)
-    places = []
+    pieces_of = {}
     place = counted_to = 0
     for match in _UNSPACED_OR_JOINER.finditer(lines):
         place += lines.count("\n", counted_to, match.start())
         counted_to = match.start()
-        places.append(place)
-    return places
+        pieces = comparable_pieces(words[place])
+        if pieces != [words[place]]:
+            pieces_of[place] = pieces
+    return pieces_of
 
 
 def join_pieces(pieces: list[str]) -> str:

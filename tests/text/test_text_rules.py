@@ -13,7 +13,7 @@ from baselines import load_dataset, load_model, make_model
 from baselines._features.corpus import Corpus
 from baselines._text.invisible import has_invisible, visible, visible_places
 from baselines._text.rules import FIRST_RULES
-from baselines._text.tokenising import split_words, split_words_as_first_released
+from baselines._text.tokenising import comparable_pieces, split_words, split_words_as_first_released
 
 pytestmark = pytest.mark.filterwarnings("ignore:the model has almost no features")
 
@@ -164,6 +164,14 @@ def test_turkish_keeps_its_two_letters_apart_and_english_keeps_its_capital_i():
     detected = fitted(TURKISH, lexicon=["sik"])
     assert hits(detected, "sık SIK sik SİK") == ["sik", "SİK"]
     assert words("IDIOT İDİOT", "en") == ["idiot", "idiot"]
+
+
+@given(st.lists(st.text(st.sampled_from(f"ab バカ่ก!م{ZWNJ}")), max_size=5))
+def test_a_batch_has_the_pieces_of_its_words(texts):
+    corpus = Corpus(texts, "und")
+    for row in range(len(texts)):
+        pieces = [piece for word in corpus.words.sequence(row) for piece in comparable_pieces(word)]
+        assert corpus.pieces.sequence(row) == pieces
 
 
 @pytest.mark.parametrize("recipe", ["best", "word-lr-lex"])
