@@ -125,6 +125,7 @@ SCORED_ROWS = {
     ("texts.txt", False): {"0": 6, "1": 6},
     ("unscored.train.csv", True): {"0": 2, "1": 2},
     ("fractions.csv", False): {"0": 6, "1": 6},
+    ("zero-one-children.csv", False): {"0": 6, "1": 6},
     ("several-labels.tsv", False): {"no": 8, "yes": 4},
 }
 

@@ -25,17 +25,9 @@ from .tables.labelled import read_labelled
 from .tables.word_lists import as_lexicon
 
 # Where the only sources are built-in datasets, just these options have an effect,
-_OPTIONS_OF_DATASETS = ("map", "harmless", "lexicon", "identity_terms")
+_OPTIONS_OF_DATASETS = ("map", "harmless", "lexicon", "identity_terms", "predictions_are")
 # and these too if a file of predictions is read beside them.
-_OPTIONS_OF_PREDICTIONS = (
-    "id",
-    "columns",
-    "delimiter",
-    "encoding",
-    "skip_bad_rows",
-    "cut",
-    "predictions_are",
-)
+_OPTIONS_OF_PREDICTIONS = ("id", "columns", "delimiter", "encoding", "skip_bad_rows", "cut")
 
 
 def dataset_name(source: Any) -> str | None:

@@ -53,6 +53,11 @@ def test_options_that_reach_the_predictions_or_the_labels_get_none(offlang):
     assert "ignored" not in offlang("score", "olid", "mine.txt", *options).stderr
 
 
+def test_options_for_scoring_a_model_get_none(offlang, sample_models):
+    options = "--sample", "--predictions-are", "final", "--by", "a"
+    assert "ignored" not in offlang("score", "olid", sample_models["olid"], *options).stderr
+
+
 def test_an_option_for_a_table_beside_a_dataset_gets_none(offlang, real_data):
     sources = "olid", "long-labels.csv", "--data", real_data
     options = "--text", "post", "--labels", "abusive"

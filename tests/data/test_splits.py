@@ -122,7 +122,9 @@ def test_predictions_may_be_for_the_part_or_for_the_whole_table(corpus, scored):
             result = scored("whole.csv", name, *options)
             assert (result["macro_f1"], result["n"]) == (1, sum(corpus.split == "test"))
         add = {"Ours": "by-id.csv"}
-        table = run_benchmark(corpus, recipes="majority", labels="a", split_column="split", add=add)
+        table = run_benchmark(
+            corpus, recipes="majority", labels="a", split_column="split", add=add, jobs=1
+        )
         assert set(table[table["recipe"] == "Ours"]["macro_f1"]) == {1}
 
 

@@ -50,7 +50,9 @@ def test_the_case_of_one_child_under_two_labels():
 
 def test_another_hierarchy_gives_another_signature():
     def signature(**options):
-        run_benchmark("same-child.csv", labels="a,b", recipes="majority", out="out", **options)
+        run_benchmark(
+            "same-child.csv", labels="a,b", recipes="majority", jobs=1, out="out", **options
+        )
         return Path("out/methods.md").read_text().partition("Signature")[2]
 
     assert signature() != signature(under="b=a")
