@@ -156,6 +156,9 @@ class Loader:
             if path != "-" and not Path(path).exists():
                 raise InputError(f"there is no file {path}")
         data = read_labelled(table, reading, split, needs_text=needs_text, needs_ids=needs_ids)
+        if not data.held_out and reading.has_split:
+            # A pair of --map may be for a label that only the unread test rows have.
+            reading.relabelling.count_pairs_as_used()
         data = _with_inputs(data, [source, table, *reading.paths(TABLE_OPTIONS)])
         return card.describe(data) if card else data
 

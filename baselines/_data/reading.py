@@ -93,6 +93,11 @@ class Reading:
         return bool(self._opened_paths)
 
     @property
+    def has_split(self) -> bool:
+        """Whether the options name development or test rows."""
+        return any(name in self.given for name in ("split_column", "dev", "test"))
+
+    @property
     def by(self) -> tuple[str, ...]:
         """The columns by which the scores are to be sliced."""
         return self._by

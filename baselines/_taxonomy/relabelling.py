@@ -140,6 +140,10 @@ class Relabelling:
                 f"every number in {subject} is {relation} the cut of {self.cut_of(task):g}{advice}"
             )
 
+    def count_pairs_as_used(self) -> None:
+        """Keep `warn_of_unused` from naming any pair of --map."""
+        self.used.update(("map", old) for old in self.pairs)
+
     def warn_of_unused(self) -> None:
         """Point out pairs and cuts that changed nothing, which are most likely misspelt."""
         labels = [repr(old) for old in self.pairs if ("map", old) not in self.used]

@@ -50,6 +50,8 @@ def test_a_label_of_the_test_rows_alone_names_map_and_can_be_left_out(offlang, s
     assert "--map -1=" in offlang("run", *source, *QUICK).stderr
     offlang("run", *source, *QUICK, "--map", "-1=")
     assert set(pd.read_csv("results/local/results.csv")["n"]) == {4}
+    trained = offlang("train", *source, "--map", "-1=", "--recipe", "majority", "--out", "model")
+    assert "found no label" not in trained.stderr
     pd.read_csv("unscored.test.csv").assign(toxic=0)[["id", "toxic"]].to_csv("all.csv", index=False)
     assert scored(source[0], "all.csv", *source[1:], "--map", "-1=")["n"] == 4
 

@@ -95,10 +95,9 @@ class PartReader:
                 f"with --lines, {file.name} holds only texts; name the file of its labels with "
                 f"--{part}-labels"
             )
-        has_split = bool({"split_column", "dev", "test"}.intersection(reading.given))
         try:
             stream = read_posts(
-                file, reading, needs_text=self.needs_text, watches_for_splits=not has_split
+                file, reading, needs_text=self.needs_text, watches_for_splits=not reading.has_split
             )
         except MissingColumnError as error:
             if error.column not in reading.labels:
