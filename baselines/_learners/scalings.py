@@ -74,4 +74,6 @@ def _z_scores(side: Side, n_rows: int) -> Floats:
     """Return the normal quantile of the smoothed share of a side's rows that hold each feature."""
     # A small side is smoothed less, or every feature that it lacks would seem to speak for it.
     added = np.sqrt(2 * side.n_rows / n_rows)
-    return np.asarray(ndtri((side.frequency + added) / (side.n_rows + 2 * added)))
+    # There are far fewer possible frequencies than features, so each is worked out once.
+    shares = (np.arange(side.n_rows + 1) + added) / (side.n_rows + 2 * added)
+    return np.asarray(ndtri(shares).take(side.frequency))
