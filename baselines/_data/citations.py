@@ -7,7 +7,7 @@ from typing import NamedTuple
 # What BibTeX calls the authors behind "et al.".
 OTHERS = "others"
 
-_AND = r"\s+and\s+|\s+&\s+|[;；、]"
+_AND = r"\s+(?i:and)\s+|\s+&\s+|[;；、]"
 _COMMA = "[,，]"
 _ET_AL = re.compile(r",?\s+et\.? al\b\.?")
 _INITIALS = re.compile(r"(\w\.[ -]*)+")
@@ -58,12 +58,11 @@ def listed_authors(names: Iterable[str]) -> tuple[str, ...]:
     """Take each item of a list as one author, even an organisation with "and" in its name."""
     authors = []
     for written in names:
-        name = " ".join(written.split())
-        is_no_person = len(_split(name, _AND)) > 1 or len(_split(name, _COMMA)) > 3
-        if is_no_person:
-            authors.append(f"{{{name}}}")
-        elif name:
-            authors.append(OTHERS if _ET_AL.fullmatch(f" {name}") else name)
+        name = " ".join(_without_lone_braces(written).split()).strip(" ,，-")
+        if _ET_AL.fullmatch(f" {name}"):
+            authors.append(OTHERS)
+        elif re.search(r"\w", name):
+            authors.append(name if _may_be_a_person(name) else f"{{{name}}}")
     return tuple(authors)
 
 
@@ -75,7 +74,8 @@ def split_authors(text: str) -> tuple[str, ...]:
     >>> split_authors("Lovelace, A., Turing, A. M., & Hopper, G.")
     ('Lovelace, A.', 'Turing, A. M.', 'Hopper, G.')
     """
-    groups = [_split(group, _COMMA) for group in _groups(_ET_AL.sub(f" and {OTHERS}", text))]
+    text = _ET_AL.sub(f" and {OTHERS}", _without_lone_braces(text))
+    groups = [_split(group, _COMMA) for group in _groups(text)]
     groups = [parts for parts in groups if parts]
     names = [parts for parts in groups if parts != [OTHERS] and not parts[0].startswith("{")]
     is_bibtex_style = len(names) > 1 and all(len(parts) == 2 for parts in names)
@@ -90,8 +90,8 @@ def split_authors(text: str) -> tuple[str, ...]:
             authors += _with_initials_joined(parts)
     if len(authors) == 1 and not re.search("[,{]", authors[0]):
         # Nothing tells a lone name from an organisation's, so it is kept whole.
-        return (f"{{{authors[0]}}}",)
-    return tuple(authors)
+        return listed_authors([f"{{{authors[0]}}}"])
+    return listed_authors(authors)
 
 
 def unpaired_braces(text: str) -> set[int]:
@@ -107,6 +107,18 @@ def unpaired_braces(text: str) -> set[int]:
     return {*opened, *unopened}
 
 
+def _without_lone_braces(text: str) -> str:
+    """Drop the braces that have no partner. In a name they can only be slips."""
+    unpaired = unpaired_braces(text)
+    return "".join(sign for position, sign in enumerate(text) if position not in unpaired)
+
+
+def _may_be_a_person(name: str) -> bool:
+    """Say whether BibTeX can read a name as one person's: with no "and", and two commas at most."""
+    outside_braces = re.sub(r"\{[^{}]*\}", "", name)
+    return not re.search(_AND, f" {outside_braces} ") and outside_braces.count(",") <= 2
+
+
 def _groups(text: str) -> list[str]:
     """Cut at "and", "&" and semicolons. If there are none, each line may hold one author."""
     lines = _split(text, "\n")
@@ -120,7 +132,7 @@ def _split(text: str, separator: str) -> list[str]:
     pieces, start = [], 0
     for found in re.finditer(separator, text):
         piece = text[start : found.start()]
-        is_in_braces = piece.count("{") > piece.count("}") and "}" in text[found.end() :]
+        is_in_braces = piece.count("{") > piece.count("}")
         if not is_in_braces:
             pieces.append(piece)
             start = found.end()

@@ -13,7 +13,8 @@ from .sheet import published_rows
 
 # BibTeX counts braces even behind a backslash, so a lone one has to be spelled out.
 _LONE_BRACES = {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
-_FIRST_LETTER = re.compile(r"(?<![^\s,.-])[^\W\d_]")
+# A letter that follows no other letter.
+_FIRST_LETTER = re.compile(r"(?<![^\W\d_])[^\W\d_]")
 
 
 def references(boards: Sequence[Board]) -> str:

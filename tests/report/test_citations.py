@@ -79,6 +79,7 @@ def bibliography(folder, style):
         ("Surge AI", ("{Surge AI}",)),
         ("祖冲之，刘徽", ("祖冲之", "刘徽")),
         ("祖冲之、刘徽、秦九韶", ("祖冲之", "刘徽", "秦九韶")),
+        ("Lovelace, Ada AND Turing}, Alan", ("Lovelace, Ada", "Turing, Alan")),
         (" , and ; ", ()),
     ],
 )
@@ -91,6 +92,7 @@ def test_a_line_of_authors_is_cut_into_people(written, authors):
     [
         (THREE, "Lovelace et al. 2025"),
         (["John von Neumann", "Turing, Alan"], "von Neumann and Turing 2025"),
+        (["Ada Lovelace,", ",", ""], "Lovelace 2025"),
         (["Lovelace", "et al."], "Lovelace et al. 2025"),
         (["Centre for Law and Data"], "Centre for Law and Data 2025"),
     ],

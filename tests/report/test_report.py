@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from baselines import load_dataset, metrics
+from baselines import load_dataset, metrics, run_benchmark
 from baselines._data.datasets import DATASETS
 from baselines._data.datasets.fetch import Store
 from baselines._data.loader import Loader
@@ -291,6 +291,23 @@ def test_examples_are_hidden_beside_matrices_that_stand_side_by_side(visit):
     assert card.locator("blockquote:visible").count() == 0
     card.locator("summary").first.click()
     assert card.locator("blockquote:visible").count() > 0
+
+
+def test_a_blank_gold_label_is_told_apart_from_a_row_wrongly_let_through(browser, tmp_path):
+    rows = pd.DataFrame(
+        [("rude", "mock")] * 20
+        + [("rude", "scorn")] * 10
+        + [("rude", None)] * 3
+        + [("ok", None)] * 8,
+        columns=["tone", "kind"],
+    )
+    rows["text"] = [f"post {number}" for number in rows.index]
+    run_benchmark(rows, labels="tone,kind", recipes="majority", jobs=1, out=tmp_path)
+    with browser.new_page() as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        card = page.inner_text("#source-1-2")
+    assert "8 more were wrongly let through" in card
+    assert "3 more got an answer where gold is blank" in card
 
 
 def test_a_long_name_pushes_no_column_off_the_paper(visit):
