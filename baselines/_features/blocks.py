@@ -12,6 +12,7 @@ from .._base.pickling import Pickled
 from .counting import Countable, Counts
 from .ngrams import Vocabulary
 from .tfidf import document_frequency, inverse_document_frequency, tfidf, typical_length
+from .unchecked import sparse_rows
 
 Weighting: TypeAlias = Literal["counts", "tfidf", "totals"]
 
@@ -53,10 +54,12 @@ class Block(Pickled):
 
     def score(self, counts: Sparse, weights: Floats) -> Floats:
         """Return `weigh(counts) @ weights`, scaling the product instead of every entry."""
+        if counts.nnz == 0:
+            return np.zeros((counts.shape[0], weights.shape[1]))
         if self.weighting == "totals":
             return np.asarray(self._totals(counts) @ weights)
         values, row_scales = self._values_and_row_scales(counts)
-        unscaled = csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)
+        unscaled = sparse_rows(values, counts.indices, counts.indptr, counts.shape[1])
         return np.asarray(unscaled @ weights * row_scales[:, None])
 
     def _totals(self, counts: Sparse) -> Floats:

@@ -11,7 +11,6 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from .._base.arrays import Ints, Sparse
 from .._text.group_names import GroupNames
@@ -22,6 +21,7 @@ from .._text.rules import CURRENT_RULES, TextRules
 from .._text.tokenising import changed_by_cutting
 from .letters import without_accents, without_user_names
 from .trie import char_symbols
+from .unchecked import sparse_rows
 
 # What parts two words: the space after one, a tab that becomes a zero, the space before the next.
 _BREAK = " \t "
@@ -57,11 +57,11 @@ class Tokens(NamedTuple):
 
         `parts` holds one sequence for each of the distinct tokens.
         """
-        n_parts = np.diff(parts.offsets)[self.ids]
+        n_parts = parts.lengths()[self.ids]
         # Where each token's parts will start in the result, and where they start in `parts`.
-        new_starts = np.concatenate([[0], np.cumsum(n_parts)])
+        new_starts = np.concatenate([[0], n_parts.cumsum()])
         old_starts = parts.offsets[self.ids]
-        shifts = np.repeat(old_starts - new_starts[:-1], n_parts)
+        shifts = (old_starts - new_starts[:-1]).repeat(n_parts)
         places = np.arange(new_starts[-1]) + shifts
         return Tokens(parts.types, parts.ids[places], new_starts[self.offsets])
 
@@ -93,8 +93,16 @@ class Tokens(NamedTuple):
 
         The end mark is the first id that no token has.
         """
-        end_mark = len(self.types)
-        return np.insert(self.ids, self.offsets[1:], end_mark), np.diff(self.offsets) + 1
+        lengths = self.lengths() + 1
+        is_token = np.ones(len(self.ids) + len(lengths), dtype=bool)
+        is_token[lengths.cumsum() - 1] = False
+        ids = np.full(len(is_token), len(self.types), dtype=np.int32)
+        ids[is_token] = self.ids
+        return ids, lengths
+
+    def lengths(self) -> Ints:
+        """Return how many tokens each sequence has."""
+        return np.subtract(self.offsets[1:], self.offsets[:-1])
 
     def matrix(self) -> Sparse:
         """Return sequences by distinct tokens, with a 1 for each occurrence.
@@ -102,8 +110,7 @@ class Tokens(NamedTuple):
         A token that is repeated has several entries in its cell. A matrix product adds them up.
         """
         ones = np.ones(len(self.ids), dtype=np.int32)
-        shape = (len(self.offsets) - 1, len(self.types))
-        return csr_matrix((ones, self.ids, self.offsets), shape=shape)
+        return sparse_rows(ones, self.ids, self.offsets, len(self.types))
 
 
 def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
@@ -138,6 +145,11 @@ class Corpus:
         raw_chunks = Tokens.number(map(str.split, read_texts))
         self.chunks = raw_chunks._replace(types=self.reader.normalise(raw_chunks.types))
 
+    @property
+    def n_texts(self) -> int:
+        """The number of texts."""
+        return len(self.chunks.offsets) - 1
+
     @cached_property
     def chunk_words(self) -> Tokens:
         """The words of each distinct chunk."""
@@ -156,6 +168,11 @@ class Corpus:
         if not pieces_of:
             return words
         return words.expand_some(list(pieces_of), Tokens.number(pieces_of.values()))
+
+    @cached_property
+    def ended_words(self) -> tuple[Ints, Ints]:
+        """The words' ids with an end mark after each text, and how many each text has."""
+        return self.words.with_end_marks()
 
     @cached_property
     def chunk_chars(self) -> tuple[Ints, Ints]:

@@ -7,7 +7,6 @@ from itertools import repeat
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from .._base.arrays import Ints, Sparse
 from .._base.pickling import Pickled
@@ -15,9 +14,11 @@ from .._text.tokenising import join_pieces
 from .corpus import Corpus
 from .slices import row_sizes, row_slices, stack_rows
 from .trie import Hits, Trie, char_symbols, discover, gather, spell_chars
+from .unchecked import no_counts
 
 # Listed terms are spelled in pieces: words, or single letters of a script that has no spaces.
 Unit: TypeAlias = Literal["char", "word", "piece"]
+_FEW_CHUNKS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,11 +112,18 @@ class Vocabulary(Pickled):
         """Return texts by n-grams: how often each text holds each."""
         if not len(self):
             # With no word list, cutting Thai or Japanese into pieces would only cost time.
-            return csr_matrix((len(corpus.chunks.offsets) - 1, 0), dtype=np.int32)
+            return no_counts(corpus.n_texts, 0)
         symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
-        found = gather(self._trie.find(symbols), lengths, len(self))
-        if self.unit == "char":
-            # Characters were searched once for each distinct chunk, so `found` has a row for each.
+        has_row_per_chunk = self.unit == "char"
+        if has_row_per_chunk and corpus.n_texts == 1 and len(corpus.chunks.ids) <= _FEW_CHUNKS:
+            # Searching a repeated chunk again is quicker here than the product below.
+            symbols = corpus.in_text_order(symbols, lengths)
+            lengths, has_row_per_chunk = np.array([len(symbols)]), False
+        hits = self._trie.find(symbols)
+        if len(hits.starts) == 0:
+            return no_counts(corpus.n_texts, len(self))
+        found = gather(hits, lengths, len(self))
+        if has_row_per_chunk:
             return corpus.chunk_matrix @ found
         found.sum_duplicates()
         return found
@@ -164,6 +172,6 @@ def _symbols(
     if unit == "char":
         return corpus.bare_chunk_chars if is_bare else corpus.chunk_chars
     tokens = corpus.pieces if unit == "piece" else corpus.words
-    ids, lengths = tokens.with_end_marks()
+    ids, lengths = corpus.ended_words if tokens is corpus.words else tokens.with_end_marks()
     symbol_of_id = [*map(symbol_of.get, tokens.types, repeat(0)), 0]
     return np.array(symbol_of_id, dtype=np.int32).take(ids), lengths

@@ -16,7 +16,7 @@ length and the typical one. Here that is
 import numpy as np
 
 from .._base.arrays import Floats, Ints, Sparse
-from .slices import index_slices
+from .slices import index_slices, row_sizes
 
 
 def document_frequency(counts: Sparse, rows: Ints | None = None) -> Ints:
@@ -46,10 +46,10 @@ def tfidf(counts: Sparse, idf: Floats) -> tuple[Floats, Floats]:
     The caller divides by the lengths. An empty row is given the length 1.
     """
     weights = idf.take(counts.indices)
-    repeated = np.flatnonzero(counts.data > 1)
+    (repeated,) = (counts.data > 1).nonzero()
     weights[repeated] *= 1 + np.log(counts.data[repeated], dtype=np.float64)
     lengths = np.ones(counts.shape[0])
-    filled_rows = np.flatnonzero(np.diff(counts.indptr))
+    (filled_rows,) = row_sizes(counts).nonzero()
     sums_of_squares = np.add.reduceat(weights * weights, counts.indptr[filled_rows])
     lengths[filled_rows] = np.sqrt(sums_of_squares)
     return weights, lengths

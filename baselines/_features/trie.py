@@ -25,9 +25,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_matrix, csr_matrix
+from scipy.sparse import csc_matrix
 
 from .._base.arrays import Ints, Sparse
+from .unchecked import sparse_rows
 
 # Below this many, the cost of calling pandas or scipy outweighs their better algorithms.
 _FEW_KEYS = 1000
@@ -194,7 +195,7 @@ def gather(hits: Hits, lengths: Ints, n_columns: int) -> Sparse:
 
     An n-gram that is repeated has several entries in its cell. A matrix product adds them up.
     """
-    row_of_symbol = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    row_of_symbol = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
     rows = row_of_symbol.take(hits.starts)
     if len(rows) > _FEW_KEYS:
         # Turning columns into rows is scipy's counting sort, which takes linear time.
@@ -206,4 +207,4 @@ def gather(hits: Hits, lengths: Ints, n_columns: int) -> Sparse:
         columns = hits.columns.take(rows.argsort(kind="stable"))
         row_starts = np.bincount(rows + 1, minlength=len(lengths) + 1).cumsum(dtype=np.int32)
     ones = np.ones(len(rows), dtype=np.int32)
-    return csr_matrix((ones, columns, row_starts), shape=(len(lengths), n_columns))
+    return sparse_rows(ones, columns, row_starts, n_columns)
