@@ -30,10 +30,9 @@ _ENOUGH_ROWS = 25_000
 _ENOUGH_PER_LABEL = 500
 # Below this many, what is learned from them is noisy, and gives way by degrees to fixed values.
 _FEW_ROWS = 600
-# A table with more labels than this is costly, if its SVMs together also read this many rows.
-# There the last view alone, on three folds, does as well as the whole stack.
+# With more SVMs in a view than this, the last view alone, on three folds, does as well as the
+# whole stack in a quarter of the time. That holds on small tables too.
 _MANY_LABELS = 16
-_MANY_FITTED_ROWS = 200_000
 
 
 class _Level(NamedTuple):
@@ -72,14 +71,15 @@ class Stack(Learner):
         return (
             f"class-balanced linear SVMs ({views}), whose out-of-fold scores for all tasks a "
             "multinomial logistic regression combines, with class offsets chosen out of fold for "
-            f"macro-F1 (on a large table of over {_MANY_LABELS} labels, the last SVM alone)"
+            f"macro-F1 (with over {_MANY_LABELS} labels, the last SVM alone)"
         )
 
     def fit(self, examples: Examples, seed: int) -> Learned:
         """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
         codes, taxonomy = examples.codes, examples.taxonomy
         levels = [_contested(codes, taxonomy, level) for level in range(len(taxonomy))]
-        if len(self.views) > 1 and _is_costly(levels):
+        svms_per_view = sum(len(level.contrasts) for level in levels)
+        if svms_per_view > _MANY_LABELS and len(self.views) > 1:
             return replace(self, views=self.views[-1:], n_folds=3).fit(examples, seed)
 
         folds = self._folds(examples, levels, seed)
@@ -191,13 +191,6 @@ def _contested(codes: Ints, taxonomy: Taxonomy, level: int) -> _Level:
     rows = (codes[:, level] != NONE) & has_choice
     seen = np.unique(codes[rows, level])
     return _Level(rows, seen, contrasts(seen))
-
-
-def _is_costly(levels: list[_Level]) -> bool:
-    """Say whether there are so many labels and rows that the whole stack would take too long."""
-    n_contrasts = sum(len(level.contrasts) for level in levels)
-    fitted_rows = sum(len(level.contrasts) * int(level.rows.sum()) for level in levels)
-    return n_contrasts > _MANY_LABELS and fitted_rows > _MANY_FITTED_ROWS
 
 
 def _enough(folds: Folds, codes: Ints) -> Folds:

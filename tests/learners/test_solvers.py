@@ -9,7 +9,7 @@ from scipy.sparse import random as sparse_random
 from scipy.special import expit
 
 from baselines import load_dataset, make_model
-from baselines._learners import stack, views
+from baselines._learners import views
 from baselines._learners.selection import Selection
 from baselines._learners.solvers import Solver
 
@@ -35,14 +35,20 @@ def test_the_model_is_the_same_for_any_jobs(offlang, tmp_path, recipe):
     assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()
 
 
-def test_many_classes_get_one_view_and_three_folds(monkeypatch):
+@pytest.mark.parametrize(
+    ("n_labels", "n_rows", "fits_per_label"),
+    [(16, 96, 3 * (5 + 1)), (17, 102, 3 + 1), (20, 320, 3 + 1)],
+)
+def test_many_classes_get_one_view_and_three_folds_however_few_the_rows(
+    monkeypatch, n_labels, n_rows, fits_per_label
+):
     fits, separate = [], Solver.separate
     monkeypatch.setattr(views.Solver, "separate", lambda *given: fits.append(1) or separate(*given))
-    monkeypatch.setattr(stack, "_MANY_FITTED_ROWS", 1000)
-    labels = [f"kind{letter}" for letter in "abcdefghijklmnopqrst"] * 16
-    texts = load_dataset("olid", sample=True)["text"] + " " + labels
-    assert make_model("best", "de").fit(texts, labels).score(texts, labels) > 0.9
-    assert len(fits) == 20 * (3 + 1)
+    labels = [f"kind{letter}" for letter in "abcdefghijklmnopqrst"[:n_labels]]
+    labels *= n_rows // n_labels
+    texts = load_dataset("olid", sample=True)["text"][:n_rows] + " " + labels
+    assert make_model("best", "en", lexicon=[]).fit(texts, labels).score(texts, labels) > 0.9
+    assert len(fits) == n_labels * fits_per_label
 
 
 def test_scoring_and_explaining_start_without_the_solvers(sample_models, tmp_path):
