@@ -15,6 +15,7 @@ from joblib import Parallel, delayed
 
 from ._base.errors import InputError
 from ._base.notes import keeping_warnings, warn
+from ._base.processes import process_count
 from ._base.spelling import clean
 from ._base.writing import is_input, require_writable
 from ._data import CROSS_VALIDATED
@@ -107,7 +108,9 @@ class Run:
         with keeping_warnings(about_training):
             outcomes = run_experiments(self.experiments, self.split, seeds=seeds, n_jobs=n_jobs)
         with_added = map(_with_systems, outcomes, self.added)
-        scored = Parallel(n_jobs)(delayed(make_board)(outcome) for outcome in with_added)
+        # More workers than sources would only take memory.
+        n_workers = min(process_count(n_jobs), len(outcomes))
+        scored = Parallel(n_workers)(delayed(make_board)(outcome) for outcome in with_added)
         boards = []
         for board, messages in zip(scored, self.warnings, strict=True):
             warnings = _without_folders([*messages, *about_training], self.inputs)

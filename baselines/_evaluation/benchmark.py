@@ -17,6 +17,7 @@ from .._training.estimators import Estimator
 from .._training.experiment import Experiment
 from .._training.fitting import Fold, Problem
 from .._training.recipes import Recipe
+from .capacity import affordable_jobs
 from .splits import fold_numbers, outer_folds
 from .systems import Column, Outcome, System, Workings
 
@@ -60,6 +61,7 @@ def run_experiments(
         _warn_of_fixed_seeds(experiments)
     splits = [experiment.data.split(split) for experiment in experiments]
     jobs = _list_jobs(experiments, splits, seeds)
+    n_jobs = affordable_jobs(n_jobs, experiments)
     # For each experiment, by the system's name.
     answers: list[dict[str, _AnswersByFold]] = [defaultdict(dict) for _ in experiments]
     with (

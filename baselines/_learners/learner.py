@@ -47,6 +47,11 @@ class Learner(ABC):
         """Whether its scores are log odds."""
         return True
 
+    @property
+    def fits_in_parts(self) -> bool:
+        """Whether it can learn from a large table without copying all the features."""
+        return True
+
     @abstractmethod
     def describe(self) -> str:
         """Describe the learner in a phrase, for the methods section of a paper."""

@@ -48,6 +48,11 @@ class OneVsRest(Learner):
         """Whether its scores are log odds: LR's are, and an SVM's are not."""
         return self.solver.loss == "lr"
 
+    @property
+    def fits_in_parts(self) -> bool:
+        """Whether it can learn from a large table without copying all the features."""
+        return self.solver.fits_in_parts
+
     def describe(self) -> str:
         """Describe the learner in a phrase."""
         balance = "class-balanced " if self.solver.balanced else ""

@@ -33,6 +33,11 @@ class Solver:
     # liblinear's own default for its dual solvers; scikit-learn's 1e-4 triples the time.
     tol: float = 0.1
 
+    @property
+    def fits_in_parts(self) -> bool:
+        """Whether a large table is fitted on a part of its rows at a time."""
+        return self.loss == "svm" and self.C <= _LARGEST_C_IN_PARTS
+
     def separate(
         self, rows: Selection, positive: Mask, seed: int, svm: Solution | None = None
     ) -> Solution:
@@ -48,7 +53,7 @@ class Solver:
             warnings.simplefilter("ignore", ConvergenceWarning)
             # At the optimum, rounding may leave no step that lowers the loss.
             warnings.filterwarnings("ignore", "(the )?line search")
-            if self.loss == "svm" and self.C <= _LARGEST_C_IN_PARTS and rows.is_large:
+            if self.fits_in_parts and rows.is_large:
                 return fit_in_parts(rows, positive, self._costs(positive), seed)
             estimator = self._svm(seed) if self.loss == "svm" else self._logistic_regression(svm)
             estimator.class_weight = "balanced" if self.balanced else None
