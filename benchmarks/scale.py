@@ -1,82 +1,142 @@
 """How time and memory grow with the input.
 
-python -m benchmarks.scale [commands] [training] [classes] [streaming] [long_texts]
+python -m benchmarks.scale [commands] [training] [large] [medium] [classes] [streaming] [long_texts]
 """
 
 import os
 import random
-import string
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import pandas as pd
 
 from baselines import load_dataset, load_lexicon, make_model, metrics
+from baselines._learners import stack
 
+from . import peers
 from .corpora import many_classes
+from .large_table import common_words, large_table, random_cipher, respell
 from .measuring import alone, peak_megabytes, run_parts, show, timed
 
-COMMON_WORDS = 2000
 LENGTHS = (100_000, 1_000_000)
+PEER = "scikit-learn"
 
 
 def growing_olid(n_rows: int) -> pd.DataFrame:
     """OLID, then copies that each respell all but the commonest words and lose a tenth."""
     olid = load_dataset("olid")
     tweets = olid["text"].str.split().tolist()
-    frequency = Counter(word for tweet in tweets for word in tweet)
-    common = {word for word, _ in frequency.most_common(COMMON_WORDS)}
+    common = common_words(olid["text"])
     chance = random.Random(0)
 
     def texts() -> Iterator[str]:
         yield from olid["text"]
-        for _ in count():
-            letters = string.ascii_lowercase
-            cipher = str.maketrans(letters, "".join(chance.sample(letters, len(letters))))
+        while True:
+            cipher = random_cipher(chance)
             for tweet in tweets:
-                kept = [word for word in tweet if chance.random() > 0.1] or tweet
-                yield " ".join(word if word in common else word.translate(cipher) for word in kept)
+                yield respell(tweet, common, cipher, chance)
 
     rows = olid.iloc[[row % len(olid) for row in range(n_rows)]]
     return rows.assign(id=range(n_rows), text=list(islice(texts(), n_rows)))
 
 
 def _train(times: int) -> tuple[int, int, float, float]:
+    """Train on some multiple of OLID, and return the rows, distinct words, seconds and peak."""
     rows = growing_olid(times * len(load_dataset("olid")))
     model = make_model("best", "en", lexicon=load_lexicon("en"))
-    _, seconds = timed(partial(model.fit, rows["text"], rows[["a", "b", "c"]]), repeats=2)
+    _, seconds = timed(partial(model.fit, rows["text"], rows[["a", "b", "c"]]))
     peak = peak_megabytes()
     return len(rows), len({word for text in rows["text"] for word in text.split()}), seconds, peak
 
 
 def training() -> None:
     """`best` on OLID, and on ten times as much."""
-    measured = [alone(_train, times) for times in (1, 10)]
-    once = measured[0][2]
+    rows = []
+    for times in (1, 10):
+        n_rows, n_words, seconds, peak = alone(_train, times)
+        rows.append([f"{n_rows:,}", f"{n_words:,}", f"{seconds:.1f}", f"{peak:.0f}"])
+    show("Training `best`", ["rows", "distinct words", "seconds", "peak, MB"], rows)
+
+
+class Trained(NamedTuple):
+    """What one fit cost, and how it scores on unseen rows."""
+
+    cpu_seconds: float
+    peak: float
+    macro_f1: float
+
+
+def _fit_and_score(model: Any, seen: pd.DataFrame, unseen: pd.DataFrame) -> Trained:
+    started = time.process_time()
+    model.fit(seen["text"], seen["label"])
+    cpu_seconds, peak = time.process_time() - started, peak_megabytes()
+    scores = metrics.score(unseen["label"], model.predict(unseen["text"]))
+    return Trained(cpu_seconds, peak, scores.macro_f1)
+
+
+def _beside_the_peer(n_rows: int) -> None:
+    """Train the peer and two recipes on the large table, each in a process of its own."""
+    seen, unseen = large_table(n_rows)
+    models = {
+        PEER: peers.pipeline("wordchar-svm", "en"),
+        "`best`": make_model("best", "en", lexicon=load_lexicon("en")),
+        "`wordchar-svm`": make_model("wordchar-svm", "en"),
+    }
+    measured = {name: alone(_fit_and_score, model, seen, unseen) for name, model in models.items()}
+    peer = measured[PEER]
     rows = [
-        [f"{rows:,}", f"{words:,}", f"{seconds:.1f}", f"{seconds / once:.1f}×", f"{peak:.0f}"]
-        for rows, words, seconds, peak in measured
+        [
+            name,
+            f"{trained.cpu_seconds:.0f}",
+            f"{trained.cpu_seconds / peer.cpu_seconds:.2f}×",
+            f"{trained.peak:,.0f}",
+            f"{trained.peak / peer.peak:.2f}×",
+            f"{trained.macro_f1:.3f}",
+        ]
+        for name, trained in measured.items()
     ]
-    show("Training `best`", ["rows", "distinct words", "seconds", "ratio", "peak, MB"], rows)
+    title = f"Training on {n_rows:,} rows of {seen['text'].str.len().mean():.0f} characters"
+    show(title, ["system", "CPU seconds", "ratio", "peak, MB", "ratio", "macro-F1"], rows)
+
+
+def large() -> None:
+    """Time and memory on 160,000 long rows. The peer needs 6 GB."""
+    _beside_the_peer(160_000)
+
+
+def medium() -> None:
+    """The same on a tenth of those rows, and on half."""
+    for n_rows in (16_000, 80_000):
+        _beside_the_peer(n_rows)
 
 
 def classes() -> None:
-    """`best` and the plain SVM on 20,000 short rows of 50 classes."""
+    """`best` and the plain SVM on short rows of 50 classes, and `best` without its shortcut."""
     table, rows = many_classes(50), []
-    seen, unseen = table[:20_000], table[20_000:]
-    for recipe in ("best", "wordchar-svm"):
-        model = make_model(recipe, "en", lexicon=[])
-        _, seconds = timed(partial(model.fit, seen["text"], seen["label"]))
-        scores = metrics.score(unseen["label"], model.predict(unseen["text"]))
-        rows.append([f"`{recipe}`", f"{seconds:.1f}", f"{scores.macro_f1:.3f}"])
-    show("Training on 50 classes", ["recipe", "seconds", "macro-F1"], rows)
+    unseen = table[20_000:]
+
+    def cell(recipe: str, n_rows: int) -> str:
+        trained = _fit_and_score(make_model(recipe, "en", lexicon=[]), table[:n_rows], unseen)
+        return f"{trained.macro_f1:.3f} in {trained.cpu_seconds:.1f} s"
+
+    for n_rows in (500, 1500, 4000, 4100, 20_000):
+        whole_stack = ""
+        if n_rows <= 4000:
+            with patch.object(stack, "_MANY_LABELS", 50):
+                whole_stack = cell("best", n_rows)
+        rows.append(
+            [f"{n_rows:,}", cell("best", n_rows), whole_stack, cell("wordchar-svm", n_rows)]
+        )
+    header = ["rows", "`best`", "with every view and fold", "`wordchar-svm`"]
+    show("Macro-F1 and CPU seconds on 50 classes", header, rows)
 
 
 def _resident_megabytes(pid: int) -> float:
@@ -160,4 +220,4 @@ def long_texts() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(commands, training, classes, streaming, long_texts)
+    run_parts(commands, training, large, medium, classes, streaming, long_texts)

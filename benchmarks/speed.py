@@ -44,9 +44,9 @@ def counting() -> None:
             kind(**peers.CHAR_NGRAMS[language]) for kind in (CharNgrams, CountVectorizer)
         )
         for step, texts in {"fit_transform": seen, "transform": unseen}.items():
-            own, seconds = timed(partial(getattr(ours, step), texts), REPEATS)
-            peer, peer_seconds = timed(partial(getattr(theirs, step), texts), REPEATS)
-            assert (own != peer).nnz == 0
+            counts, seconds = timed(partial(getattr(ours, step), texts), REPEATS)
+            peer_counts, peer_seconds = timed(partial(getattr(theirs, step), texts), REPEATS)
+            assert (counts != peer_counts).nnz == 0
             figures = f"{seconds:.3f}", f"{peer_seconds:.3f}", f"{peer_seconds / seconds:.1f}×"
             rows.append([dataset, step, f"{len(texts):,}", *figures])
     header = ["data", "step", "texts", "CharNgrams, s", "CountVectorizer, s", "ratio"]
@@ -70,7 +70,7 @@ class Best:
 
 
 class Measured(NamedTuple):
-    """One system's figures."""
+    """One system's times in seconds, of which `batch` is for each text, and its sizes in MB."""
 
     training: float
     batch: float
@@ -109,21 +109,21 @@ def prediction() -> None:
         rows = [
             [
                 name,
-                f"{1 / own.batch:,.0f}",
-                f"{own.batch / measured[0].batch:.1f}×",
-                f"{own.latency * 1000:.2f}",
-                f"{own.latency / measured[0].latency:.1f}×",
-                f"{own.macro_f1:.3f}",
-                f"{own.training:.1f}",
-                f"{own.peak:.0f}",
-                f"{own.size:.1f}",
+                f"{1 / figures.batch:,.0f}",
+                f"{figures.batch / measured[0].batch:.1f}×",
+                f"{figures.latency * 1000:.2f}",
+                f"{figures.latency / measured[0].latency:.1f}×",
+                f"{figures.macro_f1:.3f}",
+                f"{figures.training:.1f}",
+                f"{figures.peak:.0f}",
+                f"{figures.size:.1f}",
             ]
-            for name, own in zip(systems, measured, strict=True)
+            for name, figures in zip(systems, measured, strict=True)
         ]
         show(f"Predicting {len(halves(dataset)[1]):,} unseen texts of {dataset}", header, rows)
 
 
-def _own_table() -> list[float]:
+def _our_table() -> list[float]:
     results = run_benchmark(list(DATASETS), recipes=TABLE_RECIPES, jobs=1)
     return results.query("scoring == 'independent'")["macro_f1"].tolist()
 
@@ -142,7 +142,7 @@ def _peer_table() -> list[float]:
             model = peers.pipeline(recipe, "zh")
             predicted = cross_val_predict(model, comments["text"], comments[task], cv=folds)
             scores.append(metrics.score(comments[task], predicted, "union"))
-    return [own.macro_f1 for own in scores]
+    return [score.macro_f1 for score in scores]
 
 
 def _measure_table(work: Any) -> tuple[float, float, float, float]:
@@ -152,12 +152,12 @@ def _measure_table(work: Any) -> tuple[float, float, float, float]:
 
 def table() -> None:
     """Six plain recipes on OLID and SWSR, against a pipeline for each recipe, task and fold."""
-    own, _, own_f1, own_peak = alone(_measure_table, _own_table)
+    our_seconds, _, our_f1, our_peak = alone(_measure_table, _our_table)
     peer, segmenting, peer_f1, peer_peak = alone(_measure_table, _peer_table)
     rows = [
-        [name, f"{seconds:.0f}", f"{seconds / own:.1f}×", f"{f1:.3f}", f"{peak:.0f}"]
+        [name, f"{seconds:.0f}", f"{seconds / our_seconds:.1f}×", f"{f1:.3f}", f"{peak:.0f}"]
         for name, seconds, f1, peak in [
-            ("`run_benchmark`", own, own_f1, own_peak),
+            ("`run_benchmark`", our_seconds, our_f1, our_peak),
             ("a loop of pipelines", peer, peer_f1, peer_peak),
             ("the same, less all its time in jieba", peer - segmenting, peer_f1, peer_peak),
         ]
