@@ -1,15 +1,20 @@
-"""The lesson runs on the public API, solutions included, and what its prose says is true."""
+"""The lesson runs on the public API, solutions included, and what it shows and says is true."""
 
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+from sklearn.svm import SVC
 
 from baselines import load_dataset
 
 LESSON = Path(__file__).parents[1] / "docs/lesson.ipynb"
 SOLUTION = re.compile(r"<details>\s*<summary>Solution</summary>\s*```python\n(.*?)```", re.DOTALL)
+RESULT = re.compile(r"^\*\*Result:\*\* (.*)", re.MULTILINE)
+# The 1 of "F1" is not a number.
+NUMBER = re.compile(r"(?<![\w.])([+-]?\d+(?:\.\d+)?)")
 
 # A last cell, which hands the lesson's variables over to the tests.
 REPORT = """
@@ -17,19 +22,32 @@ import json
 print(json.dumps({
     "features": rows,
     "scores": scores.to_dict(),
-    "weights": [weights, library_weights],
-    "intercepts": [intercept, library_intercept],
-    "adds": [by_hand["adds"].to_dict(), library_adds],
-    "margins": svm.decision_function(points).tolist(),
+    "weights": [weights, learned, dict(zip(vocabulary, library_weights.tolist()))],
+    "intercepts": [intercept, learned_intercept, library_intercept],
+    "errors": [first_errors, second_errors],
+    "adds": adds.to_dict(),
+    "gap": gap,
     "f1": [f1, result.per_class["OFF"].f1],
     "trade": trade.to_dict("list"),
     "cascades": [[cascade(text) for text in test["text"][:100]],
                  three_models.predict(test["text"][:100]).tolist()],
-    "still_right": [int(count) for count in still_right],
-    "level_c": [independent, in_cascade],
+    "still_right": still_right,
+    "n_let_through": len(let_through),
+    "table": table.to_dict("index"),
+    "f1_in_cascade": {label: marks.f1 for label, marks in in_cascade.per_class.items()},
+    "level_c": [independent.macro_f1, in_cascade.macro_f1],
+    "group_name_adds": model.decision_function(["gay"])[0] - model.decision_function([""])[0],
+    "labels_with_am": train["a"][train["text"].str.contains(r"\\bam\\b")].tolist(),
     "n_train": len(train),
 }))
 """
+
+
+class Run(NamedTuple):
+    """The text that each code cell and solution showed, by its cell's id, and the variables."""
+
+    shown: dict
+    variables: dict
 
 
 def saved_cells():
@@ -37,36 +55,69 @@ def saved_cells():
     return [cell | {"source": "".join(cell["source"])} for cell in cells]
 
 
+def solution_cells():
+    """Return the cell of each solution, by the exercise's number."""
+    cells = [cell for cell in saved_cells() if SOLUTION.match(cell["source"])]
+    return dict(enumerate(cells, start=1))
+
+
 def execute(folder, use_sample):
-    """Run the lesson with each solution in its place. Return what they print, and the variables."""
+    """Run the lesson with each solution in its place."""
     nbclient = pytest.importorskip("nbclient", reason="needs the dev extra's nbclient")
     from nbformat.v4 import new_code_cell, new_notebook
 
-    cells, solutions = [], []
+    cells = []
     for cell in saved_cells():
         solution = SOLUTION.match(cell["source"])
         if solution:
-            solutions.append(new_code_cell(solution[1]))
-            cells.append(solutions[-1])
+            cells.append(new_code_cell(solution[1], id=cell["id"]))
         elif cell["cell_type"] == "code":
             source = cell["source"].replace("use_sample = True", f"use_sample = {use_sample}")
-            cells.append(new_code_cell(source))
+            cells.append(new_code_cell(source, id=cell["id"]))
+    report = new_code_cell(REPORT)
     notebook = new_notebook()
-    notebook.cells = [*cells, new_code_cell(REPORT)]
+    notebook.cells = [*cells, report]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IPYTHONDIR", str(folder))
         nbclient.execute(notebook, cwd=str(folder))
 
-    assert [printed(cell, "stderr") for cell in notebook.cells if printed(cell, "stderr")] == []
-    return [printed(cell) for cell in solutions], json.loads(printed(notebook.cells[-1]))
+    outputs = [output for cell in notebook.cells for output in cell.outputs]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    shown = {cell.id: text_shown(cell) for cell in notebook.cells}
+    return Run(shown, json.loads(shown[report.id]))
 
 
-def printed(cell, stream="stdout"):
-    return "".join(output.text for output in cell.outputs if output.get("name") == stream)
+def text_shown(cell):
+    """Join what a cell printed and the value that it ended with, leaving out pictures."""
+    lines = []
+    for output in cell["outputs"]:
+        if output["output_type"] == "stream":
+            lines += output["text"]
+        elif output["output_type"] == "execute_result":
+            lines += output["data"]["text/plain"]
+    return "".join(lines)
 
 
 def numbers(text):
-    return [float(number) for number in re.findall(r"[+-]?\d+\.\d+", text)]
+    return [float(number) for number in NUMBER.findall(text)]
+
+
+def roughly(number):
+    """Turn a number as printed into what equals it: a decimal may be off in its last digit."""
+    _, _, decimals = number.partition(".")
+    if not decimals:
+        return int(number)
+    return pytest.approx(float(number), abs=1.5 * 10 ** -len(decimals))
+
+
+def same_numbers(saved, fresh):
+    return [roughly(number) for number in NUMBER.findall(saved)] == numbers(fresh)
+
+
+def same_output(saved, fresh):
+    """Say whether two texts differ in no more than spacing and the last digits of decimals."""
+    same_words = NUMBER.sub("#", saved).split() == NUMBER.sub("#", fresh).split()
+    return same_words and same_numbers(saved, fresh)
 
 
 @pytest.fixture(scope="module")
@@ -77,69 +128,123 @@ def on_sample(tmp_path_factory):
 @pytest.fixture
 def solutions(on_sample):
     """What each solution printed, by the exercise's number."""
-    return dict(enumerate(on_sample[0], start=1))
+    return {number: on_sample.shown[cell["id"]] for number, cell in solution_cells().items()}
 
 
 @pytest.fixture
 def variables(on_sample):
-    return on_sample[1]
+    return on_sample.variables
+
+
+@pytest.mark.parametrize(
+    ("fresh", "is_same"),
+    [
+        ("OFF   32  F1 0.842\n", True),
+        ("OFF 32 F1 0.843", True),
+        ("OFF 32 F1 0.844", False),
+        ("OFF 32 F1 -0.842", False),
+        ("OFF 33 F1 0.842", False),
+        ("NOT 32 F1 0.842", False),
+        ("OFF 32 F1", False),
+    ],
+)
+def test_outputs_may_differ_only_in_spacing_and_a_last_decimal(fresh, is_same):
+    assert same_output("OFF 32 F1 0.842", fresh) == is_same
+
+
+def test_the_saved_outputs_are_those_of_a_fresh_run(on_sample):
+    for cell in saved_cells():
+        if cell["cell_type"] == "code":
+            saved, fresh = text_shown(cell), on_sample.shown[cell["id"]]
+            assert same_output(saved, fresh), f"{cell['id']} holds\n{saved}\nbut gives\n{fresh}"
 
 
 def test_the_library_gives_the_numbers_that_were_worked_by_hand(variables):
     scores = variables["scores"]
     assert scores["library"] == pytest.approx(scores["by hand"], abs=0.002)
     for name in ("weights", "intercepts"):
-        by_hand, library = variables[name]
-        assert library == pytest.approx(by_hand, abs=0.002)
-    by_hand, library = variables["adds"]
-    assert library == pytest.approx(by_hand | {"for": 0, "nothing": 0}, abs=0.002)
+        quoted, learned, library = variables[name]
+        assert learned == pytest.approx(quoted, abs=0.002)
+        assert library == pytest.approx(learned, abs=0.002)
+    assert variables["adds"]["gap"] == pytest.approx(variables["adds"]["by hand"], abs=0.002)
 
 
 def test_the_prose_on_the_four_sentences_is_true(variables):
     features = variables["features"][1]
-    assert features == pytest.approx({"idiot": 0.90, "you": 0.43, "thanks": 0}, abs=0.005)
+    assert features == pytest.approx({"idiot": 0.902, "you": 0.431, "thanks": 0}, abs=0.0005)
     weights = variables["weights"][0]
     assert weights["idiot"] > weights["you"] > 0 > weights["thanks"]
     assert 0 < variables["scores"]["by hand"]["thanks for nothing you idiot"] < 0.1
-    on_margin = [abs(score) == pytest.approx(1, abs=0.01) for score in variables["margins"]]
-    assert on_margin == [True, False, True, False]
+    for before, after in zip(*variables["errors"], strict=True):
+        assert abs(after) < abs(before)
+
+
+def test_the_line_in_the_picture_is_the_one_that_an_svm_finds(variables):
+    points = [[row["thanks"], row["idiot"]] for row in variables["features"]]
+    # So large a C allows no point inside the margin, whose edges score -1 and +1.
+    svm = SVC(kernel="linear", C=1000).fit(points, ["OFF", "OFF", "NOT", "NOT"])
+    assert svm.coef_[0] * variables["gap"] == pytest.approx([-1, 1], abs=0.01)
+    assert svm.intercept_[0] == pytest.approx(0, abs=0.01)
 
 
 def test_the_prose_on_the_sample_is_true(variables):
     by_hand, library = variables["f1"]
     assert by_hand == pytest.approx(library)
     precision, recall = variables["trade"]["precision"], variables["trade"]["recall"]
-    assert precision[0] < 0.7 < 0.9 < precision[-1]
-    assert recall[0] > 0.9 > 0.6 > recall[-1]
+    assert [precision[-1], recall[-1]] == pytest.approx([1, 0.36], abs=0.005)
+    assert [precision[0], recall[0]] == pytest.approx([0.56, 1], abs=0.005)
+    assert variables["labels_with_am"] == ["OFF", "OFF"]
+    assert variables["group_name_adds"] == 0
 
+
+def test_the_prose_on_the_cascade_is_true(variables):
     by_hand, library = variables["cascades"]
     assert by_hand == library
-    assert variables["still_right"][0] > variables["still_right"][1] > variables["still_right"][3]
+    targeted, passed_a, passed_b, passed_c = variables["still_right"]
+    assert targeted > passed_a > passed_c
+    assert (targeted - passed_b, variables["n_let_through"]) == (7, 4)
     independent, in_cascade = variables["level_c"]
     assert independent > in_cascade
 
 
-def test_the_solutions_of_the_lesson_print_what_they_claim(solutions, variables):
-    assert solutions[1] == "{'idiot': 0.0, 'you': 0.43, 'thanks': 0.9}\n"
-    negated, plain = numbers(solutions[2])
+def test_lost_posts_count_as_misses_and_those_let_through_as_false_alarms(variables):
+    table = variables["table"]
+    assert table["None"]["None"] == 54
+    counts = {}
+    for label, f1 in variables["f1_in_cascade"].items():
+        right = table[label][label]
+        in_column = sum(row[label] for row in table.values())
+        in_row = sum(table[label].values())
+        assert f1 == pytest.approx(2 * right / (in_column + in_row))
+        counts[label] = (right, in_column, in_row)
+    assert counts["IND"] == (7, 11, 14)
+
+
+@pytest.mark.parametrize("exercise", solution_cells())
+def test_a_solution_states_the_numbers_that_its_code_prints(exercise, solutions):
+    stated = RESULT.search(solution_cells()[exercise]["source"])[1]
+    assert same_numbers(stated, solutions[exercise]), f"{stated}\n{solutions[exercise]}"
+
+
+def test_the_solutions_of_the_lesson_bear_out_their_words(solutions):
+    assert solutions[1] == "idiot 0.000\nyou 0.431\nthanks 0.902\n"
+    negated, plain = numbers(solutions[3])
     assert negated == plain > 0
-    assert solutions[3] == "accuracy 0.95, macro-F1 0.49\n"
     _, strict_precision, strict_recall, _, lax_precision, lax_recall = numbers(solutions[4])
     assert strict_precision > lax_precision
     assert strict_recall < lax_recall
-    with_target, _, reach_c, _ = variables["still_right"]
-    assert solutions[5].startswith(f"{reach_c} of {with_target},")
 
 
-def test_the_solutions_after_the_lesson_print_what_they_claim(solutions):
-    of_words, of_characters = numbers(solutions[6])
+def test_the_solutions_of_the_extras_bear_out_their_words(solutions):
+    assert solutions[5] == "accuracy 0.95, macro-F1 0.49\n"
+    assert re.findall(r"^\w+", solutions[6], re.MULTILINE) == ["IND", "GRP", "OTH"]
+    assert numbers(solutions[6])[-1] == min(numbers(solutions[6]))
+    assert solutions[7].count("OFF, most of all for 'am'") == 2
+    of_words, of_characters = numbers(solutions[8])
     assert of_words == 0 < of_characters
-    assert solutions[7] == "['我们去公园散步']\n['我们', '去', '公园', '散步']\n"
-    gain, low, high = numbers(solutions[8])
-    assert low < gain < high
-    assert solutions[9].splitlines()[-1].startswith("OTH")
-    assert numbers(solutions[9])[-1] == min(numbers(solutions[9]))
-    assert solutions[10].count("OFF, most of all for 'am'") == 2
+    assert solutions[9] == "1 我们去公园散步\n4 我们 / 去 / 公园 / 散步\n"
+    gain, low, high = numbers(solutions[10])
+    assert low < 0 < gain < high
 
 
 def test_every_exercise_has_a_hidden_solution():
@@ -158,8 +263,9 @@ def test_the_four_pictures_are_saved():
 
 def test_it_runs_on_the_real_data(real_data, monkeypatch, tmp_path):
     monkeypatch.setenv("OFFLANG_DATA", str(real_data))
-    _, variables = execute(tmp_path, use_sample=False)
+    variables = execute(tmp_path, use_sample=False).variables
     assert variables["n_train"] == 13_240
+    assert variables["group_name_adds"] > 0
 
 
 def test_it_uses_nothing_private():
