@@ -205,13 +205,15 @@ def warn_if_readings_differ(
 ) -> None:
     """Give both scores if answers that were read in one `way`, raw or final, fit the other too."""
     task, _ = aligned.column
-    is_scored = gold.is_scored(aligned.column)
-    if (aligned.labels == other_labels)[is_scored].all():
+    if (aligned.labels == other_labels)[gold.is_scored((task, "cascade"))].all():
         return
+    is_scored = gold.is_scored(aligned.column)
     truth = gold.labels(task)[is_scored]
     macro_f1 = score(truth, aligned.labels[is_scored], gold.classes).macro_f1
     other_macro_f1 = score(truth, other_labels[is_scored], gold.classes).macro_f1
-    if macro_f1 != other_macro_f1:
+    # Labels that happen to score the same on their own may still give different cascades.
+    has_cascades = any(parent is not None for parent in gold.taxonomy.parents)
+    if macro_f1 != other_macro_f1 or has_cascades:
         warn(
             f"{source} can be read in two ways for the task {task}. It is read as "
             f"{_WAYS[way]}, and scores {macro_f1:.4f}. As {_WAYS[OTHER_WAY[way]]}, it scores "

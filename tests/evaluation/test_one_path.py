@@ -11,7 +11,8 @@ from scenarios import N_ROWS
 
 from baselines import load_model, run_benchmark
 
-SEEDS = range(20)
+# With the seed 200, two readings score the same independently but not in the cascade.
+SEEDS = [*range(20), 200]
 
 
 def macro_f1(corpus, task, answers, scoring):
