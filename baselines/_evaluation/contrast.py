@@ -13,11 +13,9 @@ from .._base.spelling import guarded
 from .._base.writing import csv_text, replacing
 from .._data.gold import Gold
 from .._taxonomy.scored_rows import Column
-from .._training.experiment import plan
 from ..metrics import Comparison
 from ..metrics._changes import ClassChange, class_changes
 from ..metrics._runs import compare_runs
-from .benchmark import run_experiments
 from .outside_systems import scored_runs
 from .slices import ComparedSlice, compare_slices, rows_in_play
 from .systems import System
@@ -55,6 +53,10 @@ def contrast(gold: Gold, first: System, second: System, seed: int) -> Contrast:
 
 def train_best(gold: Gold, seed: int, n_jobs: int) -> System:
     """Train the recipe `best` on gold's source, as `run` would."""
+    # Imported here, since comparing two files should not wait for scikit-learn to load.
+    from .._training.experiment import plan
+    from .benchmark import run_experiments
+
     assert gold.data is not None
     experiment = plan(gold.loader, gold.data, ["best"])
     (outcome,) = run_experiments([experiment], gold.split, seeds=[seed], n_jobs=n_jobs)
