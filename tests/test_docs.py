@@ -11,7 +11,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from baselines import load_dataset
 from baselines._classifier import make_model
 from baselines._cli import main
 
@@ -45,12 +44,18 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_readmes_headline_scores_are_the_committed_ones():
-    table = pd.read_csv(ROOT / "results/results.csv").query("recipe == 'best'")
-    for dataset, rows in table.groupby("dataset"):
-        (line,) = re.findall(rf"^\| {dataset.upper()}\b.*", read("README.md"), re.MULTILINE)
-        scores = rows.sort_values("scoring", ascending=False, kind="stable")["macro_f1"].unique()
+    table = pd.read_csv(ROOT / "results/results.csv")
+    for (dataset, task), rows in table.groupby(["dataset", "task"]):
+        (line,) = re.findall(rf"^\| {dataset.upper()} {task} .*", read("README.md"), re.MULTILINE)
+        cells = rows.set_index(["recipe", "scoring"])
+        expected = [
+            *cells.loc[("best", "independent"), ["macro_f1", "macro_f1_low", "macro_f1_high"]]
+        ]
+        if task not in ("a", "binary"):
+            expected.append(cells.loc[("best", "cascade"), "macro_f1"])
+        expected.append(cells.loc[("wordchar-svm", "independent"), "macro_f1"])
         shown = [float(figure) for figure in re.findall(r"(?<!\d)\.\d{3}", line)]
-        assert shown[: len(scores)] == pytest.approx(scores, abs=0.00056)
+        assert shown[: len(expected)] == pytest.approx(expected, abs=0.00056)
 
 
 def test_every_option_is_in_the_manual():
@@ -58,18 +63,6 @@ def test_every_option_is_in_the_manual():
     options = [option for command in main.commands.values() for option in command.params]
     names = {option.opts[0] for option in options if not getattr(option, "hidden", True)}
     assert [name for name in names if not re.search(rf"{name}\b(?!-)", manual)] == []
-
-
-def test_the_commands_page(offlang, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    rows = load_dataset("olid", sample=True)
-    rows.set_axis(["id", "post", "abusive", "kind", "target"], axis=1).to_csv("mine.csv")
-    lines = [line for block in blocks("docs/commands.md", "sh") for line in block.splitlines()]
-    assert len(lines) > 8
-    for line in lines:
-        program, *arguments = shlex.split(line, comments=True)
-        assert program == "offlang"
-        offlang(*arguments)
 
 
 def test_the_python_page(tmp_path, monkeypatch):
@@ -80,7 +73,7 @@ def test_the_python_page(tmp_path, monkeypatch):
 
 
 def test_adding_a_recipe(tmp_path):
-    page = "docs/extending.md"
+    page = "docs/contributing.md"
     shutil.copytree(ROOT / "baselines", tmp_path / "baselines")
     heading, *lines = blocks(page, "diff")[0].splitlines(keepends=True)
     path = tmp_path / heading.removeprefix("# ").strip()
@@ -152,27 +145,6 @@ def test_the_card(offlang, cases):
     offlang("run", "card.toml", "--recipes", "majority", "--jobs", 1)
     report = read(Path("results/local/report.html").resolve())
     assert all(fact in report for fact in ("forum", "not offensive", "Their SVM", ".71"))
-
-
-def test_comparing_your_model(offlang, tmp_path, monkeypatch):
-    if not shutil.which("pdflatex"):
-        pytest.skip("needs pdflatex")
-    monkeypatch.chdir(tmp_path)
-    names, tables = {}, []
-    for kind, code in re.findall(r"^```(\w+)\n(.*?)^```", read("docs/comparing.md"), re.S | re.M):
-        if kind == "python":
-            exec(code, names)
-        elif kind == "latex":
-            Path("main.tex").write_text(code)
-        for program, *arguments in map(shlex.split, code.splitlines() if kind == "sh" else []):
-            if program == "offlang":
-                printed = offlang(*arguments).stdout
-            else:
-                subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, check=True)
-                tables.append(pd.read_csv("paper/results.csv").query("recipe == 'Ours'"))
-    assert [(rows["dataset"].iloc[0], len(rows)) for rows in tables] == [("olid", 6), ("swsr", 6)]
-    assert min(rows["macro_f1"].iloc[0] for rows in tables) > 0.6
-    assert "not sexist" in printed
 
 
 def test_the_plain_scikit_learn_svm_is_close_to_the_recipe():

@@ -11,7 +11,7 @@ from .systems import Outcome
 
 
 def sign(outcome: Outcome) -> str:
-    """Return a line such as offlang:0.2.0|data:20ab612f|split:test|seed:0|classes:gold|...
+    """Return a line such as offlang:0.3.0|data:20ab612f|split:test|seed:0|classes:gold|...
 
     The checksums are of the rows and terms as they were read, so a file's format does not matter.
     """
