@@ -156,7 +156,7 @@ class Aligner:
     def _unknown_places(self, column: Column, ids: list[str], labels: list[Any]) -> list[int]:
         """Return the places of the answers that are scored but are no label of the task."""
         name, scoring = column
-        valid = set(self.gold.task(name).labels)
+        valid = set(self.gold.taxonomy.task(name).labels)
         if scoring == "cascade":
             valid.add(None)
         needed = set(self._needed_ids(column))

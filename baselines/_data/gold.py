@@ -10,7 +10,7 @@ from .._base.arrays import Labels, Mask
 from .._base.errors import MissingDataError, naming
 from .._base.notes import note
 from .._base.spelling import key
-from .._taxonomy import NONE, Task, Taxonomy
+from .._taxonomy import NONE, Taxonomy
 from .._taxonomy.labels import BLANK_AT_TOP, labels_listed_in, learn_labels
 from .._taxonomy.predicted_labels import AnswerReader
 from .._taxonomy.relabelling import Scale
@@ -105,13 +105,9 @@ class Gold:
         """The options, with a card's if there is one."""
         return self.loader.reading if self.data is None else self.data.reading
 
-    def task(self, name: str) -> Task:
-        """Return the task of this name."""
-        return self.taxonomy.tasks[self.taxonomy.level(name)]
-
     def labels(self, task: str) -> Labels:
         """Return a task's gold labels, with None where a row has none."""
-        return self.task(task).decode(self.rows.codes[:, self.taxonomy.level(task)])
+        return self.taxonomy.task(task).decode(self.rows.codes[:, self.taxonomy.level(task)])
 
     def levels(self, task: str | None) -> list[int]:
         """Return the task that was named, or else all that have gold labels."""

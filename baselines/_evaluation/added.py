@@ -86,7 +86,10 @@ def read_system(
     if chains:
         runs = with_cascades(gold, name, runs)
     in_order = [
-        column for task_name in gold.taxonomy.names for column in runs if column[0] == task_name
+        (answered, scoring)
+        for task_name in gold.taxonomy.names
+        for answered, scoring in runs
+        if answered == task_name
     ]
     predictions = {column: {run.name: run.codes for run in runs[column]} for column in in_order}
     return System(name, predictions, is_added=True, foreign_labels=foreign)
@@ -102,7 +105,7 @@ def _may_answer(gold: Gold, match: Match, wanted: list[str]) -> bool:
     if not named or len(wanted) > 1:
         return True
     owner = max(named, key=lambda task: len(task.name))
-    task = gold.task(wanted[0])
+    task = gold.taxonomy.task(wanted[0])
     if owner is task or set(owner.labels) != set(task.labels):
         return True
     note(f"leaving out {match.path}, which is named for the task {owner.name}")
@@ -131,8 +134,8 @@ def _runs(
         if run_key in repeated_keys:
             # Several patterns gave this name, so the pattern has to tell their runs apart.
             name, run_key = match.path, f"{match.pattern} {match.run}"
-        task = gold.task(column[0])
-        codes = _encode(labels, [*task.labels, *foreign[task.name]])
+        task_name, _ = column
+        codes = _encode(labels, [*gold.taxonomy.task(task_name).labels, *foreign[task_name]])
         runs[column].append(Run(name, run_key, codes))
     return dict(runs)
 

@@ -25,9 +25,10 @@ def assess(gold: Gold, system: System, seed: int) -> list[Assessment]:
     """Score every column that the system answers."""
     assessments = []
     for column in system.predictions:
-        truth, runs = gold.labels(column[0]), scored_runs(gold, system, column)
+        task, _ = column
+        truth, runs = gold.labels(task), scored_runs(gold, system, column)
         entry = Entry.of(truth, runs, gold.classes, seed)
-        assessments.append(Assessment(column, entry, score_slices(gold, column, runs, seed)))
+        assessments.append(Assessment(column, entry, score_slices(gold, truth, runs, seed)))
     return assessments
 
 
@@ -38,7 +39,8 @@ def below_minimum(assessments: list[Assessment], minimum: float) -> dict[str, fl
     """
     macro_f1s: dict[str, float] = {}
     for assessment in assessments:
-        macro_f1s.setdefault(assessment.column[0], assessment.entry.scores.macro_f1)
+        task, _ = assessment.column
+        macro_f1s.setdefault(task, assessment.entry.scores.macro_f1)
     # Rounded, so that a score of exactly the minimum is not failed by floating-point error.
     return {task: score for task, score in macro_f1s.items() if round(score, 12) < minimum}
 

@@ -13,13 +13,14 @@ from .._base.progress import progress_bar
 from .._data import CROSS_VALIDATED, Rows
 from .._model.top_features import top_features
 from .._taxonomy import Taxonomy
+from .._taxonomy.scored_rows import Column
 from .._training.estimators import Estimator
 from .._training.experiment import Experiment
 from .._training.fitting import Fold, Problem
 from .._training.recipes import Recipe
 from .capacity import affordable_jobs
 from .splits import fold_numbers, outer_folds
-from .systems import Column, Outcome, System, Workings
+from .systems import Outcome, System, Workings
 
 
 class _Job(NamedTuple):

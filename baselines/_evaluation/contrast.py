@@ -37,7 +37,8 @@ class Contrast:
 def contrast(gold: Gold, first: System, second: System, seed: int) -> Contrast:
     """Compare two systems on the first task that both answer in the same scoring."""
     column = _shared_column(first, second)
-    truth = gold.labels(column[0])
+    task, _ = column
+    truth = gold.labels(task)
     first_runs = list(scored_runs(gold, first, column).values())
     second_runs = list(scored_runs(gold, second, column).values())
     return Contrast(
@@ -47,7 +48,7 @@ def contrast(gold: Gold, first: System, second: System, seed: int) -> Contrast:
         second_runs,
         compare_runs(truth, first_runs, second_runs, gold.classes, seed),
         class_changes(truth, first_runs, second_runs, gold.classes),
-        compare_slices(gold, column, first_runs, second_runs, seed),
+        compare_slices(gold, truth, first_runs, second_runs, seed),
     )
 
 
@@ -65,7 +66,8 @@ def train_best(gold: Gold, seed: int, n_jobs: int) -> System:
 
 def write_differing_rows(gold: Gold, found: Contrast, path: Path) -> int:
     """Write the rows where the systems' first runs differ, as CSV, and return their number."""
-    truth, first, second = gold.labels(found.column[0]), found.first_runs[0], found.second_runs[0]
+    task, _ = found.column
+    truth, first, second = gold.labels(task), found.first_runs[0], found.second_runs[0]
     lines = [["id", "text", "gold", "first", "second"]]
     for row in np.flatnonzero(first != second):
         cells = gold.rows.ids[row], gold.rows.texts[row], truth[row], first[row], second[row]

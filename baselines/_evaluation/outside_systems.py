@@ -30,7 +30,7 @@ class Submission(NamedTuple):
 
     @property
     def is_model(self) -> bool:
-        """Whether it needs the gold rows' texts."""
+        """Whether any of its files is a saved model, which needs the gold rows' texts."""
         return any(map(is_model, self.files))
 
     @property
@@ -103,8 +103,8 @@ def read_systems(gold: Gold, submitted: Sequence[Submission], task: str | None) 
 
 def scored_runs(gold: Gold, system: System, column: Column) -> dict[str, Labels]:
     """Return each run's labels by its name, with None in the rows that are not scored."""
-    task = gold.task(column[0])
-    runs = system.scored_labels(task, column, gold.is_scored(column))
+    task_name, _ = column
+    runs = system.scored_labels(gold.taxonomy.task(task_name), column, gold.is_scored(column))
     return dict(zip(system.predictions[column], runs, strict=True))
 
 

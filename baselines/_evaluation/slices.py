@@ -13,7 +13,6 @@ from .._base.spelling import clean, key
 from .._data.gold import Gold
 from .._data.tables.cells import UnusableCell
 from .._taxonomy.labels import AS_WRITTEN, read_column
-from .._taxonomy.scored_rows import Column
 from ..metrics import Comparison
 from ..metrics._runs import compare_runs
 from .scoreboard import Entry
@@ -52,10 +51,13 @@ class ComparedSlice(NamedTuple):
 
 
 def score_slices(
-    gold: Gold, column: Column, runs: Mapping[str, Labels], seed: int
+    gold: Gold, truth: Labels, runs: Mapping[str, Labels], seed: int
 ) -> list[ScoredSlice]:
-    """Score each slice of each column of --by, the lowest macro-F1 first."""
-    truth, ranked = gold.labels(column[0]), []
+    """Score each slice of each column of --by, the lowest macro-F1 first.
+
+    `truth` holds one task's gold labels, and `runs` each run's labels for the same rows.
+    """
+    ranked = []
     for slices in _slices_by_column(gold, truth, list(runs.values())):
         scored = []
         for part in slices:
@@ -69,10 +71,10 @@ def score_slices(
 
 
 def compare_slices(
-    gold: Gold, column: Column, first: Sequence[Labels], second: Sequence[Labels], seed: int
+    gold: Gold, truth: Labels, first: Sequence[Labels], second: Sequence[Labels], seed: int
 ) -> list[ComparedSlice]:
     """Compare on each slice of each column of --by, starting where the first system trails most."""
-    truth, ranked = gold.labels(column[0]), []
+    ranked = []
     for slices in _slices_by_column(gold, truth, [*first, *second]):
         compared = []
         for part in slices:

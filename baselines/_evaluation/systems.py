@@ -10,8 +10,7 @@ from .._base.arrays import Floats, Ints, Labels, Mask
 from .._data import Data, Rows
 from .._model.top_features import TopFeatures
 from .._taxonomy import NONE, Task
-from .._taxonomy.scored_rows import Column as Column
-from .._taxonomy.scored_rows import is_scored
+from .._taxonomy.scored_rows import Column, is_scored
 from .._training.recipes import Recipe
 
 # The label codes of each run, by the run's name.
@@ -83,7 +82,8 @@ class Outcome:
     def runs(self, system: str, column: Column) -> tuple[Labels, list[Labels]]:
         """Return gold and every run's labels, all None where a row is not scored."""
         taxonomy, gold_codes = self.data.taxonomy, self.rows.codes
-        level = taxonomy.level(column[0])
+        task_name, _ = column
+        level = taxonomy.level(task_name)
         task, counts = taxonomy.tasks[level], is_scored(taxonomy, gold_codes, column)
         runs = self.systems[system].scored_labels(task, column, counts)
         return task.decode(gold_codes[:, level]), runs

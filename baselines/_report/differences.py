@@ -85,7 +85,7 @@ def _difference(board: Board, name: str, column: Column) -> Difference:
     )
     task, scoring = column
     return Difference(
-        taxonomy.tasks[taxonomy.level(task)],
+        taxonomy.task(task),
         scoring == "cascade",
         users_side,
         baseline_side,

@@ -131,7 +131,7 @@ def _plot_system(panel: Axes, board: Board, task: str, name: str, row: int) -> s
     taxonomy = board.outcome.data.taxonomy
     colour: dict[str, Any] = {"color": _colour(board.outcome.systems[name])}
     cascade = board.entries[task, "cascade"].get(name)
-    if cascade and taxonomy.parents[taxonomy.level(task)] is not None:
+    if cascade and taxonomy.task(task).parent is not None:
         panel.plot(cascade.scores.macro_f1, row, clip_on=False, **_CASCADE_MARK | colour)
     independent = board.entries[task, "independent"].get(name)
     if independent is None:

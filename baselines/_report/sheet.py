@@ -10,9 +10,10 @@ from .._base.errors import counted
 from .._base.spelling import printable
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE, Data, Published
 from .._evaluation.scoreboard import Board, Entry
-from .._evaluation.systems import Column, Outcome
+from .._evaluation.systems import Outcome
 from .._taxonomy import Task
 from .._taxonomy.labels import YES
+from .._taxonomy.scored_rows import Column
 from ..metrics import ClassScores, Comparison
 from ..metrics._significance import ALPHA
 from .corpus import overlap_warning
@@ -245,7 +246,7 @@ def class_sheet(board: Board, task: str) -> Sheet:
     """Return a table of each class's precision, recall and F1, and their weighted average."""
     entries, data = board.entries[task, "independent"], board.outcome.data
     scored = {label for entry in entries.values() for label in entry.scores.per_class}
-    declared = data.taxonomy.tasks[data.taxonomy.level(task)].labels
+    declared = data.taxonomy.task(task).labels
     labels = [label for label in declared if label in scored]
 
     rows = []

@@ -108,6 +108,10 @@ class Taxonomy(Pickled):
                 return level
         raise InputError(f"there is no task {name!r}; choose from {first_few(self.names, 20)}")
 
+    def task(self, name: str) -> Task:
+        """Return the task with this name, in any letter case."""
+        return self.tasks[self.level(name)]
+
     def path(self, level: int) -> list[int]:
         """Return the levels of this task's ancestors, from the top down, and last its own."""
         parent = self.parents[level]
