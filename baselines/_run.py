@@ -25,9 +25,8 @@ from ._data.gold import Gold
 from ._data.inputs import input_paths
 from ._data.loader import Loader, dataset_name
 from ._data.reading import Reading
-from ._evaluation.added import read_added
+from ._evaluation.added import read_added_systems
 from ._evaluation.benchmark import run_experiments
-from ._evaluation.outside_systems import no_file_matches
 from ._evaluation.scoreboard import Board, make_board
 from ._evaluation.systems import Outcome, System
 from ._report.folder import FIXED_FILES, RESULTS_CSV, require_replaceable
@@ -74,7 +73,7 @@ class Run:
         _require_distinct_names(experiments)
         _require_unused_names(add, experiments[0])
         golds = [Gold.of(loader, experiment.data, split) for experiment in experiments]
-        added, added_files = _read_added_systems(golds, add, warnings)
+        added, added_files = read_added_systems(golds, add, warnings)
         inputs = input_paths(loader, *sources, *added_files)
         return cls(experiments, added, warnings, tuple(asked), split, inputs)
 
@@ -155,39 +154,6 @@ def _require_unused_names(names: Iterable[str], experiment: Experiment) -> None:
             raise InputError(f"--add needs a name that no recipe has, not {name!r}")
 
 
-def _read_added_systems(
-    golds: Sequence[Gold], add: Mapping[str, Sequence[str]], warnings: Sequence[list[str]]
-) -> tuple[list[list[System]], list[str]]:
-    """Return the added systems of each source, and the paths of all their files.
-
-    What is said about them is added to each source's list of `warnings`.
-    """
-    added: list[list[System]] = [[] for _ in golds]
-    all_paths: list[str] = []
-    for name, patterns in add.items():
-        found = []
-        for gold, messages in zip(golds, warnings, strict=True):
-            about_system: list[str] = []
-            with keeping_warnings(about_system):
-                found.append(read_added(gold, name, patterns))
-            messages += [_naming_the_row(name, message) for message in about_system]
-        if not any(paths for _, paths in found):
-            raise InputError(_nothing_matches(name, patterns, golds))
-        for systems, (system, paths) in zip(added, found, strict=True):
-            if paths:
-                systems.append(system)
-                all_paths += paths
-    for gold, systems in zip(golds, added, strict=True):
-        if systems:
-            gold.note_folds()
-    return added, all_paths
-
-
-def _naming_the_row(name: str, message: str) -> str:
-    """Say which row a warning is about, since a table does not show the names of files."""
-    return message if message.startswith((f"{name} ", f"{name}:")) else f"{name}: {message}"
-
-
 def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> tuple[str, ...]:
     """Return each message once, naming files without their folders: tables get passed on."""
     longest_first = sorted(set(paths), key=len, reverse=True)
@@ -198,11 +164,6 @@ def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> tuple[str
             text = text.replace(path, Path(path).name or path)
         shortened.append(text)
     return tuple(dict.fromkeys(shortened))
-
-
-def _nothing_matches(name: str, patterns: Sequence[str], golds: Sequence[Gold]) -> str:
-    tasks = [task for gold in golds for task in gold.taxonomy.names]
-    return f"--add {name}: {no_file_matches(patterns, tasks)}"
 
 
 def _with_systems(outcome: Outcome, systems: Sequence[System]) -> Outcome:

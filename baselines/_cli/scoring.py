@@ -10,7 +10,7 @@ from .printing import FAILED, say
 
 if TYPE_CHECKING:
     from .._data.loader import Loader
-    from .._evaluation.outside_systems import Submission
+    from .._evaluation.submissions import Submission
 
 _task = click.option(
     "--task", metavar="NAME", help="The task that was predicted.  [default: told from the labels]"
@@ -70,8 +70,8 @@ def score(
       offlang score olid sample.offlang --sample
     """
     from .._evaluation.assessment import assess, below_minimum, warn_of_unchecked_tasks
-    from .._evaluation.outside_systems import read_gold, read_systems
-    from .figures import print_assessments
+    from .._evaluation.submissions import read_gold, read_systems
+    from .score_output import print_assessments
 
     submitted = _submitted(source, [predictions], predicted)
     if len(submitted) > 1:
@@ -141,8 +141,8 @@ def compare(
     from .._base.writing import require_writable
     from .._data.inputs import input_paths
     from .._evaluation.contrast import contrast, train_best, write_differing_rows
-    from .._evaluation.outside_systems import read_gold, read_systems
-    from .figures import print_contrast
+    from .._evaluation.submissions import read_gold, read_systems
+    from .score_output import print_contrast
 
     submitted = _submitted(source, [predictions, other], predicted)
     if out is not None:
@@ -165,7 +165,7 @@ def _submitted(
     source: str, arguments: list[str | None], columns: tuple[str, ...]
 ) -> list["Submission"]:
     """Return the systems that the arguments and --predicted name."""
-    from .._evaluation.outside_systems import submissions
+    from .._evaluation.submissions import submissions
 
     paths = [path for path in arguments if path is not None]
     if not (paths or columns) or len(columns) > 2:

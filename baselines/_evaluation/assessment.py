@@ -6,10 +6,10 @@ from .._base.errors import first_few
 from .._base.notes import warn
 from .._data.gold import Gold
 from .._taxonomy.scored_rows import Column
-from .outside_systems import scored_runs
 from .scoreboard import Entry
-from .slices import ScoredSlice, score_slices
+from .sliced_scores import ScoredSlice, score_slices
 from .systems import System
+from .users_systems import scored_runs
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from .._taxonomy.scored_rows import Column
 from ..metrics import Comparison
 from ..metrics._changes import ClassChange, class_changes
 from ..metrics._runs import compare_runs
-from .outside_systems import scored_runs
-from .slices import ComparedSlice, compare_slices, rows_in_play
+from .sliced_scores import ComparedSlice, compare_slices, rows_in_play
 from .systems import System
+from .users_systems import scored_runs
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,14 @@ def matches(pattern: str, dataset: str, tasks: Sequence[str]) -> list[Match]:
     return [_rightful(claims[path]) for path in sorted(claims)]
 
 
+def no_file_matches(patterns: Sequence[str], tasks: Sequence[str]) -> str:
+    """Return the message for patterns that found nothing."""
+    return (
+        f"no file matches {', '.join(patterns)}. {{task}} stands for one of "
+        f"{first_few(tasks, 20)}, {{dataset}} for a source's name, and * for any text."
+    )
+
+
 def as_whole_word(task: str) -> re.Pattern[str]:
     """Return what finds a task's name in a file's name, unless it is part of a longer word."""
     return re.compile(rf"(?<![^\W_]){re.escape(task)}(?![^\W_])", re.IGNORECASE)

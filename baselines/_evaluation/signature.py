@@ -29,7 +29,7 @@ def sign(outcome: Outcome) -> str:
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 
-def differences(first: str, second: str) -> list[str]:
+def differing_parts(first: str, second: str) -> list[str]:
     """Name the parts, other than the release, in which two signatures differ."""
     unshared = set(first.split("|")) ^ set(second.split("|"))
     return sorted({part.partition(":")[0] for part in unshared} - {"offlang"})

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 from .._base.errors import InputError, naming
 from .._base.spelling import as_number, key
 from .._data import SAMPLE_NOTICE
-from .._data.tables.grid import counting
-from .._data.tables.posts import find_column, plain_cell
+from .._data.tables.columns import find_column, plain_cell
+from .._data.tables.grid import score_by_names
 from .._data.tables.table_file import TableFile
 from .file_list import RUN_JSON
 from .result_files import KEY_COLUMNS
@@ -68,7 +68,7 @@ class Expectation:
 def _read_scores(file: TableFile, tolerance: Tolerance) -> tuple[dict[Cell, Expected], bool]:
     """Return the scores of a results file, and whether they are the sample's."""
     columns = [*KEY_COLUMNS, "macro_f1"]
-    grid = file.read(counting(columns))
+    grid = file.read(score_by_names(columns))
     places = {name: find_column(file, grid, name) for name in columns}
     if tolerance == "interval":
         with naming("--tolerance interval"):

@@ -11,7 +11,7 @@ from .._base.notes import note
 from .._base.spelling import key
 from .._base.writing import is_input
 from .._evaluation.scoreboard import Board
-from .._evaluation.signature import differences
+from .._evaluation.signature import differing_parts
 from .expectation import Cell, Expectation, Expected, release_of
 from .folder import RESULTS_CSV, files_of_runs
 from .result_files import KEY_COLUMNS, result_records
@@ -147,7 +147,7 @@ def _fall(reference: Expectation, expected: Expected, score: float) -> str:
 def _changed_parts(reference: Expectation, board: Board) -> list[str]:
     """Name what differs between a source's two runs, such as "data" or "seed", if that is known."""
     earlier = reference.signatures.get(board.outcome.data.name)
-    return [] if earlier is None else differences(earlier, board.signature)
+    return [] if earlier is None else differing_parts(earlier, board.signature)
 
 
 def _note_other_signatures(reference: Expectation, boards: Sequence[Board]) -> None:

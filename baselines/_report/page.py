@@ -14,7 +14,7 @@ from .._data import CROSS_VALIDATED, SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
 from ..metrics._significance import ALPHA
 from . import diagnosis
-from .corpus import describe_corpus, parts_of
+from .corpus_description import describe_corpus, parts_of
 from .differences import differences
 from .glossary import describe_system
 from .sheet import TIED_MARK, class_sheet, legend, lexicon_sheet, score_sheet, short, system_order

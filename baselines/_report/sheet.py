@@ -16,7 +16,7 @@ from .._taxonomy.labels import YES
 from .._taxonomy.scored_rows import Column
 from ..metrics import ClassScores, Comparison
 from ..metrics._significance import ALPHA
-from .corpus import overlap_warning
+from .corpus_description import overlap_warning
 
 TIED_MARK = "†"
 _CASCADE_LEGEND = (

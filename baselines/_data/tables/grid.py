@@ -60,7 +60,7 @@ class BadRows:
             warn(f"{self.name}: skipped {rows} ({place} {first_few(self._skipped, 10)})")
 
 
-def counting(names: Iterable[str]) -> HeaderScore:
+def score_by_names(names: Iterable[str]) -> HeaderScore:
     """Return a function that counts how many of these column names a row holds."""
     known_names = {key(name) for name in names}
 

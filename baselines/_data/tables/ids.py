@@ -29,7 +29,7 @@ def require_joinable(name: str, ids: Sequence[str]) -> None:
         raise InputError(f"{name} {fault}")
 
 
-def note_if_rounded(name: str, ids: Iterable[str]) -> bool:
+def warn_if_rounded(name: str, ids: Iterable[str]) -> bool:
     """Point out the first long id whose last digits a spreadsheet has thrown away."""
     for rounded in filter(_ROUNDED.fullmatch, ids):
         warn(

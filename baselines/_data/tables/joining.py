@@ -7,7 +7,7 @@ from ..._base.notes import note, warn
 from ..._base.spelling import text_key
 from ..records import Rows
 from .label_files import Answers
-from .row_names import count_from
+from .row_names import are_numbered_from
 
 _IDS_ADVICE = "Otherwise it needs two columns, id and label; --id names a column of ids."
 
@@ -87,12 +87,12 @@ def _by_row_names(answers: Answers, rows: Rows, needed: Sequence[str]) -> list[s
         return None
     are_ids_or_numbers = set(written) <= {*_ids_in_file(rows), *rows.aliases}
     are_golds_names = all(name in rows.row_names for name in written)
-    gold_is_numbered = count_from(0, _ids_in_file(rows))
+    gold_is_numbered = are_numbered_from(0, _ids_in_file(rows))
     # Row numbers fit by chance, so gold's row names are better evidence than they are.
     prefers_names = gold_is_numbered and answers.row_names is not None
     if are_golds_names and (prefers_names or not are_ids_or_numbers):
         ids = [rows.row_names[name] for name in written]
-        is_doubtful = answers.row_names is not None and count_from(1, written)
+        is_doubtful = answers.row_names is not None and are_numbered_from(1, written)
     elif answers.ids is None and not id_faults(written, rows, needed):
         ids, is_doubtful = written, gold_is_numbered
     else:

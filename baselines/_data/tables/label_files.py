@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from ..._base.errors import InputError, first_few
 from ..._base.notes import note
 from ..._base.spelling import as_number, clean, key
+from .columns import TEXT_NAMES, find_column, label_cell, plain_cell, usual_text_column
 from .grid import SURELY_HEADER, NumberedRow, trimmed
-from .ids import id_fault, likely_id_column, note_if_rounded, require_joinable
-from .posts import TEXT_NAMES, find_column, label_cell, plain_cell, usual_text_column
-from .row_names import STORED_INDEX, count_from, row_name, row_name_column, usable_row_names
+from .ids import id_fault, likely_id_column, require_joinable, warn_if_rounded
+from .row_names import STORED_INDEX, are_numbered_from, row_name, row_name_column, usable_row_names
 from .table_file import TableFile
 
 PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
@@ -213,7 +213,7 @@ class LabelFile:
         ]
         if may_be_unfit and id_fault(ids):
             return None
-        note_if_rounded(self.name, ids)
+        warn_if_rounded(self.name, ids)
         require_joinable(self.name, ids)
         return ids
 
@@ -225,7 +225,7 @@ class LabelFile:
             return None
         names = usable_row_names([row_name(self._grid, place, *row) for row in layout.rows])
         # R counts from 1 in every table that it writes, whatever the ids are.
-        is_rs_count = names is not None and place == 0 and count_from(1, names)
+        is_rs_count = names is not None and place == 0 and are_numbered_from(1, names)
         return None if is_rs_count and layout.id_place is None and not is_gold else names
 
     def _texts(self, layout: _Layout) -> list[str] | None:
@@ -250,7 +250,7 @@ class LabelFile:
         """Tell a header from a first row. `names_labels` says that it reads like a heading."""
         header = self._grid.header
         is_certain = self._id_column or self._file.columns or len(header) > 2
-        is_numbered_frame = self._file.frame is not None and count_from(0, header)
+        is_numbered_frame = self._file.frame is not None and are_numbered_from(0, header)
         always_has_one = self._grid.place == "record" or self._file.is_parquet or is_numbered_frame
         if is_certain or header == _SERIES_HEADER or always_has_one:
             return True

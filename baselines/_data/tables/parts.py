@@ -17,8 +17,9 @@ from ..._taxonomy.inference import require_few_classes
 from ..._taxonomy.labels import BLANK_BELOW, read_column
 from ..reading import PARTS, Reading, as_flag
 from ..records import Rows
+from .columns import MissingColumnError
 from .ids import id_fault, require_joinable
-from .posts import MissingColumnError, Post, read_posts
+from .posts import Post, read_posts
 from .row_names import usable_row_names
 from .separate_labels import joined_cells
 from .table_file import TableFile

@@ -4,30 +4,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..._base.errors import InputError, counted, first_few
+from ..._base.errors import counted
 from ..._base.limits import MAX_TEXT_CHARS
 from ..._base.notes import note
 from ..._base.spelling import clean, key
 from ..reading import Reading
-from . import pandas_recipes
-from .cells import UnusableCell, length_problem
-from .grid import Grid, NumberedRow, counting
-from .hints import header_help, nested_cell_problem
-from .ids import id_fault, likely_id_column, note_if_rounded
+from .columns import (
+    TEXT_NAMES,
+    MissingColumnError,
+    find_column,
+    label_cell,
+    plain_cell,
+    usual_text_column,
+)
+from .grid import Grid, NumberedRow, score_by_names
+from .hints import header_help
+from .ids import id_fault, likely_id_column, warn_if_rounded
 from .row_names import row_name, row_name_column
 from .split_column import part_named, watch_for_splits
 from .table_file import TableFile
 
-TEXT_NAMES = ("text", "tweet", "post", "comment", "comment_text", "content", "sentence", "message")
 _ROWS_SHOWING_IDS = 1000
-
-
-class MissingColumnError(InputError):
-    """A table lacks a column that was asked for."""
-
-    def __init__(self, message: str, column: str) -> None:
-        super().__init__(message)
-        self.column = column
 
 
 class Post(NamedTuple):
@@ -76,7 +73,7 @@ def read_posts(
     columns = (reading.text, reading.id, *reading.labels, reading.group, reading.split_column)
     named = [name for name in columns if name]
     grid = file.read(
-        counting([*named, *TEXT_NAMES, "id"]), [*named, *reading.by], may_be_lines=not named
+        score_by_names([*named, *TEXT_NAMES, "id"]), [*named, *reading.by], may_be_lines=not named
     )
     places = _find_places(file, grid, reading, needs_text=needs_text)
     candidate = likely_id_column(grid.header) if places.id is None else None
@@ -114,63 +111,6 @@ def _find_places(file: TableFile, grid: Grid, reading: Reading, *, needs_text: b
     )
 
 
-def find_column(file: TableFile, grid: Grid, name: str) -> int:
-    """Return the position of the one column with this name."""
-    places = [place for place, cell in enumerate(grid.header) if key(cell) == key(name)]
-    if len(places) > 1:
-        raise InputError(
-            f"{file.name} has {len(places)} columns named {name!r}; rename all but one"
-        )
-    if not places:
-        raise MissingColumnError(f"{file.name} has no column {name!r}. {header_help(grid)}", name)
-    return places[0]
-
-
-def plain_cell(file: TableFile, grid: Grid, number: int, cells: list[Any], place: int) -> str:
-    """Return the cell at `place` in row `number`, refusing all but a string of a sane length."""
-    cell, name = cells[place], grid.header[place]
-    if isinstance(cell, UnusableCell):
-        problem = cell.problem
-    elif not isinstance(cell, str):
-        problem = nested_cell_problem(name, cell)
-    elif len(cell) > MAX_TEXT_CHARS:
-        problem = length_problem(cell)
-    else:
-        return cell
-    raise InputError(f"{file.name}, {grid.place} {number}: {name!r} {problem}")
-
-
-def label_cell(
-    file: TableFile, grid: Grid, number: int, cells: list[Any], place: int, is_multi: bool
-) -> str | tuple[str, ...]:
-    """Return the label at `place` in row `number`, or with `is_multi` all that a list holds.
-
-    Otherwise a list of one label is that label, and an empty list is no label.
-    """
-    cell = cells[place]
-    is_list_of_labels = isinstance(cell, list) and all(isinstance(label, str) for label in cell)
-    if not is_list_of_labels:
-        return clean(plain_cell(file, grid, number, cells, place))
-    if is_multi:
-        return tuple(cell)
-    if len(set(cell)) > 1:
-        name = grid.header[place]
-        raise InputError(
-            f"{file.name}, {grid.place} {number}: {name!r} holds a list of several labels "
-            f"({first_few(cell)}); --multi {name} makes a yes/no task of each. If they are "
-            f"annotators' votes, see {pandas_recipes.VOTES_IN_A_LIST}"
-        )
-    return clean(cell[0]) if cell else ""
-
-
-def usual_text_column(grid: Grid) -> str | None:
-    """Return "text", or else the only column that is named as texts are."""
-    found = [name for name in TEXT_NAMES if name in map(key, grid.header)]
-    if "text" in found:
-        return "text"
-    return found[0] if len(found) == 1 else None
-
-
 def _posts(
     file: TableFile, grid: Grid, places: _Places, *, needs_text: bool, keeps_cells: bool
 ) -> Iterator[Post]:
@@ -201,7 +141,7 @@ def _posts(
         )
         identifier = post.alias or post.id
         if "+" in identifier and not has_warned_of_rounding:
-            has_warned_of_rounding = note_if_rounded(file.name, [identifier])
+            has_warned_of_rounding = warn_if_rounded(file.name, [identifier])
         if not post.text.strip():
             empty_texts += 1
         yield post

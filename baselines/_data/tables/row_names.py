@@ -33,11 +33,11 @@ def row_name(grid: Grid, place: int | None, number: int, cells: Sequence[Any]) -
 def usable_row_names(names: Sequence[str | None]) -> list[str] | None:
     """Return the names if they tell the rows apart, and say more than the row numbers from 0 do."""
     filled = [name for name in names if name]
-    if len(set(filled)) < len(names) or count_from(0, filled):
+    if len(set(filled)) < len(names) or are_numbered_from(0, filled):
         return None
     return filled
 
 
-def count_from(start: int, names: Sequence[str]) -> bool:
+def are_numbered_from(start: int, names: Sequence[str]) -> bool:
     """Tell whether the names merely count the rows, as pandas does from 0 and R from 1."""
     return all(name == str(number) for number, name in enumerate(names, start))

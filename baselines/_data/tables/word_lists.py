@@ -17,9 +17,9 @@ from ..._base.notes import note
 from ..._base.spelling import as_number, key
 from ..reading import Reading
 from .cells import as_cell
-from .grid import counting
+from .columns import plain_cell
+from .grid import score_by_names
 from .json_tables import parse_json
-from .posts import plain_cell
 from .row_names import STORED_INDEX
 from .table_file import TableFile
 
@@ -187,7 +187,7 @@ def _is_header(entry: _Entry) -> bool:
 
 def _table_entries(file: TableFile) -> list[_Entry]:
     """Read a table's columns of terms and strengths, found by their names or else by position."""
-    grid = file.read(counting([*_TERM_NAMES, *_STRENGTH_NAMES]))
+    grid = file.read(score_by_names([*_TERM_NAMES, *_STRENGTH_NAMES]))
     names = [key(cell) for cell in grid.header]
     named_term_at = _position_of_first(_TERM_NAMES, names)
     named_strength_at = _position_of_first(_STRENGTH_NAMES, names)

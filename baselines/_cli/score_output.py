@@ -9,7 +9,7 @@ from .._data.gold import Gold
 from .._evaluation.assessment import Assessment
 from .._evaluation.contrast import Contrast
 from .._evaluation.scoreboard import Entry
-from .._evaluation.slices import ComparedSlice, ScoredSlice, Slice
+from .._evaluation.sliced_scores import ComparedSlice, ScoredSlice, Slice
 from .._evaluation.systems import System
 from .._taxonomy.scored_rows import Column
 from ..metrics import Comparison, Scores

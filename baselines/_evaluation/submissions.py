@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._base.arrays import Labels
-from .._base.errors import InputError, first_few
+from .._base.errors import InputError
 from .._data.gold import Gold
 from .._data.loader import Loader
-from .._data.tables.posts import MissingColumnError
+from .._data.tables.columns import MissingColumnError
 from .._model.model_file import is_model
-from .._taxonomy.scored_rows import Column
-from .added import find_files, read_system
-from .patterns import TASK, Match, is_pattern, possible_files
-from .slices import slicing_columns
+from .patterns import TASK, Match, is_pattern, no_file_matches, possible_files
+from .sliced_scores import slicing_columns
 from .systems import System
+from .users_systems import find_files, read_system
 
 
 class Submission(NamedTuple):
@@ -101,13 +99,6 @@ def read_systems(gold: Gold, submitted: Sequence[Submission], task: str | None) 
     return systems
 
 
-def scored_runs(gold: Gold, system: System, column: Column) -> dict[str, Labels]:
-    """Return each run's labels by its name, with None in the rows that are not scored."""
-    task_name, _ = column
-    runs = system.scored_labels(gold.taxonomy.task(task_name), column, gold.is_scored(column))
-    return dict(zip(system.predictions[column], runs, strict=True))
-
-
 def _files(gold: Gold, path: str, task: str | None) -> list[Match]:
     if not is_pattern(path):
         return [Match(path, path)]
@@ -115,11 +106,3 @@ def _files(gold: Gold, path: str, task: str | None) -> list[Match]:
     if not files:
         raise InputError(no_file_matches([path], gold.taxonomy.names))
     return files
-
-
-def no_file_matches(patterns: Sequence[str], tasks: Sequence[str]) -> str:
-    """Return the message for patterns that found nothing."""
-    return (
-        f"no file matches {', '.join(patterns)}. {{task}} stands for one of "
-        f"{first_few(tasks, 20)}, {{dataset}} for a source's name, and * for any text."
-    )
