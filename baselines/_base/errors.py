@@ -17,10 +17,10 @@ class MissingDataError(InputError):
 
 def first_few(values: Collection[object], shown: int = 5) -> str:
     """List the first values for a message, and say how many more there are."""
-    listed = ", ".join(_shortened(str(value)) for value in islice(values, shown))
+    joined = ", ".join(_shortened(str(value)) for value in islice(values, shown))
     if len(values) > shown:
-        return f"{listed} and {len(values) - shown:,} more"
-    return listed
+        return f"{joined} and {len(values) - shown:,} more"
+    return joined
 
 
 def _shortened(name: str) -> str:

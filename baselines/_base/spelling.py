@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _PLAIN = re.compile(r"\w[\w-]*|", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
@@ -58,3 +59,13 @@ def as_number(cell: str) -> float:
 def guarded(cell: str) -> str:
     """Put an apostrophe before a cell that a spreadsheet would run as a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_START) and not _NUMBER.fullmatch(cell) else cell
+
+
+def unused_name(name: str, used: Iterable[str]) -> str:
+    """Return the name, or if it is among the `used` in any letter case, name-2, name-3 or so on."""
+    taken = {other.lower() for other in used}
+    candidate, number = name, 1
+    while candidate.lower() in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate

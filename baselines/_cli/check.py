@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 @click.option(
     "--suspects",
     metavar="OUT.csv",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=options.OUTPUT,
     help="Write the ids of the rows whose labels the model most doubts.",
 )
 @options.lexicon

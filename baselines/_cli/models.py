@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from .._model import Model
     from .._model.explanation import Decision
 
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _STDOUT = Path("/dev/stdout")
 _WORDS_SHOWN = 10
 # A smaller offset would be printed as 0.000.
@@ -42,7 +41,7 @@ def open_model(path: Path) -> "Model":
 @click.command(cls=options.GroupedCommand)
 @click.argument("source")
 @click.option(
-    "--out", metavar="MODEL", type=_OUTPUT, required=True, help="The model file to write."
+    "--out", metavar="MODEL", type=options.OUTPUT, required=True, help="The model file to write."
 )
 @click.option(
     "--recipe", metavar="NAME", default="best", show_default=True, help="See `offlang run --help`."
@@ -79,7 +78,7 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
 @click.option(
     "--task", metavar="NAME", help="Write only this task's own label, as id,label with no header."
 )
-@click.option("--out", type=_OUTPUT, help="The file to write.  [default: standard output]")
+@click.option("--out", type=options.OUTPUT, help="The file to write.  [default: standard output]")
 @click.option(
     "--threshold",
     metavar="X",

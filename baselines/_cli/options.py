@@ -11,6 +11,7 @@ import click
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 INPUT = click.Path(dir_okay=False, allow_dash=True)
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
 MODEL = click.Path(exists=True, dir_okay=False, path_type=Path)
 SEED = click.IntRange(0, 2**32 - 1)
 
@@ -236,6 +237,6 @@ def reads_sources(command: Command) -> Command:
 
 
 def reads_texts(command: Command) -> Command:
-    """Do the same with only the options that a table without labels needs."""
+    """Add the options that describe a table without labels, and pass them on as one `loader`."""
     test_rows = _of_columns("--split-column", "COLUMN", "Label only the rows that it puts in test.")
     return _with_loader(command, (_TEXT, _ID, test_rows, *_FILE_OPTIONS))

@@ -1,4 +1,4 @@
-"""`offlang run`."""
+"""`offlang run` and `offlang folds`."""
 
 from dataclasses import replace
 from pathlib import Path

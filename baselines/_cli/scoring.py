@@ -103,7 +103,7 @@ def score(
 @_by
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=options.OUTPUT,
     help="Write the rows where the two differ to this CSV file.",
 )
 @options.as_json

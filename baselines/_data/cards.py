@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from .._base.errors import InputError, first_few, naming
 from .._base.notes import warn
 from .._base.spelling import as_number, key
 from .._taxonomy import Task, Taxonomy
-from ..metrics._confusion import ClassRule
+from ..metrics._confusion import require_class_rule
 from .citations import Citation, listed_authors, split_authors, unpaired_braces
 from .reading import FILE_OPTIONS, LABEL_FILE_OPTIONS, OPTIONS, Reading
 from .records import Data, Published
@@ -59,8 +59,7 @@ class Card:
         """Add the card's questions, meanings, citation and published rows to the data."""
         with naming(self.path):
             classes = self.facts.get("classes", "gold")
-            if classes not in get_args(ClassRule):
-                raise InputError(f"classes must be 'gold' or 'union', not {classes!r}")
+            require_class_rule(classes)
             meanings, questions = self._section("meanings"), self._section("questions")
             tasks = [_explained(task, meanings, questions) for task in data.taxonomy]
             published = tuple(_published(row, data.taxonomy.names) for row in self._published_rows)

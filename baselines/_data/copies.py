@@ -1,8 +1,9 @@
 """Copies of a text. Split between training and scoring, they reward a model for remembering."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .._base.errors import counted
 from .._base.notes import note, warn
 from .._base.spelling import text_key
 from .reading import PARTS
-from .records import Data
+from .records import Data, Rows
 
 _FINGERPRINTS = 500
 # One or two texts in common may be stock phrases.
@@ -37,21 +38,58 @@ def originals(texts: Sequence[str]) -> Ints:
     return original_of
 
 
+class CopyCounts(NamedTuple):
+    """How many rows repeat a text.
+
+    `in_training` and `in_scored` count the rows that repeat an earlier row of their own set, and
+    `overlap` the scored rows whose text is among the training rows.
+    """
+
+    in_training: int
+    in_scored: int
+    overlap: int
+
+    @classmethod
+    def of(cls, train: Rows, scored: Rows) -> "CopyCounts":
+        """Count them. In cross-validation, `scored` is `train` itself."""
+        training_places = places_by_text(train.texts)
+        scored_places = training_places if scored is train else places_by_text(scored.texts)
+        overlap = _count_seen(scored_places, training_places)
+        return cls(_count_copies(training_places), _count_copies(scored_places), overlap)
+
+
+def _count_copies(places_of: dict[str, list[int]]) -> int:
+    """Count the rows that repeat the text of an earlier one."""
+    return sum(len(places) - 1 for places in places_of.values())
+
+
+def _count_seen(places_of: dict[str, list[int]], seen: Container[str]) -> int:
+    """Count the rows whose text is among the `seen` ones."""
+    return sum(len(places) for text, places in places_of.items() if text in seen)
+
+
+def describe_overlap(part: str, overlap: int, n_rows: int) -> str:
+    """Return the warning about "test" or "dev" rows that were trained on, without its "the"."""
+    return (
+        f"{PARTS[part]} rows overlap the training rows in {counted(overlap, 'text')} of "
+        f"{n_rows:,}, which flatters every score"
+    )
+
+
 def note_copies(data: Data) -> None:
     """Tell the user of copies among the training rows, and of held-out rows seen in training."""
     training_places = places_by_text(data.train.texts)
-    copies = sum(len(places) - 1 for places in training_places.values())
+    copies = _count_copies(training_places)
     if copies:
         note(
             f"{data.name}: found {counted(copies, 'row')} with the text of an earlier row; "
             "copies are kept in one fold"
         )
     for part, rows in data.held_out.items():
-        seen = sum(text_key(text) in training_places for text in rows.texts)
+        seen = _count_seen(places_by_text(rows.texts), training_places)
         if seen:
             warn(
-                f"{data.name}: the {PARTS[part]} rows overlap the training rows in "
-                f"{counted(seen, 'text')} of {len(rows):,}, which flatters every score; "
+                f"{data.name}: the {describe_overlap(part, seen, len(rows))}; "
                 "`offlang check` lists them",
                 # The tables say so themselves, if these are the rows that they score.
                 under_table=False,

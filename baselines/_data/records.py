@@ -163,6 +163,13 @@ class Data:
             return asked
         return "cv" if self.test is None else self.test_name
 
+    def keeps_groups(self, split: str) -> bool:
+        """Tell whether the folds inside training keep each group of rows together.
+
+        A user's groups always count. A known dataset's count only under the split grouped-cv.
+        """
+        return self.is_users or split == "grouped-cv"
+
     def scored_rows(self, split: str) -> Rows:
         """Return the rows that a split predicts."""
         return self.train if split in CROSS_VALIDATED or self.test is None else self.test

@@ -123,7 +123,7 @@ def _share_out(experiment: Experiment) -> list[Sequence[Recipe] | Estimator]:
 def _count(experiment: Experiment, split: str) -> Problem:
     """Count what the recipes need, in the training rows and the scored rows together."""
     data = experiment.data
-    is_grouped = data.is_users or split == "grouped-cv"
+    is_grouped = data.keeps_groups(split)
     return Problem.count(data, data.all_rows(split), experiment.recipes, grouped=is_grouped)
 
 

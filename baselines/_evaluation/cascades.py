@@ -69,7 +69,8 @@ def _pass_down(taxonomy: Taxonomy, level: int, parent_codes: Ints, codes: Ints) 
 
     Any other becomes the parent's only choice, if it leaves just one, and otherwise no answer.
     """
-    # Parent labels by own labels. The code NONE, which is -1, picks a last row that allows nothing.
+    # A row for each label of the parent, and a column for each of this task's. The code NONE, which
+    # is -1, picks a last row that allows nothing.
     allowed = taxonomy.allowed[level]
     n_parent_labels, n_labels = len(allowed) - 1, allowed.shape[1]
     # A label that gold lacks allows nothing below it, and nothing allows it.

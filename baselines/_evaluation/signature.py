@@ -39,7 +39,7 @@ def _rows_checksum(outcome: Outcome) -> str:
     """Cover the language, the texts and their labels, and the groups if they shape the folds."""
     data, rows = outcome.data, outcome.data.all_rows(outcome.split)
     groups = None
-    if data.train.groups is not None and (data.is_users or outcome.split == "grouped-cv"):
+    if data.train.groups is not None and data.keeps_groups(outcome.split):
         groups = data.train.groups.tolist()
     labels = data.taxonomy.decode(rows.codes).tolist()
     covered: list[Any] = [data.language, len(data.train), rows.texts, labels, groups]

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from .._base.arrays import Floats, Ints, Labels, Mask
 from .._data import Data, Rows
+from .._data.copies import CopyCounts
 from .._model.top_features import TopFeatures
 from .._taxonomy import NONE, Task
 from .._taxonomy.scored_rows import Column, is_scored
@@ -73,6 +75,11 @@ class Outcome:
     def rows(self) -> Rows:
         """The rows that were predicted."""
         return self.data.scored_rows(self.split)
+
+    @cached_property
+    def copies(self) -> CopyCounts:
+        """How many rows repeat a text. Several files say so, and counting reads every text."""
+        return CopyCounts.of(self.data.train, self.rows)
 
     def labels(self, system: str, column: Column) -> tuple[Labels, Labels]:
         """Return gold and the first run's labels, both None where a row is not scored."""

@@ -11,6 +11,7 @@ from .._base.arrays import Floats, Ints, Mask
 from .._base.errors import InputError, counted
 from .._taxonomy import NONE, Taxonomy
 from .._taxonomy.labels import NO
+from .._taxonomy.tasks import rows_per_label
 from ..metrics._confusion import macro_f1, ratio
 from .linear_model import Model
 
@@ -208,9 +209,6 @@ def _default_threshold(model: Model) -> float | None:
 
 def _macro_f1(gold: Ints, predicted: Ints, n_labels: int) -> float:
     """Return the macro-F1 of label codes, in which NONE stands for no label."""
-
-    def rows_per_label(codes: Ints) -> Ints:
-        return np.bincount(codes[codes != NONE], minlength=n_labels)
-
-    hits = rows_per_label(gold[gold == predicted])
-    return float(macro_f1(hits, rows_per_label(gold), rows_per_label(predicted), "gold"))
+    hits = rows_per_label(gold[gold == predicted], n_labels)
+    support, n_predicted = rows_per_label(gold, n_labels), rows_per_label(predicted, n_labels)
+    return float(macro_f1(hits, support, n_predicted, "gold"))

@@ -3,14 +3,13 @@
 from statistics import median
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .._base.errors import counted
 from .._data import CROSS_VALIDATED, Data, Rows
-from .._data.copies import places_by_text
+from .._data.copies import describe_overlap
 from .._data.reading import PARTS
 from .._evaluation.systems import Outcome
-from .._taxonomy import NONE, Task
+from .._taxonomy import Task
+from .._taxonomy.tasks import rows_per_label
 from .._text.languages import get_language
 
 
@@ -48,24 +47,24 @@ class Part(NamedTuple):
 
 def parts_of(outcome: Outcome) -> list[Part]:
     """Describe the training rows and, unless those were cross-validated, the scored rows."""
-    data = outcome.data
+    data, copies = outcome.data, outcome.copies
     if outcome.split in CROSS_VALIDATED:
-        return [_part("", data, data.train)]
-    scored = _part(PARTS[outcome.split], data, outcome.rows)
-    return [_part("training", data, data.train), scored._replace(overlap=_overlap(outcome))]
+        return [_part("", data, data.train, copies.in_training)]
+    scored = _part(PARTS[outcome.split], data, outcome.rows, copies.in_scored)
+    return [
+        _part("training", data, data.train, copies.in_training),
+        scored._replace(overlap=copies.overlap),
+    ]
 
 
 def overlap_warning(outcome: Outcome) -> str | None:
     """Warn if the user's own test or development rows are among their training rows."""
     if outcome.split in CROSS_VALIDATED or not outcome.data.is_users:
         return None
-    overlap = _overlap(outcome)
+    overlap = outcome.copies.overlap
     if not overlap:
         return None
-    return (
-        f"The {PARTS[outcome.split]} rows overlap the training rows in "
-        f"{counted(overlap, 'text')} of {len(outcome.rows):,}, which flatters every score"
-    )
+    return f"The {describe_overlap(outcome.split, overlap, len(outcome.rows))}"
 
 
 def describe_corpus(outcome: Outcome) -> str:
@@ -92,29 +91,21 @@ def _describe_part(part: Part, task: Task) -> str:
     )
 
 
-def _part(name: str, data: Data, rows: Rows) -> Part:
+def _part(name: str, data: Data, rows: Rows, copies: int) -> Part:
     words = None
     if get_language(data.language).is_spaced:
         words = _lengths([len(text.split()) for text in rows.texts])
     labels = {}
     for task, codes in zip(data.taxonomy, rows.codes.T, strict=True):
-        counts = np.bincount(codes[codes != NONE], minlength=len(task.labels)).tolist()
+        counts = rows_per_label(codes, len(task.labels)).tolist()
         labelled = max(sum(counts), 1)
         labels[task.name] = {
             label: Share(count, count / labelled)
             for label, count in zip(task.labels, counts, strict=True)
         }
     characters = _lengths([len(text) for text in rows.texts])
-    copies = sum(len(places) - 1 for places in places_by_text(rows.texts).values())
     return Part(name, len(rows), labels, characters, words, copies, overlap=None)
 
 
 def _lengths(lengths: list[int]) -> Lengths:
     return Lengths(min(lengths), median(lengths), max(lengths))
-
-
-def _overlap(outcome: Outcome) -> int:
-    """Count the scored rows whose text is among the training rows."""
-    in_training = places_by_text(outcome.data.train.texts)
-    scored = places_by_text(outcome.rows.texts)
-    return sum(len(places) for text, places in scored.items() if text in in_training)

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from .._base.spelling import unused_name
 from .._text.languages import han_positions
 from .folder import STAMP
 from .markup import reference_lines
@@ -59,11 +60,7 @@ def _unused_label(sheet: Sheet, used: Collection[str]) -> str:
     name = re.sub("[^a-z0-9]+", "-", sheet.title.lower()).strip("-") or "results"
     if sheet.parts:
         name += "-classes"
-    label, number = f"tab:{name}", 1
-    while label in used:
-        number += 1
-        label = f"tab:{name}-{number}"
-    return label
+    return unused_name(f"tab:{name}", used)
 
 
 def _caption(sheet: Sheet, columns: range, marks: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from .._base.spelling import printable
+from .._base.spelling import printable, unused_name
 from .._data.citations import Citation, unpaired_braces
 from .._data.datasets.lexicons import CITATIONS
 from .._evaluation.scoreboard import Board
@@ -47,12 +47,7 @@ def _unused_key(citation: Citation, used: Collection[str]) -> str:
     first_words = []
     for part in (" ".join(citation.authors), citation.year, citation.title):
         first_words += re.findall("[a-z0-9]+", str(part).lower())[:1]
-    name = citation.key or "".join(first_words) or "corpus"
-    key, number = name, 1
-    while key.lower() in map(str.lower, used):
-        number += 1
-        key = f"{name}-{number}"
-    return key
+    return unused_name(citation.key or "".join(first_words) or "corpus", used)
 
 
 def _entry(citation: Citation, key: str) -> str:

@@ -10,6 +10,7 @@ from .._base.arrays import Ints
 from .._base.errors import naming
 from .._base.notes import warn
 from .._base.spelling import key
+from .stated import NO_AND_YES
 from .tasks import Task, Taxonomy
 
 _HARMLESS = re.compile(
@@ -24,7 +25,7 @@ _HARMFUL = re.compile(
 _NEGATION = re.compile(
     r"(not|non|no|un|in|非|不|无)[\W_]*(?P<after_prefix>.+)|(?P<before_absent>.+?)[\W_]+absent"
 )
-_NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"))
+_ANSWER_PAIRS = (*NO_AND_YES, ("n", "y"))
 
 
 def with_harmless(taxonomy: Taxonomy, first_level: Ints, named: Any = None) -> Taxonomy:
@@ -137,7 +138,7 @@ def _followed_by(taxonomy: Taxonomy, choices: int) -> list[Any]:
 def _harmless_answers(task: Task, name_of: Mapping[Any, str]) -> list[Any]:
     """Return a yes/no column's "no", or its "yes" if the column asks "safe?" or "not hate?"."""
     question = re.sub(r"^is[\W_]?", "", key(task.name))
-    for no, yes in _NO_AND_YES:
+    for no, yes in _ANSWER_PAIRS:
         if set(name_of.values()) == {no, yes}:
             answer = yes if says_harmless(question) else no
             return [label for label, name in name_of.items() if name == answer]

@@ -159,8 +159,7 @@ def overruled_rows(
         if task.listed_in is None:
             labels = read_for(task, cells[name], rules, is_top=False)
         else:
-            lists = read_lists(task.listed_in, cells[task.listed_in], rules, [listed_label(task)])
-            labels = [YES if listed_label(task) in listed else NO for listed in lists]
+            labels = read_listed(task, cells[task.listed_in], rules)
         stops = ~taxonomy.choices(codes, level).any(axis=1) & (codes[:, level] == NONE)
         set_aside = {row: labels[row] for row in stops.nonzero()[0].tolist()}
         contradicting = contradicting_labels(task, list(set_aside.values()))

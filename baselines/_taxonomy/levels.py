@@ -29,7 +29,7 @@ class Levels:
     @classmethod
     def stated_for(cls, taxonomy: Taxonomy, under: Mapping[str, str]) -> "Levels":
         """Start on other rows of tasks that are already known."""
-        column_of = {task.name: task.listed_in or task.name for task in taxonomy}
+        column_of = {task.name: task.source_column for task in taxonomy}
         return cls(statements_by_task(under, column_of))
 
     def add(self, task: Task, labels: list[Any]) -> None:

@@ -10,7 +10,7 @@ from .._base.errors import InputError, first_few
 from .._base.spelling import clean, key
 from .tasks import Task
 
-_NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"))
+NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"))
 NOT_STATED: Mapping[str, str] = MappingProxyType({})
 
 
@@ -142,7 +142,7 @@ def contradicting_labels(task: Task, set_aside: Sequence[Any]) -> set[Any]:
 def no_and_yes(task: Task) -> tuple[Any, Any] | None:
     """Return the task's two labels in that order, if they are 0 and 1 or the like."""
     label_of = {key(str(label)): label for label in task.labels}
-    for no, yes in _NO_AND_YES:
+    for no, yes in NO_AND_YES:
         if label_of.keys() == {no, yes}:
             return label_of[no], label_of[yes]
     return None

@@ -50,6 +50,11 @@ class Task(Pickled):
         labels = dict.fromkeys(label for group in allows.values() for label in group)
         return cls(name, tuple(labels), parent, allows, **facts)
 
+    @property
+    def source_column(self) -> str:
+        """The name of the column of a table that the task is read from."""
+        return self.listed_in or self.name
+
     def describe(self) -> list[str]:
         """List the labels, in one line for each set of parent labels that allow the same ones."""
         if self.parent is None:
@@ -75,6 +80,11 @@ class Task(Pickled):
     def decode(self, codes: Ints) -> Labels:
         """Turn this task's codes into labels, with None for NONE."""
         return np.array([*self.labels, None], dtype=object)[codes]
+
+
+def rows_per_label(codes: Ints, n_labels: int) -> Ints:
+    """Count the rows that have each of a task's labels. Those with NONE are left out."""
+    return np.bincount(codes[codes != NONE], minlength=n_labels)
 
 
 class Taxonomy(Pickled):

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,18 @@ from .._base.spelling import key
 ClassRule: TypeAlias = Literal["gold", "union"]
 
 
+def require_class_rule(classes: object) -> None:
+    """Refuse anything but the name of a rule for which classes macro-F1 averages over."""
+    if classes not in get_args(ClassRule):
+        raise InputError(f"classes must be 'gold' or 'union', not {classes!r}")
+
+
 def encode(classes: str, *columns: Iterable[Any]) -> tuple[list[Any], Ints]:
     """Return the sorted labels and a (columns, rows) array of codes; None is the last code.
 
     The first column is gold. Rows that have no label in any column are left out.
     """
-    if classes not in ("gold", "union"):
-        raise InputError(f"classes must be 'gold' or 'union', not {classes!r}")
+    require_class_rule(classes)
     if any(getattr(column, "ndim", 1) != 1 for column in columns):
         raise InputError("score one task at a time: labels must be a single column")
     lists = [_as_list(column) for column in columns]

@@ -22,9 +22,9 @@ class Dataset:
     """A known dataset.
 
     `read` takes the paths of `files`, in order, and returns a table of strings under "train"
-    and each of `parts`. The columns are id, text, one per task and, optionally, group;
-    any others are on offer to --by. A part's
-    own files, as `parts` lists them, are fetched and passed on only when that part is asked for.
+    and each of `parts`. The columns are id, text, one per task and, optionally, group. Any others
+    are on offer to --by. The files that `parts` lists for a part are fetched and passed on only
+    when that part is asked for.
     `shaped_best` says that `best` was designed on its training rows, and `caveat` what
     anyone who cites its table should know.
     """

@@ -10,7 +10,7 @@ from ..._base.notes import note, warn
 from ..._base.spelling import clean, key
 from ..._taxonomy import Task, Taxonomy
 from ..._taxonomy.harmless import harmless_by_names, says_harmless
-from ..._taxonomy.labels import NO, YES
+from ..._taxonomy.labels import NO, YES, listed_label
 from ..._taxonomy.relabelling import Relabelling, parse_map
 from ..reading import Reading
 from .parquet import opened_parquet
@@ -108,11 +108,9 @@ def with_class_names(taxonomy: Taxonomy, class_names: ClassNames, reading: Readi
         pairs = [f"{label} is {' or '.join(names)}" for label, names in names_of.items()]
         note(f"{column}: by the file's class names, {first_few(pairs, 10)}")
 
-    tasks = [
-        _explained(task, names_of_label.get(task.listed_in or task.name, {})) for task in taxonomy
-    ]
+    tasks = [_explained(task, names_of_label.get(task.source_column, {})) for task in taxonomy]
     first = tasks[0]
-    names_of_first = names_of_label.get(first.listed_in or first.name)
+    names_of_first = names_of_label.get(first.source_column)
     if names_of_first:
         tasks[0] = replace(first, harmless=_harmless(Taxonomy(*tasks), names_of_first, reading))
     return Taxonomy(*tasks)
@@ -142,7 +140,7 @@ def _explained(task: Task, names_of: Mapping[str, list[str]]) -> Task:
 
 def _names_of_listed(task: Task, names_of: Mapping[str, list[str]]) -> list[str]:
     """Return the class names behind a yes/no task that --multi made."""
-    return names_of.get(task.name.removeprefix(f"{task.listed_in}:"), [])
+    return names_of.get(listed_label(task), [])
 
 
 def _harmless(taxonomy: Taxonomy, names_of: Mapping[str, list[str]], reading: Reading) -> Any:

@@ -61,7 +61,7 @@ class BadRows:
 
 
 def score_by_names(names: Iterable[str]) -> HeaderScore:
-    """Return a function that counts how many of these column names a row holds."""
+    """Return a header score that counts how many of these column names a row holds."""
     known_names = {key(name) for name in names}
 
     def count_known_names(cells: Sequence[str]) -> int:

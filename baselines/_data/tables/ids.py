@@ -30,7 +30,7 @@ def require_joinable(name: str, ids: Sequence[str]) -> None:
 
 
 def warn_if_rounded(name: str, ids: Iterable[str]) -> bool:
-    """Point out the first long id whose last digits a spreadsheet has thrown away."""
+    """Warn of the first id whose last digits a spreadsheet has lost, and say if there was one."""
     for rounded in filter(_ROUNDED.fullmatch, ids):
         warn(
             f"{name} has ids such as {rounded}, which a spreadsheet has rounded. "
@@ -41,7 +41,10 @@ def warn_if_rounded(name: str, ids: Iterable[str]) -> bool:
 
 
 def likely_id_column(names: Sequence[str]) -> int | None:
-    """Where no column is called "id": the first if it ends so, or the only one like post_id."""
+    """Return the position of the ids in a table that has no column "id", if its names show it.
+
+    It is the first column if its name ends in "id", or else the only one named like post_id.
+    """
     if names and key(names[0]).endswith("id"):
         return 0
     places = [place for place, name in enumerate(names) if re.search(r"[\W_]id$", key(name))]

@@ -131,7 +131,7 @@ def _read_held_out(
 
 def _has_known_label(task: Task, part: Part, rules: Relabelling, scale: Scale | None) -> bool:
     """Tell whether any of these held-out rows has a label that the task has in training."""
-    cells = list(set(part.cells[task.listed_in or task.name]))
+    cells = list(set(part.cells[task.source_column]))
     if task.listed_in is not None:
         return YES in read_listed(task, cells, rules)
     if scale is not None and _is_placeholder(cells, scale):

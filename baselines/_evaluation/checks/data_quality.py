@@ -12,6 +12,7 @@ from ..._data import Data, Rows
 from ..._data.copies import places_by_text
 from ..._data.reading import PARTS
 from ..._taxonomy import NONE
+from ..._taxonomy.tasks import rows_per_label
 from .finding import Finding
 
 _RARE_ROWS = 10
@@ -185,7 +186,7 @@ def _rare_labels(data: Data) -> list[str]:
     """Return each rare label with its task and its number of training rows."""
     rare = []
     for task, codes in zip(data.taxonomy, data.train.codes.T, strict=True):
-        sizes = np.bincount(codes[codes != NONE], minlength=len(task.labels))
+        sizes = rows_per_label(codes, len(task.labels))
         rare += [
             f"{task.name} {label} ({size})"
             for label, size in zip(task.labels, sizes, strict=True)
