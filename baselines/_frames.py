@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ._base.errors import InputError
+from ._base.errors import InputError, listed
 from ._data.datasets.fetch import Store
 from ._data.datasets.lexicons import standard_lexicon
 from ._data.loader import Loader
@@ -48,8 +48,10 @@ def load_dataset(
     if rows is None:
         if loaded.is_users:
             parts = "'train', and 'dev' or 'test' where split_column=, dev= or test= gives one"
+        elif loaded.held_out_names:
+            parts = listed(map(repr, ["train", *loaded.held_out_names]))
         else:
-            parts = "only 'train'" if loaded.test is None else "'train' and 'test'"
+            parts = "only 'train'"
         raise InputError(f"{loaded.name} has no part {part!r}; it has {parts}")
     return rows.frame(loaded.taxonomy)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._base.errors import InputError, MissingDataError, counted
 from .._base.notes import note, warn
+from .._base.spelling import unused_name
 from .._taxonomy import Task, Taxonomy
 from .._taxonomy.harmless import with_harmless
 from .._text.group_names import GroupNames
@@ -167,9 +168,12 @@ def _with_inputs(data: Data, given: Iterable[Any]) -> Data:
     """Record the files among `given`, with their checksums. What is no path is passed over."""
     paths = dict.fromkeys(os.fspath(path) for path in given if isinstance(path, str | os.PathLike))
     # A pipe cannot be read twice, so it gets no checksum.
-    files = [path for path in map(Path, paths) if path.is_file()]
-    checksums = {file.name: checksum(file.read_bytes()) for file in files}
-    return replace(data, checksums=data.checksums | checksums, inputs=(*data.inputs, *paths))
+    files = [Path(path) for path in paths if path not in data.inputs and Path(path).is_file()]
+    checksums = dict(data.checksums)
+    for file in files:
+        # Files in two folders may share a name, as train/0000.parquet and test/0000.parquet do.
+        checksums[unused_name(file.name, checksums)] = checksum(file.read_bytes())
+    return replace(data, checksums=checksums, inputs=(*data.inputs, *paths))
 
 
 def _relabelled(data: Data) -> Data:

@@ -114,6 +114,8 @@ class Data:
     user's own table and not a known dataset, and `inputs` are the paths of the user's files.
     `shaped_best` says that the recipe `best` was designed on these training rows.
     `scales` has an entry for each task whose labels --cut made from ratings or shares.
+    `held_out_names` are the held-out sets that a known dataset has, loaded or not; a user's table
+    may have either.
     """
 
     name: str
@@ -137,6 +139,7 @@ class Data:
     inputs: tuple[str, ...] = ()
     scales: Mapping[str, Scale] = field(default_factory=dict)
     dev: Rows | None = None
+    held_out_names: tuple[str, ...] = ("test", "dev")
 
     @property
     def held_out(self) -> dict[str, Rows]:
@@ -147,11 +150,8 @@ class Data:
     def split(self, asked: str | None) -> str:
         """Return the split to use, refusing one that this data does not have."""
         if asked not in (None, self.test_name, *CROSS_VALIDATED):
-            held_out = "test, dev" if self.is_users else "test"
-            raise InputError(
-                f"there is no split {asked!r} of {self.name}; choose from {held_out}, cv, "
-                "grouped-cv"
-            )
+            choices = ", ".join([*self.held_out_names, *CROSS_VALIDATED])
+            raise InputError(f"there is no split {asked!r} of {self.name}; choose from {choices}")
         if asked == self.test_name and self.test is None:
             name_one = f"name one with --{asked} or --split-column"
             way_out = name_one if self.is_users else "use --split cv"

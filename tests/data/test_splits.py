@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from baselines import InputError, load_dataset, load_folds, run_benchmark
+from baselines._data.datasets.fetch import checksum
 
 pytestmark = pytest.mark.usefixtures("cases")
 QUICK = ("--recipes", "majority", "--jobs", 1, "--out", "out")
@@ -286,3 +287,32 @@ def test_hidden_test_labels_stop_only_the_scoring_of_them(offlang):
 def test_run_benchmark_warns_of_options_that_a_dataset_ignores(caplog):
     run_benchmark("cold", recipes="majority", sample=True, jobs=1, split_column="split")
     assert "ignored --split-column" in caplog.text
+
+
+def test_files_of_one_name_each_keep_their_checksum(corpus):
+    paths = [Path(part, "0000.csv") for part in ("train", "test")]
+    for path in paths:
+        path.parent.mkdir()
+        Path(f"{path.parent}.csv").rename(path)
+    train, test = paths
+    run_benchmark(train, test=test, labels=LABELS, recipes="majority", jobs=1, out="out")
+    record = json.loads(Path("out/run.json").read_text(encoding="utf-8"))["datasets"]["0000"]
+    assert record["checksums"] == {
+        "0000.csv": checksum(train.read_bytes()),
+        "0000.csv-2": checksum(test.read_bytes()),
+    }
+
+
+@pytest.mark.parametrize(
+    ("dataset", "parts", "splits"),
+    [
+        ("edos", "'train', 'test' and 'dev'", "test, dev, cv"),
+        ("olid", "'train' and 'test'", "test, cv"),
+        ("swsr", "only 'train'", "cv, grouped-cv"),
+    ],
+)
+def test_a_misnamed_part_is_answered_with_those_that_the_dataset_has(dataset, parts, splits):
+    with pytest.raises(InputError, match=f"it has {parts}$"):
+        load_dataset(dataset, "validation", sample=True)
+    with pytest.raises(InputError, match=f"choose from {splits}"):
+        run_benchmark(dataset, split="validation", recipes="majority", sample=True, jobs=1)

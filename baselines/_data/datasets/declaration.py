@@ -63,6 +63,7 @@ class Dataset:
             shaped_best=self.shaped_best and not store.sample,
             is_sample=store.sample,
             test_name=part,
+            held_out_names=tuple(self.parts),
         )
 
     def _rows(self, table: pd.DataFrame) -> Rows:
