@@ -29,8 +29,9 @@ from ._evaluation.added import read_added_systems
 from ._evaluation.benchmark import run_experiments
 from ._evaluation.scoreboard import Board, make_board
 from ._evaluation.systems import Outcome, System
-from ._report.folder import FIXED_FILES, RESULTS_CSV, require_replaceable
-from ._report.result_files import folds_path, prediction_path, result_records
+from ._report.file_names import FIXED_FILES, RESULTS_CSV, folds_path, prediction_path
+from ._report.folder import require_replaceable
+from ._report.result_files import result_records
 from ._report.write import write_results
 from ._training.experiment import Experiment, by_row_name, plan
 from ._training.recipes import recipes as known_recipes

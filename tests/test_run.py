@@ -15,7 +15,7 @@ from baselines import InputError, load_dataset, run_benchmark
 from baselines._cli import main
 from baselines._data import SAMPLE_NOTICE
 from baselines._data.reading import OPTIONS
-from baselines._report import folder, result_files, write
+from baselines._report import file_names, result_files, write
 from baselines._training.recipes import NAMES
 
 COLUMNS = "dataset,task,split,scoring,recipe,n,macro_f1,macro_f1_low,macro_f1_high,accuracy"
@@ -75,7 +75,7 @@ def test_every_output_of_the_sample_says_so(whole):
     for name in ("results.csv", "per_class.csv", "results.md", "results.tex", "report.html"):
         assert SAMPLE_NOTICE in read(out / name), name
     assert json.loads(read(out / "run.json"))["note"] == SAMPLE_NOTICE
-    assert SAMPLE_NOTICE in read(out / folder.SAMPLE_MARKER)
+    assert SAMPLE_NOTICE in read(out / file_names.SAMPLE_MARKER)
     assert SAMPLE_NOTICE in printed.stdout
     assert "(published)" not in printed.stdout
 

@@ -12,7 +12,7 @@ from .._data import SAMPLE_NOTICE
 from .._data.tables.columns import find_column, plain_cell
 from .._data.tables.grid import score_by_names
 from .._data.tables.table_file import TableFile
-from .file_list import RUN_JSON
+from .file_names import RUN_JSON
 from .result_files import KEY_COLUMNS
 
 # How far a score may fall: by a fixed amount, or to the low end of the reference's interval.

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from .._data.datasets.fetch import checksum
+from .file_names import LIST_COPY, RUN_JSON
 
-RUN_JSON = Path("run.json")
-LIST_COPY = Path("predictions", ".files.json")
 RUN_FORMAT = "offlang-run"
 
 

@@ -10,29 +10,9 @@ from pathlib import Path
 
 from .._base.errors import InputError, first_few
 from .._base.writing import is_input, is_read_only, replace_file, require_writable
-from .file_list import LIST_COPY, RUN_JSON, files_under, read_record, unchanged_files
+from .file_list import files_under, read_record, unchanged_files
+from .file_names import LIST_COPY, REPORT_HTML, RUN_JSON
 from .released_folders import files_of_release
-
-SAMPLE_MARKER = Path("predictions", "SAMPLE.txt")
-STAMP = "Written by offlang-baselines. The next run into this folder replaces this file."
-RESULTS_CSV = Path("results.csv")
-_REPORT = Path("report.html")
-# What any run may write, besides its predictions and folds.
-FIXED_FILES = (
-    RESULTS_CSV,
-    Path("per_class.csv"),
-    Path("runs.csv"),
-    Path("results.md"),
-    Path("results.tex"),
-    Path("per_class.tex"),
-    Path("references.bib"),
-    Path("methods.md"),
-    Path("results.png"),
-    _REPORT,
-    RUN_JSON,
-    LIST_COPY,
-    SAMPLE_MARKER,
-)
 
 
 def require_replaceable(out: Path, planned: Collection[Path], inputs: Collection[str]) -> None:
@@ -59,7 +39,7 @@ def files_of_runs(out: Path) -> set[Path]:
         files |= unchanged_files(out, record)
     if "files" not in (records[RUN_JSON] or records[LIST_COPY]):
         return files | files_of_release(out)
-    if not records[LIST_COPY] and _REPORT not in files:
+    if not records[LIST_COPY] and REPORT_HTML not in files:
         return files | _left_behind_by_git(out)
     return files
 
@@ -67,9 +47,9 @@ def files_of_runs(out: Path) -> set[Path]:
 def _left_behind_by_git(out: Path) -> set[Path]:
     """Return a release's report, predictions and folds, which stay when git updates the tables."""
     released = files_of_release(out)
-    if _REPORT not in released:
+    if REPORT_HTML not in released:
         return set()
-    return {path for path in released if path == _REPORT or len(path.parts) > 1}
+    return {path for path in released if path == REPORT_HTML or len(path.parts) > 1}
 
 
 @contextmanager

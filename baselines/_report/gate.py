@@ -13,7 +13,8 @@ from .._base.writing import is_input
 from .._evaluation.scoreboard import Board
 from .._evaluation.signature import differing_parts
 from .expectation import Cell, Expectation, Expected, release_of
-from .folder import RESULTS_CSV, files_of_runs
+from .file_names import RESULTS_CSV
+from .folder import files_of_runs
 from .result_files import KEY_COLUMNS, result_records
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from .._base.spelling import unused_name
 from .._text.languages import han_positions
-from .folder import STAMP
+from .file_names import STAMP
 from .markup import reference_lines
 from .sheet import TIED_MARK, Cell, Row, Sheet, legend
 

@@ -18,7 +18,7 @@ from .._text.languages import UNKNOWN, get_language
 from .._training.recipes import Recipe
 from ..metrics._significance import ALPHA, ROUNDS
 from .corpus_description import describe_corpus
-from .folder import STAMP
+from .file_names import STAMP
 from .markup import as_markdown
 from .sheet import describe_averaging, describe_split
 

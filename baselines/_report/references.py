@@ -7,7 +7,7 @@ from .._base.spelling import printable, unused_name
 from .._data.citations import Citation, unpaired_braces
 from .._data.datasets.lexicons import CITATIONS
 from .._evaluation.scoreboard import Board
-from .folder import STAMP
+from .file_names import STAMP
 from .latex import escape
 from .sheet import published_rows
 

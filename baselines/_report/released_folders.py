@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from .._base.spelling import clean
-from .file_list import RUN_JSON, read_record
-from .result_files import folds_path, prediction_path
+from .file_list import read_record
+from .file_names import RUN_JSON, folds_path, prediction_path
 
 _KEYS = b"dataset,task,split,scoring,recipe,"
 _STAMP = b"Written by offlang-baselines"

@@ -1,7 +1,6 @@
 """The files for programs: the CSV tables, run.json, the folds and the predictions."""
 
 import platform
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from itertools import product
@@ -16,12 +15,12 @@ from .._evaluation.scoreboard import Board, Entry
 from .._evaluation.systems import Workings
 from ..metrics._significance import ROUNDS
 from .file_list import RUN_FORMAT
+from .file_names import folds_path, prediction_path
 
 KEY_COLUMNS = ("dataset", "task", "split", "scoring", "recipe")
 Record = dict[str, Any]
 
 _LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "jieba", "joblib")
-_UNSAFE_IN_PATHS = re.compile(r'[<>:"/\\|?*%]|^\.|[. ]$')
 
 
 def result_records(boards: Sequence[Board]) -> Iterator[Record]:
@@ -69,21 +68,6 @@ def write_records(path: Path, records: Iterable[Record]) -> None:
     rows = list(records)
     header = rows[0].keys()
     _write_rows(path, [header, *(row.values() for row in rows)])
-
-
-def prediction_path(dataset: str, task: str, recipe: str) -> Path:
-    """Return a predictions file's place in the output folder, whatever its names hold."""
-    return Path("predictions", *map(_file_name, (dataset, task, f"{recipe}.csv")))
-
-
-def folds_path(dataset: str) -> Path:
-    """Return the place of a source's folds."""
-    return Path("folds", _file_name(f"{dataset}.csv"))
-
-
-def _file_name(name: str) -> str:
-    """Write the signs that a file's name cannot hold as in a URL, such as %2F for a slash."""
-    return _UNSAFE_IN_PATHS.sub(lambda sign: f"%{ord(sign[0]):02X}", name) or "%"
 
 
 def write_predictions(folder: Path, board: Board) -> None:

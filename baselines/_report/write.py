@@ -7,9 +7,9 @@ from pathlib import Path
 from .._base.notes import note
 from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board
-from . import markup, page, result_files
+from . import file_names, markup, page, result_files
 from .file_list import write_lists
-from .folder import RESULTS_CSV, SAMPLE_MARKER, replacing_results
+from .folder import replacing_results
 from .latex import latex
 from .methods import methods
 from .references import references
@@ -27,18 +27,20 @@ def write_results(
         if find_spec("matplotlib"):
             from .figure import draw
 
-            draw(boards, folder / "results.png")
+            draw(boards, folder / file_names.RESULTS_PNG)
         else:
             note("results.png needs the plot extra: pip install matplotlib")
         write_lists(folder, result_files.settings_record(boards, seconds))
 
 
 def _write_csv_files(boards: Sequence[Board], folder: Path) -> None:
-    result_files.write_records(folder / RESULTS_CSV, result_files.result_records(boards))
-    result_files.write_records(folder / "per_class.csv", result_files.class_records(boards))
+    result_files.write_records(folder / file_names.RESULTS_CSV, result_files.result_records(boards))
+    result_files.write_records(
+        folder / file_names.PER_CLASS_CSV, result_files.class_records(boards)
+    )
     systems = [system for board in boards for system in board.outcome.systems.values()]
     if any(system.is_added for system in systems) or any(board.has_runs for board in boards):
-        result_files.write_records(folder / "runs.csv", result_files.run_records(boards))
+        result_files.write_records(folder / file_names.RUNS_CSV, result_files.run_records(boards))
     for board in boards:
         result_files.write_predictions(folder, board)
 
@@ -49,13 +51,13 @@ def _documents(boards: Sequence[Board]) -> dict[Path, str]:
     lexicon_sheets = filter(None, map(lexicon_sheet, boards))
     per_class = [class_sheet(board, task) for board in boards for task in board.tasks]
     documents = {
-        Path("results.md"): markup.markdown([*sheets, *lexicon_sheets]),
-        Path("results.tex"): latex(sheets, has_legends=True),
-        Path("per_class.tex"): latex(per_class),
-        Path("methods.md"): methods(boards),
-        Path("references.bib"): references(boards),
-        Path("report.html"): page.render(boards),
+        file_names.RESULTS_MD: markup.markdown([*sheets, *lexicon_sheets]),
+        file_names.RESULTS_TEX: latex(sheets, has_legends=True),
+        file_names.PER_CLASS_TEX: latex(per_class),
+        file_names.METHODS_MD: methods(boards),
+        file_names.REFERENCES_BIB: references(boards),
+        file_names.REPORT_HTML: page.render(boards),
     }
     if boards[0].outcome.data.is_sample:
-        documents[SAMPLE_MARKER] = f"These predictions are for the {SAMPLE_NOTICE}.\n"
+        documents[file_names.SAMPLE_MARKER] = f"These predictions are for the {SAMPLE_NOTICE}.\n"
     return documents

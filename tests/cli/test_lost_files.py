@@ -15,7 +15,7 @@ from baselines._base.errors import MissingDataError
 from baselines._cli import main
 from baselines._data.datasets import fetch
 from baselines._data.reading import FILE_OPTIONS, OPTIONS
-from baselines._report import folder, write
+from baselines._report import file_names, folder, write
 from baselines._run import Run
 from baselines._training import final_model
 
@@ -107,7 +107,9 @@ def test_run_json_lists_every_other_file_with_its_checksum(run):
         if path.name != "run.json"
     }
     assert listed() == written
-    assert {path for path in map(Path, written) if len(path.parts) == 1} <= {*folder.FIXED_FILES}
+    assert {path for path in map(Path, written) if len(path.parts) == 1} <= {
+        *file_names.FIXED_FILES
+    }
 
 
 @pytest.mark.parametrize("earlier", [None, "this release", "0.1.0", "0.2.0"])
@@ -197,8 +199,8 @@ def test_a_fresh_clone_does_not_vouch_for_the_users_predictions(run, refused_run
 
 def test_the_committed_results_can_be_replaced():
     results = Path(__file__).parents[2] / "results"
-    present = {path for path in folder.FIXED_FILES if (results / path).exists()}
-    assert folder.RESULTS_CSV in present
+    present = {path for path in file_names.FIXED_FILES if (results / path).exists()}
+    assert file_names.RESULTS_CSV in present
     assert present <= folder.files_of_runs(results)
 
 
