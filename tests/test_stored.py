@@ -8,13 +8,14 @@ import json
 import pickle
 import shutil
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.base import clone
 
-from baselines import load_model
+from baselines import load_model, metrics
 
 STORED = Path(__file__).parent / "stored"
 EXPECTED = json.loads((STORED / "0.1.0-expected.json").read_text(encoding="utf-8"))
@@ -94,6 +95,21 @@ def test_a_pickle_of_a_plain_recipe_keeps_its_parameters_and_can_be_fitted_again
     np.testing.assert_allclose(model.decision_function(TEXTS), EXPECTED["word-svm"]["scores"])
     assert (clone(model).C, clone(model).random_state) == (0.7, 3)
     assert model.fit(["a b", "a b", "c d", "c d"], [0, 0, 1, 1]).predict(["c d"]).tolist() == [1]
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+@pytest.mark.parametrize("call", ["score", "compare", "explain", "audit"])
+def test_a_pickled_result_opens_as_todays_class_with_all_that_it_held(release, call):
+    result, fields_then = unpickled("results", release)[call]
+    assert fields_then.items() <= asdict(result).items()
+    model, gold = load_model(STORED / "v1-olid-best.offlang"), ["OFF", "NOT"]
+    make_today = {
+        "score": lambda: metrics.score(gold, gold),
+        "compare": lambda: metrics.compare(gold, gold, gold),
+        "explain": lambda: model.explain("you idiot"),
+        "audit": lambda: model.audit(sample=True),
+    }
+    assert type(result) is type(make_today[call]())
 
 
 def test_a_pickle_of_char_ngrams():

@@ -6,7 +6,7 @@ from typing import Any
 
 
 class Pickled:
-    """A part of a fitted model. Released pickles name its class, so it may not move.
+    """A result, or part of a fitted model. Released pickles name its class, so it may not move.
 
     Cached properties are left out, and a field that an old pickle lacks takes its default.
     """

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base.arrays import Floats, Ints
+from .._base.pickling import Pickled
 from .._features.blocks import Block
 from .._features.corpus import Corpus
 from .._taxonomy import NONE
@@ -44,7 +45,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Pickled):
     """A text, its normalised word tokens, the decision at each level, and any ignored names."""
 
     text: str
