@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 
 from .._base.arrays import Ints, Sparse
 
-_ENTRIES_PER_SLICE = 2_000_000
+_ENTRIES_PER_SLICE = 1_000_000
 
 
 def row_sizes(matrix: Sparse) -> Ints:

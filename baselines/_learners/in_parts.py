@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
 from .._base.arrays import Floats, Ints, Mask, Sparse
-from .._features.slices import row_sizes, row_slices, stack_rows
+from .._features.slices import row_slices, stack_rows
 from .selection import Selection
 
 _PARTS = 8
@@ -69,16 +69,17 @@ def _fit_term(part: Selection, signs: Floats, costs: Floats, others: Floats, see
     """Return what to add to the weights `others`, so that they suit this part's rows too."""
     from sklearn.svm import LinearSVC
 
-    rows = _with_constant_feature(part)
-    shortfalls = np.maximum(1 - signs * (rows @ others), _LEAST_SHORTFALL)
-    rows.data /= np.repeat(shortfalls, row_sizes(rows))
-    svm = LinearSVC(dual=True, fit_intercept=False, max_iter=_EPOCHS_PER_PART, random_state=seed)
-    return np.asarray(svm.fit(rows, signs, sample_weight=costs * shortfalls**2).coef_[0])
-
-
-def _with_constant_feature(part: Selection) -> Sparse:
-    """Copy out the rows, with a last column of ones."""
     sizes = part.sizes + 1
-    ones = csr_matrix(np.ones((len(sizes), 1)))
-    slices = (hstack([part[some].matrix(), ones[some]], format="csr") for some in row_slices(sizes))
-    return stack_rows(slices, int(sizes.sum()), np.float64)
+    shortfalls = np.zeros(len(sizes))
+
+    def folded_rows(some: slice) -> Sparse:
+        """Return some rows, with a last column of ones, divided by their shortfalls."""
+        ones = csr_matrix(np.ones((len(sizes[some]), 1)))
+        rows = hstack([part[some].matrix(), ones], format="csr")
+        shortfalls[some] = np.maximum(1 - signs[some] * (rows @ others), _LEAST_SHORTFALL)
+        rows.data *= np.repeat(1 / shortfalls[some], sizes[some])
+        return rows
+
+    folded = stack_rows(map(folded_rows, row_slices(sizes)), int(sizes.sum()), np.float64)
+    svm = LinearSVC(dual=True, fit_intercept=False, max_iter=_EPOCHS_PER_PART, random_state=seed)
+    return np.asarray(svm.fit(folded, signs, sample_weight=costs * shortfalls**2).coef_[0])

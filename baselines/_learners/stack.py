@@ -21,6 +21,7 @@ from .folds import N_FOLDS, Folds, inner_folds
 from .learner import Examples, Learned, Learner
 from .offsets import choose_offsets
 from .plain import Contrast, contrasts
+from .selection import LARGE
 from .views import Job, View, ViewFitter
 from .weights import UNSEEN, Weights
 from .workers import map_in_processes
@@ -71,7 +72,8 @@ class Stack(Learner):
         return (
             f"class-balanced linear SVMs ({views}), whose out-of-fold scores for all tasks a "
             "multinomial logistic regression combines, with class offsets chosen out of fold for "
-            f"macro-F1 (with over {_MANY_LABELS} labels, the last SVM alone)"
+            f"macro-F1 (with over {_MANY_LABELS} labels, the last SVM alone, and on a "
+            "very large table the last two)"
         )
 
     def fit(self, examples: Examples, seed: int) -> Learned:
@@ -81,6 +83,9 @@ class Stack(Learner):
         svms_per_view = sum(len(level.contrasts) for level in levels)
         if svms_per_view > _MANY_LABELS and len(self.views) > 1:
             return replace(self, views=self.views[-1:], n_folds=3).fit(examples, seed)
+        if examples.features.nnz > LARGE and len(self.views) > 2:
+            # Each fit is slower there, and with so many rows the first view adds little.
+            return replace(self, views=self.views[-2:]).fit(examples, seed)
 
         folds = self._folds(examples, levels, seed)
         trainings = [*(train for train, _ in folds), np.arange(len(codes))]

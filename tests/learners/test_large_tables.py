@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from baselines import load_dataset, make_model
 from baselines._features import slices
-from baselines._learners import selection, solvers
+from baselines._learners import selection, solvers, stack
 from baselines._learners.selection import Selection
 from baselines._learners.solvers import Solver
 
@@ -72,6 +72,19 @@ def test_a_large_selection_is_never_copied_whole(monkeypatch):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < features.data.nbytes / 2
+
+
+def test_best_drops_its_first_view_on_a_large_table(monkeypatch):
+    used, separate = [], Solver.separate
+
+    def recording(solver, *arguments):
+        used.append(solver.C)
+        return separate(solver, *arguments)
+
+    monkeypatch.setattr(Solver, "separate", recording)
+    monkeypatch.setattr(stack, "LARGE", 1000)
+    make_model("best", "en", lexicon=[]).fit(ROWS["text"], ROWS["a"])
+    assert set(used) == {0.5, 0.1}
 
 
 def test_only_well_regularised_svms_are_fitted_in_parts(monkeypatch):
