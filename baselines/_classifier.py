@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
@@ -21,6 +20,7 @@ from ._base.writing import require_writable
 from ._data import Data, Rows
 from ._data.datasets.fetch import Store
 from ._data.inputs import input_paths
+from ._data.labels_in_memory import label_columns
 from ._data.loader import Loader
 from ._data.reading import Reading
 from ._estimator_base import TextEstimator, as_texts
@@ -117,7 +117,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         """
         texts = as_texts(X)
         under = Reading.of(under=self.under).under
-        taxonomy, codes = learn_labels(_label_columns(y), under=under)
+        taxonomy, codes = learn_labels(label_columns(y), under=under)
         _require_as_many(texts, codes)
         row_numbers = [str(row) for row in range(len(texts))]
         rows = Rows(row_numbers, texts, codes).labelled("y")
@@ -187,7 +187,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
 
     def _gold_labels(self, y: Any) -> NDArray[Any]:
         """Return `y` as (texts, levels) labels, in the order and the spelling of the model."""
-        columns = _label_columns(y)
+        columns = label_columns(y)
         taxonomy = self._model.taxonomy
         if len(columns) != len(taxonomy):
             raise InputError(f"expected a column of labels for each of {first_few(self.tasks_)}")
@@ -335,53 +335,6 @@ def load_model(path: str | os.PathLike[str]) -> Classifier:
     if model.ignored and not (model.ignored.before or model.ignored.after):
         settings["identity_terms"] = list(model.ignored.terms)
     return Classifier(recipe, language=model.language, random_state=seed, **settings)._adopt(model)
-
-
-def _label_columns(y: Any) -> dict[str, list[Any]]:
-    """Return each level's labels under the level's name, with None for a missing one."""
-    table = _label_table(y)
-    if table.empty:
-        raise InputError("there are no labels to learn from")
-    return {
-        name: [_plain_label(cell) for cell in table.iloc[:, level]]
-        for level, name in enumerate(_level_names(list(table.columns)))
-    }
-
-
-def _label_table(y: Any) -> pd.DataFrame:
-    """Turn labels from a list, an array or any library's table into a column for each level."""
-    not_labels = InputError("expected labels: one column, or one column per level")
-    if y is None or isinstance(y, str):
-        raise not_labels
-    if hasattr(y, "to_pandas"):
-        y = y.to_pandas()
-    try:
-        return pd.DataFrame(y if hasattr(y, "ndim") else list(y), dtype=object)
-    except (TypeError, ValueError):
-        raise not_labels from None
-
-
-def _level_names(columns: list[Any]) -> list[str]:
-    """Return the columns' names if they are distinct strings, and otherwise make some up."""
-    if all(isinstance(name, str) for name in columns) and len(set(columns)) == len(columns):
-        return columns
-    if len(columns) == 1:
-        return ["label"]
-    return [f"level{number}" for number in range(1, len(columns) + 1)]
-
-
-def _plain_label(cell: Any) -> Any:
-    """Return a cell as one of Python's own values, or None if it is missing."""
-    if isinstance(cell, list | tuple | set | dict | np.ndarray):
-        raise InputError(
-            f"a label is one value, not {cell!r}. Give one column per level, or one yes/no "
-            "column for each label that a row may list."
-        )
-    if isinstance(cell, str):
-        return str(cell)
-    if pd.isna(cell):
-        return None
-    return cell.item() if isinstance(cell, np.generic) else cell
 
 
 def _require_as_many(texts: Sized, labels: Sized) -> None:

@@ -25,7 +25,9 @@ def read_predictions(
     file = _open(gold, path, column)
     aligner = Aligner(gold, file, is_gold_file=_is_one_of(path, gold.paths))
     aligned = []
-    for levels in _by_source_column(gold, file, _answered_levels(gold, file, task, column), column):
+    for levels in _by_answering_column(
+        gold, file, _answered_levels(gold, file, task, column), column
+    ):
         answers = _answers(gold, file, levels[0], column)
         lined_up = aligner.align(answers, levels)
         if column is None:
@@ -105,23 +107,23 @@ def _level_of_labels(gold: Gold, answers: Answers) -> int:
     return shared.index(most)
 
 
-def _source_column(gold: Gold, file: LabelFile, level: int, column: str | None) -> str:
+def _answering_column(gold: Gold, file: LabelFile, level: int, column: str | None) -> str:
     """Return the task's name, or that of its --multi column if the file has no column for it."""
     task = gold.taxonomy.tasks[level]
     has_own_column = key(task.name) in file.keys and column is None
     return task.name if task.listed_in is None or has_own_column else task.listed_in
 
 
-def _by_source_column(
+def _by_answering_column(
     gold: Gold, file: LabelFile, levels: list[int], column: str | None
 ) -> list[list[int]]:
     """Group the tasks that are read from one column of listed labels. Others stand alone."""
-    groups = groupby(levels, lambda level: _source_column(gold, file, level, column))
+    groups = groupby(levels, lambda level: _answering_column(gold, file, level, column))
     return [list(group) for _, group in groups]
 
 
 def _answers(gold: Gold, file: LabelFile, level: int, column: str | None) -> Answers:
-    source = _source_column(gold, file, level, column)
+    source = _answering_column(gold, file, level, column)
     return file.answers(source, column, is_multi=source == gold.taxonomy.tasks[level].listed_in)
 
 

@@ -64,19 +64,23 @@ def named_in_leads(board: Board) -> list[str]:
     """Return the systems that the sentence of `leads` names."""
     names = []
     for task in board.tasks:
-        entries = board.entries[task, "independent"]
-        tops = [name for name, entry in entries.items() if entry.is_top]
-        tied = [name for name, entry in entries.items() if entry.is_tied]
+        tops, tied = _tops_and_tied(board.entries[task, "independent"])
         names += tops[:_LEADERS_NAMED]
         if len(tops) == len(tied) == 1:
             names += tied
     return names
 
 
-def _leader(entries: Mapping[str, Entry]) -> str:
-    """Say which of one task's systems leads, as a part of a sentence."""
+def _tops_and_tied(entries: Mapping[str, Entry]) -> tuple[list[str], list[str]]:
+    """Name the systems with the top score, and those that a test cannot tell from them."""
     tops = [name for name, entry in entries.items() if entry.is_top]
     tied = [name for name, entry in entries.items() if entry.is_tied]
+    return tops, tied
+
+
+def _leader(entries: Mapping[str, Entry]) -> str:
+    """Say which of one task's systems leads, as a part of a sentence."""
+    tops, tied = _tops_and_tied(entries)
     score = short(entries[tops[0]].scores.macro_f1)
     if len(entries) == 1:
         return f"{tops[0]} is the only system, with {score}"
