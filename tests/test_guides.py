@@ -91,9 +91,10 @@ def test_gating_a_ci_job(follow):
     Path("data").mkdir()
     posts = load_dataset("olid", sample=True).rename(columns={"a": "abusive"})
     posts[["id", "text", "abusive"]].to_csv("data/posts.csv", index=False)
-    posts[["id", "abusive"]].to_csv("data/gold.csv", index=False, header=False)
+    posts[["id", "text", "abusive"]].to_csv("data/gold.csv", index=False)
+    posts[["id", "abusive"]].to_csv("answers.csv", index=False, header=False)
     Path("data/terms.txt").write_text("idiot\nstupid\n")
-    Path("predict.py").write_text("print(open('data/gold.csv').read())")
+    Path("predict.py").write_text("print(open('answers.csv').read())")
     subprocess.run(["git", "init", "--quiet"], check=True)
     follow("ci.md")
 

@@ -22,9 +22,7 @@ try:
 
     from .app import create_app, create_early_app
 except ModuleNotFoundError:
-    raise InputError(
-        "the demo needs Flask; install the demo extra, from a clone: pip install '.[demo]'"
-    ) from None
+    raise InputError("the demo needs Flask: pip install flask") from None
 
 HOST = "127.0.0.1"
 _SECONDS_BETWEEN_LOOKS = 0.05

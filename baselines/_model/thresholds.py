@@ -16,6 +16,7 @@ from ..metrics._confusion import macro_f1, ratio
 from .linear_model import Model
 
 _THRESHOLDS = np.arange(101) / 100
+_ENOUGH_FLAGS = 30
 
 
 def flag_probability(model: Model, scores: Floats) -> Floats:
@@ -125,6 +126,9 @@ def describe(model: Model, threshold: float) -> str:
         f"; out of fold, on {counted(summary['rows'], 'row')}, {nearest['threshold']:g} gave "
         f"precision {nearest['precision']:.3f} and recall {nearest['recall']:.3f}"
     )
+    said += f", with {nearest['flagged']:,} flagged"
+    if nearest["flagged"] < _ENOUGH_FLAGS:
+        said += ", which is too few to trust that precision"
     if "listed" in summary:
         return f"{said}, over all those labels"
     # Release 0.2.0 kept figures for the first listed label only.

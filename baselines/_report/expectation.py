@@ -33,10 +33,11 @@ class Cell(NamedTuple):
 
 
 class Expected(NamedTuple):
-    """An earlier macro-F1, and the lowest score that passes."""
+    """An earlier macro-F1, the lowest score that passes, and the rows scored, or 0 if unknown."""
 
     macro_f1: float
     floor: float
+    n_rows: float
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ def _read_scores(file: TableFile, tolerance: Tolerance) -> tuple[dict[Cell, Expe
     columns = [*KEY_COLUMNS, "macro_f1"]
     grid = file.read(score_by_names(columns))
     places = {name: find_column(file, grid, name) for name in columns}
+    if "n" in map(key, grid.header):
+        places["n"] = find_column(file, grid, "n")
     if tolerance == "interval":
         with naming("--tolerance interval"):
             places["macro_f1_low"] = find_column(file, grid, "macro_f1_low")
@@ -93,11 +96,12 @@ def _read_scores(file: TableFile, tolerance: Tolerance) -> tuple[dict[Cell, Expe
 
 def _expected(row: dict[str, str], tolerance: Tolerance) -> Expected:
     macro_f1 = _fraction(row, "macro_f1")
+    n_rows = as_number(row.get("n") or "0")
     if tolerance == "interval":
         # With very rare classes an interval can lie above its own score, which must still pass.
-        return Expected(macro_f1, min(_fraction(row, "macro_f1_low"), macro_f1))
+        return Expected(macro_f1, min(_fraction(row, "macro_f1_low"), macro_f1), n_rows)
     # Rounded, so that a fall of exactly the tolerance is not failed by floating-point error.
-    return Expected(macro_f1, round(macro_f1 - tolerance, 8))
+    return Expected(macro_f1, round(macro_f1 - tolerance, 8), n_rows)
 
 
 def _fraction(row: dict[str, str], column: str) -> float:

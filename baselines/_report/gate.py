@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .. import __version__
 from .._base.errors import InputError, counted, first_few
-from .._base.notes import note
+from .._base.notes import note, warn
 from .._base.spelling import key
 from .._base.writing import is_input
 from .._evaluation.scoreboard import Board
@@ -15,7 +15,10 @@ from .._evaluation.signature import differing_parts
 from .expectation import Cell, Expectation, Expected, release_of
 from .file_names import RESULTS_CSV
 from .folder import files_of_runs
-from .result_files import KEY_COLUMNS, result_records
+from .result_files import KEY_COLUMNS, Record, result_records
+
+# A table that is left with under this share of its labelled rows has probably been damaged.
+_KEPT_SHARE = 0.9
 
 
 class _Change(NamedTuple):
@@ -49,6 +52,7 @@ def failures(reference: Expectation, boards: Sequence[Board]) -> list[str]:
         f"{len(expected) - len(compared)} only in that file"
     )
     _note_other_signatures(reference, boards)
+    _warn_of_lost_rows(reference, boards)
     fallen = [cell for cell in compared if scores[cell] < expected[cell].floor]
     lines = []
     if fallen:
@@ -77,12 +81,27 @@ def would_be_lost(reference: Expectation, boards: Sequence[Board], out: Path) ->
     return not (is_matched and RESULTS_CSV in files_of_runs(out))
 
 
+def _warn_of_lost_rows(reference: Expectation, boards: Sequence[Board]) -> None:
+    """Point out tasks that have far fewer labelled rows than before, which no score need show."""
+    shrunk = {}
+    for row in result_records(boards):
+        expected = reference.scores.get(_cell_of(row))
+        # In a cascade the number of rows also depends on the predictions.
+        if expected is None or row["scoring"] == "cascade":
+            continue
+        if row["n"] < _KEPT_SHARE * expected.n_rows:
+            shrunk[f"{row['dataset']} {row['task']}"] = row["n"], expected.n_rows
+    for task, (now, before) in shrunk.items():
+        warn(f"{task} is scored on {counted(now, 'row')}, against {before:,.0f} in the reference")
+
+
+def _cell_of(row: Record) -> Cell:
+    return Cell(*(key(row[name]) for name in KEY_COLUMNS))
+
+
 def _scores(boards: Sequence[Board]) -> dict[Cell, float]:
     """Return this run's macro-F1 in each cell, to the four places of results.csv."""
-    return {
-        Cell(*(key(row[name]) for name in KEY_COLUMNS)): round(row["macro_f1"], 4)
-        for row in result_records(boards)
-    }
+    return {_cell_of(row): round(row["macro_f1"], 4) for row in result_records(boards)}
 
 
 def _scores_counted_once(boards: Sequence[Board]) -> dict[Cell, float]:

@@ -175,3 +175,12 @@ def test_a_fall_names_the_release_that_changed_the_recipe(
         assert f"The definition of {recipe} changed in release {changed_in}" in printed
     else:
         assert "definition" not in printed
+
+
+def test_a_table_that_lost_many_labels_gets_a_warning(run, gate):
+    run(recipes="majority")
+    assert "warning" not in gate(recipes="majority")
+    rows = pd.read_csv("mine.csv")
+    rows.assign(a=rows["a"].where(rows.index % 4 == 0)).to_csv("mine.csv", index=False)
+    said = gate("--tolerance", 1, recipes="majority")
+    assert "warning: mine a is scored on 80 rows, against 320 in the reference" in said

@@ -324,7 +324,7 @@ def test_without_flask_it_names_the_extra(offlang, monkeypatch):
     monkeypatch.setitem(sys.modules, "flask", None)
     for module in ("app", "server"):
         monkeypatch.delitem(sys.modules, f"baselines._demo.{module}", raising=False)
-    assert "pip install '.[demo]'" in offlang("demo", status=2).stderr
+    assert "pip install flask" in offlang("demo", status=2).stderr
 
 
 def test_training_options_do_not_go_with_a_model(offlang, sample_models):

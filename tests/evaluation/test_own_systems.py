@@ -239,6 +239,9 @@ def test_a_target_chooses_a_threshold(offlang, sample_models, option, figure, pi
     TEST.to_csv("posts.csv")
     result = offlang("predict", sample_models["olid"], "posts.csv", option, 0.95)
     assert f"threshold {threshold:g} " in result.stderr
+    flagged = model.thresholds_["points"][round(100 * threshold)]["flagged"]
+    assert f"with {flagged} flagged" in result.stderr
+    assert ("too few to trust" in result.stderr) == (flagged < 30)
     written = pd.read_csv(io.StringIO(result.stdout))
     assert ((written["a"] == "OFF") == (written["p_a_OFF"] >= threshold)).all()
     assert (written["b"].notna() == (written["a"] == "OFF")).all()

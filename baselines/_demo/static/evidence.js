@@ -87,7 +87,7 @@ function probabilityStep(model, { level, labels, scores, values }, labelCode) {
   if (!model.probabilistic || place < 0 || labels.length < 2) return [];
 
   const names = labels.map((code) => model.tasks[level].labels[code].name);
-  const rivals = names.map((name, index) => `${name} ${signed(scores[index])}`);
+  const rivals = names.map((name, index) => `“${name}” at ${signed(scores[index])}`);
   rivals.splice(place, 1);
 
   const power = (score) => ["e", element("sup", "", signed(score))];

@@ -57,7 +57,9 @@ export function showChoice(chosen, examplesModel) {
 }
 
 function drawModel(model, position) {
-  return drawOption(`${model.short_name} (${model.language})`, position, model.name);
+  // "und" is the code of a language that has no name here.
+  const language = model.language === "und" ? "" : ` (${model.language})`;
+  return drawOption(model.short_name + language, position, model.name);
 }
 
 // An option's title is the full name, by which it is remembered.
