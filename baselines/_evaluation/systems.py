@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,7 +13,10 @@ from .._data.copies import CopyCounts
 from .._model.top_features import TopFeatures
 from .._taxonomy import NONE, Task
 from .._taxonomy.scored_rows import Column, is_scored
-from .._training.recipes import Recipe
+
+if TYPE_CHECKING:
+    # Scoring a file of predictions should not wait for the learners to load.
+    from .._training.recipes import Recipe
 
 # The label codes of each run, by the run's name.
 Runs: TypeAlias = Mapping[str, Ints]
@@ -22,7 +25,7 @@ Runs: TypeAlias = Mapping[str, Ints]
 class Workings(NamedTuple):
     """What a recipe's first run can tell besides. The features are the first fold's, by level."""
 
-    recipe: Recipe
+    recipe: "Recipe"
     scores: Floats
     features: list[TopFeatures]
     seconds: float
