@@ -3,6 +3,7 @@
 `score`, `compare` and `run --add` all read their systems here, so they cannot disagree.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -67,7 +68,7 @@ def read_system(
     runs = _runs(gold, answers, foreign)
     _note_runs(name, runs)
     if chains:
-        runs = with_cascades(gold, name, runs)
+        runs = with_cascades(gold, name, _joined_if_one_run(files, runs))
     in_order = [
         (answered, scoring)
         for task_name in gold.taxonomy.names
@@ -135,11 +136,32 @@ def _run_key(answer: _Answer) -> str:
 
     Under the pattern "{task}-*.csv", a-seed1.csv has the key "seed1". Under "*.csv" the `*` also
     covers the task's name, which is taken out: a-seed1.csv and b-seed1.csv both have "-seed1".
+    The name may also follow "task" or "level" directly, as in taskA-seed1.csv.
     """
     match, (task_name, _) = answer.match, answer.aligned.column
     if match.task is not None:
         return match.run
-    return as_whole_word(task_name).sub("", match.run, count=1)
+    in_name = as_whole_word(task_name)
+    if not in_name.search(match.run):
+        in_name = re.compile(f"(task|level){re.escape(task_name)}", re.IGNORECASE)
+    return in_name.sub("", match.run, count=1)
+
+
+def _joined_if_one_run(
+    files: Sequence[Match], runs: dict[Column, list[Run]]
+) -> dict[Column, list[Run]]:
+    """Treat the files as one run if a single pattern found just one for each task.
+
+    Files such as a-seed0.csv and b-seed1.csv stay apart, since their numbers name different runs.
+    """
+    patterns = {file.pattern for file in files}
+    if len(patterns) > 1 or any(len(column_runs) > 1 for column_runs in runs.values()):
+        return runs
+    keys = {run.key for (run,) in runs.values()}
+    keys_without_numbers = {re.sub(r"\d+", "", key) for key in keys}
+    if len(keys_without_numbers) < len(keys):
+        return runs
+    return {column: [run._replace(key="")] for column, (run,) in runs.items()}
 
 
 def _encode(labels: Labels, known: Sequence[str]) -> Ints:
