@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .errors import InputError
+from .notes import warn
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
+_OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".json", ".jsonl", ".parquet", ".gz", ".zip")
 
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
@@ -42,6 +44,13 @@ def _require_replaceable(out: Path) -> None:
         raise InputError(f"{out} is a folder; name a file")
     if is_read_only(out) and not _is_stream(out):
         raise InputError(f"{out} is read-only; make it writable, or name another output")
+
+
+def require_writable_csv(out: Path, inputs: Iterable[str | Path]) -> None:
+    """Check the output of a command that writes CSV, and warn if its name promises otherwise."""
+    require_writable(out, inputs)
+    if out.suffix.lower() in _OTHER_FORMATS:
+        warn(f"{out} will hold plain CSV, whatever its name says; end the name in .csv")
 
 
 def _require_writable_folder(out: Path) -> None:

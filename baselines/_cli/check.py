@@ -9,7 +9,7 @@ import click
 
 from .._base.errors import counted
 from .._base.spelling import guarded
-from .._base.writing import csv_text, replacing, require_writable
+from .._base.writing import csv_text, replacing, require_writable_csv
 from . import options
 from .printing import FAILED, say
 
@@ -73,7 +73,7 @@ def check(
         return
     data = loader.load(source, EVERY_PART)
     if suspects:
-        require_writable(suspects, input_paths(loader, source))
+        require_writable_csv(suspects, input_paths(loader, source))
         _write_suspects(loader, data, suspects, seed)
     findings = check_data(data, allow)
     if signal:

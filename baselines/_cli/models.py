@@ -12,7 +12,7 @@ import click
 from .._base.errors import InputError, counted
 from .._base.limits import MAX_TEXT_CHARS
 from .._base.notes import warn
-from .._base.writing import is_input, replacing, require_writable
+from .._base.writing import is_input, replacing, require_writable, require_writable_csv
 from . import options
 from .printing import StandardOutput, say, say_json, say_table, until_closed
 
@@ -129,7 +129,7 @@ def predict(
         out = None
     inputs = input_paths(loader, model_path, file)
     if out is not None:
-        require_writable(out, inputs)
+        require_writable_csv(out, inputs)
     elif is_input(_STDOUT, inputs):
         raise InputError("standard output goes to an input of this command; name another output")
     model = open_model(model_path)

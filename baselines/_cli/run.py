@@ -77,6 +77,7 @@ def _tolerance(ctx: click.Context, param: click.Parameter, value: str) -> "Toler
     callback=_seed_list,
     help="Run once for each seed, and show the means.",
 )
+@options.predictions_are
 @options.split
 @options.lexicon
 @options.identity_terms

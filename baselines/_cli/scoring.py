@@ -138,7 +138,7 @@ def compare(
       offlang compare all.csv --labels gold --predicted mine,theirs
     """
     from .._base.errors import counted
-    from .._base.writing import require_writable
+    from .._base.writing import require_writable_csv
     from .._data.inputs import input_paths
     from .._evaluation.contrast import contrast, train_best, write_differing_rows
     from .._evaluation.submissions import read_gold, read_systems
@@ -147,7 +147,7 @@ def compare(
     submitted = _submitted(source, [predictions, other], predicted)
     if out is not None:
         files = [path for submission in submitted for path in submission.files]
-        require_writable(out, input_paths(loader, source, *files))
+        require_writable_csv(out, input_paths(loader, source, *files))
     trains_best = len(submitted) == 1
     gold = read_gold(loader.sliced_by(by), source, submitted, task, split, trains_best=trains_best)
     systems = read_systems(gold, submitted, task)

@@ -156,16 +156,25 @@ class Gold:
             "seed, prints the baselines' folds."
         )
 
+    @property
+    def _may_have_dev(self) -> bool:
+        if self.data is not None and not self.data.is_users:
+            return "dev" in DATASETS[self.name].parts
+        return self.reading.dev is not None or self.reading.split_column is not None
+
     def advice_on_split(self, answers: Answers) -> list[str]:
-        """Notice a dataset's development ids that are held against its test set, or the reverse."""
-        if self.data is None or self.data.is_users or "dev" not in DATASETS[self.name].parts:
+        """Notice development ids that are held against the test set, or the reverse."""
+        if self.data is None or not self._may_have_dev:
             return []
         part, title = ("test", "test") if self.split == "dev" else ("dev", "development")
+        in_case = f"if they are for the {title} set, give --split {part}"
+        if self.data.is_users:
+            return [in_case]
         store = replace(self.loader.store, download=False)
         try:
             other_ids = DATASETS[self.name].load(store, part).scored_rows(part).ids
         except MissingDataError:
-            return [f"if they are for the {title} set, give --split {part}"]
+            return [in_case]
         # Row numbers, as COLD has, fit any set that is large enough, so the size tells too.
         has_its_size = len(answers.cells) == len(other_ids)
         only_there = set(other_ids) - set(self.rows.ids)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from tqdm import tqdm
-
 from .._base.notes import note
+from .._base.progress import progress_bar
 from .._learners.workers import PROGRESS_DISPLAY
 
 
@@ -40,7 +39,7 @@ class Progress:
 
     def _follow(self, fits: Iterator[Any], total: int) -> Iterator[Any]:
         """Pass the fits on, counting them for the page and in a bar in the terminal."""
-        with tqdm(desc="fitting", total=total, unit="fit", leave=False, mininterval=0.5) as bar:
+        with progress_bar("fitting", "fit", total) as bar:
             for done, fit in enumerate(fits, start=1):
                 self._share_of_model = done / total
                 bar.update()

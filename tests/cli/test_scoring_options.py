@@ -233,3 +233,26 @@ def test_columns_of_one_file_are_not_said_to_be_joined(score):
     for options in [(), ("--labels", "label")]:
         macro_f1, said = score("both.csv", "--predicted", "mine", *options)
         assert (macro_f1, "by position" in said) == (THIRD, False)
+
+
+def test_run_takes_the_reading_of_added_predictions(offlang):
+    table = save("rated.csv", text=list("stuvwxyz"), label=[1, 2, 4, 5] * 2)
+    save("mine.csv", label=[0.1, 0.2, 0.8, 0.9] * 2)
+    options = "--cut", 3, "--add", "Ours=mine.csv", "--recipes", "majority", "--jobs", 1
+    offlang("run", table, *options, "--predictions-are", "final", "--out", "out")
+    assert set(pd.read_csv("out/results.csv").query("recipe == 'Ours'")["macro_f1"]) == {1}
+
+
+def test_ids_of_another_split_or_of_pandas_are_named_as_the_cause(offlang):
+    splits = ["train", "train", "dev", "dev", "test", "test"]
+    table = save("split.csv", text=list("uvwxyz"), label=["ok", "rude"] * 3, split=splits)
+    command = "score", table, save("mine.csv", id=[5, 6], label=["ok", "ok"]), "--split-column"
+    assert "give --split test" in offlang(*command, "split", "--split", "dev", status=2).stderr
+    save("mine.csv", id=[0, 1], label=["ok", "ok"])
+    assert "index=False" in offlang(*command, "split", status=2).stderr
+
+
+def test_csv_under_another_formats_name_gets_a_warning(offlang):
+    command = "compare", "gold.csv", "gold.csv", "gold.csv", "--out"
+    assert "will hold plain CSV" in offlang(*command, "rows.xlsx").stderr
+    assert "warning" not in offlang(*command, "rows.csv").stderr

@@ -262,7 +262,7 @@ def test_without_data_it_trains_on_the_sample_and_never_downloads(offlang, serve
     result = offlang("demo", "--port", 0)
     assert "olid is not in the data folder" in result.stderr
     assert "Training best on the SWSR sample (320 rows), model 2 of 2" in result.stderr
-    assert "fitting:   0%" in result.stderr
+    assert "fitting:" not in result.stderr, "a log gets no progress bar"
     first_line = result.stderr.splitlines()[0]
     assert first_line.endswith(f"{result.stdout.strip()} shows how far it is.")
     assert [model["name"] for model in served] == ["OLID sample", "SWSR sample"]

@@ -54,7 +54,7 @@ def test_random_labels_stay_unlearnable_out_of_fold(offlang, tmp_path, recipe, t
 
 
 def test_overlap_with_the_test_rows_is_a_warning(caplog):
-    load_dataset(ROWS, labels="a", test=ROWS[:7])
+    load_dataset(ROWS, "test", labels="a", test=ROWS[:7])
     assert "overlap the training rows in 7 texts" in caplog.text
 
 

@@ -48,6 +48,8 @@ def id_faults(ids: Collection[str], rows: Rows, needed: Sequence[str]) -> list[s
         faults.append(f"{counted(len(extra), 'extra id')}: {first_few(extra)}")
     if _without_leading_zeros(missing) & _without_leading_zeros(extra):
         faults.append("some ids differ only in leading zeros, which spreadsheets drop")
+    elif missing and extra and list(ids) == [str(number) for number in range(len(ids))]:
+        faults.append("its ids are row numbers, such as pandas writes unless given index=False")
     return faults
 
 

@@ -128,7 +128,8 @@ def _require_consistent(reading: Reading) -> None:
             texts = "a SOURCE of texts" if part == "train" else f"--{part}"
             raise InputError(
                 f"--{part}-labels goes with {texts}, once for each label column and in their "
-                f"order: {first_few(reading.labels, 20)}. --labels names them."
+                f"order: {first_few(reading.labels, 20)}. --labels names them. If one file "
+                "holds them all, name it each time."
             )
     of_columns = [name for name in ("split_column", "text", "group", "columns") if name in given]
     if reading.lines and of_columns:

@@ -23,7 +23,8 @@ def part_named(cell: str, where: str) -> str:
     if part is None:
         found = f"holds {first_few([repr(cell)])}" if cell.strip() else "is empty"
         raise InputError(
-            f"{where} {found}, but --split-column needs train, dev or test in each row"
+            f"{where} {found}, but --split-column needs train, dev or test in each row; "
+            "rename its values in the file"
         )
     return part
 
