@@ -31,8 +31,8 @@ _ENOUGH_ROWS = 25_000
 _ENOUGH_PER_LABEL = 500
 # Below this many, what is learned from them is noisy, and gives way by degrees to fixed values.
 _FEW_ROWS = 600
-# With more SVMs in a view than this, the last view alone, on three folds, does as well as the
-# whole stack in a quarter of the time. That holds on small tables too.
+# With more SVMs in a view than this, fewer views on three folds do as well as the whole stack
+# in a fraction of the time. That holds on small tables too.
 _MANY_LABELS = 16
 
 
@@ -56,7 +56,8 @@ class Stack(Learner):
     """Out-of-fold SVM scores feed a calibrated combiner; offsets then aim it at macro-F1.
 
     With `share_levels`, a task's combiner also hears the other tasks' SVMs. With `stops_early`, a
-    large table is scored on only as many inner folds as the combiner needs.
+    large table is scored on only as many inner folds as the combiner needs. With many labels,
+    only the last `views_for_many_labels` views are fitted.
     """
 
     views: tuple[View, ...]
@@ -64,6 +65,7 @@ class Stack(Learner):
     tune_offsets: bool = True
     n_folds: int = N_FOLDS
     stops_early: bool = True
+    views_for_many_labels: int = 1
     is_costly = True
 
     def describe(self) -> str:
@@ -72,23 +74,28 @@ class Stack(Learner):
         return (
             f"class-balanced linear SVMs ({views}), whose out-of-fold scores for all tasks a "
             "multinomial logistic regression combines, with class offsets chosen out of fold for "
-            f"macro-F1 (with over {_MANY_LABELS} labels, the last SVM alone, and on a "
-            "very large table the last two)"
+            f"macro-F1 (with over {_MANY_LABELS} labels, or a very large table, fewer SVMs)"
         )
 
     def fit(self, examples: Examples, seed: int) -> Learned:
         """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
         codes, taxonomy = examples.codes, examples.taxonomy
         levels = [_contested(codes, taxonomy, level) for level in range(len(taxonomy))]
-        svms_per_view = sum(len(level.contrasts) for level in levels)
-        if svms_per_view > _MANY_LABELS and len(self.views) > 1:
-            return replace(self, views=self.views[-1:], n_folds=3).fit(examples, seed)
-        if examples.features.nnz > LARGE and len(self.views) > 2:
-            # Each fit is slower there, and with so many rows the first view adds little.
-            return replace(self, views=self.views[-2:]).fit(examples, seed)
+        return self._affordable(examples, levels)._fit(examples, levels, seed)
 
+    def _affordable(self, examples: Examples, levels: list[_Level]) -> "Stack":
+        """Return this stack, or one with fewer views for many labels or very many rows."""
+        svms_per_view = sum(len(level.contrasts) for level in levels)
+        if svms_per_view > _MANY_LABELS:
+            return replace(self, views=self.views[-self.views_for_many_labels :], n_folds=3)
+        if examples.features.nnz > LARGE:
+            # Each fit is slower there, and with so many rows a third view adds little.
+            return replace(self, views=self.views[-2:])
+        return self
+
+    def _fit(self, examples: Examples, levels: list[_Level], seed: int) -> Learned:
         folds = self._folds(examples, levels, seed)
-        trainings = [*(train for train, _ in folds), np.arange(len(codes))]
+        trainings = [*(train for train, _ in folds), np.arange(len(examples.codes))]
         fold_scores = []
         with closing(self._fit_svms(examples, levels, trainings, seed)) as fitted:
             for _, held_out in folds:

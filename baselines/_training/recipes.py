@@ -55,7 +55,8 @@ _GENERAL_STACK = Stack(
     views=(
         View(C=0.07, scaling=Separation(weight_for=0.4, weight_against=1), fallback=0.75),
         View(C=0.07, scaling=Separation(weight_for=1, weight_against=0.4), fallback=0.75),
-    )
+    ),
+    views_for_many_labels=2,
 )
 
 _WORDS = BlockPlan(Ngrams("word", 1, 2))

@@ -53,18 +53,23 @@ def test_the_model_is_the_same_for_any_jobs(offlang, tmp_path, recipe):
 
 
 @pytest.mark.parametrize(
-    ("n_labels", "n_rows", "fits_per_label"),
-    [(16, 96, 3 * (5 + 1)), (17, 102, 3 + 1), (20, 320, 3 + 1)],
+    ("language", "n_labels", "n_rows", "fits_per_label"),
+    [
+        ("en", 16, 96, 3 * (5 + 1)),
+        ("en", 17, 102, 3 + 1),
+        ("en", 20, 320, 3 + 1),
+        ("de", 17, 102, 2 * (3 + 1)),
+    ],
 )
-def test_many_classes_get_one_view_and_three_folds_however_few_the_rows(
-    monkeypatch, n_labels, n_rows, fits_per_label
+def test_many_classes_get_fewer_fits_however_few_the_rows(
+    monkeypatch, language, n_labels, n_rows, fits_per_label
 ):
     fits, separate = [], Solver.separate
     monkeypatch.setattr(views.Solver, "separate", lambda *given: fits.append(1) or separate(*given))
     labels = [f"kind{letter}" for letter in "abcdefghijklmnopqrst"[:n_labels]]
     labels *= n_rows // n_labels
     texts = load_dataset("olid", sample=True)["text"][:n_rows] + " " + labels
-    assert make_model("best", "en", lexicon=[]).fit(texts, labels).score(texts, labels) > 0.9
+    assert make_model("best", language, lexicon=[]).fit(texts, labels).score(texts, labels) > 0.9
     assert len(fits) == n_labels * fits_per_label
 
 
