@@ -127,7 +127,7 @@ def classes() -> None:
         trained = _fit_and_score(make_model(recipe, "en", lexicon=[]), table[:n_rows], unseen)
         return f"{trained.macro_f1:.3f} in {trained.cpu_seconds:.1f} s"
 
-    for n_rows in (500, 1500, 4000, 4100, 20_000):
+    for n_rows in (200, 500, 1500, 4000, 4100, 20_000):
         whole_stack = ""
         if n_rows <= 4000:
             with patch.object(stack, "_MANY_LABELS", 50):

@@ -9,7 +9,7 @@ from .._base.arrays import Floats, Ints, Mask, Sparse
 from .._features.slices import row_sizes
 from .._features.tfidf import document_frequency
 
-# Non-zero features: some 40,000 paragraphs or 100,000 tweets. The largest dataset has 5 million.
+# Non-zero features: some 35,000 paragraphs or 100,000 tweets. The largest dataset has 5 million.
 LARGE = 32_000_000
 
 
