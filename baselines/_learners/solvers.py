@@ -1,16 +1,17 @@
-"""One binary SVM or logistic regression: its settings, and the choice of how to solve it."""
+"""Where SVMs and logistic regressions are fitted: the calls to scikit-learn."""
 
 import warnings
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from .._base.arrays import Floats, Mask
 from .in_parts import fit_in_parts
-from .logistic import fit_logistic
 from .selection import Selection
 
+# Scores end within about .001 of the optimum's, so how a version gets there hardly matters.
+_LR_TOLERANCE = 1e-5
 # Roughly. It moves where the search starts, and not the optimum.
 _LOG_ODDS_PER_MARGIN = 2.7
 # With a larger C, an SVM that is fitted in parts would stop too far from its optimum.
@@ -41,35 +42,46 @@ class Solver:
         self, rows: Selection, positive: Mask, seed: int, svm: Solution | None = None
     ) -> Solution:
         """Tell the positive rows from the rest. LR gets there sooner from an SVM's solution."""
-        if not rows.sizes.any() or positive.all() or not positive.any():
-            return np.zeros(rows.n_columns), 0.0
-        if self.loss == "svm":
-            return self._fit_svm(rows, positive, seed)
-        start = np.zeros(rows.n_columns + 1)
-        if svm is not None:
-            start = _LOG_ODDS_PER_MARGIN * np.append(*svm)
-        weights = fit_logistic(rows.matrix(), positive, self._costs(positive), start)
-        return weights[:-1], float(weights[-1])
-
-    def _fit_svm(self, rows: Selection, positive: Mask, seed: int) -> Solution:
         # Imported here, since scoring and predicting need none of it and start a second sooner.
         from sklearn import config_context
         from sklearn.exceptions import ConvergenceWarning
-        from sklearn.svm import LinearSVC
 
+        if not rows.sizes.any() or positive.all() or not positive.any():
+            return np.zeros(rows.n_columns), 0.0
         with warnings.catch_warnings(), config_context(assume_finite=True):
             # The iteration limit is part of the recipe, and no user can act on the warning.
             warnings.simplefilter("ignore", ConvergenceWarning)
+            # At the optimum, rounding may leave no step that lowers the loss.
+            warnings.filterwarnings("ignore", "(the )?line search")
             if self.fits_in_parts and rows.is_large:
                 return fit_in_parts(rows, positive, self._costs(positive), seed)
-            svm = LinearSVC(C=self.C, dual=True, tol=self.tol, random_state=seed)
-            svm.class_weight = "balanced" if self.balanced else None
-            svm.fit(rows.matrix(), positive)
-        return svm.coef_[0], float(svm.intercept_[0])
+            estimator = self._svm(seed) if self.loss == "svm" else self._logistic_regression(svm)
+            estimator.class_weight = "balanced" if self.balanced else None
+            estimator.fit(rows.matrix(), positive)
+        return estimator.coef_[0], float(estimator.intercept_[0])
 
     def _costs(self, positive: Mask) -> Floats:
-        """Return how much each row's loss counts: C, times its class's weight."""
-        if not self.balanced:
-            return np.full(len(positive), self.C)
-        class_sizes = np.where(positive, positive.sum(), (~positive).sum())
-        return np.asarray(self.C * len(positive) / (2 * class_sizes))
+        """Return how much each row's loss counts."""
+        from sklearn.utils.class_weight import compute_sample_weight
+
+        weights = compute_sample_weight("balanced" if self.balanced else None, positive)
+        return np.asarray(self.C * weights)
+
+    def _svm(self, seed: int) -> Any:
+        from sklearn.svm import LinearSVC
+
+        return LinearSVC(C=self.C, dual=True, tol=self.tol, random_state=seed)
+
+    def _logistic_regression(self, svm: Solution | None) -> Any:
+        from sklearn.linear_model import LogisticRegression
+
+        # It is given 64-bit features. In 32 bits it is quicker, but the order in which a
+        # processor adds numbers then moves the scores enough to change some labels.
+        estimator = LogisticRegression(solver="newton-cg", tol=_LR_TOLERANCE, warm_start=True)
+        if svm is not None:
+            slope, intercept = svm
+            estimator.coef_ = _LOG_ODDS_PER_MARGIN * np.array([slope])
+            estimator.intercept_ = _LOG_ODDS_PER_MARGIN * np.array([intercept])
+        # scikit-learn 1.10 replaces C with its inverse.
+        strength = {"alpha": 1 / self.C} if hasattr(estimator, "alpha") else {"C": self.C}
+        return estimator.set_params(**strength)

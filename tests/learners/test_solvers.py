@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 from scipy.sparse import random as sparse_random
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
-from sklearn.utils.class_weight import compute_sample_weight
 
 from baselines import load_dataset, make_model
 from baselines._learners import views
@@ -25,21 +23,6 @@ def test_logistic_regression_reaches_the_optimum_of_its_C():
         expit(features @ slope + intercept) - positive
     )
     assert np.abs(slope + 2.0 * features.T @ errors).max() < 0.002 < np.abs(slope).max() / 100
-
-
-@pytest.mark.parametrize("C", [1e-6, 0.01, 2.0, 100.0])
-@pytest.mark.parametrize("n_positive", [2, 150])
-@pytest.mark.parametrize("start", [None, (np.full(50, 3.0), -5.0)])
-def test_logistic_regression_equals_scikit_learns_from_any_start(C, n_positive, start):
-    features = sparse_random(300, 50, 0.2, "csr", random_state=0)
-    positive = np.arange(300) < n_positive
-    rows = Selection.of(features, np.arange(300))
-    slope, intercept = Solver("lr", C).separate(rows, positive, 0, start)
-    # Weighting the rows stands in for C, which scikit-learn is renaming.
-    weights = C * compute_sample_weight("balanced", positive)
-    theirs = LogisticRegression(solver="newton-cg", tol=1e-10).fit(features, positive, weights)
-    ours = expit(features @ slope + intercept)
-    np.testing.assert_allclose(ours, theirs.predict_proba(features)[:, 1], atol=0.002)
 
 
 @pytest.mark.parametrize("recipe", ["best", "char-lr"])
