@@ -459,7 +459,7 @@ def test_the_verdict_is_in_view_while_one_types(visit, with_edos, width, height)
     page.select_option("#second", label="olid (en)")
     for model in ("olid (en)", "edos (en)"):
         page.select_option("#model", label=model)
-        page.click("#text")
+        settled(page).click("#text")
         assert enter(page, "Women like her should be slapped, you idiot") != ""
         assert is_in_view(page, "#text")
         assert is_in_view(page, "#verdict")

@@ -143,6 +143,8 @@ function watchSlider(sliderId, resetId, findThreshold) {
 }
 
 byId("text").value ||= keptText.get() ?? "";
+// The verdict may have grown while the focus was elsewhere, as on a change of model.
+byId("text").addEventListener("click", bringVerdictIntoView);
 byId("text").addEventListener("input", (event) => {
   if (!event.isComposing) useText();
 });
