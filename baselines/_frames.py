@@ -8,6 +8,7 @@ import pandas as pd
 from ._base.errors import InputError, listed
 from ._data.datasets.fetch import Store
 from ._data.datasets.lexicons import standard_lexicon
+from ._data.leaks import without_leaks
 from ._data.loader import Loader
 from ._data.reading import Reading
 
@@ -26,6 +27,7 @@ def load_dataset(
     ----------
     name : "olid", "swsr", "edos", "cold", the path of a card or table, or a DataFrame
     part : "train", "test" or "dev"
+        Training rows that copy a development or test row are left out, unless `keep_copies=True`.
     sample : bool
         Read the bundled, model-written sample instead.
     data : path or None
@@ -43,6 +45,8 @@ def load_dataset(
     loader = Loader(Store(data, sample), Reading.of(**reading))
     loaded = loader.load(name, part)
     loader.warn_of_unused()
+    if part == "train":
+        loaded = without_leaks(loaded)
     rows_of_part = {"train": loaded.train, loaded.test_name: loaded.test}
     rows = rows_of_part.get(part)
     if rows is None:

@@ -23,6 +23,7 @@ from ._data.datasets import DATASETS
 from ._data.datasets.fetch import Store
 from ._data.gold import Gold
 from ._data.inputs import input_paths
+from ._data.leaks import without_leaks
 from ._data.loader import Loader, dataset_name
 from ._data.reading import Reading
 from ._evaluation.added import read_added_systems
@@ -70,7 +71,8 @@ class Run:
         warnings: list[list[str]] = [[] for _ in sources]
         for source, messages in zip(sources, warnings, strict=True):
             with keeping_warnings(messages):
-                experiments.append(plan(loader, loader.load(source, split), asked))
+                data = loader.load(source, split)
+                experiments.append(plan(loader, without_leaks(data, data.split(split)), asked))
         _require_distinct_names(experiments)
         _require_unused_names(add, experiments[0])
         golds = [Gold.of(loader, experiment.data, split) for experiment in experiments]

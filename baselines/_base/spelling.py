@@ -44,7 +44,7 @@ def key(cell: str) -> str:
 
 
 def text_key(text: str) -> str:
-    """Return the form in which texts are compared to find copies: without case or extra spaces."""
+    """Return the form in which two texts are the same: without case or extra spaces."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 

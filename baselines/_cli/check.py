@@ -51,8 +51,8 @@ def check(
     """Check the installation, or the quality of a dataset or table.
 
     With no SOURCE, it trains and scores on the bundled sample, offline. With one, conflicting
-    labels, overlap of training and test, a broken hierarchy and a task with one class fail the
-    check; duplicates and rare classes are warnings.
+    labels, copies across training and test, a broken hierarchy and a task with one class fail the
+    check; other copies and rare classes are warnings.
 
     \b
     Examples:

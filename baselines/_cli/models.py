@@ -62,12 +62,14 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
       offlang train mine.csv --text post --labels abusive,kind --out mine.offlang
     """
     from .._data.inputs import input_paths
+    from .._data.leaks import without_leaks
     from .._model.model_file import save
     from .._training import final_model
     from .._training.experiment import plan
 
-    data, (chosen,), _ = plan(loader, loader.load(source, "train"), [recipe], cited=False)
     require_writable(out, input_paths(loader, source))
+    data = without_leaks(loader.load(source, "train"))
+    data, (chosen,), _ = plan(loader, data, [recipe], cited=False)
     save(final_model.train(data, chosen, seed, n_jobs=jobs), out)
     say(f"Trained {recipe} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
 

@@ -180,6 +180,13 @@ _SOURCE_OPTIONS = (
     ),
     _label_files("--test-labels", "The same for --test."),
     _label_files("--dev-labels", "The same for --dev."),
+    _of_splits(
+        "--keep-copies",
+        None,
+        "Train even on the rows that copy a development or test row.",
+        is_flag=True,
+        default=None,
+    ),
     _of_labels(
         "--map",
         "OLD=NEW,...",

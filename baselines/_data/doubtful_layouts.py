@@ -4,7 +4,7 @@ from .._base.errors import counted, first_few
 from .._base.notes import note, warn
 from .._base.spelling import key
 from .._taxonomy import Task
-from .copies import places_by_text
+from .._text.copies import repeats
 from .records import Data
 from .tables import pandas_recipes
 
@@ -17,7 +17,7 @@ _ZERO_AND_ONE = (["0", "1"], ["false", "true"])
 def warn_of_votes(data: Data) -> None:
     """Warn if texts come several times with differing labels, as with a row for each annotator."""
     rows = data.train
-    copied = [places for places in places_by_text(rows.texts).values() if len(places) > 1]
+    copied = repeats(rows.families.same_text)
     if sum(map(len, copied)) < _SHARE_OF_COPIES * len(rows):
         return
     disputed = [places for places in copied if (rows.codes[places] != rows.codes[places[0]]).any()]

@@ -16,17 +16,24 @@ from .._taxonomy.harmless import with_harmless
 from .._text.group_names import GroupNames
 from .._text.languages import get_language
 from .cards import Card, is_card
-from .copies import note_copies
 from .datasets import DATASETS
 from .datasets.fetch import Store, checksum
 from .datasets.lexicons import standard_files, standard_lexicon
+from .leaks import note_copies
 from .reading import TABLE_OPTIONS, Reading, as_flag
 from .records import SAMPLE_NOTICE, Data, Lexicon, Rows
 from .tables.labelled import read_labelled
 from .tables.word_lists import as_lexicon
 
 # Where the only sources are built-in datasets, just these options have an effect,
-_OPTIONS_OF_DATASETS = ("map", "harmless", "lexicon", "identity_terms", "predictions_are")
+_OPTIONS_OF_DATASETS = (
+    "keep_copies",
+    "map",
+    "harmless",
+    "lexicon",
+    "identity_terms",
+    "predictions_are",
+)
 # and these too if a file of predictions is read beside them.
 _OPTIONS_OF_PREDICTIONS = ("id", "columns", "delimiter", "encoding", "skip_bad_rows", "cut")
 
@@ -57,7 +64,7 @@ class Loader:
     ) -> Data:
         """Read a source's training rows, and the held-out rows that `split` scores.
 
-        To train and not to score, ask for the split "train": a user's test rows are then not read.
+        To train and not to score, ask for the split "train": no test labels are then read.
         Scoring a file of predictions needs no texts, but needs ids that tell the rows apart.
         """
         name = dataset_name(source)
@@ -152,7 +159,7 @@ class Loader:
         if is_card(source):
             card = Card.read(source)
             table, reading = card.train, reading.over(card.reading)
-        # Files that this split does not score are never opened, but a wrong path is still a slip.
+        # Labels that this split does not score are never opened, but a wrong path is still a slip.
         for path in reading.paths(TABLE_OPTIONS):
             if path != "-" and not Path(path).exists():
                 raise InputError(f"there is no file {path}")

@@ -45,6 +45,7 @@ class Reading:
     dev_labels: "tuple[str | pd.DataFrame, ...]" = ()
     test: "str | pd.DataFrame | None" = None
     test_labels: "tuple[str | pd.DataFrame, ...]" = ()
+    keep_copies: bool | None = None
     map: Mapping[str, str] = field(default_factory=dict)
     cut: Mapping[str, float] = field(default_factory=dict)
     under: Mapping[str, str] = field(default_factory=dict)
@@ -247,6 +248,7 @@ _PARSERS: dict[str, Callable[..., Any]] = {
     "delimiter": _delimiter,
     "skip_bad_rows": _flag,
     "lines": _flag,
+    "keep_copies": _flag,
     "train_labels": _tables,
     "dev": _table,
     "dev_labels": _tables,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,6 +14,7 @@ from .._base.errors import InputError, counted, first_few
 from .._base.notes import note
 from .._taxonomy import NONE, Taxonomy
 from .._taxonomy.relabelling import Scale
+from .._text.copies import Families, find_families
 from .._text.group_names import GroupNames
 from ..metrics._confusion import ClassRule
 from .citations import Citation
@@ -63,6 +65,11 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def families(self) -> Families:
+        """Which of these rows are copies of each other."""
+        return find_families(self.texts)
 
     def frame(self, taxonomy: Taxonomy) -> pd.DataFrame:
         """Return a DataFrame with the columns id, text and one for each task."""
@@ -115,7 +122,8 @@ class Data:
     `shaped_best` says that the recipe `best` was designed on these training rows.
     `scales` has an entry for each task whose labels --cut made from ratings or shares.
     `held_out_names` are the held-out sets that a known dataset has, loaded or not; a user's table
-    may have either.
+    may have either. `held_out_texts` are those of all a user's development and test rows, scored
+    or not, and `left_out` the rows that were taken out of `train` because they copy one of them.
     """
 
     name: str
@@ -140,6 +148,8 @@ class Data:
     scales: Mapping[str, Scale] = field(default_factory=dict)
     dev: Rows | None = None
     held_out_names: tuple[str, ...] = ("test", "dev")
+    held_out_texts: tuple[str, ...] = ()
+    left_out: Rows | None = None
 
     @property
     def held_out(self) -> dict[str, Rows]:

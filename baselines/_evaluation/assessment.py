@@ -27,7 +27,7 @@ def assess(gold: Gold, system: System, seed: int) -> list[Assessment]:
     for column in system.predictions:
         task, _ = column
         truth, runs = gold.labels(task), scored_runs(gold, system, column)
-        entry = Entry.of(truth, runs, gold.classes, seed)
+        entry = Entry.of(truth, runs, gold.classes, seed, gold.rows.families.family)
         assessments.append(Assessment(column, entry, score_slices(gold, truth, runs, seed)))
     return assessments
 

@@ -12,6 +12,7 @@ from .._base.notes import note
 from .._base.spelling import guarded
 from .._base.writing import csv_text, replacing
 from .._data.gold import Gold
+from .._data.leaks import without_leaks
 from .._taxonomy.scored_rows import Column
 from ..metrics import Comparison
 from ..metrics._changes import ClassChange, class_changes
@@ -46,7 +47,7 @@ def contrast(gold: Gold, first: System, second: System, seed: int) -> Contrast:
         int(rows_in_play(truth, [*first_runs, *second_runs]).sum()),
         first_runs,
         second_runs,
-        compare_runs(truth, first_runs, second_runs, gold.classes, seed),
+        compare_runs(truth, first_runs, second_runs, gold.classes, seed, gold.rows.families.family),
         class_changes(truth, first_runs, second_runs, gold.classes),
         compare_slices(gold, truth, first_runs, second_runs, seed),
     )
@@ -59,7 +60,7 @@ def train_best(gold: Gold, seed: int, n_jobs: int) -> System:
     from .benchmark import run_experiments
 
     assert gold.data is not None
-    experiment = plan(gold.loader, gold.data, ["best"])
+    experiment = plan(gold.loader, without_leaks(gold.data, gold.data.split(gold.split)), ["best"])
     (outcome,) = run_experiments([experiment], gold.split, seeds=[seed], n_jobs=n_jobs)
     return outcome.systems["best"]
 

@@ -10,7 +10,7 @@ from .._base.notes import note, note_under_table, warn
 from .._base.spelling import clean, key
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE
 from .._data.aligning import Aligned, warn_if_readings_differ
-from .._data.copies import share_seen
+from .._data.fingerprints import share_seen
 from .._data.gold import Gold
 from .._model import Model, model_file
 from .._taxonomy import Taxonomy

@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import stdev
 from typing import NamedTuple
 
-from .._base.arrays import Labels
+from .._base.arrays import Ints, Labels
 from .._taxonomy import NONE
 from .._taxonomy.scored_rows import Column
 from ..metrics import Comparison, Scores, score
@@ -32,10 +32,12 @@ class Entry(NamedTuple):
     is_tied: bool = False
 
     @classmethod
-    def of(cls, gold: Labels, runs: Mapping[str, Labels], classes: ClassRule, seed: int) -> "Entry":
+    def of(
+        cls, gold: Labels, runs: Mapping[str, Labels], classes: ClassRule, seed: int, families: Ints
+    ) -> "Entry":
         """Score each run's labels, and average them."""
         scores = {name: score(gold, labels, classes) for name, labels in runs.items()}
-        low, high = interval_of_runs(gold, list(runs.values()), classes, seed)
+        low, high = interval_of_runs(gold, list(runs.values()), classes, seed, families)
         macro_f1s = {name: run_scores.macro_f1 for name, run_scores in scores.items()}
         return cls(mean_scores(list(scores.values())), low, high, macro_f1s)
 
@@ -121,7 +123,13 @@ def _entries(outcome: Outcome, column: Column) -> dict[str, Entry]:
         if column in system.predictions:
             gold, runs = outcome.runs(name, column)
             runs_by_name = dict(zip(system.predictions[column], runs, strict=True))
-            entries[name] = Entry.of(gold, runs_by_name, outcome.data.classes, outcome.seeds[0])
+            entries[name] = Entry.of(
+                gold,
+                runs_by_name,
+                outcome.data.classes,
+                outcome.seeds[0],
+                outcome.rows.families.family,
+            )
     top = max(entries, key=lambda name: entries[name].scores.macro_f1)
     for name, entry in entries.items():
         is_top = math.isclose(entry.scores.macro_f1, entries[top].scores.macro_f1, rel_tol=1e-12)
@@ -132,8 +140,9 @@ def _entries(outcome: Outcome, column: Column) -> dict[str, Entry]:
 
 def _test_arguments(
     outcome: Outcome, column: Column, first: str, second: str
-) -> tuple[Labels, Sequence[Labels], Sequence[Labels], ClassRule, int]:
-    """Return gold, both systems' runs, the class rule and the seed, as a paired test takes them."""
+) -> tuple[Labels, Sequence[Labels], Sequence[Labels], ClassRule, int, Ints]:
+    """Return gold, both systems' runs, the class rule, the seed and the families of copies."""
     gold, first_runs = outcome.runs(first, column)
     _, second_runs = outcome.runs(second, column)
-    return gold, first_runs, second_runs, outcome.data.classes, outcome.seeds[0]
+    families = outcome.rows.families.family
+    return gold, first_runs, second_runs, outcome.data.classes, outcome.seeds[0], families

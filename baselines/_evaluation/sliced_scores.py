@@ -64,7 +64,8 @@ def score_slices(
             labels = {name: run[part.rows] for name, run in runs.items()}
             entry = None
             if part.n_gold_labels:
-                entry = Entry.of(truth[part.rows], labels, gold.classes, seed)
+                families = gold.rows.families.family[part.rows]
+                entry = Entry.of(truth[part.rows], labels, gold.classes, seed, families)
             scored.append(ScoredSlice(part, entry))
         ranked += sorted(scored, key=_macro_f1)
     return ranked
@@ -82,7 +83,10 @@ def compare_slices(
             second_runs = [run[part.rows] for run in second]
             result = None
             if part.n_gold_labels:
-                result = compare_runs(truth[part.rows], first_runs, second_runs, gold.classes, seed)
+                families = gold.rows.families.family[part.rows]
+                result = compare_runs(
+                    truth[part.rows], first_runs, second_runs, gold.classes, seed, families
+                )
             compared.append(ComparedSlice(part, result))
         ranked += sorted(compared, key=_difference)
     return ranked

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._base.arrays import Floats, Ints, Labels, Mask
 from .._data import Data, Rows
-from .._data.copies import CopyCounts
+from .._data.leaks import copies_across
 from .._model.top_features import TopFeatures
 from .._taxonomy import NONE, Task
 from .._taxonomy.scored_rows import Column, is_scored
@@ -80,9 +80,9 @@ class Outcome:
         return self.data.scored_rows(self.split)
 
     @cached_property
-    def copies(self) -> CopyCounts:
-        """How many rows repeat a text. Several files say so, and counting reads every text."""
-        return CopyCounts.of(self.data.train, self.rows)
+    def overlap(self) -> int:
+        """How many held-out rows have a copy in training. Finding them reads every text."""
+        return int(copies_across(self.data.train.texts, self.rows.texts)[1].sum())
 
     def labels(self, system: str, column: Column) -> tuple[Labels, Labels]:
         """Return gold and the first run's labels, both None where a row is not scored."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from .._base.errors import counted
 from .._data import CROSS_VALIDATED, Data, Rows
-from .._data.copies import describe_overlap
+from .._data.leaks import NARROWED, describe_leaks
 from .._data.reading import PARTS
 from .._evaluation.systems import Outcome
 from .._taxonomy import Task
@@ -32,8 +32,8 @@ class Part(NamedTuple):
     """The training rows, or the test or development rows. `name` is "" if there is one part.
 
     `labels` goes by task, then by label. `words` is None for a language that has no spaces.
-    `copies` counts the rows that repeat the text of an earlier row of this part, and `overlap`
-    those whose text is also among the training rows.
+    `copies` counts the rows that copy an earlier row of this part, and `overlap` those that have a
+    copy among the training rows.
     """
 
     name: str
@@ -47,24 +47,24 @@ class Part(NamedTuple):
 
 def parts_of(outcome: Outcome) -> list[Part]:
     """Describe the training rows and, unless those were cross-validated, the scored rows."""
-    data, copies = outcome.data, outcome.copies
+    data = outcome.data
     if outcome.split in CROSS_VALIDATED:
-        return [_part("", data, data.train, copies.in_training)]
-    scored = _part(PARTS[outcome.split], data, outcome.rows, copies.in_scored)
-    return [
-        _part("training", data, data.train, copies.in_training),
-        scored._replace(overlap=copies.overlap),
-    ]
+        return [_part("", data, data.train)]
+    scored = _part(PARTS[outcome.split], data, outcome.rows)
+    return [_part("training", data, data.train), scored._replace(overlap=outcome.overlap)]
 
 
-def overlap_warning(outcome: Outcome) -> str | None:
-    """Warn if the user's own test or development rows are among their training rows."""
-    if outcome.split in CROSS_VALIDATED or not outcome.data.is_users:
-        return None
-    overlap = outcome.copies.overlap
-    if not overlap:
-        return None
-    return f"The {describe_overlap(outcome.split, overlap, len(outcome.rows))}"
+def about_copies(outcome: Outcome) -> list[str]:
+    """Return the sentences that tell a reader how copies changed the training rows or the folds."""
+    data, sentences = outcome.data, []
+    if data.left_out is not None:
+        sentences.append(
+            f"We left out {describe_leaks(data.left_out, data.taxonomy)}. An added system should "
+            "be trained without them too."
+        )
+    if data.is_users and data.train.families.is_narrowed:
+        sentences.append(NARROWED)
+    return sentences
 
 
 def describe_corpus(outcome: Outcome) -> str:
@@ -82,7 +82,7 @@ def _describe_part(part: Part, task: Task) -> str:
     length = f"{part.characters.median:,g} characters"
     if part.words:
         length += f" or {part.words.median:,g} words"
-    repeats = f"It repeats an earlier text in {counted(part.copies, 'row')}"
+    repeats = f"It copies an earlier text in {counted(part.copies, 'row')}"
     if part.overlap is not None:
         repeats += f", and a text of the training set in {counted(part.overlap, 'row')}"
     return (
@@ -91,7 +91,7 @@ def _describe_part(part: Part, task: Task) -> str:
     )
 
 
-def _part(name: str, data: Data, rows: Rows, copies: int) -> Part:
+def _part(name: str, data: Data, rows: Rows) -> Part:
     words = None
     if get_language(data.language).is_spaced:
         words = _lengths([len(text.split()) for text in rows.texts])
@@ -104,7 +104,7 @@ def _part(name: str, data: Data, rows: Rows, copies: int) -> Part:
             for label, count in zip(task.labels, counts, strict=True)
         }
     characters = _lengths([len(text) for text in rows.texts])
-    return Part(name, len(rows), labels, characters, words, copies, overlap=None)
+    return Part(name, len(rows), labels, characters, words, rows.families.n_copies, overlap=None)
 
 
 def _lengths(lengths: list[int]) -> Lengths:

@@ -68,7 +68,8 @@ def _difference(board: Board, name: str, column: Column) -> Difference:
     taxonomy, classes = outcome.data.taxonomy, outcome.data.classes
     gold, users_runs = outcome.runs(name, column)
     _, baseline_runs = outcome.runs(baseline, column)
-    comparison = compare_runs(gold, users_runs, baseline_runs, classes, outcome.seeds[0])
+    families = outcome.rows.families.family
+    comparison = compare_runs(gold, users_runs, baseline_runs, classes, outcome.seeds[0], families)
     users_side = Side(
         name,
         len(users_runs),

@@ -16,8 +16,9 @@ from .._features.counting import Ngrams
 from .._taxonomy.levels import Levels
 from .._text.languages import UNKNOWN, get_language
 from .._training.recipes import Recipe
-from ..metrics._significance import ALPHA, ROUNDS
-from .corpus_description import describe_corpus
+from ..metrics._significance import ALPHA
+from ..metrics._units import ROUNDS
+from .corpus_description import about_copies, describe_corpus
 from .file_names import STAMP
 from .markup import as_markdown
 from .sheet import describe_averaging, describe_split
@@ -54,7 +55,8 @@ def _about_data(board: Board) -> list[str]:
     sentences.append(f"We used {corpus}, with the {tasks} {listed(board.tasks)}: {split}.")
     sentences.append(describe_corpus(outcome))
     if data.is_users and outcome.split in CROSS_VALIDATED:
-        sentences.append("Copies of a text were kept in one fold.")
+        sentences.append("Copies of a text, exact or near, were kept in one fold.")
+    sentences += about_copies(outcome)
     return sentences + _about_relabelling(data.reading) + _about_stated_levels(data)
 
 
@@ -194,7 +196,7 @@ def _about_scoring(board: Board) -> list[str]:
     sentences.append(
         f"The 95% intervals are percentile bootstraps over rows ({ROUNDS:,} resamples), and each "
         f"system was compared with the top one by a two-sided paired permutation test at {ALPHA}, "
-        "with no correction for multiple comparisons."
+        "with no correction for multiple comparisons. Both treat a family of copies as one row."
     )
     if board.has_runs:
         sentences.append(

@@ -13,7 +13,7 @@ from .._base.writing import csv_text
 from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board, Entry
 from .._evaluation.systems import Workings
-from ..metrics._significance import ROUNDS
+from ..metrics._units import ROUNDS
 from .file_list import RUN_FORMAT
 from .file_names import folds_path, prediction_path
 

@@ -16,7 +16,7 @@ from .._taxonomy.labels import YES
 from .._taxonomy.scored_rows import Column
 from ..metrics import ClassScores, Comparison
 from ..metrics._significance import ALPHA
-from .corpus_description import overlap_warning
+from .corpus_description import about_copies
 
 TIED_MARK = "†"
 _CASCADE_LEGEND = (
@@ -202,6 +202,7 @@ def _caption(board: Board) -> str:
     seeds = "Seeds" if len(outcome.seeds) > 1 else "Seed"
     sentences = [
         f"{describe_split(outcome).capitalize()}.",
+        *about_copies(outcome),
         describe_averaging(data),
         f"{seeds} {', '.join(map(str, outcome.seeds))}, offlang-baselines {__version__}.",
     ]
@@ -234,7 +235,7 @@ def _numbers_of_runs(board: Board, columns: Sequence[Column]) -> list[str]:
 
 def _warnings(board: Board) -> tuple[str, ...]:
     """Return what bears on a source's scores, each as a sentence on one line."""
-    messages = list(filter(None, [overlap_warning(board.outcome), *board.warnings]))
+    messages = list(board.warnings)
     if len(messages) > _MOST_WARNINGS:
         left_out = len(messages) - _MOST_WARNINGS + 1
         messages[-left_out:] = [f"The run printed {left_out} more warnings"]

@@ -10,7 +10,7 @@ import numpy as np
 from .. import __version__
 from .._base.arrays import Floats, Ints
 from .._data import Data
-from .._data.copies import fingerprints
+from .._data.fingerprints import fingerprints
 from .._learners.folds import inner_folds
 from .._learners.workers import map_in_processes
 from .._model import Model

@@ -13,7 +13,6 @@ from threadpoolctl import ThreadpoolController
 
 from .._base.arrays import Floats, Ints
 from .._data import Data, Rows
-from .._data.copies import originals
 from .._features.blocks import BlockPlan
 from .._features.corpus import Corpus
 from .._features.counting import Countable, Counts
@@ -58,7 +57,9 @@ class Problem:
                 ignored = data.group_names if ignores_names else None
                 corpora[ignores_names] = Corpus(rows.texts, data.language, ignored)
             counts[counted] = countable.count(corpora[ignores_names], data.lexicon)
-        ties = Ties(originals(rows.texts), data.train.groups if grouped else None)
+        # Held-out texts must not decide which training rows belong together.
+        families = data.train.families
+        ties = Ties(families.same_text, families.family, data.train.groups if grouped else None)
         return cls(counts, rows.codes, data.taxonomy, data.language, ties, data.group_names)
 
     def only_for(self, recipes: Iterable[Recipe]) -> "Problem":
@@ -150,7 +151,7 @@ class Fold:
         Copies that disagree on a label are votes, so all of those are kept.
         """
         codes = self._problem.codes[self._train]
-        copies = self._problem.ties.copies[self._train]
+        copies = self._problem.ties.same_text[self._train]
         _, first_rows, text_of_row = np.unique(copies, return_index=True, return_inverse=True)
         differs_from_first = (codes != codes[first_rows[text_of_row]]).any(axis=1)
         is_disputed = np.isin(text_of_row, text_of_row[differs_from_first])

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
-from .._base.arrays import Floats, Ints
+from .._base.arrays import Floats, Ints, Mask
 from .._base.errors import InputError
 from .._base.spelling import key
 
@@ -20,10 +20,10 @@ def require_class_rule(classes: object) -> None:
         raise InputError(f"classes must be 'gold' or 'union', not {classes!r}")
 
 
-def encode(classes: str, *columns: Iterable[Any]) -> tuple[list[Any], Ints]:
+def encode(classes: str, *columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
     """Return the sorted labels and a (columns, rows) array of codes; None is the last code.
 
-    The first column is gold. Rows that have no label in any column are left out.
+    The first column is gold. Only the rows that the mask marks, with some label, are kept.
     """
     require_class_rule(classes)
     if any(getattr(column, "ndim", 1) != 1 for column in columns):
@@ -42,8 +42,8 @@ def encode(classes: str, *columns: Iterable[Any]) -> tuple[list[Any], Ints]:
     codes = np.where(codes < 0, len(labels), codes).reshape(len(lists), -1)
     if (codes[0] == len(labels)).all():
         raise InputError("there is no gold label to score")
-    has_label = (codes < len(labels)).any(axis=0)
-    return labels.tolist(), codes[:, has_label]
+    has_label = np.asarray((codes < len(labels)).any(axis=0))
+    return labels.tolist(), codes[:, has_label], has_label
 
 
 def _as_list(column: Iterable[Any]) -> list[Any]:

@@ -7,6 +7,8 @@ The variance of a mean macro-F1 over k runs is taken as
 where s is the runs' standard deviation. A few runs say little about s, so the quantile is
 Student's, with Welch and Satterthwaite's degrees of freedom. Those take s at its upper quartile:
 runs that agree by luck would otherwise make the interval too narrow twice over.
+
+`families` says which rows are copies, and so are resampled as one; see _units.py.
 """
 
 from collections.abc import Sequence
@@ -16,18 +18,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri, stdtr, stdtrit
 
-from .._base.arrays import Floats, Labels
-from ._confusion import ClassRule, encode, macro_f1_of_cells
+from .._base.arrays import Floats, Ints, Labels
+from ._confusion import ClassRule, macro_f1_of_cells
 from ._scores import ClassScores, Scores
-from ._significance import (
-    ALPHA,
-    Comparison,
-    compare,
-    count_right_alone,
-    interval,
-    is_significant,
-    resampled,
-)
+from ._significance import ALPHA, Comparison, Pair, interval_of_units
+from ._units import Units
 
 # With so many degrees of freedom, Student's distribution is the normal one.
 _AS_GOOD_AS_NORMAL = 1e6
@@ -87,39 +82,53 @@ def _mean_of_class(runs: Sequence[ClassScores]) -> ClassScores:
 
 
 def interval_of_runs(
-    gold: Labels, runs: Sequence[Labels], classes: ClassRule, seed: int
+    gold: Labels,
+    runs: Sequence[Labels],
+    classes: ClassRule,
+    seed: int,
+    families: Ints | None = None,
 ) -> tuple[float, float]:
     """Return the 95% interval of the runs' mean macro-F1."""
     if _are_equal(runs):
-        return interval(gold, runs[0], classes, seed=seed)
-    estimate = _estimate(gold, [runs], classes, seed)
+        return interval_of_units(Units(classes, gold, runs[0], families=families), classes, seed)
+    estimate = _estimate(gold, [runs], classes, seed, families)
     (mean,) = estimate.means
     return max(mean - estimate.margin, 0), min(mean + estimate.margin, 1)
 
 
 def compare_runs(
-    gold: Labels, first: Sequence[Labels], second: Sequence[Labels], classes: ClassRule, seed: int
+    gold: Labels,
+    first: Sequence[Labels],
+    second: Sequence[Labels],
+    classes: ClassRule,
+    seed: int,
+    families: Ints | None = None,
 ) -> Comparison:
     """Test the difference between two systems' means. Rows are counted in their first runs."""
     if _are_equal(first) and _are_equal(second):
-        return compare(gold, first[0], second[0], classes, seed=seed)
-    estimate = _estimate(gold, [first, second], classes, seed)
+        return Pair(gold, first[0], second[0], classes, families).compare(seed)
+    estimate = _estimate(gold, [first, second], classes, seed, families)
     first_mean, second_mean = estimate.means
     difference = first_mean - second_mean
     t_statistic = abs(difference) / max(estimate.standard_error, 1e-12)
     p_value = float(2 * stdtr(estimate.degrees_of_freedom, -t_statistic))
     low, high = difference - estimate.margin, difference + estimate.margin
-    right_alone = count_right_alone(gold, first[0], second[0])
+    right_alone = Pair(gold, first[0], second[0], classes).right_alone()
     return Comparison(first_mean, second_mean, difference, low, high, p_value, *right_alone)
 
 
 def are_tied(
-    gold: Labels, first: Sequence[Labels], second: Sequence[Labels], classes: ClassRule, seed: int
+    gold: Labels,
+    first: Sequence[Labels],
+    second: Sequence[Labels],
+    classes: ClassRule,
+    seed: int,
+    families: Ints | None = None,
 ) -> bool:
     """Say whether `compare_runs` cannot tell two systems apart."""
     if len(first) == len(second) == 1:
-        return not is_significant(gold, first[0], second[0], classes, seed)
-    return compare_runs(gold, first, second, classes, seed).p_value >= ALPHA
+        return not Pair(gold, first[0], second[0], classes, families).is_significant(seed)
+    return compare_runs(gold, first, second, classes, seed, families).p_value >= ALPHA
 
 
 def _are_equal(runs: Sequence[Labels]) -> bool:
@@ -128,11 +137,15 @@ def _are_equal(runs: Sequence[Labels]) -> bool:
 
 
 def _estimate(
-    gold: Labels, systems: list[Sequence[Labels]], classes: ClassRule, seed: int
+    gold: Labels,
+    systems: list[Sequence[Labels]],
+    classes: ClassRule,
+    seed: int,
+    families: Ints | None = None,
 ) -> _Estimate:
     """Apply the formula at the top of this file to the runs of one system, or of two."""
     all_runs = [run for runs in systems for run in runs]
-    scores = _resampled_scores(gold, all_runs, classes, seed)
+    scores = _resampled_scores(Units(classes, gold, *all_runs, families=families), classes, seed)
     scores_by_system = np.split(scores, np.cumsum([len(runs) for runs in systems])[:-1])
     means = [system_scores.mean(axis=0) for system_scores in scores_by_system]
 
@@ -151,15 +164,17 @@ def _estimate(
     )
 
 
-def _resampled_scores(gold: Labels, runs: list[Labels], classes: ClassRule, seed: int) -> Floats:
+def _resampled_scores(units: Units, classes: ClassRule, seed: int) -> Floats:
     """Return macro-F1 as runs by samples. The first sample is the rows as they are."""
-    labels, codes = encode(classes, gold, *runs)
-    (gold_codes, *run_codes), counts = np.unique(codes, axis=1, return_counts=True)
+    gold_codes, *run_codes = units.codes
     scores = []
-    for batch in [counts[None], *resampled(counts, np.random.RandomState(seed))]:
+    for batch in [units.counts[None], *units.resampled(np.random.RandomState(seed))]:
         samples = batch.astype(np.float64)
         scores.append(
-            [macro_f1_of_cells(samples, gold_codes, run, len(labels), classes) for run in run_codes]
+            [
+                macro_f1_of_cells(samples, gold_codes, run, units.n_labels, classes)
+                for run in run_codes
+            ]
         )
     return np.hstack(scores)
 

@@ -53,7 +53,7 @@ def score(gold: Iterable[Any], predicted: Iterable[Any], classes: ClassRule = "g
     >>> round(scores.macro_f1, 3), scores.per_class["OFF"].recall
     (0.733, 0.5)
     """
-    labels, (gold_codes, predicted_codes) = encode(classes, gold, predicted)
+    labels, (gold_codes, predicted_codes), _ = encode(classes, gold, predicted)
     # Gold down and predictions across. The last row and column are those of None.
     size = len(labels) + 1
     cells = gold_codes * size + predicted_codes

@@ -1,17 +1,16 @@
-"""Intervals and paired tests. Both resample confusion counts, which equals resampling rows."""
+"""Intervals and paired tests."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._base.arrays import Floats, Ints, Labels
-from ._confusion import ClassRule, encode, macro_f1_of_cells
+from .._base.arrays import Floats, Ints
+from ._confusion import ClassRule, macro_f1_of_cells
+from ._units import BATCH, ROUNDS, Units
 
-ROUNDS = 2000
 ALPHA = 0.05
-_BATCH = 250
 # How many swaps of one batch may be as extreme as the real gap for the verdict to stay open.
 # If the p-value is .05, the count falls outside this range three times in a million.
 _CLOSE_CALL = range(1, 33)
@@ -45,11 +44,15 @@ def interval(
     >>> round(low, 2), round(high, 2)
     (0.9, 0.99)
     """
-    labels, codes = encode(classes, gold, predicted)
-    (gold_codes, predicted_codes), counts = _cells(codes, len(labels))
+    return interval_of_units(Units(classes, gold, predicted), classes, seed)
+
+
+def interval_of_units(units: Units, classes: ClassRule, seed: int) -> tuple[float, float]:
+    """Return `interval` for gold and one system's answers."""
+    gold, predicted = units.codes
     return _percentiles(
-        macro_f1_of_cells(batch, gold_codes, predicted_codes, len(labels), classes)
-        for batch in resampled(counts, np.random.RandomState(seed))
+        macro_f1_of_cells(batch, gold, predicted, units.n_labels, classes)
+        for batch in units.resampled(np.random.RandomState(seed))
     )
 
 
@@ -73,45 +76,42 @@ def compare(
     >>> result.only_first_right, result.only_second_right
     (50, 0)
     """
-    pair = _Pair(gold, first, second, classes)
-    # RandomState, unlike Generator, promises the same stream in every numpy release.
-    random = np.random.RandomState(seed)
-    low, high = _percentiles(map(pair.difference, resampled(pair.counts, random)))
-    as_extreme = sum(pair.swaps_as_extreme(random) for _ in range(ROUNDS // _BATCH))
-    p_value = (as_extreme + 1) / (ROUNDS + 1)
-    first_f1 = float(pair.macro_f1(pair.counts, pair.first))
-    second_f1 = float(pair.macro_f1(pair.counts, pair.second))
-    difference = first_f1 - second_f1
-    return Comparison(first_f1, second_f1, difference, low, high, p_value, *pair.right_alone())
+    return Pair(gold, first, second, classes).compare(seed)
 
 
-def count_right_alone(gold: Labels, first: Labels, second: Labels) -> tuple[int, int]:
-    """Count the rows that only the first system gets right, and those that only the second does."""
-    return _Pair(gold, first, second, "gold").right_alone()
-
-
-def is_significant(
-    gold: Labels, first: Labels, second: Labels, classes: ClassRule, seed: int
-) -> bool:
-    """Give the verdict of `compare`, from one batch of swaps unless it is a close call."""
-    as_extreme = _Pair(gold, first, second, classes).swaps_as_extreme(np.random.RandomState(seed))
-    if as_extreme in _CLOSE_CALL:
-        return compare(gold, first, second, classes, seed=seed).p_value < ALPHA
-    return as_extreme == 0
-
-
-class _Pair:
-    """Two systems' answers, as cells: the rows that share a gold, a first and a second label.
-
-    `first` and `second` hold each cell's answers, and `counts` its number of rows.
-    """
+class Pair:
+    """Two systems' answers for the same rows. `first` and `second` hold each cell's; see Units."""
 
     def __init__(
-        self, gold: Iterable[Any], first: Iterable[Any], second: Iterable[Any], classes: ClassRule
+        self,
+        gold: Iterable[Any],
+        first: Iterable[Any],
+        second: Iterable[Any],
+        classes: ClassRule,
+        families: Ints | None = None,
     ) -> None:
-        labels, codes = encode(classes, gold, first, second)
-        (self._gold, self.first, self.second), self.counts = _cells(codes, len(labels))
-        self._n_labels, self._classes = len(labels), classes
+        self._units = Units(classes, gold, first, second, families=families)
+        (self._gold, self.first, self.second), self.counts = self._units.codes, self._units.counts
+        self._n_labels, self._classes = self._units.n_labels, classes
+
+    def compare(self, seed: int) -> Comparison:
+        """Bootstrap the difference, and test it by swapping the answers."""
+        # RandomState, unlike Generator, promises the same stream in every numpy release.
+        random = np.random.RandomState(seed)
+        low, high = _percentiles(map(self.difference, self._units.resampled(random)))
+        as_extreme = sum(self.swaps_as_extreme(random) for _ in range(ROUNDS // BATCH))
+        p_value = (as_extreme + 1) / (ROUNDS + 1)
+        first_f1 = float(self.macro_f1(self.counts, self.first))
+        second_f1 = float(self.macro_f1(self.counts, self.second))
+        difference = first_f1 - second_f1
+        return Comparison(first_f1, second_f1, difference, low, high, p_value, *self.right_alone())
+
+    def is_significant(self, seed: int) -> bool:
+        """Give the verdict of `compare`, from one batch of swaps unless it is a close call."""
+        as_extreme = self.swaps_as_extreme(np.random.RandomState(seed))
+        if as_extreme in _CLOSE_CALL:
+            return self.compare(seed).p_value < ALPHA
+        return as_extreme == 0
 
     def macro_f1(self, counts: Ints, *answers: Ints) -> Floats:
         """Score each sample of the rows. `counts` lists the cells once for each of `answers`."""
@@ -132,26 +132,13 @@ class _Pair:
         return int(only_first), int(only_second)
 
     def swaps_as_extreme(self, random: np.random.RandomState) -> int:
-        """Swap the answers on random rows, a batch of times; count the gaps as wide as the real."""
-        swapped = random.binomial(self.counts, 0.5, size=(_BATCH, len(self.counts)))
+        """Swap the answers of random units, a batch of times; count gaps as wide as the real."""
+        swapped = self._units.halves(random)
         kept_and_swapped = np.hstack([self.counts - swapped, swapped])
         first_f1 = self.macro_f1(kept_and_swapped, self.first, self.second)
         second_f1 = self.macro_f1(kept_and_swapped, self.second, self.first)
         real_gap = abs(self.difference(self.counts))
         return int((np.abs(first_f1 - second_f1) >= real_gap - 1e-12).sum())
-
-
-def _cells(codes: Ints, n_labels: int) -> tuple[tuple[Ints, ...], Ints]:
-    """Group the rows that have the same codes. Return the groups' codes, and their sizes."""
-    shape = tuple(n_labels + 1 for _ in codes)
-    cells, counts = np.unique(np.ravel_multi_index(tuple(codes), shape), return_counts=True)
-    return np.unravel_index(cells, shape), counts
-
-
-def resampled(counts: Ints, random: np.random.RandomState) -> Iterator[Ints]:
-    """Yield batches of counts, as if the rows were drawn again with replacement."""
-    for _ in range(ROUNDS // _BATCH):
-        yield random.multinomial(counts.sum(), counts / counts.sum(), size=_BATCH)
 
 
 def _percentiles(batches: Iterable[Floats]) -> tuple[float, float]:

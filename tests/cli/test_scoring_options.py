@@ -156,7 +156,7 @@ def test_score_and_run_take_the_same_rows_of_a_cascade(scored):
     options = "--labels", labels, "--test", test, "--task", "kind"
     result = scored("levels.csv", "levels.pred.csv", *options)
     assert (result["macro_f1"], result["n"]) == (1, 4)
-    assert added("levels.pred.csv", labels, test=test)["kind", "cascade"] == 1
+    assert added("levels.pred.csv", labels, test=test, keep_copies=True)["kind", "cascade"] == 1
 
 
 def test_a_pattern_takes_no_other_tasks_file(scored):

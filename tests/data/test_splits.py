@@ -176,7 +176,7 @@ def test_a_card_of_lines_guards_all_its_files(offlang):
     for name, original in {"d.txt": "texts.txt", "d.tags": "tags.txt"}.items():
         Path(name).write_text(Path(original).read_text())
     keys = ['train = "texts.txt"', "lines = true", 'train_labels = ["tags.txt"]']
-    card = save("c.toml", [*keys, 'dev = "d.txt"', 'dev_labels = "d.tags"'])
+    card = save("c.toml", [*keys, 'dev = "d.txt"', 'dev_labels = "d.tags"', "keep_copies = true"])
     offlang("train", card, "--recipe", "majority", "--out", "model")
     assert len(offlang("predict", "model", card).stdout.splitlines()) == 13
     for name in ("tags.txt", "d.txt", "d.tags"):
@@ -272,7 +272,7 @@ def test_check_reads_the_development_set_too(offlang):
     assert "1 development row also in training: dev id 2" in result.stdout
     assert "train id 0 = dev id 2" in result.stdout
     assert "overlap of training and test: none" in result.stdout
-    assert "the development rows overlap the training rows" in result.stderr
+    assert "(100.0%) with a copy in training: dev id 2 = train id 0" in result.stdout
 
 
 def test_hidden_test_labels_stop_only_the_scoring_of_them(offlang):

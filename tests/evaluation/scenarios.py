@@ -10,6 +10,7 @@ from pathlib import Path
 
 N_ROWS = 36
 LISTED = ("mock", "scorn")
+ON_ITSELF = {"test": "gold.csv", "keep_copies": True}
 
 
 @dataclass
@@ -51,7 +52,9 @@ class Corpus:
         flags = []
         for name, value in self.options.items():
             for one_value in value if isinstance(value, list) else [value]:
-                flags += ["--" + name.replace("_", "-"), str(one_value)]
+                flags.append("--" + name.replace("_", "-"))
+                if one_value is not True:
+                    flags.append(str(one_value))
         return flags
 
 
@@ -158,7 +161,7 @@ def _write_gold(rng, corpus):
     ids = {corpus.id_column: corpus.ids} if corpus.id_column else {}
     write_table("gold.csv", {**ids, "text": texts, **corpus.cells})
     if rng.random() < 0.5:
-        corpus.options["test"] = "gold.csv"
+        corpus.options |= ON_ITSELF
 
 
 def draw_answers(rng, corpus):

@@ -20,7 +20,7 @@ def check(offlang, tmp_path):
         options = ["--labels", "a,b", *(["--test", save("test.csv", test)] if test else [])]
         result = offlang("check", save("train.csv", [*SOUND, *rows]), *options, status=status)
         lines = result.stdout.splitlines()
-        assert len(lines) == (5 if test else 4) + extra_lines
+        assert len(lines) == (6 if test else 4) + extra_lines
         assert "post number" not in result.output
         return [line for line in lines if not line.startswith("ok ")]
 
@@ -33,9 +33,7 @@ def test_a_sound_table_passes(check):
 
 
 def test_duplicates_are_a_warning_whatever_their_case_and_spacing(check):
-    assert check("x, POST  number ３,NOT,") == [
-        "warn  duplicates: 1 text more than once: ids 3 = x"
-    ]
+    assert check("x, POST  number ３,NOT,") == ["warn  duplicates: 1 family of copies: ids 3 = x"]
 
 
 def test_conflicting_labels_fail_at_any_level(check):
@@ -49,14 +47,16 @@ def test_empty_texts_are_no_copies_of_each_other(check):
 
 def test_overlap_of_training_and_test_fails(check):
     assert check(test=["x,new,NOT,", "y,Post number 3,NOT,"], status=1) == [
-        "FAIL  overlap of training and test: 1 test row also in training: test id y"
+        "FAIL  overlap of training and test: 1 test row also in training: test id y",
+        "FAIL  near copies across training and test: 1 test row (50.0%) with a copy in training: "
+        "test id y = train id 3",
     ]
 
 
 def test_shared_texts_with_different_labels_are_counted(check):
     same, other_a, other_b = "post number 3,NOT,", "post number 6,OFF,TIN", "post number 1,OFF,UNT"
     test = [f"w,{same}", f"x,{other_a}", f"y,{other_b}", f"z,{other_b.upper()}"]
-    assert check(test=test, status=1, extra_lines=1)[-1] == (
+    assert check(test=test, status=1, extra_lines=1)[-2] == (
         "FAIL  conflicting labels across training and test: 2 shared texts with different labels: "
         "train id 6 = test id x, train id 1 = test id y"
     )

@@ -10,7 +10,7 @@ from baselines._data.datasets.fetch import Store
 from baselines._data.loader import Loader
 from baselines._evaluation.benchmark import run_experiments
 from baselines._evaluation.splits import outer_folds
-from baselines._learners.folds import make_folds
+from baselines._learners.folds import Ties, make_folds
 from baselines._training.experiment import plan
 from baselines._training.final_model import train
 
@@ -24,7 +24,7 @@ def test_a_fold_equals_a_model_that_only_ever_saw_its_training_rows(name, recipe
     experiment = plan(SAMPLE, SAMPLE.load(name), [recipe])
     (outcome,) = run_experiments([experiment], "cv", n_jobs=1)
     data = experiment.data
-    training, held_out = make_folds(data.train.codes, seed=0)[2]
+    training, held_out = make_folds(data.train.codes, 0, Ties.none(len(data.train)))[2]
     texts = np.array(data.train.texts)
     rows = Rows(list(training), texts[training].tolist(), data.train.codes[training])
     alone = train(replace(data, train=rows), experiment.recipes[0], always_summarise=False)
@@ -47,11 +47,16 @@ def test_other_test_rows_and_labels_change_no_score():
 
 def test_folds_are_stratified_seeded_and_cover_every_row_once():
     codes = SAMPLE.load("swsr").train.codes
-    folds = [held_out for _, held_out in make_folds(codes, seed=0)]
+    ties = Ties.none(len(codes))
+    folds = [held_out for _, held_out in make_folds(codes, 0, ties)]
     assert sorted(np.concatenate(folds)) == list(range(len(codes)))
     for joint in np.unique(codes, axis=0):
         assert np.ptp([(codes[rows] == joint).all(axis=1).sum() for rows in folds]) <= 1
-    assert list(folds[0]) == list(make_folds(codes, 0)[0][1]) != list(make_folds(codes, 1)[0][1])
+    assert (
+        list(folds[0])
+        == list(make_folds(codes, 0, ties)[0][1])
+        != list(make_folds(codes, 1, ties)[0][1])
+    )
 
 
 def test_grouped_folds_keep_a_post_together():

@@ -176,7 +176,7 @@ def test_an_unstated_reading_is_right_refused_or_warned_of(offlang, rng):
 
 def test_a_model_its_output_and_its_recipe_score_alike(offlang, rng):
     corpus = scenarios.draw_corpus(rng)
-    corpus.options["test"] = "gold.csv"
+    corpus.options |= scenarios.ON_ITSELF
     offlang("train", "gold.csv", *corpus.flags, "--recipe", "word-svm", "--out", "model")
     offlang("predict", "model", "gold.csv", "--out", "predicted.csv")
     model, texts = load_model("model"), pd.read_csv("gold.csv")["text"]

@@ -31,7 +31,7 @@ def test_a_table_without_copies_has_scikit_learns_folds_and_copies_follow_them()
 )
 def test_inner_folds_cover_every_row_and_part_no_copies(rows):
     labels, copies, groups = np.array(rows).T
-    folds = inner_folds(labels[:, None], 0, Ties(copies, groups))
+    folds = inner_folds(labels[:, None], 0, Ties(copies, copies, groups))
     assert sorted(np.concatenate([held_out for _, held_out in folds])) == list(range(len(rows)))
     for train, held_out in folds:
         assert len(train)
@@ -44,18 +44,13 @@ def test_random_labels_stay_unlearnable_out_of_fold(offlang, tmp_path, recipe, t
     rows = ROWS.assign(
         label=np.random.RandomState(0).choice(["NOT", "OFF"], len(ROWS)), user=ROWS["id"]
     )
-    again = rows if tie == "copies" else rows.assign(text=rows["text"] + " !")
+    again = rows if tie == "copies" else rows.assign(text=rows["text"].str[:11])
     pd.concat([rows, again]).drop(columns="id").to_csv(path := tmp_path / "mine.csv")
     options = ["--group", "user"] if tie == "groups" else []
     result = offlang("train", path, *options, "--recipe", recipe, "--out", tmp_path / "model")
     assert ("found 320 rows with the text of an earlier row" in result.stderr) == (tie == "copies")
     points = load_model(tmp_path / "model").thresholds_["points"]
     assert max(point["macro_f1"][0] for point in points) < 0.6
-
-
-def test_overlap_with_the_test_rows_is_a_warning(caplog):
-    load_dataset(ROWS, "test", labels="a", test=ROWS[:7])
-    assert "overlap the training rows in 7 texts" in caplog.text
 
 
 def test_repeating_a_class_costs_best_little(real_data):

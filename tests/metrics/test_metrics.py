@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from baselines import InputError, metrics
-from baselines.metrics._significance import is_significant
+from baselines.metrics._significance import Pair
 
 # D and E are only ever predicted.
 PAIRS = st.lists(st.tuples(st.sampled_from("ABC"), st.sampled_from("ABCDE")), min_size=1)
@@ -147,5 +147,5 @@ def test_the_quick_verdict_never_contradicts_the_paired_test():
     for wrong in range(10, 60, 2):
         systems = gold ^ (np.arange(200) >= 190), gold ^ (np.arange(200) < wrong)
         by_test = metrics.compare(gold, *systems).p_value < 0.05
-        verdicts.add((is_significant(gold, *systems, "gold", 0), by_test))
+        verdicts.add((Pair(gold, *systems, "gold").is_significant(0), by_test))
     assert verdicts == {(False, False), (True, True)}

@@ -150,7 +150,7 @@ def test_the_corpus_is_described_by_label_and_split(tmp_path, option, name):
         pd.concat([TRAIN, shouted])[columns],
         pd.concat([TEST, TEST[:2], shouted[:3]])[columns],
     ]
-    held_out = {option: parts[1], "split": option}
+    held_out = {option: parts[1], "split": option, "keep_copies": True}
     page = report_on(tmp_path, parts[0], labels="a,b", recipes="majority", **held_out)
     (table,) = tables_of(page.partition('class="corpus"')[2].partition("</section>")[0], "classes")
 
@@ -170,7 +170,7 @@ def test_the_corpus_is_described_by_label_and_split(tmp_path, option, name):
         ["characters median, and range", *(lengths(part["text"].str.len()) for part in parts)],
         ["words median, and range", *(lengths(part["text"].str.count(r"\S+")) for part in parts)],
         ["copies of an earlier text", *map(str, copies)],
-        ["also in the training set", "–", str(overlap)],
+        ["with a copy in the training set", "–", str(overlap)],
         ["task a"],
         *([label, *(share(part, "a", label) for part in parts)] for label in ("NOT", "OFF")),
         ["task b"],
@@ -185,11 +185,11 @@ def test_the_corpus_is_described_by_label_and_split(tmp_path, option, name):
     assert (
         f"The {name} set has {len(texts)} rows (task a: {1 - offensive:.1%} NOT, {offensive:.1%} "
         f"OFF), with a median length of {texts.str.len().median():g} characters or "
-        f"{texts.str.split().str.len().median():g} words. It repeats an earlier text in "
+        f"{texts.str.split().str.len().median():g} words. It copies an earlier text in "
         f"{copies[1]} rows, and a text of the training set in {overlap} rows."
     ) in methods
     for text in (methods, tables, latex, page):
-        assert set(re.findall(r"\b(test|dev|development) (?:set|rows)", text)) == {name}
+        assert set(re.findall(r"\b(test|dev|development) set", text)) == {name}
 
 
 def test_a_cross_validated_chinese_corpus_has_one_part_and_no_words(tmp_path):

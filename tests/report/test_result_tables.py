@@ -136,8 +136,8 @@ def warnings_under_tables(folder):
         (
             "test",
             [
-                "The test rows overlap the training rows in 10 texts of 40, which flatters "
-                "every score."
+                "table: --keep-copies trains on 10 training rows with a copy among the development "
+                "or test rows (10 in task a), which flatters the scores."
             ],
         ),
         ("cv", []),
@@ -147,7 +147,7 @@ def test_an_overlap_stands_under_the_table_if_those_rows_are_scored(tmp_path, sp
     rows = ROWS.drop_duplicates("text")
     test = rows[90:130].assign(text=rows["text"].str.upper())
     options = {"labels": "a", "recipes": "majority", "jobs": 1, "out": tmp_path}
-    run_benchmark(rows[:100], test=test, split=split, **options)
+    run_benchmark(rows[:100], test=test, split=split, keep_copies=True, **options)
     assert warnings_under_tables(tmp_path) == expected
 
 

@@ -64,7 +64,12 @@ def test_shares_name_cut(offlang):
 def test_no_label_comes_before_the_cut_and_names_after_it():
     votes = table(label=["-1", "0", "1", "2", "2,5"])
     options = {"cut": 2, "map": {-1: None, 0: "NOT", 1: "OFF"}, "test": table(label=[0, 1])}
-    assert load_dataset(votes, **options)["label"].tolist() == ["NOT", "NOT", "OFF", "OFF"]
+    assert load_dataset(votes, keep_copies=True, **options)["label"].tolist() == [
+        "NOT",
+        "NOT",
+        "OFF",
+        "OFF",
+    ]
     assert load_dataset(votes, "test", **options)["label"].tolist() == ["NOT", "NOT"]
 
 

@@ -64,7 +64,9 @@ def test_a_filled_column_scores_as_one_with_empty_cells():
 
     def scores(frame, **options):
         options |= {"labels": "rude,mock", "test": frame[::-1], "recipes": "word-lr", "jobs": 1}
-        return run_benchmark(frame, **options)[["task", "scoring", "n", "macro_f1"]]
+        return run_benchmark(frame, keep_copies=True, **options)[
+            ["task", "scoring", "n", "macro_f1"]
+        ]
 
     pd.testing.assert_frame_equal(scores(filled, under={"mock": "rude:1"}), scores(emptied))
 

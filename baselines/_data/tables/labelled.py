@@ -32,7 +32,7 @@ from .class_names import (
 )
 from .parts import Part, PartReader
 
-# The held-out parts that are read for each split. Training and cross-validation read none.
+# The held-out parts whose labels are read for each split. Training and cross-validation need none.
 _HELD_OUT: Mapping[str | None, tuple[str, ...]] = {
     None: ("test",),
     "test": ("test",),
@@ -54,7 +54,9 @@ def read_labelled(
     The labels, the hierarchy and the language come from the training rows alone.
     """
     settled = reading.with_label_columns()
-    parts = PartReader(settled, needs_text, needs_ids).read(table, _HELD_OUT.get(split, ()))
+    parts, held_out_texts = PartReader(settled, needs_text, needs_ids).read(
+        table, _HELD_OUT.get(split, ())
+    )
     training = parts.pop("train")
     class_names = read_class_names(reading.file(table), settled.labels)
     refuse_if_hidden(training.name, training.cells, class_names)
@@ -88,6 +90,7 @@ def read_labelled(
         is_users=True,
         reading=reading,
         scales=scales,
+        held_out_texts=tuple(held_out_texts),
     )
     if needs_text:
         warn_of_votes(data)

@@ -49,8 +49,11 @@ class PartReader:
     needs_text: bool
     needs_ids: bool
 
-    def read(self, source: Any, held_out: Sequence[str]) -> dict[str, Part]:
-        """Return the part "train", and those of the `held_out` parts that the source has."""
+    def read(self, source: Any, held_out: Sequence[str]) -> tuple[dict[str, Part], list[str]]:
+        """Return the part "train", and those of the `held_out` parts that the source has.
+
+        Beside them come the texts of every development and test row, asked for or not.
+        """
         _require_consistent(self.reading)
         parts = self._read_file("train", source)
         for part in held_out:
@@ -60,7 +63,20 @@ class PartReader:
         has_dev = "dev" in parts or self.reading.dev is not None
         if has_dev and list(held_out) == ["test"] and "test" not in parts:
             note("there is no test set; to score on the development set, give --split dev")
-        return {part: parts[part] for part in ("train", *held_out) if part in parts}
+        asked = {part: parts[part] for part in ("train", *held_out) if part in parts}
+        return asked, [*self._texts("dev", parts), *self._texts("test", parts)]
+
+    def _texts(self, part: str, parts: dict[str, Part]) -> list[str]:
+        """Return a held-out part's texts, if there is one. Its labels may be hidden or missing."""
+        table = self.reading.held_out_table(part)
+        if part in parts:
+            return parts[part].rows.texts
+        if table is None or not self.needs_text:
+            return []
+        only_texts = replace(self.reading, labels=(), group=None, id=None)
+        return [
+            post.text for post in read_posts(self.reading.file_of_part(part, table), only_texts)
+        ]
 
     def _read_file(self, part: str, table: Any) -> dict[str, Part]:
         """Read the table of one part with its labels. A split column makes several parts of it."""

@@ -8,16 +8,20 @@ import numpy as np
 
 from ..._base.errors import counted, first_few
 from ..._base.notes import note
+from ..._base.spelling import text_key
 from ..._data import Data, Rows
-from ..._data.copies import places_by_text
+from ..._data.leaks import NARROWED
 from ..._data.reading import PARTS
 from ..._taxonomy import NONE
 from ..._taxonomy.tasks import rows_per_label
+from ..._text.copies import find_families, repeats
 from .finding import Finding
 
 _RARE_ROWS = 10
 _RARE_SHARE = 0.01
 _COPIES_NAMED = 3
+# Of the held-out rows. Stock phrases give most corpora a few near copies.
+_MOST_NEAR_COPIES = 0.05
 
 
 class _Part(NamedTuple):
@@ -32,7 +36,16 @@ class _Part(NamedTuple):
 
     @classmethod
     def of(cls, prefix: str, rows: Rows) -> "_Part":
-        return cls(prefix, rows, places_by_text(rows.texts))
+        places: dict[str, list[int]] = {}
+        for place, text in enumerate(map(text_key, rows.texts)):
+            if text:
+                places.setdefault(text, []).append(place)
+        return cls(prefix, rows, places)
+
+    def ids(self, places: Sequence[int]) -> str:
+        """Name the first few of some copies, as in "train ids 4 = 17"."""
+        ids = (self.rows.ids[place] for place in places[:_COPIES_NAMED])
+        return f"{self.prefix}ids {' = '.join(ids)}"
 
 
 class _Case(NamedTuple):
@@ -68,9 +81,11 @@ def check_data(data: Data, allowed_share: float = 0) -> Iterator[Finding]:
     faults = list(_distorting_faults(data, parts, duplicates))
     are_serious = _are_too_many(faults, parts, allowed_share)
 
-    yield _Fault("duplicates", "text", "more than once", duplicates).finding(serious=False)
+    yield _families(parts)
     for fault in faults:
         yield fault.finding(serious=are_serious)
+    for held_out, part in zip(data.held_out, parts[1:], strict=True):
+        yield _near_overlap(parts[0], part, PARTS[held_out], allowed_share)
     too_few = f"with under {_RARE_ROWS} training rows or {_RARE_SHARE:.0%} of its task"
     yield _finding("rare classes", _rare_labels(data), "label", too_few, serious=False)
     one_class = _tasks_with_one_class(data)
@@ -123,8 +138,35 @@ def _duplicates(part: _Part) -> Iterator[_Case]:
     """Yield each text that a part holds more than once."""
     for places in part.places.values():
         if len(places) > 1:
-            ids = " = ".join(part.rows.ids[place] for place in places[:_COPIES_NAMED])
-            yield _Case(f"{part.prefix}ids {ids}", part, places)
+            yield _Case(part.ids(places), part, places)
+
+
+def _families(parts: list[_Part]) -> Finding:
+    """Count the families of copies within each part, and name the rows of the first few."""
+    named = [part.ids(rows) for part in parts for rows in repeats(part.rows.families.family)]
+    sets = "family" if len(named) == 1 else "families"
+    detail = f"{len(named):,} {sets} of copies: {first_few(named)}" if named else "none"
+    if any(part.rows.families.is_narrowed for part in parts):
+        detail += f". {NARROWED}"
+    return Finding("duplicates", not named, detail, serious=False)
+
+
+def _near_overlap(train: _Part, test: _Part, kind: str, allowed_share: float) -> Finding:
+    """Pair each test or development row that has a copy in training with the first such copy."""
+    family = find_families([*train.rows.texts, *test.rows.texts]).family[len(train.rows) :]
+    pairs = [
+        f"{test.prefix}id {row_id} = train id {train.rows.ids[first]}"
+        for row_id, first in zip(test.rows.ids, family.tolist(), strict=True)
+        if first < len(train.rows)
+    ]
+    share = len(pairs) / len(test.rows)
+    return _finding(
+        f"near copies across training and {kind}",
+        pairs,
+        f"{kind} row",
+        f"({share:.1%}) with a copy in training",
+        serious=share > max(_MOST_NEAR_COPIES, allowed_share),
+    )
 
 
 def _has_different_labels(duplicate: _Case) -> bool:

@@ -50,7 +50,7 @@ def check_signal(data: Data, seed: int = 0) -> Iterator[Finding]:
     for level, task in enumerate(taxonomy):
         choices = taxonomy.choices(codes, level)
         rows = np.flatnonzero((codes[:, level] != NONE) & (choices.sum(axis=1) > 1))
-        labels, copies = codes[rows, level], problem.ties.copies[rows]
+        labels, copies = codes[rows, level], problem.ties.family[rows]
         if len(set(labels)) < 2:
             continue
         one_level = replace(

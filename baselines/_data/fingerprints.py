@@ -1,0 +1,38 @@
+"""Short hashes of a model's training texts, by which it knows those texts again."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from .._base.spelling import text_key
+
+_FINGERPRINTS = 500
+# One or two texts in common may be stock phrases.
+_FEWEST_SHARED_TEXTS = 3
+
+
+def fingerprints(texts: Sequence[str]) -> list[int]:
+    """Return the smallest hashes of the texts, in order: a sample of them that quotes none."""
+    return sorted(_hashes(texts))[:_FINGERPRINTS]
+
+
+def share_seen(texts: Sequence[str], stored: Sequence[int]) -> float:
+    """Estimate the share of these texts that were among those whose fingerprints are `stored`.
+
+    The fingerprints are a sample, so a few texts out of a large training set may go unnoticed.
+    """
+    if not stored:
+        return 0.0
+    comparable = _hashes(texts)
+    if len(stored) >= _FINGERPRINTS:
+        # Only the smallest hashes were stored, so a larger one tells nothing.
+        comparable = {text_hash for text_hash in comparable if text_hash <= stored[-1]}
+    shared = len(comparable.intersection(stored))
+    if shared < min(_FEWEST_SHARED_TEXTS, len(stored)):
+        return 0.0
+    return shared / len(comparable)
+
+
+def _hashes(texts: Sequence[str]) -> set[int]:
+    """Return a hash of each different text, whatever its letter case and spacing."""
+    encoded = (text.encode(errors="replace") for text in map(text_key, texts) if text)
+    return {int.from_bytes(blake2b(text, digest_size=6).digest()) for text in encoded}
