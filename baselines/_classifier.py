@@ -28,7 +28,7 @@ from ._evaluation.audit import Audit, run_audit
 from ._model import Model, model_file
 from ._model.explanation import Explanation, explain
 from ._model.thresholds import decide
-from ._taxonomy.harmless import with_harmless
+from ._taxonomy.harmless import certain_harmless, with_harmless
 from ._taxonomy.labels import learn_labels, read_for
 from ._taxonomy.levels import Levels
 from ._taxonomy.relabelling import Relabelling
@@ -57,8 +57,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     random_state : int
         The seed.
     harmless : label or None
-        The first-level label that means "nothing found". None tells it from the labels, and
-        logs a warning if that is a guess.
+        The first-level label that means "nothing found". None takes one only if it is certain.
+        A threshold and the audit need it.
     identity_terms : path, list of terms or None
         The names that "best-blind" ignores. None takes the package's English or Chinese list.
     under : "CHILD=PARENT", "CHILD=PARENT:LABEL", a list of those, a dict by child, or None
@@ -121,13 +121,15 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         _require_as_many(texts, codes)
         row_numbers = [str(row) for row in range(len(texts))]
         rows = Rows(row_numbers, texts, codes).labelled("y")
-        taxonomy = with_harmless(taxonomy, rows.codes[:, 0], self.harmless)
+        taxonomy = with_harmless(
+            taxonomy, certain_harmless(taxonomy) if self.harmless is None else self.harmless
+        )
         language = self._language(rows.texts)
         reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms, under=under)
         data = Data("", "", language.code, taxonomy, rows, is_users=True, reading=reading)
         recipe = self._recipe(language.code)
         if recipe.uses_lexicon:
-            data = self._with_lexicon(data, recipe)
+            data, recipe = self._with_lexicon(data, recipe)
         if recipe.ignores_names:
             data = Loader.with_group_names(data)
         model = train(data, recipe, self.random_state, always_summarise=False)
@@ -147,7 +149,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         least that probability; `thresholds_` says what each gave out of fold.
         """
         scores = self._scores(X)
-        model = self._model
+        model = self._model if threshold is None else self._model.with_harmless(self.harmless)
         if task is None and len(model.taxonomy) > 1:
             return model.taxonomy.decode(decide(model, scores, None, threshold))
         level = 0 if task is None else model.taxonomy.level(task)
@@ -218,7 +220,9 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     ) -> Audit:
         """Run HateCheck on the first level, as `offlang audit` does; see docs/audit.md."""
         check_is_fitted(self)
-        return run_audit(self._model, Store(data, sample), detects, harmless)
+        return run_audit(
+            self._model.with_harmless(self.harmless), Store(data, sample), detects, harmless
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which holds no code and needs no data folder."""
@@ -269,24 +273,19 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
             raise InputError(f"the recipe {self.recipe} has no C to set")
         return replace(recipe, learner=learner)
 
-    def _with_lexicon(self, data: Data, recipe: Recipe) -> Data:
-        """Add the user's word list, or else the standard one. Warn if neither is at hand."""
+    def _with_lexicon(self, data: Data, recipe: Recipe) -> tuple[Data, Recipe]:
+        """Add the user's word list, or else the standard one. Without either, rename the recipe."""
         data = Loader(Store(download=False)).with_lexicon(data)
-        if self.lexicon is not None or data.lexicon:
-            return data
-        if get_language(data.language).lexicons:
+        if any(data.lexicon.values()):
+            return data, recipe
+        trained = recipe.for_lack_of_lexicon(data.language)
+        if trained is not recipe and self.lexicon is None:
             warnings.warn(
-                f"training without a lexicon: the data folder has none for {data.language!r}. Pass "
-                f"lexicon=load_lexicon({data.language!r}) to download it, or lexicon=[] for none.",
+                f"training without a lexicon, so this is {trained.name}. Pass lexicon= your own "
+                "terms, or load_lexicon(...) to download the standard one, or [] for none.",
                 stacklevel=3,
             )
-        elif recipe.adds_lexicon_to:
-            warnings.warn(
-                f"training without a lexicon, so {recipe.name} is the same as "
-                f"{recipe.adds_lexicon_to}; pass your own terms as lexicon=",
-                stacklevel=3,
-            )
-        return data
+        return data, trained
 
 
 def make_model(

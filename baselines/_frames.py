@@ -11,6 +11,10 @@ from ._data.datasets.lexicons import standard_lexicon
 from ._data.leaks import without_leaks
 from ._data.loader import Loader
 from ._data.reading import Reading
+from ._data.strays import refuse_strays
+
+# A smaller table is only being looked at, and most of its labels have a single row.
+_FEWEST_ROWS_TO_LEARN = 20
 
 
 def load_dataset(
@@ -45,6 +49,8 @@ def load_dataset(
     loader = Loader(Store(data, sample), Reading.of(**reading))
     loaded = loader.load(name, part)
     loader.warn_of_unused()
+    if len(loaded.train) >= _FEWEST_ROWS_TO_LEARN:
+        refuse_strays(loaded.strays)
     if part == "train":
         loaded = without_leaks(loaded)
     rows_of_part = {"train": loaded.train, loaded.test_name: loaded.test}

@@ -14,7 +14,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from ._base.errors import InputError
-from ._base.notes import keeping_warnings, warn
+from ._base.notes import keeping_warnings
 from ._base.processes import process_count
 from ._base.spelling import clean
 from ._base.writing import is_input, require_writable
@@ -179,7 +179,7 @@ def seeds_to_run(seed: int | None, seeds: Iterable[int] | None) -> list[int]:
     if seeds is None:
         seeds = [0 if seed is None else seed]
     elif seed is not None:
-        warn(f"seed {seed} is ignored, because seeds were given too; leave out one of the two")
+        raise InputError("give --seed or --seeds, not both")
     chosen = list(seeds) if isinstance(seeds, Iterable) else []
     if not chosen or not all(map(_is_seed, chosen)):
         raise InputError("seeds must be a list of whole numbers from 0 to 2**32 - 1")

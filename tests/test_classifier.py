@@ -266,5 +266,5 @@ def test_score_matches_label_columns_by_name_or_refuses(models):
 
 
 def test_a_lexicon_recipe_without_one_warns():
-    with pytest.warns(UserWarning, match="the same as word-svm"):
+    with pytest.warns(UserWarning, match="so this is word-svm"):
         make_model("word-svm-lex", "de").fit(TRAIN.text, TRAIN.a)

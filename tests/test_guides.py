@@ -65,9 +65,9 @@ def test_from_a_corpus_to_a_table_and_a_model(follow):
     for folder, split in [("dev-results", "dev"), ("paper", "test")]:
         first_row = pd.read_csv(f"{folder}/results.csv").iloc[0]
         assert (first_row["split"], first_row["n"]) == (split, (rows["split"] == split).sum())
-    best = independent_scores("paper/results.csv", "best")["sexist"]
+    best = independent_scores("paper/results.csv", "best-nolex")["sexist"]
     compared, scored = printed[3], printed[5]
-    assert re.search(rf"`best` +{best:.4f}", compared)
+    assert re.search(rf"`best-nolex` +{best:.4f}", compared)
     assert f"macro-F1     {best:.4f}" in scored
     assert pd.read_csv("labelled.csv")["id"].tolist() == rows["id"].tolist()
 

@@ -233,15 +233,11 @@ def test_users_names_stay_text_in_every_file(offlang, tmp_path):
     assert f",{scored['macro_f1']:.4f}," in read(out / "results.csv")
 
 
-def test_python_warns_that_seeds_take_the_place_of_seed(caplog):
-    def score(**options):
-        table = run_benchmark("swsr", recipes="word-svm", sample=True, jobs=1, **options)
-        return table["macro_f1"].tolist()
-
-    alone = score(seeds=[1])
-    assert "is ignored" not in caplog.text
-    assert score(seed=0, seeds=[1]) == alone
-    assert "seed 0 is ignored" in caplog.text
+@pytest.mark.parametrize("seed", [0, 1])
+def test_seed_and_seeds_are_refused_together(offlang, seed):
+    with pytest.raises(ValueError, match="not both"):
+        run_benchmark("swsr", sample=True, seed=seed, seeds=[1])
+    assert "not both" in offlang("run", "--sample", "--seed", seed, "--seeds", 1, status=2).stderr
 
 
 def test_run_benchmark_takes_every_option_of_run_that_the_manual_does_not_except():

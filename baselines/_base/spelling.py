@@ -3,13 +3,17 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from .errors import InputError
 
 _PLAIN = re.compile(r"\w[\w-]*|", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 # As NumPy and R write small whole numbers. A longer one may have lost digits, so it is left alone.
 _EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+0\d")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _FORMULA_START = ("=", "+", "-", "@")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -54,6 +58,16 @@ def as_number(cell: str) -> float:
         return float(cell.replace(",", "."))
     except ValueError:
         return math.nan
+
+
+def require_clear_commas(cells: Collection[str]) -> None:
+    """Refuse a number such as 1,200, unless another such as 0,5 shows that commas are decimal."""
+    unclear = sorted(filter(_THOUSANDS.fullmatch, cells))
+    if unclear and set(filter(_DECIMAL_COMMA.fullmatch, cells)) <= set(unclear):
+        raise InputError(
+            f"the comma in {unclear[0]} may mark thousands or decimals. Write the numbers with no "
+            "mark for thousands, and a point for decimals."
+        )
 
 
 def guarded(cell: str) -> str:

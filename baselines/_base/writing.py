@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .errors import InputError
-from .notes import warn
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".json", ".jsonl", ".parquet", ".gz", ".zip")
@@ -47,10 +46,10 @@ def _require_replaceable(out: Path) -> None:
 
 
 def require_writable_csv(out: Path, inputs: Iterable[str | Path]) -> None:
-    """Check the output of a command that writes CSV, and warn if its name promises otherwise."""
+    """Check the output of a command that writes CSV, whose name must not promise otherwise."""
     require_writable(out, inputs)
     if out.suffix.lower() in _OTHER_FORMATS:
-        warn(f"{out} will hold plain CSV, whatever its name says; end the name in .csv")
+        raise InputError(f"{out} would hold plain CSV, whatever its name says; end it in .csv")
 
 
 def _require_writable_folder(out: Path) -> None:

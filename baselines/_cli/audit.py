@@ -22,11 +22,7 @@ if TYPE_CHECKING:
     type=click.Choice(["offensive", "hateful", "sexist"]),
     help="What the first level looks for.  [default: told from its labels]",
 )
-@click.option(
-    "--harmless",
-    metavar="LABEL",
-    help="The first level's label for nothing found.  [default: the one that the model stores]",
-)
+@options.harmless_of_model
 @options.as_json
 @options.sample
 @options.data

@@ -71,7 +71,7 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
     data = without_leaks(loader.load(source, "train"))
     data, (chosen,), _ = plan(loader, data, [recipe], cited=False)
     save(final_model.train(data, chosen, seed, n_jobs=jobs), out)
-    say(f"Trained {recipe} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
+    say(f"Trained {chosen.name} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
 
 
 @click.command(cls=options.GroupedCommand)
@@ -99,6 +99,7 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
     type=options.Fraction(),
     help="Take the highest threshold that gave this recall out of fold.",
 )
+@options.harmless_of_model
 @options.jobs(default=1)
 @options.reads_texts
 def predict(
@@ -115,7 +116,8 @@ def predict(
     """Label every text in a file, or in standard input if FILE is -.
 
     Writes CSV in the order of the input: the id, the cascade's label for each task, then each
-    label's probability (for an SVM, its score).
+    label's probability (for an SVM, its score). If the file has no ids, each row ends in a
+    fingerprint of its text, which `score` checks.
 
     \b
     Examples:
@@ -134,7 +136,7 @@ def predict(
         require_writable_csv(out, inputs)
     elif is_input(_STDOUT, inputs):
         raise InputError("standard output goes to an input of this command; name another output")
-    model = open_model(model_path)
+    model = open_model(model_path).with_harmless(loader.reading.harmless)
     threshold = _chosen_threshold(model, threshold, min_precision, min_recall)
     level = None if task is None else model.taxonomy.level(task)
     posts = posts_to_label(file, loader.reading)

@@ -82,9 +82,14 @@ predictions_are = click.option(
     "--predictions-are",
     type=click.Choice(["raw", "final"]),
     help="raw: --map and --cut apply to predictions as they do to gold. final: predictions hold "
-    "the labels that are scored.  [default: final for a model and for predict's output, else raw]",
+    "the labels that are scored.  [default: the one that fits]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+harmless_of_model = click.option(
+    "--harmless",
+    metavar="LABEL",
+    help='The first-level label that means "nothing found".  [default: the model\'s]',
+)
 sample = click.option(
     "--sample", is_flag=True, help="Use the bundled, model-written sample; no download."
 )
@@ -151,7 +156,7 @@ _FILE_OPTIONS = (
     ),
     _of_files("--columns", "A,B,C", "Names for the columns of a table with no header."),
     _of_files("--delimiter", "CHAR", "A separator other than comma, semicolon or tab."),
-    _of_files("--encoding", "NAME", "The encoding of your files.  [default: utf-8]"),
+    _of_files("--encoding", "NAME", "For files that are neither UTF-8 nor marked as UTF-16."),
     _of_files(
         "--skip-bad-rows",
         None,
@@ -172,7 +177,11 @@ _SOURCE_OPTIONS = (
     _of_columns("--group", "COLUMN", "The groups, for --split grouped-cv."),
     _of_columns("--language", "CODE", "en, zh or any other.  [default: detected]"),
     _of_columns("--name", "NAME", "What the results call it.  [default: the file's name]"),
-    _of_splits("--split-column", "COLUMN", "Puts each row in train, dev or test."),
+    _of_splits(
+        "--split-column",
+        "COLUMN",
+        "Puts each row in train, dev or test; none reads one set.  [default: detected]",
+    ),
     _of_splits("--test", "FILE", "Test rows, with the same columns.", type=INPUT),
     _of_splits("--dev", "FILE", "Development rows, which --split dev scores.", type=INPUT),
     _label_files(

@@ -8,7 +8,6 @@ import click
 from click.core import ParameterSource
 
 from .._base.errors import MissingDataError
-from .._base.notes import warn
 from .._base.spelling import clean, guarded
 from .._base.writing import csv_text
 from . import options
@@ -60,8 +59,8 @@ def _tolerance(ctx: click.Context, param: click.Parameter, value: str) -> "Toler
     "--recipes",
     metavar="A,B",
     callback=options.comma_list,
-    help="best, majority, unigram-svm, {word,char,wordchar}-{lr,svm}[-lex], best-blind.  "
-    "[default: all but best-blind]",
+    help="best, majority, unigram-svm, {word,char,wordchar}-{lr,svm}[-lex], best-blind, "
+    "best[-blind]-nolex.  [default: all but those last three]",
 )
 @click.option(
     "--add",
@@ -133,14 +132,12 @@ def run(
     from .._report.sheet import score_sheet
     from .._run import Run, seeds_to_run
 
-    if seeds and seed:
-        raise click.UsageError("give --seed or --seeds, not both.")
     chosen_seeds = seeds_to_run(seed if _was_given("seed") else None, seeds)
     expectation = None
     if expect is not None:
         expectation = Expectation.read(expect, tolerance, is_sample=loader.store.sample)
     elif _was_given("tolerance"):
-        warn("--tolerance changes nothing without --expect")
+        raise click.UsageError("--tolerance checks nothing without --expect.")
     try:
         prepared = Run.prepare(loader, names, recipes, split, add)
     except MissingDataError as error:

@@ -13,7 +13,7 @@ import numpy as np
 
 from .._base.arrays import Labels
 from .._base.errors import InputError, counted, first_few
-from .._base.notes import note, warn
+from .._base.notes import note
 from .._base.spelling import key
 from .._taxonomy.labels import BLANK_BELOW, labels_listed_in
 from .._taxonomy.predicted_labels import FINAL, OTHER_WAY, RAW, Interpretation, UnknownListed
@@ -83,7 +83,7 @@ class Aligner:
         # If `offlang predict` wrote the file, its other headings name all the labels of its model.
         model_labels = self.file.model_labels(answers.column)
         if model_labels:
-            return reader.read_model(answers.cells, model_labels)
+            return reader.read_model(answers.cells, model_labels, self.file.mapped)
         return reader.read_file(answers.cells)
 
     def _column(self, answers: Answers, level: int, labels: list[Any]) -> Column:
@@ -130,7 +130,7 @@ class Aligner:
     def _align_task(
         self, answers: Answers, ids: list[str], level: int, interpreted: Interpretation
     ) -> Aligned:
-        """Refuse unknown labels, warn of a doubtful reading, and put the labels in gold's order."""
+        """Refuse unknown labels and a doubtful reading, and put the labels in gold's order."""
         column = self._column(answers, level, interpreted.labels)
         unknown = self._unknown_places(column, ids, interpreted.labels)
         is_other_possible = interpreted.other_labels is not None and not self._unknown_places(
@@ -143,12 +143,17 @@ class Aligner:
                     f"with --predictions-are {OTHER_WAY[interpreted.name]}, every label is known"
                 )
             raise _mismatch(answers, faults)
-        if interpreted.name == RAW:
-            self.gold.answer_reader(level).warn_if_one_sided(answers.cells, answers.name)
+        reader = self.gold.answer_reader(level)
+        is_unsure = interpreted.name == RAW and not reader.stated and not is_other_possible
+        if is_unsure and reader.is_on_other_scale(answers.cells):
+            raise InputError(
+                f"{answers.name} is not on the scale of gold's ratings, so --cut gives every row "
+                f"the same label. If that is meant, give --predictions-are {RAW}."
+            )
         aligned = Aligned(column, self._in_gold_order(level, ids, interpreted.labels))
         if is_other_possible and interpreted.other_labels is not None:
             other_labels = self._in_gold_order(level, ids, interpreted.other_labels)
-            warn_if_readings_differ(
+            refuse_if_readings_differ(
                 self.gold, answers.name, aligned, interpreted.name, other_labels
             )
         return aligned
@@ -200,10 +205,10 @@ class Aligner:
         ]
 
 
-def warn_if_readings_differ(
+def refuse_if_readings_differ(
     gold: Gold, source: str, aligned: Aligned, way: str, other_labels: Labels
 ) -> None:
-    """Give both scores if answers that were read in one `way`, raw or final, fit the other too."""
+    """Refuse answers that were read in one `way`, raw or final, if the other fits and differs."""
     task, _ = aligned.column
     if (aligned.labels == other_labels)[gold.is_scored((task, "cascade"))].all():
         return
@@ -214,10 +219,10 @@ def warn_if_readings_differ(
     # Labels that happen to score the same on their own may still give different cascades.
     has_cascades = any(parent is not None for parent in gold.taxonomy.parents)
     if macro_f1 != other_macro_f1 or has_cascades:
-        warn(
-            f"{source} can be read in two ways for the task {task}. It is read as "
-            f"{_WAYS[way]}, and scores {macro_f1:.4f}. As {_WAYS[OTHER_WAY[way]]}, it scores "
-            f"{other_macro_f1:.4f}. Say which is meant with --predictions-are."
+        raise InputError(
+            f"{source} can be read in two ways for the task {task}. As {_WAYS[way]}, it scores "
+            f"{macro_f1:.4f}. As {_WAYS[OTHER_WAY[way]]}, it scores {other_macro_f1:.4f}. Say "
+            f"which is meant with --predictions-are {RAW} or --predictions-are {FINAL}."
         )
 
 

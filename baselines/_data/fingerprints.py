@@ -1,4 +1,4 @@
-"""Short hashes of a model's training texts, by which it knows those texts again."""
+"""Short hashes of texts, by which they are known again without being quoted."""
 
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -8,6 +8,16 @@ from .._base.spelling import text_key
 _FINGERPRINTS = 500
 # One or two texts in common may be stock phrases.
 _FEWEST_SHARED_TEXTS = 3
+
+
+# The column of `predict`'s output that ties each row to its text, where a table has no ids.
+FINGERPRINT = "fingerprint"
+
+
+def fingerprint(text: str) -> str:
+    """Return a cell such as "t9f3a01c4", which a spreadsheet leaves alone; "" for no text."""
+    spelling = text_key(text)
+    return f"t{_hash(spelling) >> 16:08x}" if spelling else ""
 
 
 def fingerprints(texts: Sequence[str]) -> list[int]:
@@ -34,5 +44,8 @@ def share_seen(texts: Sequence[str], stored: Sequence[int]) -> float:
 
 def _hashes(texts: Sequence[str]) -> set[int]:
     """Return a hash of each different text, whatever its letter case and spacing."""
-    encoded = (text.encode(errors="replace") for text in map(text_key, texts) if text)
-    return {int.from_bytes(blake2b(text, digest_size=6).digest()) for text in encoded}
+    return {_hash(spelling) for spelling in map(text_key, texts) if spelling}
+
+
+def _hash(spelling: str) -> int:
+    return int.from_bytes(blake2b(spelling.encode(errors="replace"), digest_size=6).digest())

@@ -21,9 +21,10 @@ from .datasets import DATASETS
 from .loader import Loader, dataset_name
 from .reading import Reading
 from .records import CROSS_VALIDATED, Data, Rows
+from .strays import refuse_missing_values
 from .tables.class_names import read_class_names, refuse_if_hidden, without_hidden_labels
 from .tables.label_files import Answers, LabelFile
-from .tables.split_column import warn_if_split
+from .tables.split_column import evident_split_column
 
 
 @dataclass(frozen=True)
@@ -53,24 +54,35 @@ class Gold:
 
     @classmethod
     def read(
-        cls, loader: Loader, source: str, task: str | None, split: str | None, *, needs_text: bool
+        cls,
+        loader: Loader,
+        source: str,
+        task: str | None,
+        split: str | None,
+        *,
+        needs_text: bool,
     ) -> "Gold":
         """Read a dataset, a card, a table with named label columns, or an id,label file."""
         if not needs_text and _is_label_file(source, loader.reading):
-            return cls._of_label_file(loader, source, task)
-        data = loader.load(source, split, needs_text=needs_text, needs_ids=not needs_text)
+            return cls._of_label_file(loader, source, task, split)
+        data = loader.load(source, split, needs_text=needs_text)
         return cls.of(loader, data, split)
 
     @classmethod
-    def _of_label_file(cls, loader: Loader, path: str, task: str | None) -> "Gold":
+    def _of_label_file(
+        cls, loader: Loader, path: str, task: str | None, split: str | None
+    ) -> "Gold":
         reading, name = loader.reading, (task or "label").strip()
         file = reading.file(path)
         label_file = LabelFile(file, reading.id, [name, *reading.by])
         answers = label_file.answers(task, is_gold=True)
         every_column = label_file.columns(answers)
-        for other, cells in every_column.items():
-            if key(other) != answers.column:
-                warn_if_split(answers.name, other, cells)
+        others = {
+            name: cells for name, cells in every_column.items() if key(name) != answers.column
+        }
+        if not reading.has_split and evident_split_column(answers.name, others):
+            as_table = replace(loader, reading=replace(reading, labels=(str(answers.column),)))
+            return cls.read(as_table, path, task, split, needs_text=False)
         columns = {name: answers.cells}
         heading = answers.column or name
         names_of_classes = read_class_names(file, [heading]).get(heading)
@@ -80,16 +92,19 @@ class Gold:
         with naming(answers.name):
             taxonomy, codes = learn_labels(columns, reading.relabelling)
 
-        row_numbers = [str(number) for number in range(len(codes))]
-        if answers.ids is None:
-            note(f"{answers.name} has no ids, so its rows are numbered from 0; --id names a column")
-        ids = answers.ids or row_numbers
-        aliases = dict(zip(row_numbers, ids, strict=True)) if answers.ids_are_guessed else {}
-        row_names = dict(zip(answers.row_names, ids, strict=True)) if answers.row_names else {}
+        loader.refuse_cut_of_no_task(taxonomy)
+        ids = answers.ids or [str(number) for number in range(len(codes))]
         texts = answers.texts or ["" for _ in ids]
-        rows = Rows(ids, texts, codes, aliases=aliases, row_names=row_names)
-        if reading.by:
-            rows = replace(rows, columns=every_column)
+        rows = Rows(
+            ids,
+            texts,
+            codes,
+            has_ids=answers.ids is not None,
+            places=label_file.lines(answers),
+            columns=every_column,
+        )
+        reading.relabelling.refuse_misspelt({name: taxonomy.tasks[0].labels})
+        refuse_missing_values(taxonomy, [rows], reading.relabelling)
         is_empty = np.array([key(cell) in BLANK_AT_TOP for cell in answers.cells])
         scales = reading.relabelling.scales(columns)
         empty_cells = is_empty & (codes[:, 0] == NONE)
@@ -160,7 +175,9 @@ class Gold:
     def _may_have_dev(self) -> bool:
         if self.data is not None and not self.data.is_users:
             return "dev" in DATASETS[self.name].parts
-        return self.reading.dev is not None or self.reading.split_column is not None
+        return self.reading.dev is not None or bool(
+            self.data and len(self.data.held_out_texts) > len(self.rows)
+        )
 
     def advice_on_split(self, answers: Answers) -> list[str]:
         """Notice development ids that are held against the test set, or the reverse."""

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .._base.errors import InputError, MissingDataError, counted
+from .._base.errors import InputError, MissingDataError, counted, first_few
 from .._base.notes import note, warn
-from .._base.spelling import unused_name
+from .._base.spelling import key, unused_name
 from .._taxonomy import Task, Taxonomy
 from .._taxonomy.harmless import with_harmless
+from .._taxonomy.relabelling import EVERY_TASK
 from .._text.group_names import GroupNames
 from .._text.languages import get_language
 from .cards import Card, is_card
@@ -60,7 +61,6 @@ class Loader:
         split: str | None = None,
         *,
         needs_text: bool = True,
-        needs_ids: bool = False,
     ) -> Data:
         """Read a source's training rows, and the held-out rows that `split` scores.
 
@@ -72,11 +72,10 @@ class Loader:
         if name is not None:
             data = self._load_dataset(name, split)
         else:
-            data = self._load_table(source, split, needs_text=needs_text, needs_ids=needs_ids)
+            data = self._load_table(source, split, needs_text=needs_text)
         if not needs_text:
             return data
-        taxonomy = with_harmless(data.taxonomy, data.train.codes[:, 0], data.reading.harmless)
-        data = replace(data, taxonomy=taxonomy)
+        data = replace(data, taxonomy=with_harmless(data.taxonomy, data.reading.harmless))
         if data.is_users:
             _describe(data)
         return data
@@ -84,6 +83,14 @@ class Loader:
     def sliced_by(self, columns: tuple[str, ...]) -> "Loader":
         """Return a loader whose rows keep what --by needs."""
         return replace(self, reading=self.reading.sliced_by(columns))
+
+    def refuse_cut_of_no_task(self, taxonomy: Taxonomy) -> None:
+        """Refuse a --cut for a task that a table lacks, which would leave its ratings uncut."""
+        unknown = self.reading.cut.keys() - {EVERY_TASK, *map(key, taxonomy.names)}
+        if unknown:
+            raise InputError(
+                f"--cut finds no task {min(unknown)!r}; choose from {first_few(taxonomy.names, 20)}"
+            )
 
     def warn_of_unused(self) -> None:
         """Once everything has been read, point out the options that changed nothing."""
@@ -141,9 +148,7 @@ class Loader:
         data = DATASETS[name].load(self.store, "dev" if split == "dev" else "test")
         return _relabelled(replace(data, reading=self.reading))
 
-    def _load_table(
-        self, source: Any, split: str | None, *, needs_text: bool, needs_ids: bool
-    ) -> Data:
+    def _load_table(self, source: Any, split: str | None, *, needs_text: bool) -> Data:
         """Read a DataFrame, or the path of the user's own table or of its card."""
         if isinstance(source, os.PathLike):
             source = os.fspath(source)
@@ -163,8 +168,9 @@ class Loader:
         for path in reading.paths(TABLE_OPTIONS):
             if path != "-" and not Path(path).exists():
                 raise InputError(f"there is no file {path}")
-        data = read_labelled(table, reading, split, needs_text=needs_text, needs_ids=needs_ids)
-        if not data.held_out and reading.has_split:
+        data = read_labelled(table, reading, split, needs_text=needs_text)
+        self.refuse_cut_of_no_task(data.taxonomy)
+        if not data.held_out and (reading.has_split or data.held_out_texts):
             # A pair of --map may be for a label that only the unread test rows have.
             reading.relabelling.count_pairs_as_used()
         data = _with_inputs(data, [source, table, *reading.paths(TABLE_OPTIONS)])
@@ -187,6 +193,7 @@ def _relabelled(data: Data) -> Data:
     """Apply --map to a known dataset, by reading its rows as a user's table."""
     rules = replace(data.reading.relabelling, cuts={})
     renamings = [rules.changes(task.name, task.labels) for task in data.taxonomy]
+    rules.refuse_misspelt({task.name: task.labels for task in data.taxonomy})
     if not any(renamings):
         return data
     reading = data.reading.with_only_map(
@@ -224,7 +231,11 @@ def _describe(data: Data) -> None:
     size = counted(len(data.train), "row")
     heading = f"{data.name}: {size}, {get_language(data.language).name}. Its hierarchy:"
     lines = [heading, *data.taxonomy.describe()]
-    lines.append(f"the harmless label is {data.taxonomy.tasks[0].harmless}")
+    harmless = data.taxonomy.tasks[0].harmless
+    if harmless is None:
+        lines.append("no label is known to be harmless; for thresholds, name it with --harmless")
+    else:
+        lines.append(f"the harmless label is {harmless}")
     if not data.reading.language:
         lines.append("the language was guessed from the texts; --language overrides it")
     note("\n  ".join(lines))

@@ -40,9 +40,7 @@ def read_predictions(
 def _open(gold: Gold, path: str, column: str | None) -> LabelFile:
     """Read the file with those of gold's options that fit it."""
     reading = gold.reading
-    # A corpus's card (its TOML file of options) may name an encoding, which says nothing of other
-    # files. So only the command's own --encoding counts here.
-    file = replace(reading, encoding=gold.loader.reading.encoding).file(path, columns=())
+    file = reading.file(path, columns=())
     names = [name for name in (column, *reading.labels, *gold.taxonomy.names) if name]
     if reading.columns and path != "-":
         # --columns fits only a file that is laid out as gold is, and not a plain id,label file.

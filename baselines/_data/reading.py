@@ -58,7 +58,7 @@ class Reading:
     # The columns of --by. They are no way of reading, so cards and Python do not take them.
     _by: tuple[str, ...] = ()
     # Every copy of a reading shares these two records, so that unused options can be pointed out.
-    _used_rules: set[tuple[str, str]] = field(default_factory=set)
+    _used_rules: set[str] = field(default_factory=set)
     _opened_paths: set[str] = field(default_factory=set)
 
     @classmethod
@@ -84,9 +84,13 @@ class Reading:
     @property
     def describes_a_table(self) -> bool:
         """Whether the options say that a file is a corpus, and not a plain id,label file."""
-        return bool(
-            {"labels", "multi", "under", "lines", "split_column", *TABLE_OPTIONS} & {*self.given}
-        )
+        of_tables = {"labels", "multi", "under", "lines", *TABLE_OPTIONS}
+        return bool(of_tables.intersection(self.given) or self.named_split_column)
+
+    @property
+    def named_split_column(self) -> str | None:
+        """The column that --split-column names, which "none" does not."""
+        return None if key(self.split_column or "none") == "none" else self.split_column
 
     @property
     def has_opened_a_file(self) -> bool:
@@ -95,7 +99,7 @@ class Reading:
 
     @property
     def has_split(self) -> bool:
-        """Whether the options name development or test rows."""
+        """Whether the options say which the held-out rows are, or that there are none."""
         return any(name in self.given for name in ("split_column", "dev", "test"))
 
     @property

@@ -41,14 +41,25 @@ class Published(NamedTuple):
     citation: Citation | None = None
 
 
+class Stray(NamedTuple):
+    """A label, the place of its first row, and the end of a sentence on what is wrong with it."""
+
+    task: str
+    label: str
+    place: str
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: in {self.task}, the label {self.label!r} {self.problem}"
+
+
 @dataclass(frozen=True)
 class Rows:
     """Texts with their ids, label codes and, optionally, groups.
 
     Predictions are made for whole files, so `listed` keeps every id of the file if some rows
-    were left out. Where the ids come from a column such as post_id, predictions may still be
-    keyed by row number, so `aliases` leads from each row's number to its id. `row_names` does
-    the same for an unnamed pandas index, or R's row names. `columns` holds the cells of the
+    were left out. Without `has_ids`, the ids are row numbers from 0. `places` says where each row
+    of a user's table stands, as in "posts.csv, line 7". `columns` holds the cells of the
     file's columns by their headings, for --by. `overruled` holds, by task, the ids of the rows
     that have a label where --under says that the task does not apply.
     """
@@ -58,13 +69,18 @@ class Rows:
     codes: Ints
     groups: Labels | None = None
     listed: list[str] = field(default_factory=list)
-    aliases: Mapping[str, str] = field(default_factory=dict)
+    has_ids: bool = True
+    places: list[str] = field(default_factory=list)
     columns: Mapping[str, list[Any]] = field(default_factory=dict)
-    row_names: Mapping[str, str] = field(default_factory=dict)
     overruled: Mapping[str, set[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def ids_in_file(self) -> list[str]:
+        """Every id of the file, those of the rows that were left out included."""
+        return self.listed or self.ids
 
     @cached_property
     def families(self) -> Families:
@@ -90,7 +106,8 @@ class Rows:
             texts=list(compress(self.texts, kept)),
             codes=self.codes[kept],
             groups=None if self.groups is None else self.groups[kept],
-            listed=self.listed or self.ids,
+            listed=self.ids_in_file,
+            places=list(compress(self.places, kept)),
             columns={name: list(compress(cells, kept)) for name, cells in self.columns.items()},
         )
 
@@ -124,6 +141,7 @@ class Data:
     `held_out_names` are the held-out sets that a known dataset has, loaded or not; a user's table
     may have either. `held_out_texts` are those of all a user's development and test rows, scored
     or not, and `left_out` the rows that were taken out of `train` because they copy one of them.
+    `strays` are the labels that may be scored, but that nothing can be trained for.
     """
 
     name: str
@@ -150,6 +168,7 @@ class Data:
     held_out_names: tuple[str, ...] = ("test", "dev")
     held_out_texts: tuple[str, ...] = ()
     left_out: Rows | None = None
+    strays: tuple[Stray, ...] = ()
 
     @property
     def held_out(self) -> dict[str, Rows]:

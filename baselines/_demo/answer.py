@@ -19,10 +19,12 @@ from .tree import Fork, forks
 def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
     """Return a model's verdict on a text, its path and its evidence, as plain JSON.
 
-    Without a threshold, the first level is the model's own decision.
+    Without a threshold, the first level is the model's own decision. A model with no harmless
+    label flags nothing, so what is said of flags is None.
     """
     scores = model.score([text])
-    if threshold is None:
+    can_flag = model.harmless is not None
+    if threshold is None or not can_flag:
         codes = model.cascade(scores)[0]
     else:
         codes = cascade_at(model, scores, threshold)[0]
@@ -41,10 +43,10 @@ def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
     return {
         "warning": model.warning_for([prose(text)]) or mixed_text_warning(prose(text)),
         "tokens": explanation.tokens,
-        "flag_probability": float(flag_probability(model, scores)[0]),
+        "flag_probability": float(flag_probability(model, scores)[0]) if can_flag else None,
         "forks": [asdict(fork) for fork in tree.values()],
         "evidence": evidence,
-        "is_flagged": bool(codes[0] != model.harmless),
+        "is_flagged": bool(codes[0] != model.harmless) if can_flag else None,
     }
 
 
@@ -56,8 +58,8 @@ def _labels_to_explain(model: Model, scores: Floats, tree: dict[int, Fork]) -> I
     codes = np.full(len(model.taxonomy), NONE)
     for level, fork in tree.items():
         codes[level] = fork.chosen
-    if_flagged = cascade_at(model, scores, 0)[0]
-    codes[0] = if_flagged[0]
+    if model.harmless is not None:
+        codes[0] = cascade_at(model, scores, 0)[0, 0]
     return codes
 
 

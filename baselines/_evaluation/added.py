@@ -6,7 +6,7 @@ from dataclasses import replace
 from .._base.errors import InputError
 from .._base.notes import keeping_warnings, note
 from .._data.gold import Gold
-from .patterns import no_file_matches
+from .patterns import no_file_matches, without_machine_folders
 from .systems import System
 from .users_systems import find_files, read_system
 
@@ -51,7 +51,11 @@ def _read_added(gold: Gold, name: str, patterns: Sequence[str]) -> tuple[System,
         elif task.parent is None and (task.name, "independent") in predictions:
             # With no level above it, a task scores the same in a cascade.
             predictions[task.name, "cascade"] = predictions[task.name, "independent"]
-    system = replace(system, predictions=predictions, origin=", ".join(patterns))
+    system = replace(
+        system,
+        predictions=predictions,
+        origin=", ".join(without_machine_folders(patterns).values()),
+    )
     return system, [file.path for file in files]
 
 

@@ -62,7 +62,8 @@ def train_best(gold: Gold, seed: int, n_jobs: int) -> System:
     assert gold.data is not None
     experiment = plan(gold.loader, without_leaks(gold.data, gold.data.split(gold.split)), ["best"])
     (outcome,) = run_experiments([experiment], gold.split, seeds=[seed], n_jobs=n_jobs)
-    return outcome.systems["best"]
+    (best,) = outcome.systems.values()
+    return best
 
 
 def write_differing_rows(gold: Gold, found: Contrast, path: Path) -> int:

@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,6 +53,18 @@ def no_file_matches(patterns: Sequence[str], tasks: Sequence[str]) -> str:
         f"no file matches {', '.join(patterns)}. {{task}} stands for one of "
         f"{first_few(tasks, 20)}, {{dataset}} for a source's name, and * for any text."
     )
+
+
+def without_machine_folders(paths: Sequence[str]) -> dict[str, str]:
+    """Shorten absolute paths or patterns for files that people commit, but keep them distinct."""
+    absolute = [path for path in paths if os.path.isabs(path)]
+    shortened = {path: path for path in paths}
+    if absolute:
+        fixed_parts = (os.path.dirname(re.split(r"\*|\{", path)[0]) for path in absolute)
+        by_depth = zip(*(Path(folder).parts for folder in fixed_parts), strict=False)
+        n_shared = len(list(takewhile(lambda names: len(set(names)) == 1, by_depth)))
+        shortened |= {path: "/".join(Path(path).parts[n_shared:]) for path in absolute}
+    return shortened
 
 
 def as_whole_word(task: str) -> re.Pattern[str]:

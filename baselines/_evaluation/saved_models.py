@@ -1,5 +1,6 @@
 """A saved model's answers for gold rows, whose tasks and labels may have other names."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from .._base.errors import InputError, first_few
 from .._base.notes import note, note_under_table, warn
 from .._base.spelling import clean, key
 from .._data import CROSS_VALIDATED, SAMPLE_NOTICE
-from .._data.aligning import Aligned, warn_if_readings_differ
+from .._data.aligning import Aligned, refuse_if_readings_differ
 from .._data.fingerprints import share_seen
 from .._data.gold import Gold
 from .._model import Model, model_file
@@ -37,8 +38,8 @@ def predict_with(gold: Gold, path: str, task: str | None) -> list[Aligned]:
     """Label the gold rows with a saved model, for each task independently and in a cascade."""
     model = model_file.load(Path(path))
     _note_doubts(gold, model, path)
-    _warn_of_unstated_levels(gold, model, path)
-    pairs = _pair_tasks(gold, model.taxonomy, path, task)
+    pairs = _pair_tasks(gold, model, path, task)
+    _require_stated_levels(gold, model, path, pairs)
     scores = model.score(gold.rows.texts)
     independent, cascade = model.independent(scores), model.cascade(scores)
     answers = []
@@ -49,7 +50,7 @@ def predict_with(gold: Gold, path: str, task: str | None) -> list[Aligned]:
         answers.append(Aligned((name, "independent"), labels[codes]))
         if _fits_other_way(gold, level, reading):
             other_labels = np.array(reading.other_labels, dtype=object)[codes]
-            warn_if_readings_differ(gold, path, answers[-1], reading.name, other_labels)
+            refuse_if_readings_differ(gold, path, answers[-1], reading.name, other_labels)
         if model.taxonomy.parents[model_level] is not None:
             answers.append(Aligned((name, "cascade"), labels[cascade[:, model_level]]))
     return answers
@@ -60,7 +61,7 @@ def _fits_other_way(gold: Gold, level: int, reading: Interpretation) -> bool:
     return reading.other_labels is not None and gold_labels.issuperset(reading.other_labels)
 
 
-def _pair_tasks(gold: Gold, model: Taxonomy, path: str, task: str | None) -> dict[int, _Candidate]:
+def _pair_tasks(gold: Gold, model: Model, path: str, task: str | None) -> dict[int, _Candidate]:
     """Find the model's task for each of gold's levels: the one of its name, or of its labels."""
     candidates = {level: _candidates(gold, level, model) for level in gold.levels(task)}
     by_name = {
@@ -80,21 +81,22 @@ def _pair_tasks(gold: Gold, model: Taxonomy, path: str, task: str | None) -> dic
             chosen = _by_labels(free, level)
         if chosen is not None:
             pairs[level] = chosen
-            _note_pair(gold, level, chosen, model, path)
+            _check_pair(gold, level, chosen, model.taxonomy, path)
     unpaired = [gold.taxonomy.names[level] for level in candidates if level not in pairs]
     if not pairs:
-        raise InputError(_no_task_in_common(gold, model, path, unpaired))
+        raise InputError(_no_task_in_common(gold, model.taxonomy, path, unpaired))
     if unpaired:
         note(f"not scoring {first_few(unpaired)}: no task of {path} has those labels")
     return pairs
 
 
-def _candidates(gold: Gold, level: int, model: Taxonomy) -> list[_Candidate]:
+def _candidates(gold: Gold, level: int, model: Model) -> list[_Candidate]:
     """Read the labels of each of the model's tasks as answers for one of gold's."""
     wanted, reader = gold.taxonomy.tasks[level], gold.answer_reader(level)
     candidates = []
-    for model_level, model_task in enumerate(model):
-        reading = reader.read_model([clean(str(label)) for label in model_task.labels])
+    for model_level, model_task in enumerate(model.taxonomy):
+        labels = [clean(str(label)) for label in model_task.labels]
+        reading = reader.read_model(labels, labels, model.mapped)
         shared = len(set(reading.labels).intersection(wanted.labels))
         has_same_name = key(model_task.name) == key(wanted.name)
         candidates.append(_Candidate(model_level, reading, shared, has_same_name))
@@ -110,16 +112,25 @@ def _by_labels(candidates: list[_Candidate], level: int) -> _Candidate | None:
     return leaders[0] if most >= enough and len(leaders) == 1 else None
 
 
-def _note_pair(gold: Gold, level: int, chosen: _Candidate, model: Taxonomy, path: str) -> None:
-    """Say if a task of another name was taken, and warn of its labels that gold lacks."""
+def _check_pair(gold: Gold, level: int, chosen: _Candidate, model: Taxonomy, path: str) -> None:
+    """Say if a task of another name was taken, and refuse what may be other names for labels."""
     wanted = gold.taxonomy.tasks[level]
     if not chosen.has_same_name:
         note(f"scoring the task {model.names[chosen.model_level]} of {path} as {wanted.name}")
-    foreign = [repr(label) for label in chosen.reading.labels if label not in wanted.labels]
+    rules, answered = gold.reading.relabelling, chosen.reading.labels
+    foreign = [label for label in answered if label not in wanted.labels]
+    unanswered = [label for label in wanted.labels if label not in answered]
+    unstated = [label for label in foreign if label is not None and not rules.states(label)]
+    if unstated and unanswered:
+        raise InputError(
+            f"{path} may answer {first_few(unstated)} in {wanted.name}, which gold never says, "
+            f"and cannot answer {first_few(unanswered)}. Rename a label with --map "
+            f"'{unstated[0]}={unanswered[0]}', or keep it as a class with --map "
+            f"'{unstated[0]}={unstated[0]}'."
+        )
     if foreign:
-        warn(
-            f"{path} may answer {first_few(foreign)} in {wanted.name}, which gold never says; "
-            "if that is another name for a gold label, give --map OLD=NEW"
+        note_under_table(
+            f"{path} may answer {first_few(foreign)} in {wanted.name}, which gold never says"
         )
 
 
@@ -153,13 +164,14 @@ def _note_doubts(gold: Gold, model: Model, path: str) -> None:
         _warn_of_training_rows(path, f"about {seen:.0%} of these rows")
 
 
-def _warn_of_unstated_levels(gold: Gold, model: Model, path: str) -> None:
-    """Warn if --under gave the model's task a parent, but gold has it as a task of its own."""
-    on_top = {key(task.name) for task in gold.taxonomy if task.parent is None}
+def _require_stated_levels(gold: Gold, model: Model, path: str, levels: Iterable[int]) -> None:
+    """Refuse a task that --under gave a parent in training, if gold has it on its own."""
+    scored = [gold.taxonomy.tasks[level] for level in levels]
+    on_top = {key(task.name) for task in scored if task.parent is None}
     stated = parse_under(model.about.get("under", ()))
     options = [f"--under {child}={parent}" for child, parent in stated.items() if child in on_top]
     if options:
-        warn(f"{path} was trained with {' '.join(options)}; to score it alike, give that here too")
+        raise InputError(f"{path} was trained with {' '.join(options)}; give that here too")
 
 
 def _warn_of_training_rows(path: str, rows: str) -> None:

@@ -20,7 +20,7 @@ from .._model.model_file import is_model
 from .._taxonomy import NONE
 from .._taxonomy.scored_rows import Column
 from .cascades import Run, with_cascades
-from .patterns import Match, as_whole_word, matches
+from .patterns import Match, as_whole_word, matches, without_machine_folders
 from .saved_models import predict_with
 from .systems import System
 
@@ -118,13 +118,14 @@ def _runs(
     """Gather the answers by column, each with the name of its run."""
     uses = Counter((answer.aligned.column, _run_key(answer)) for answer in answers)
     repeated_keys = {run_key for (_, run_key), count in uses.items() if count > 1}
+    paths = without_machine_folders([answer.match.path for answer in answers])
     runs: defaultdict[Column, list[Run]] = defaultdict(list)
     for answer in answers:
         match, (column, labels) = answer
-        name, run_key = match.run or match.path, _run_key(answer)
+        name, run_key = match.run or paths[match.path], _run_key(answer)
         if run_key in repeated_keys:
             # Several patterns gave this name, so the pattern has to tell their runs apart.
-            name, run_key = match.path, f"{match.pattern} {match.run}"
+            name, run_key = paths[match.path], f"{match.pattern} {match.run}"
         task_name, _ = column
         codes = _encode(labels, [*gold.taxonomy.task(task_name).labels, *foreign[task_name]])
         runs[column].append(Run(name, run_key, codes))

@@ -1,7 +1,7 @@
 """A trained model: blocks of features and one weight matrix. It needs no scikit-learn."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._base.arrays import Floats, Ints, Sparse
+from .._base.errors import InputError, first_few
 from .._base.pickling import Pickled
 from .._features.blocks import Block
 from .._features.corpus import Corpus
 from .._learners.weights import Weights
 from .._taxonomy import Taxonomy
-from .._taxonomy.harmless import guess_harmless
+from .._taxonomy.harmless import certain_harmless, with_harmless
 from .._text.group_names import GroupNames
 from .._text.rules import CURRENT_RULES, FIRST_RULES, TextRules
 from .._text.writing_systems import foreign_text_warning, main_scripts
@@ -59,16 +60,40 @@ class Model(Pickled):
         ]
 
     @cached_property
-    def harmless(self) -> int:
-        """The code of the first-level label that means "nothing found"."""
+    def harmless(self) -> int | None:
+        """The code of the first-level label that means "nothing found", if that is known."""
         task = self.taxonomy.tasks[0]
         label = task.harmless
-        if label is None:
+        if label is None and self.text_rules == FIRST_RULES:
             # Release 0.1.0 kept it in the threshold summary, or not at all.
-            label = (self.about.get("thresholds") or {}).get("harmless")
-        if label is None:
-            label = guess_harmless(self.taxonomy)
-        return task.labels.index(label)
+            summary = self.about.get("thresholds") or {}
+            label = summary.get("harmless", certain_harmless(self.taxonomy))
+        return None if label is None else task.labels.index(label)
+
+    def require_harmless(self) -> int:
+        """Return the harmless label's code, without which nothing can be called flagged."""
+        if self.harmless is None:
+            labels = first_few(self.taxonomy.tasks[0].labels, 20)
+            raise InputError(
+                "this needs the label that means 'nothing found', and the model has none. Name it "
+                f"with --harmless, or harmless= in Python: {labels}"
+            )
+        return self.harmless
+
+    def with_harmless(self, named: Any) -> "Model":
+        """Return this model with another harmless label, and any out-of-fold figures for that."""
+        taxonomy = with_harmless(self.taxonomy, named)
+        first = taxonomy.tasks[0]
+        if named is None or first.labels.index(first.harmless) == self.harmless:
+            return self
+        summaries = self.about.get("thresholds_if_harmless", ())
+        summary = next((one for one in summaries if one["harmless"] == first.harmless), None)
+        return replace(self, taxonomy=taxonomy, about=self.about | {"thresholds": summary})
+
+    @property
+    def mapped(self) -> str:
+        """The pairs of --map that it was trained with, and that would rename its labels again."""
+        return str(self.about.get("mapped", ""))
 
     def score_counts(self, counts: Sequence[Sparse], n_rows: int) -> Floats:
         """Return each row's score for each label, given what each block counted in the rows."""

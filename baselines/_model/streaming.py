@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,7 +23,9 @@ from .._base.progress import progress_bar
 from .._base.spelling import guarded
 from .._base.writing import csv_text
 from .._data.cards import Card, is_card
+from .._data.fingerprints import FINGERPRINT, fingerprint
 from .._data.reading import Reading
+from .._data.tables.label_files import MAPPED
 from .._data.tables.posts import Post, read_posts
 from .linear_model import Model, batches
 from .thresholds import decide
@@ -49,6 +51,7 @@ class Labeller:
     model: Model
     level: int | None = None
     threshold: float | None = None
+    with_fingerprints: bool = False
 
     def header(self) -> str:
         """Return the first line. One task's labels are in OffensEval's format, which has none."""
@@ -57,7 +60,8 @@ class Labeller:
         taxonomy = self.model.taxonomy
         kind = "p" if self.model.weights.probabilistic else "score"
         figures = [f"{kind}_{task.name}_{label}" for task in taxonomy for label in task.labels]
-        return csv_text([map(guarded, ["id", *taxonomy.names, *figures])])
+        for_score = self._for_score([])
+        return csv_text([map(guarded, ["id", *taxonomy.names, *figures, *for_score])])
 
     def __call__(self, batch: _Batch) -> _Labelled:
         """Label one batch of texts."""
@@ -67,10 +71,20 @@ class Labeller:
         if self.level is None:
             columns += [self._labels(level, column) for level, column in enumerate(codes.T)]
             columns += self._figures(scores)
+            columns += self._for_score(batch.texts).values()
         else:
             columns.append(self._labels(self.level, codes))
         lines = csv_text(zip(*columns, strict=True))
         return _Labelled(lines, len(batch.ids), self.model.warning_for(batch.texts))
+
+    def _for_score(self, texts: list[str]) -> dict[str, list[str]]:
+        """Return the columns without which `score` could misjoin the rows or misread the labels."""
+        columns = {}
+        if self.with_fingerprints:
+            columns[FINGERPRINT] = list(map(fingerprint, texts))
+        if self.model.mapped:
+            columns[MAPPED] = [guarded(self.model.mapped)] * len(texts)
+        return columns
 
     def _labels(self, level: int, codes: Ints) -> list[str]:
         """Return the cells for one level's codes. The code for no label, -1, takes the last."""
@@ -99,7 +113,7 @@ def posts_to_label(path: str, reading: Reading) -> Iterator[Post]:
         else:
             file = reading.file_of_part("test", reading.test)
     posts = read_posts(file, replace(reading, labels=(), group=None))
-    return posts if reading.split_column is None else _test_rows(posts, file.name)
+    return posts if reading.named_split_column is None else _test_rows(posts, file.name)
 
 
 def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
@@ -114,10 +128,12 @@ def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
     return chain([first], test_rows)
 
 
-def write_labels(labeller: Labeller, posts: Iterable[Post], out: TextIO, n_jobs: int) -> None:
+def write_labels(labeller: Labeller, posts: Iterator[Post], out: TextIO, n_jobs: int) -> None:
     """Label every post. Show progress on a terminal, and give only the model's first warning."""
     n_jobs = process_count(n_jobs)
-    work = _in_batches(posts)
+    first = list(islice(posts, 1))
+    labeller = replace(labeller, with_fingerprints=any(post.id_column is None for post in first))
+    work = _in_batches(chain(first, posts))
     results = map(labeller, work) if n_jobs == 1 else _label_in_workers(labeller, work, n_jobs)
     out.write(labeller.header())
     has_warned = False
@@ -132,10 +148,8 @@ def write_labels(labeller: Labeller, posts: Iterable[Post], out: TextIO, n_jobs:
 
 
 def _in_batches(posts: Iterable[Post]) -> Iterator[_Batch]:
-    """Group the posts. A column such as post_id, their alias, goes before row numbers as ids."""
     for batch in batches(posts, lambda post: len(post.text)):
-        ids = [post.id if post.alias is None else post.alias for post in batch]
-        yield _Batch(ids, [post.text for post in batch])
+        yield _Batch([post.id for post in batch], [post.text for post in batch])
 
 
 def _label_in_workers(

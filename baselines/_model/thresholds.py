@@ -38,7 +38,7 @@ def _decided_levels(taxonomy: Taxonomy) -> list[int]:
 
 def _harmless_code(model: Model, level: int) -> int:
     """Return the code of the label that is no flag, at a level that a threshold decides."""
-    return model.harmless if level == 0 else model.taxonomy.tasks[level].labels.index(NO)
+    return model.require_harmless() if level == 0 else model.taxonomy.tasks[level].labels.index(NO)
 
 
 def _flag_probabilities(model: Model, scores: Floats) -> dict[int, Floats]:
@@ -113,7 +113,7 @@ def describe(model: Model, threshold: float) -> str:
     if is_listed:
         flag = f"each label that {first_task.listed_in} lists"
     else:
-        flag = f"any label but {first_task.labels[model.harmless]}"
+        flag = f"any label but {first_task.labels[model.require_harmless()]}"
     said = f"threshold {threshold:g} on the probability of {flag}"
     if not model.weights.probabilistic:
         said += " (for an SVM, a squashed score)"
@@ -137,11 +137,12 @@ def describe(model: Model, threshold: float) -> str:
 
 def _figures(model: Model) -> dict[str, Any]:
     """Return the out-of-fold `positives` and `points` that a threshold is chosen by."""
+    model.require_harmless()
     summary = model.about.get("thresholds")
     if not summary:
         raise InputError(
             "this model holds no out-of-fold figures to choose a threshold by; train it with "
-            "`offlang train`, or give --threshold"
+            "`offlang train` and this --harmless, or give --threshold"
         )
     return dict(summary.get("listed", summary))
 
@@ -156,7 +157,7 @@ def summarise(model: Model, scores: Floats, codes: Ints) -> dict[str, Any]:
     probabilities = _flag_probabilities(model, scores)
     positives = {level: codes[:, level] != _harmless_code(model, level) for level in probabilities}
     summary: dict[str, Any] = {
-        "harmless": model.taxonomy.tasks[0].labels[model.harmless],
+        "harmless": model.taxonomy.tasks[0].labels[model.require_harmless()],
         "default": _default_threshold(model),
         "rows": len(codes),
         **_curve(probabilities[0], positives[0]),
@@ -207,8 +208,8 @@ def _default_threshold(model: Model) -> float | None:
     offsets = model.weights.offsets[model.taxonomy.columns[0]]
     if len(offsets) != 2:
         return None
-    other_label = 1 - model.harmless
-    return float(expit(offsets[model.harmless] - offsets[other_label]))
+    harmless = model.require_harmless()
+    return float(expit(offsets[harmless] - offsets[1 - harmless]))
 
 
 def _macro_f1(gold: Ints, predicted: Ints, n_labels: int) -> float:

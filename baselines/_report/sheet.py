@@ -14,6 +14,7 @@ from .._evaluation.systems import Outcome
 from .._taxonomy import Task
 from .._taxonomy.labels import YES
 from .._taxonomy.scored_rows import Column
+from .._training.recipes import NO_LEXICON
 from ..metrics import ClassScores, Comparison
 from ..metrics._significance import ALPHA
 from .corpus_description import about_copies
@@ -122,7 +123,8 @@ def system_order(board: Board) -> list[str]:
     systems = board.outcome.systems
     added = [name for name, system in systems.items() if system.is_added]
     headline = [name for name, system in systems.items() if system.is_headline]
-    return list(dict.fromkeys([*added, *board.asked_order, *headline, *systems]))
+    asked = [name if name in systems else f"{name}{NO_LEXICON}" for name in board.asked_order]
+    return list(dict.fromkeys([*added, *asked, *headline, *systems]))
 
 
 def published_rows(board: Board) -> tuple[Published, ...]:

@@ -7,10 +7,9 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 from .._base.arrays import Ints
-from .._base.errors import InputError, first_few
-from .._base.notes import warn
+from .._base.errors import InputError
 from .._base.spelling import key
-from .doubts import NA_NAMES, listed_labels, note_doubtful, refuse_shares
+from .cells import NA_NAMES, listed_labels, refuse_flags, refuse_shares
 from .inference import infer_task, require_few_classes
 from .levels import Levels, suggest_under
 from .relabelling import Relabelling
@@ -99,6 +98,8 @@ def learn_labels(
 
     A task's parent is inferred, unless `under`, which comes from --under, states it.
     """
+    for name in multi:
+        refuse_flags(name, cells[name])
     lists = {name: read_lists(name, cells[name], rules) for name in cells if name in multi}
     column_of = _columns_of_tasks(list(cells), lists)
     levels = Levels(statements_by_task(under, column_of))
@@ -117,16 +118,15 @@ def learn_labels(
 def match_labels(
     cells: Cells,
     known: Taxonomy,
-    name: str,
     rules: Relabelling = AS_WRITTEN,
     under: Mapping[str, str] = NOT_STATED,
 ) -> tuple[Taxonomy, Ints]:
-    """Read the test labels of the file `name`, for the tasks that the training rows made.
+    """Read test labels, for the tasks that the training rows made.
 
     Labels that only the test rows have are added to their task: they can only be missed.
     """
     lists = {
-        column: _read_test_lists(name, column, cells[column], known, rules)
+        column: read_lists(column, cells[column], rules, labels_listed_in(column, known))
         for column in dict.fromkeys(task.listed_in for task in known)
         if column is not None
     }
@@ -134,14 +134,11 @@ def match_labels(
     for level, task in enumerate(known):
         if task.listed_in is None:
             applying = levels.where_it_applies(task.name, cells[task.name])
-            rules.warn_if_one_sided(
-                task.name, applying, f"the label column {task.name!r} of {name}"
-            )
             labels = read_for(task, applying, rules, is_top=level == 0)
         else:
             answers = _yes_no_column(task, lists[task.listed_in], levels.columns)
             labels = levels.where_it_applies(task.name, answers)
-        levels.add(_with_new_labels(task, labels, name), labels)
+        levels.add(_with_new_labels(task, labels), labels)
     return levels.encoded()
 
 
@@ -167,30 +164,11 @@ def overruled_rows(
     return overruled
 
 
-def _with_new_labels(task: Task, column: Sequence[Any], file_name: str) -> Task:
-    """Add to a task, with a warning, the test labels that no training row has."""
+def _with_new_labels(task: Task, column: Sequence[Any]) -> Task:
+    """Add to a task the test labels that no training row has."""
     new = sorted(set(column) - {*task.labels, None})
-    if new:
-        require_few_classes(task.name, [*task.labels, *new])
-        warn(
-            f"{file_name}: in {task.name}, no training row has {first_few(new)}, so no recipe can "
-            f"get it right. If it marks rows that are not scored, give --map {new[0]}="
-        )
+    require_few_classes(task.name, [*task.labels, *new])
     return replace(task, labels=(*task.labels, *new))
-
-
-def _read_test_lists(
-    file_name: str, column: str, cells: Sequence[Any], known: Taxonomy, rules: Relabelling
-) -> list[set[str]]:
-    """Read a --multi column of test rows, and warn of listed labels that have no task."""
-    labels = labels_listed_in(column, known)
-    lists = read_lists(column, cells, rules, labels)
-    new = sorted(set().union(*lists) - set(labels))
-    if new:
-        warn(
-            f"{file_name}: in {column}, no training row lists {first_few(new)}, so it is not scored"
-        )
-    return lists
 
 
 def _read_new_column(
@@ -216,12 +194,10 @@ def _plain_task(
 ) -> tuple[Task, list[Any]]:
     """Return the task of a column with one label a cell, and each row's label."""
     cells = levels.where_it_applies(name, cells)
-    rules.warn_if_one_sided(name, cells, f"the label column {name!r}")
+    rules.require_both_sides(name, cells)
     labels = _read_new_column(name, cells, rules, levels.possible_parents(name), levels.columns)
     refuse_shares(name, set(labels) - {None})
-    task = levels.placed(name, labels)
-    note_doubtful(name, labels, stated=list(map(key, rules.pairs.values())))
-    return task, labels
+    return levels.placed(name, labels), labels
 
 
 def _columns_of_tasks(names: list[str], lists: Mapping[str, list[set[str]]]) -> dict[str, str]:

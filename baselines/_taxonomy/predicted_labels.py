@@ -17,7 +17,7 @@ from .tasks import Task
 RAW, FINAL = "raw", "final"
 OTHER_WAY = {RAW: FINAL, FINAL: RAW}
 _EVEN_CHANCE = 0.5
-_YES_NO_OF_SIDE = {"0": NO, "1": YES}
+_YES_NO_OF_SIDE = {"0": NO, "1": YES, "false": NO, "true": YES}
 
 
 class UnknownListed(NamedTuple):
@@ -66,8 +66,13 @@ class AnswerReader:
             return Interpretation(FINAL, final, raw if self._is_on_scale(cells) else None)
         return Interpretation(RAW, raw, final)
 
-    def read_model(self, cells: Sequence[Any], model_labels: Sequence[str] = ()) -> Interpretation:
-        """Read a model's answers. They are final, unless the model has labels that need --map."""
+    def read_model(
+        self, cells: Sequence[Any], model_labels: Sequence[str], mapped: str
+    ) -> Interpretation:
+        """Read a model's answers. They are final, unless the model has labels that need --map.
+
+        `mapped` holds the pairs of --map that it was trained with, which must not apply twice.
+        """
         if self.stated:
             return self._as_stated(cells)
         # All of the model's labels tell how it was trained, even those that it never gave.
@@ -79,15 +84,13 @@ class AnswerReader:
         )
         if needs_rules:
             return Interpretation(RAW, raw[: len(cells)])
+        if self.rules.renamings(self.task.name, set(all_cells)) <= set(mapped.split(",")):
+            return Interpretation(FINAL, final[: len(cells)])
         return Interpretation(FINAL, final[: len(cells)], raw[: len(cells)])
 
-    def warn_if_one_sided(self, cells: Sequence[Any], file_name: str) -> None:
-        """Warn if the cut gives all of these raw answers the same label."""
-        advice = ""
-        if self.scale is not None:
-            advice = f". If they are probabilities or labels, give --predictions-are {FINAL}"
-        subject = f"{file_name} for the task {self.task.name}"
-        self._rules_of_gold.warn_if_one_sided(self.task.name, cells, subject, advice)
+    def is_on_other_scale(self, cells: Sequence[Any]) -> bool:
+        """Tell whether the cut, which is for gold's ratings, gives all these answers one label."""
+        return self._rules_of_gold.is_on_other_scale(self.task.name, cells, self.scale)
 
     def _as_stated(self, cells: Sequence[Any]) -> Interpretation:
         if self.stated == RAW:
@@ -127,11 +130,11 @@ class AnswerReader:
         return label is None or label in self.task.labels
 
     def _single_labels(self, cells: Sequence[Any], rules: Relabelling) -> list[Any]:
-        """Read one label from each cell. For a yes/no task, 1 is yes and 0 is no."""
+        """Read one label from each cell. For a yes/no task, 1 or True is yes, and 0 is no."""
         labels = read_for(self.task, cells, rules, is_top=self.is_top)
         if self.task.listed_in is None:
             return labels
-        return [_YES_NO_OF_SIDE.get(label, label) for label in labels]
+        return [_YES_NO_OF_SIDE.get(str(label).lower(), label) for label in labels]
 
     def _from_lists(self, cells: Sequence[Any], rules: Relabelling) -> list[Any]:
         """Say of each cell whether it lists the task's label, or else name its unknown label."""

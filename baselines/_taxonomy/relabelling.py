@@ -3,11 +3,12 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from .._base.errors import InputError, first_few
 from .._base.notes import warn
-from .._base.spelling import as_number, clean, key
+from .._base.spelling import as_number, clean, key, require_clear_commas
 
 # Among the cuts, this stands where a task's name would, for a plain `--cut X`.
 EVERY_TASK = ""
@@ -68,6 +69,7 @@ def parse_cuts(given: Any) -> dict[str, float]:
     cuts = {}
     for entry in entries:
         task, _, number = entry.rpartition(":")
+        require_clear_commas([number])
         cut = as_number(number)
         if not math.isfinite(cut):
             raise InputError(f"cut cannot be {entry!r}; --cut takes a number or TASK:NUMBER")
@@ -87,14 +89,14 @@ class Relabelling:
     """The pairs of --map and the numbers of --cut, as `parse_map` and `parse_cuts` return them.
 
     A column that holds only 0 and 1 is taken to be cut already, unless its task is among the
-    `graded`, whose training labels were ratings or shares. `used` collects the pairs and the
-    cuts that met a label or a task, so that the others can be pointed out.
+    `graded`, whose training labels were ratings or shares. `used` collects the pairs that met
+    a label, so that the others can be pointed out.
     """
 
     pairs: Mapping[str, str] = field(default_factory=dict)
     cuts: Mapping[str, float] = field(default_factory=dict)
     graded: Collection[str] = ()
-    used: set[tuple[str, str]] = field(default_factory=set, compare=False)
+    used: set[str] = field(default_factory=set, compare=False)
 
     def changes(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
         """Return the new label, or NO_LABEL, of those distinct cells that --map or --cut changes.
@@ -111,10 +113,7 @@ class Relabelling:
 
     def cut_of(self, task: str) -> float | None:
         """Return the task's own cut, or else the one for every task, or else None."""
-        if key(task) in self.cuts:
-            self.used.add(("cut", key(task)))
-            return self.cuts[key(task)]
-        return self.cuts.get(EVERY_TASK)
+        return self.cuts.get(key(task), self.cuts.get(EVERY_TASK))
 
     def name_of_side(self, task: str, side: str) -> str:
         """Return what --map calls the side "0" or "1" of a cut."""
@@ -129,30 +128,59 @@ class Relabelling:
                 scales[task] = Scale(min(numbers), max(numbers))
         return scales
 
-    def warn_if_one_sided(
-        self, task: str, cells: Iterable[Any], subject: str, advice: str = ""
-    ) -> None:
-        """Warn if the cut gives all the numbers among these cells the same label."""
+    def require_both_sides(self, task: str, cells: Iterable[Any]) -> None:
+        """Refuse a cut that gives all the numbers of a label column the same label."""
         sides = set(self._sides(task, set(cells)).values())
         if len(sides) == 1:
             relation = "at or above" if "1" in sides else "under"
-            warn(
-                f"every number in {subject} is {relation} the cut of {self.cut_of(task):g}{advice}"
+            raise InputError(
+                f"every number in the label column {task!r} is {relation} {self.cut_of(task):g}, "
+                "which leaves one class; give another --cut, or --cut TASK:X for another task"
             )
+
+    def is_on_other_scale(self, task: str, cells: Iterable[Any], scale: Scale | None) -> bool:
+        """Notice probabilities, percentages or 0 and 1, all on one side of a cut for ratings."""
+        distinct = set(cells)
+        if scale is None or len(set(self._sides(task, distinct).values())) != 1:
+            return False
+        numbers = set(self._numbers_to_cut(task, distinct).values())
+        is_off_scale = max(numbers) < scale.lowest or min(numbers) > scale.highest
+        return numbers == {0, 1} or (is_off_scale and len(numbers) > 1)
+
+    def states(self, label: Any) -> bool:
+        """Tell whether --map names this as a new label, which shows that it is meant as a class."""
+        return key(str(label)) in map(key, self.pairs.values())
+
+    def renamings(self, task: str, labels: Collection[Any]) -> set[str]:
+        """Return "OLD=NEW" for each of a model's labels that --map would rename once more."""
+        renamed = {label: self._new(task, label) for label in labels}
+        return {f"{old}={new}" for old, new in renamed.items() if new not in (None, str(old))}
+
+    def refuse_misspelt(self, labels_of: Mapping[str, Collection[Any]]) -> None:
+        """Refuse a pair that met no label, but is nearly spelt as one that --map leaves alone."""
+        untouched = [
+            _map_key(name)
+            for task, labels in labels_of.items()
+            for label in labels
+            for name in (str(label), f"{task}:{label}")
+            if not self.states(label)
+        ]
+        for old in self.pairs:
+            label = old.rpartition(":")[2]
+            alike = [name for name in untouched if name.count(":") == old.count(":")]
+            close = get_close_matches(old, alike, 1, cutoff=0.8)
+            if close and old not in self.used and math.isnan(as_number(label)):
+                raise InputError(f"--map finds no label {old!r}; did you mean {close[0]!r}?")
 
     def count_pairs_as_used(self) -> None:
         """Keep `warn_of_unused` from naming any pair of --map."""
-        self.used.update(("map", old) for old in self.pairs)
+        self.used.update(self.pairs)
 
     def warn_of_unused(self) -> None:
-        """Point out pairs and cuts that changed nothing, which are most likely misspelt."""
-        labels = [repr(old) for old in self.pairs if ("map", old) not in self.used]
+        """Point out the pairs that met no label, and so changed nothing."""
+        labels = [repr(old) for old in self.pairs if old not in self.used]
         if labels:
             warn(f"--map found no label {first_few(labels)}")
-        named = [task for task in self.cuts if task != EVERY_TASK]
-        tasks = [repr(task) for task in named if ("cut", task) not in self.used]
-        if tasks:
-            warn(f"--cut found no task {first_few(tasks)}")
 
     def _sides(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
         """Return "0" or "1" for each cell that is cut."""
@@ -165,6 +193,7 @@ class Relabelling:
     def _numbers_to_cut(self, task: str, cells: Collection[Any]) -> dict[Any, float]:
         if self.cut_of(task) is None:
             return {}
+        require_clear_commas(list(map(str, cells)))
         numbers = numbers_among(cell for cell in cells if self._new(task, cell) != NO_LABEL)
         is_cut_already = task not in self.graded and set(numbers.values()) <= {0, 1}
         return {} if is_cut_already else numbers
@@ -175,7 +204,7 @@ class Relabelling:
             return None
         for old in (_map_key(f"{task}:{cell}"), _map_key(str(cell))):
             if old in self.pairs:
-                self.used.add(("map", old))
+                self.used.add(old)
                 return self.pairs[old]
         return None
 

@@ -1,7 +1,7 @@
 """What makes two texts copies, and how the families of copies in a table are found.
 
-Texts are compared *bare*: without letter case, a retweet's prefix, names, links, punctuation and
-spaces. Two are copies if they are equal when bare, or share half of their character 4-grams. A
+Texts are compared *bare*: without letter case, a retweet's prefix, names, links and punctuation.
+Two are copies if they then have the same letters, or share half of their character 4-grams. A
 family is all the texts that a chain of copies joins.
 
 Comparing every pair would take quadratic time, so MinHash (Broder 1997) proposes the pairs. Its
@@ -21,6 +21,7 @@ from scipy.sparse import coo_matrix, csr_matrix, vstack
 
 from .._base.arrays import Floats, Ints, Sparse
 from .._base.spelling import text_key
+from .invisible import visible
 
 # The share of their 4-grams that copies have in common (Jaccard). The later values are for a family
 # that is too large, which is mostly one template filled in many times.
@@ -36,10 +37,11 @@ _FEWEST_AGREEING = 40
 _GRAMS_AT_ONCE = 200_000
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
+# Each branch starts with a fixed letter, which makes the search several times as fast.
 _PREFIX_NAME_OR_LINK = re.compile(
-    r"^\W*rt\b|(?:\brt ?|回复)(?=@)"
+    r"rt(?<=^rt)\b|rt(?<!\wrt) ?(?=@)|回复(?=@)"
     r"|@[\w-]{1,30}(?=[ :]|$)|@[a-z0-9_]+"
-    r"|https?://[!-~]*|\bwww\.[!-~]+|\burl\b"
+    r"|https?://[!-~]*|www\.(?<!\wwww\.)[!-~]+|url(?<!\wurl)\b"
 )
 
 
@@ -83,8 +85,8 @@ def find_families(texts: Sequence[str]) -> Families:
     pairs, likeness = _alike_pairs(distinct)
     row_pairs = np.array([row_of[text] for text in distinct], dtype=np.int64)[pairs]
 
-    same_bare = _first_equal(bare)
-    loosest_first = [joined(same_bare, row_pairs[:, likeness >= least]) for least in _LIKENESSES]
+    same_letters = _first_equal([text.replace(" ", "") for text in bare])
+    loosest_first = [joined(same_letters, row_pairs[:, likeness >= least]) for least in _LIKENESSES]
     family = loosest_first[0]
     for closer in [*loosest_first[1:], same_text]:
         is_too_large = np.bincount(family)[family] > _LARGEST_SHARE * len(texts)
@@ -114,13 +116,13 @@ def _first_equal(texts: Sequence[str]) -> Ints:
     return np.array(rows, dtype=np.int64)
 
 
-class _WithoutSigns(dict[int, int | None]):
-    """A table for `str.translate` that keeps letters, their marks, digits and emoji."""
+class _WithoutSigns(dict[int, int]):
+    """A table for `str.translate` that turns all but letters, marks, digits and emoji to spaces."""
 
-    def __missing__(self, code: int) -> int | None:
+    def __missing__(self, code: int) -> int:
         category = unicodedata.category(chr(code))
         is_sign = category[0] in "PZ" or category in ("Cc", "Cf", "Sc", "Sk", "Sm")
-        self[code] = None if is_sign else code
+        self[code] = ord(" ") if is_sign else code
         return self[code]
 
 
@@ -128,7 +130,11 @@ _WITHOUT_SIGNS = _WithoutSigns()
 
 
 def _bare(key: str) -> str:
-    return _PREFIX_NAME_OR_LINK.sub("", html.unescape(key)).translate(_WITHOUT_SIGNS)
+    """Return the words with a space on either side of each, or "" if there are none."""
+    words = (
+        _PREFIX_NAME_OR_LINK.sub(" ", html.unescape(visible(key))).translate(_WITHOUT_SIGNS).split()
+    )
+    return " ".join(["", *words, ""]) if words else ""
 
 
 def _alike_pairs(texts: list[str]) -> tuple[Ints, Floats]:

@@ -9,6 +9,7 @@ from .._base.notes import note, warn
 from .._base.spelling import clean
 from .._data import Data
 from .._data.loader import Loader
+from .._data.strays import refuse_strays
 from .estimators import Estimator
 from .recipes import NAMES, Recipe, get_recipe
 
@@ -40,19 +41,19 @@ def plan(
     may be cited. A known dataset must then have its standard lexicon, so that its scores do not
     depend on which files happen to be at hand.
     """
+    refuse_strays(data.strays)
     named = {} if wanted is None else by_row_name(wanted)
-    recipes, estimators = [], []
+    chosen, estimators = {}, []
     for name, choice in (named or by_row_name(NAMES)).items():
         if isinstance(choice, str):
-            recipes.append(replace(get_recipe(choice, data.language), name=name))
+            chosen[name] = get_recipe(choice, data.language)
         else:
             estimators.append(Estimator(name, choice))
-
-    if any(recipe.uses_lexicon for recipe in recipes):
+    if any(recipe.uses_lexicon for recipe in chosen.values()):
         data = loader.with_lexicon(data, required=cited and not data.is_users)
-        if not data.lexicon:
-            recipes = _possible_without_lexicon(recipes, were_named=bool(named))
-            note(f"{data.name}: no lexicon, so `best` trains without one; --lexicon takes yours")
+        if not any(data.lexicon.values()):
+            chosen = _without_lexicon(chosen, data, were_named=bool(named))
+    recipes = [replace(recipe, name=name) for name, recipe in chosen.items()]
     if any(recipe.ignores_names for recipe in recipes):
         data = loader.with_group_names(data)
     elif loader.reading.identity_terms is not None:
@@ -60,12 +61,23 @@ def plan(
     return Experiment(data, recipes, tuple(estimators))
 
 
-def _possible_without_lexicon(recipes: list[Recipe], *, were_named: bool) -> list[Recipe]:
-    """Drop the recipes that need a lexicon, or refuse if the user asked for one of them."""
-    needing_lexicon = [recipe.name for recipe in recipes if recipe.adds_lexicon_to]
-    if were_named and needing_lexicon:
-        raise InputError(f"{needing_lexicon[0]} needs a lexicon; name one with --lexicon")
-    return [recipe for recipe in recipes if not recipe.adds_lexicon_to]
+def _without_lexicon(
+    chosen: dict[str, Recipe], data: Data, *, were_named: bool
+) -> dict[str, Recipe]:
+    """Rename `best`, and drop the recipes that need a lexicon unless the user asked for one."""
+    possible = {}
+    for name, recipe in chosen.items():
+        if recipe.adds_lexicon_to is None:
+            trained = recipe.for_lack_of_lexicon(data.language)
+            possible[trained.name if name == recipe.name else name] = trained
+            if trained is not recipe:
+                note(
+                    f"{data.name}: no lexicon, so {recipe.name} becomes {trained.name}; "
+                    "--lexicon takes yours"
+                )
+        elif were_named:
+            raise InputError(f"{name} needs a lexicon; name one with --lexicon")
+    return possible
 
 
 def by_row_name(wanted: Any) -> dict[str, Any]:

@@ -18,6 +18,9 @@ from .._model.thresholds import summarise
 from .fitting import Fold, Problem
 from .recipes import Recipe
 
+# More first-level labels than this are mostly topics, of which none is harmless.
+_MOST_CANDIDATES = 5
+
 
 def train(
     data: Data, recipe: Recipe, seed: int = 0, *, always_summarise: bool = True, n_jobs: int = 1
@@ -42,13 +45,26 @@ def train(
         "thresholds": None,
     }
     if out_of_fold is not None:
-        about["thresholds"] = summarise(model, out_of_fold, data.train.codes)
+        about |= _threshold_summaries(model, out_of_fold, data.train.codes)
+    rules = replace(data.reading.relabelling, used=set())
+    mapped = set().union(*(rules.renamings(task.name, task.labels) for task in data.taxonomy))
+    if mapped:
+        about["mapped"] = ",".join(sorted(mapped))
     if data.is_users and data.reading.under:
         about["under"] = dict(data.reading.under)
     if data.title:
         dataset = None if data.is_users else data.name
         about |= {"source": data.title, "dataset": dataset, "sample": data.is_sample}
     return replace(model, about=about)
+
+
+def _threshold_summaries(model: Model, out_of_fold: Floats, codes: Ints) -> dict[str, Any]:
+    """Sum up the thresholds for the harmless label, or for each that --harmless may name later."""
+    if model.harmless is not None:
+        return {"thresholds": summarise(model, out_of_fold, codes)}
+    labels = model.taxonomy.tasks[0].labels
+    candidates = map(model.with_harmless, labels if len(labels) <= _MOST_CANDIDATES else ())
+    return {"thresholds_if_harmless": [summarise(one, out_of_fold, codes) for one in candidates]}
 
 
 def _cross_validate(problem: Problem, recipe: Recipe, seed: int, n_jobs: int) -> Floats:

@@ -1,7 +1,7 @@
 """Fitting recipes on some rows of a counted corpus, and scoring other rows of it."""
 
 import threading
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -21,6 +21,7 @@ from .._learners.learner import Examples
 from .._learners.solvers import Solution, Solver
 from .._model import Model
 from .._taxonomy import Taxonomy
+from .._text.copies import find_families
 from .._text.group_names import GroupNames
 from .recipes import Recipe
 from .weighing import Features, FittedBlock, weigh
@@ -35,12 +36,16 @@ class _Counted(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """A labelled corpus, counted once for all folds and recipes."""
+    """A labelled corpus, counted once for all folds and recipes.
+
+    `texts` and `ties` are those of the training rows, which come first.
+    """
 
     counts: Mapping[_Counted, Counts]
     codes: Ints
     taxonomy: Taxonomy
     language: str
+    texts: Sequence[str]
     ties: Ties
     group_names: GroupNames | None
 
@@ -57,10 +62,24 @@ class Problem:
                 ignored = data.group_names if ignores_names else None
                 corpora[ignores_names] = Corpus(rows.texts, data.language, ignored)
             counts[counted] = countable.count(corpora[ignores_names], data.lexicon)
-        # Held-out texts must not decide which training rows belong together.
         families = data.train.families
         ties = Ties(families.same_text, families.family, data.train.groups if grouped else None)
-        return cls(counts, rows.codes, data.taxonomy, data.language, ties, data.group_names)
+        return cls(
+            counts,
+            rows.codes,
+            data.taxonomy,
+            data.language,
+            data.train.texts,
+            ties,
+            data.group_names,
+        )
+
+    def ties_among(self, rows: Ints) -> Ties:
+        """Find the families of some training rows afresh, since other texts must not join them."""
+        if len(rows) == len(self.texts):
+            return self.ties[rows]
+        family = find_families([self.texts[row] for row in rows]).family
+        return replace(self.ties[rows], family=family)
 
     def only_for(self, recipes: Iterable[Recipe]) -> "Problem":
         """Drop the counts that these recipes do not read, before sending it to a worker."""
@@ -121,12 +140,17 @@ class Fold:
             self._prepared = None
             self._prepared = _Prepared(choice, weigh(parts, rows), solved={})
         features = self._prepared.features
+        ties = (
+            problem.ties_among(self._train)
+            if recipe.learner.is_costly
+            else problem.ties[self._train]
+        )
         examples = Examples(
             features=features.matrix,
             codes=problem.codes[rows],
             taxonomy=problem.taxonomy,
             total_scales=features.total_scales,
-            ties=problem.ties[rows],
+            ties=ties[used],
             solved=self._prepared.solved,
             n_jobs=n_jobs,
         )

@@ -38,8 +38,23 @@ class Recipe:
         """Whether any block counts lexicon terms."""
         return any(block.counted.is_lexicon for block in self.blocks)
 
+    def without_lexicon(self) -> "Recipe":
+        """Return this recipe with no block of lexicon terms, under a name that says so."""
+        blocks = tuple(block for block in self.blocks if not block.counted.is_lexicon)
+        name = self.adds_lexicon_to or f"{self.name}{NO_LEXICON}"
+        return replace(self, name=name, blocks=blocks, adds_lexicon_to=None)
+
+    def for_lack_of_lexicon(self, language: str) -> "Recipe":
+        """Return what is trained when there is no lexicon, since a name must mean one system.
+
+        In a language that has no standard lexicon, that is what `best` means anyway.
+        """
+        expects_one = self.adds_lexicon_to or get_language(language).lexicons
+        return self.without_lexicon() if self.uses_lexicon and expects_one else self
+
 
 HEADLINE = "best"
+NO_LEXICON = "-nolex"
 _SVM = Solver("svm", C=0.15)
 _PLAIN_LEARNERS = {"lr": OneVsRest(Solver("lr", C=2.0), start=_SVM), "svm": OneVsRest(_SVM)}
 _DEFAULT_SVM = OneVsRest(Solver("svm", C=1.0, balanced=False, tol=1e-4))
@@ -75,12 +90,14 @@ def recipes(code: str) -> dict[str, Recipe]:
     """Return every recipe for the language with this code, in the order of the table."""
     language = get_language(code)
     best = _best(language)
+    blind = replace(best, name="best-blind", is_headline=False, ignores_names=True)
     listed = [
         Recipe("majority", (), Majority()),
         Recipe("unigram-svm", (_UNIGRAM_COUNTS,), _DEFAULT_SVM),
         *_plain_recipes(language),
         best,
-        replace(best, name="best-blind", is_headline=False, ignores_names=True),
+        blind,
+        *(replace(recipe.without_lexicon(), is_headline=False) for recipe in (best, blind)),
     ]
     return {recipe.name: recipe for recipe in listed}
 
@@ -132,7 +149,11 @@ def _blocks_of_best(language: Language) -> tuple[BlockPlan, ...]:
 
 
 # The default table.
-NAMES = tuple(name for name, recipe in recipes(ENGLISH.code).items() if not recipe.ignores_names)
+NAMES = tuple(
+    name
+    for name, recipe in recipes(ENGLISH.code).items()
+    if not recipe.ignores_names and not name.endswith(NO_LEXICON)
+)
 
 
 def get_recipe(name: str, language: str = ENGLISH.code) -> Recipe:

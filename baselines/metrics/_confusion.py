@@ -1,6 +1,5 @@
 """Macro-F1 from counts, for one table or for thousands of resampled ones at once."""
 
-import warnings
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -59,10 +58,9 @@ def _as_gold_spells(cells: pd.Series, n_gold: int) -> pd.Series:
     gold = cells[:n_gold].dropna().unique()
     unknown = set(cells[n_gold:].dropna().unique()).difference(gold)
     if any(_is_fraction(label) for label in unknown):
-        warnings.warn(
-            "the predictions hold fractions that are no gold label, and each counts as wrong; "
-            "turn probabilities into labels first",
-            stacklevel=4,
+        raise InputError(
+            "the predictions hold fractions that are no gold label; turn probabilities into labels "
+            "first"
         )
     gold_by_key = {key(str(label)): label for label in gold}
     respelled = {label: gold_by_key.get(key(str(label)), label) for label in unknown}

@@ -24,7 +24,7 @@ def rows(tmp_path, monkeypatch):
     table = pd.DataFrame(
         {
             "id": range(N_ROWS),
-            "text": [f'=post {row}, "quoted"' for row in range(N_ROWS)],
+            "text": [f'=p{row}, "q"' for row in range(N_ROWS)],
             "topic": ["news"] * 110 + ["sport"] * 80 + [""] * 40 + ["rare"] * 10,
             "site": ["x", "y"] * (N_ROWS // 2),
             "label": rng.choice(["ok", "rude", "hate"], N_ROWS),
@@ -89,7 +89,7 @@ def test_slices_follow_the_rows_that_are_scored(rows, scored):
     rows.loc[1, "topic"] = " NEWS"
     rows["split"] = ["train"] * 60 + ["test"] * (N_ROWS - 60)
     rows.drop(columns=["mine", "theirs"]).to_csv("whole.csv", index=False)
-    for options, kept in [((), rows), (("--split-column", "split"), rows[60:])]:
+    for options, kept in [(("--split-column", "none"), rows), ((), rows[60:])]:
         slices = scored("whole.csv", "mine.csv", "--by", "topic", *options)["slices"]
         topics = kept["topic"][kept["label"] != ""].str.strip().str.lower()
         assert {part["value"]: part["n"] for part in slices} == topics.value_counts().to_dict()

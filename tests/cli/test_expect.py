@@ -1,6 +1,5 @@
 """`run --expect`: which scores are held against a reference, and how far they may fall."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +7,6 @@ import pandas as pd
 import pytest
 
 from baselines import load_dataset
-from baselines._report import gate as gate_module
 from baselines._report import write
 
 REFERENCE = Path("baseline/results.csv")
@@ -80,8 +78,8 @@ def test_a_bad_tolerance_names_both_kinds(run, tolerance):
     assert "interval or a number from 0 to 1" in run("--tolerance", tolerance, status=2)
 
 
-def test_a_tolerance_without_a_reference_is_pointed_out(run):
-    assert "changes nothing without --expect" in run("--tolerance", "interval")
+def test_a_tolerance_without_a_reference_is_refused(run):
+    assert "checks nothing without --expect" in run("--tolerance", "interval", status=2)
 
 
 def test_only_interval_needs_the_low_end(run, gate):
@@ -147,34 +145,6 @@ def test_a_run_may_have_fewer_systems_tasks_and_sources(run, gate):
     run("other.csv", *ADDED, labels="a,b", recipes="majority,word-svm")
     gate(labels="a,b", recipes="majority")
     gate(*ADDED, labels="a", recipes="majority")
-
-
-@pytest.mark.parametrize(
-    ("recipe", "language", "made_by", "changed_in"),
-    [
-        ("word-lr", "en", "0.2.0", "0.3.0"),
-        ("word-lr", "en", "0.3.0", None),
-        ("word-svm", "de", "0.1.0", None),
-        ("best", "de", "0.2.0", "0.3.0"),
-        ("best", "en", "0.2.0", None),
-        ("best", "en", "0.1.0", "0.2.0"),
-    ],
-)
-def test_a_fall_names_the_release_that_changed_the_recipe(
-    run, gate, monkeypatch, recipe, language, made_by, changed_in
-):
-    monkeypatch.setattr(gate_module, "__version__", "0.3.0")
-    pd.read_csv("mine.csv")[:40].to_csv("mine.csv", index=False)
-    REFERENCE.parent.mkdir()
-    REFERENCE.write_text(
-        f"dataset,task,split,scoring,recipe,macro_f1\nmine,a,cv,independent,{recipe},1\n"
-    )
-    Path("baseline/run.json").write_text(json.dumps({"versions": {"offlang-baselines": made_by}}))
-    printed = gate("--language", language, recipes=recipe, status=1)
-    if changed_in:
-        assert f"The definition of {recipe} changed in release {changed_in}" in printed
-    else:
-        assert "definition" not in printed
 
 
 def test_a_table_that_lost_many_labels_gets_a_warning(run, gate):

@@ -111,10 +111,10 @@ def test_gold_rows_without_a_label_are_counted_and_not_scored(score):
         ("id,label\n" + MINE.replace("OFF", ""), "1 unknown label: '' for id 1"),
         ("0" + MINE, "differ only in leading zeros"),
         (MINE + "1.23457E+17,NOT\n", "a spreadsheet has rounded"),
-        ("OFF\nNOT\n", "needs two columns"),
+        ("OFF\nNOT\n", "both files need ids"),
         ("id,label\n", "has a header but no rows"),
         (MINE.replace("\n", ",0.9\n"), "has 3 columns"),
-        ("text,label\na,OFF\n", "has no column of ids"),
+        ("text,label\na,OFF\n", "joining by position needs"),
     ],
 )
 def test_predictions_that_do_not_join_are_refused(score, mine, message):

@@ -71,31 +71,28 @@ def test_another_tasks_column_is_not_taken(offlang, score):
     assert score(*command, "--predicted", "rude")[0] == 1
 
 
-def test_a_map_that_fits_both_readings_gives_both_scores(score):
+def test_a_map_that_fits_both_readings_is_refused_with_both_scores(offlang, score):
     command = "merged.gold.csv", "merged.pred.csv", "--map", "0=1,2=0"
-    macro_f1, said = score(*command)
-    assert macro_f1 == THIRD
-    assert all(part in said for part in ("warning", "0.3333", "1.0000", "--predictions-are"))
+    said = offlang("score", *command, status=2).stderr
+    assert all(part in said for part in ("0.3333", "1.0000", "--predictions-are"))
     assert score(*command, "--predictions-are", "final") == (1, "")
     assert score(*command, "--predictions-are", "raw") == (THIRD, "")
 
 
-def test_probabilities_against_ratings(score):
+def test_probabilities_against_ratings(offlang, score):
     command = "ratings.gold.csv", "ratings.pred.csv", "--cut", 3
-    macro_f1, said = score(*command)
-    assert macro_f1 == THIRD
-    assert "under the cut of 3" in said
-    assert "--predictions-are final" in said
+    assert "--predictions-are final" in offlang("score", *command, status=2).stderr
+    percent = save("percent.csv", label=[10, 20, 90, 80])
+    assert "not on the scale" in offlang("score", command[0], percent, "--cut", 3, status=2).stderr
     assert score(*command, "--predictions-are", "final") == (1, "")
     assert score(*command, "--predictions-are", "final", "--map", "0=ok,1=rude") == (1, "")
 
 
-def test_zeros_and_ones_are_cut_already_unless_they_may_be_ratings(score):
+def test_zeros_and_ones_are_cut_already_unless_they_may_be_ratings(offlang, score):
     mine = save("mine.csv", label=[0, 0, 1, 1])
     assert score("ratings.gold.csv", mine, "--cut", 3) == (1, "")
     from_zero = save("from-zero.csv", label=[0, 1, 3, 4])
-    macro_f1, said = score(from_zero, mine, "--cut", 3)
-    assert (macro_f1, "it scores 0.3333" in said) == (1, True)
+    assert "it scores 0.3333" in offlang("score", from_zero, mine, "--cut", 3, status=2).stderr
     assert score(from_zero, mine, "--cut", 3, "--predictions-are", "raw")[0] == THIRD
 
 
@@ -105,9 +102,8 @@ def test_a_cut_for_one_task_wins_over_the_plain_one(offlang):
     for source, cut in [(table, [3, "hate:0.5"]), ("card.toml", 3)]:
         rows = load_dataset(source, labels="rude,hate", cut=cut)
         assert ("".join(rows["rude"]), "".join(rows["hate"])) == ("0011", "0101")
-    said = offlang("folds", table, "--labels", "rude", "--cut", 9, "--cut", "rood:3").stderr
-    assert "every number in the label column 'rude' is under the cut of 9" in said
-    assert "--cut found no task 'rood'" in said
+    for cut, cause in [(9, "'rude' is under 9"), ("rood:3", "--cut finds no task 'rood'")]:
+        assert cause in offlang("folds", table, "--labels", "rude", "--cut", cut, status=2).stderr
 
 
 @pytest.mark.parametrize("cut", ["nan", "rude:", True, {"rude": "high"}])
@@ -249,10 +245,11 @@ def test_ids_of_another_split_or_of_pandas_are_named_as_the_cause(offlang):
     command = "score", table, save("mine.csv", id=[5, 6], label=["ok", "ok"]), "--split-column"
     assert "give --split test" in offlang(*command, "split", "--split", "dev", status=2).stderr
     save("mine.csv", id=[0, 1], label=["ok", "ok"])
-    assert "index=False" in offlang(*command, "split", status=2).stderr
+    assert "its ids are row numbers" in offlang(*command, "split", status=2).stderr
 
 
-def test_csv_under_another_formats_name_gets_a_warning(offlang):
+def test_csv_under_another_formats_name_is_refused(offlang):
     command = "compare", "gold.csv", "gold.csv", "gold.csv", "--out"
-    assert "will hold plain CSV" in offlang(*command, "rows.xlsx").stderr
+    assert "would hold plain CSV" in offlang(*command, "rows.xlsx", status=2).stderr
+    assert not Path("rows.xlsx").exists()
     assert "warning" not in offlang(*command, "rows.csv").stderr

@@ -43,7 +43,7 @@ def test_the_names_are_meanings_and_decide_the_harmless_label(offlang):
 
 @pytest.mark.parametrize(
     ("names", "harmless"),
-    [(THREE, "2"), (["misogynous", "other"], "1"), (["yes", "no"], "1"), (["Clean", "x"], "0")],
+    [(THREE, "2"), (["misogynous", "other"], None), (["yes", "no"], "1"), (["Clean", "x"], "0")],
 )
 def test_a_telling_name_wins_however_rare(caplog, names, harmless):
     labels = [0, 0, 0, *range(len(names)), *range(len(names))]
@@ -51,9 +51,8 @@ def test_a_telling_name_wins_however_rare(caplog, names, harmless):
     assert "warning" not in caplog.text
 
 
-def test_names_that_tell_nothing_get_a_warning(caplog):
-    assert tasks_of(save([0, 1] * 2, class_label("ironic", "literal")))[0].harmless == "0"
-    assert "do not show which label means 'nothing found'" in caplog.text
+def test_names_that_tell_nothing_give_no_harmless_label():
+    assert tasks_of(save([0, 1] * 2, class_label("ironic", "literal")))[0].harmless is None
 
 
 @pytest.mark.parametrize("named", ["0", "Hate"])
@@ -113,9 +112,9 @@ def test_a_file_of_hidden_labels_can_only_be_predicted(offlang, sample_models):
     assert len(offlang("predict", sample_models["olid"], hidden).stdout.splitlines()) == 4
 
 
-def test_a_test_file_that_numbers_the_classes_otherwise_gets_a_warning(caplog):
-    load_dataset(BINARY, "test", test=save([0, 1], class_label("nothate", "hate")))
-    assert "numbers the classes of label as nothate, hate" in caplog.text
+def test_a_test_file_that_numbers_the_classes_otherwise_is_refused():
+    with pytest.raises(InputError, match="numbers the classes of label as nothate, hate"):
+        load_dataset(BINARY, "test", test=save([0, 1], class_label("nothate", "hate")))
 
 
 @pytest.mark.parametrize("feature", [None, "x", [], {"_type": "ClassLabel"}, {"_type": "List"}])

@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baselines import InputError, load_dataset
-from baselines._taxonomy.doubts import listed_labels
+from baselines._taxonomy.cells import listed_labels
 
 pytestmark = pytest.mark.usefixtures("cases")
 ROWS = [["you fool", "rude"], ["good day", "ok"]]
@@ -29,14 +29,14 @@ def read(source, **options):
     return load_dataset(source, **options).drop(columns="id").to_numpy().tolist()
 
 
-def test_doccano_joins_labels_with_a_hash(caplog):
+def test_doccano_joins_labels_with_a_hash(offlang):
     frame = load_dataset("hash-labels.csv", multi="label")
     assert frame.iloc[:3, 2:].to_dict("list") == {
         "mock": ["yes", "no", "yes"],
         "scorn": ["no", "yes", "yes"],
     }
-    load_dataset("hash-labels.csv")
-    assert "reading 'mock#scorn' as one class" in caplog.text
+    said = offlang("check", "hash-labels.csv", status=1).stdout
+    assert "'mock#scorn' may be several labels, of which --multi label" in said
 
 
 def test_a_hash_at_either_end_belongs_to_its_label():
@@ -94,10 +94,10 @@ def test_too_few_column_names_get_the_true_number_of_cells():
         read(shutil.copy("headerless.txt", "tabs.csv"), columns="text,label")
 
 
-def test_a_spreadsheet_error_as_a_label_gets_a_warning(caplog):
+def test_a_spreadsheet_error_as_a_label_is_refused():
     frame = pd.concat([FRAME, FRAME.assign(text="odd", label="#DIV/0!")])
-    assert len(read(frame)) == 4
-    assert "warning: label: reading the spreadsheet error '#DIV/0!' as a class" in caplog.text
+    with pytest.raises(InputError, match="row 2: in label, the label '#DIV/0!' is a spreadsheet's"):
+        read(frame)
     assert read(frame, map="#DIV/0!=") == ROWS
 
 
@@ -186,14 +186,15 @@ def test_a_date_out_of_range_in_a_workbook():
 
 
 @pytest.mark.parametrize("name", ["odd.csv", "odd.tsv", "odd.jsonl"])
-def test_a_bad_byte_stops_the_file_only_if_its_column_is_used(name):
+def test_a_bad_byte_names_its_line_and_is_never_skipped(name):
     frame = FRAME.assign(author=["Ann", "René"])
     if "json" in name:
         content = "\n".join(json.dumps(row, ensure_ascii=False) for row in frame.to_dict("records"))
     else:
         content = frame.to_csv(index=False, sep="\t" if "tsv" in name else ",")
     Path(name).write_bytes(content.encode("cp1252"))
-    assert read(name) == ROWS
-    for option in ("text", "labels", "id", "group"):
-        with pytest.raises(InputError, match=r"line [23]: 'author' is not utf-8 text.*--encoding"):
-            read(name, **{option: "author"})
+    assert read(name, encoding="cp1252") == ROWS
+    for skips in (False, True):
+        with pytest.raises(InputError, match=r"line [23] is not utf-8 text.*--encoding") as error:
+            read(name, skip_bad_rows=skips)
+        assert "--skip-bad-rows" not in str(error.value)

@@ -35,11 +35,11 @@ def test_ids_do_not_move_the_folds(posts, split):
 
 
 @pytest.mark.parametrize("first_id", [1, 500])
-def test_predictions_keyed_by_row_number_still_join(posts, first_id):
+def test_predictions_keyed_by_row_number_are_refused(posts, first_id):
     posts["post_id"] = range(first_id, first_id + 12)
     posts[::-1]["label"].to_csv("by-number.csv", header=False)
-    table = run_benchmark(posts, recipes="majority", jobs=1, add={"Ours": "by-number.csv"})
-    assert set(table[table["recipe"] == "Ours"]["macro_f1"]) == {1}
+    with pytest.raises(ValueError, match="missing id"):
+        run_benchmark(posts, recipes="majority", jobs=1, add={"Ours": "by-number.csv"})
 
 
 def test_ids_that_repeat_late_in_the_table_give_way_to_row_numbers():

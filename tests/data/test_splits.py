@@ -68,20 +68,15 @@ def test_labels_in_files_of_their_own_score_as_columns_do(corpus, header):
         assert scores("train.txt", split, **options) == expected
 
 
-def test_the_case_of_a_split_column(offlang):
-    said = offlang("run", "split-column.csv", *QUICK).stderr
-    assert "warning: split-column.csv: the column 'split' looks like a split" in said
-    assert "--split-column split" in said
-    result = offlang("run", "split-column.csv", "--split-column", "split", *QUICK)
-    assert "8 training rows, 4 test rows" in result.stderr
-    assert "looks like" not in result.stderr
+@pytest.mark.parametrize("options", [(), ("--split-column", "split")])
+def test_the_case_of_a_split_column(offlang, options):
+    assert (
+        "8 training rows, 4 test rows"
+        in offlang("run", "split-column.csv", *options, *QUICK).stderr
+    )
     assert pd.read_csv("out/results.csv")[["split", "n"]].iloc[0].tolist() == ["test", 4]
-
-
-def test_score_points_out_the_split_column_of_a_gold_file(offlang):
     mine = save("mine.txt", ["rude", "ok"] * 2)
-    assert "--split-column split" in offlang("score", "split-column.csv", mine, status=2).stderr
-    assert "1.0000" in offlang("score", "split-column.csv", mine, "--split-column", "split").stdout
+    assert "1.0000" in offlang("score", "split-column.csv", mine, *options).stdout
 
 
 def test_by_takes_the_columns_of_the_scored_part(corpus, scored):
@@ -92,12 +87,12 @@ def test_by_takes_the_columns_of_the_scored_part(corpus, scored):
 
 
 @pytest.mark.parametrize(
-    ("cells", "warns"),
-    [(["Train"] * 1200 + ["VAL"], True), (["train"] * 4, False), (["train", "bus"] * 2, False)],
+    ("cells", "n_training"),
+    [(["Train"] * 1200 + ["VAL"], 1200), (["train"] * 4, 4), (["train", "bus"] * 2, 4)],
 )
-def test_what_looks_like_a_split(cells, warns, caplog):
-    load_dataset(pd.DataFrame({"text": "a", "label": "ok", "part": cells}))
-    assert ("--split-column part" in caplog.text) == warns
+def test_what_is_a_split(cells, n_training):
+    table = pd.DataFrame({"text": range(len(cells)), "label": "ok", "part": cells})
+    assert len(load_dataset(table)) == n_training
 
 
 def test_every_spelling_of_a_part():
@@ -206,7 +201,7 @@ def test_labels_alone_as_a_spreadsheet_saves_them():
     assert rows["label"].tolist() == ["rude", "ok"] * 6
 
 
-@pytest.mark.parametrize("lines", [["rude,sure", "ok,sure"], ["7,rude", "8"], ["7\trude", "7\tok"]])
+@pytest.mark.parametrize("lines", [["rude,sure", "rude,sure"], ["7\trude", "7\tok"]])
 def test_a_faulty_table_is_not_taken_for_labels_alone(lines):
     with pytest.raises(InputError, match=r"tags\.txt"):
         load_dataset(save("t.txt", "pq"), lines=True, train_labels=save("tags.txt", lines))
@@ -254,7 +249,7 @@ def test_bad_input_is_refused_with_its_cause(offlang, arguments, cause):
     save("short.txt", tags[1:])
     save("padded.txt", [*tags[1:], ""])
     save("long.txt", [*tags, 1])
-    save("from-one.txt", [f"{number},{tag}" for number, tag in enumerate(tags, start=1)])
+    save("from-one.txt", [f"{number},{tag}" for number, tag in enumerate(tags, start=1)][::-1])
     header = "text,label,split"
     save("no-train.csv", [header, "a,ok,dev", "b,ok,test"])
     save("other.csv", [header, "a,ok,train", "b,ok,holdout"])
@@ -276,7 +271,7 @@ def test_check_reads_the_development_set_too(offlang):
 
 
 def test_hidden_test_labels_stop_only_the_scoring_of_them(offlang):
-    source = "plain.csv", "--test", "hidden.test.csv"
+    source = "plain.csv", "--test", "hidden.test.csv", "--keep-copies"
     offlang("run", *source, "--split", "cv", *QUICK)
     offlang("train", *source, "--recipe", "majority", "--out", "model")
     assert "probably hidden" in offlang("check", *source).stderr

@@ -275,16 +275,19 @@ def test_a_workbook_shows_numbers_as_the_spreadsheet_does(workbook, notes):
 
 
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-16-le"])
-def test_an_encoding_is_named_and_never_guessed(save, encoding):
+def test_an_encoding_is_marked_or_named_and_never_guessed(save, encoding):
     path = save("id,text,label\n1,你好,正常\n", encoding=encoding)
     assert rows_of(path, encoding) == [["1", "你好", "正常"]]
-    with pytest.raises(InputError, match=r"not utf-8 text.*--encoding.*gb18030.*utf-16"):
-        rows_of(path)
+    if encoding == "utf-16":
+        assert rows_of(path) == rows_of(path, "cp1252") == rows_of(path, encoding)
+    else:
+        with pytest.raises(InputError, match=f"--encoding.*{encoding}"):
+            rows_of(path)
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "hex"])
 def test_an_unknown_encoding_is_refused(save, encoding):
-    with pytest.raises(InputError, match="no text encoding"):
+    with pytest.raises(InputError, match="--encoding: Unknown encoding"):
         rows_of(save(CSV), encoding)
 
 
@@ -328,18 +331,17 @@ def test_spellings_of_a_label_are_one_label(save, cells, label):
     assert labels_of(path) == [label] * len(cells)
 
 
-def test_a_test_file_takes_the_spelling_of_the_training_labels(save, notes):
+def test_a_test_file_takes_the_spelling_of_the_training_labels(save):
     test = save("text;label\nc;off\nd;new\n", "test.csv")
     assert labels_of(save("text,label\na,OFF\nb,NOT\n"), test=str(test)) == ["OFF", "new"]
-    assert "in label, no training row has new" in notes.text
 
 
 def test_rows_without_a_label_and_doubtful_labels_are_named(save, notes):
     path = save("id,text,label\n1,a,X\n2,b,\n3,c,NULL\n4,d,None\n5,e,NA\n6,f,X\n")
-    assert labels_of(path) == ["X", "None", "NA", "X"]
+    with pytest.raises(InputError, match=r"line 6: in label, the label 'NA' may mean no label"):
+        labels_of(path)
+    assert labels_of(path, map={"na": "NA"}) == ["X", "None", "NA", "X"]
     assert "leaving out 2 rows with no label (ids 2, 3)" in notes.text
-    assert "reading 'NA' as a class" in notes.text
-    assert "2 labels with only one row: 'None', 'NA'" in notes.text
 
 
 @pytest.mark.parametrize(("second", "fault"), [("5.0", "repeats 1 id: '5'"), ("", "has no id")])

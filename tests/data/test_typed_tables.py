@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from baselines import load_dataset
+from baselines import InputError, load_dataset
 from baselines._data.tables.word_lists import as_lexicon
 
 pytestmark = pytest.mark.usefixtures("cases")
@@ -106,12 +106,14 @@ UNNAMED_INDEXES = {
 
 @pytest.mark.parametrize("more", [{}, {"sureness": CHANCES}])
 @pytest.mark.parametrize("kind", UNNAMED_INDEXES)
-def test_an_unnamed_index_that_holds_golds_ids(scored, gold, given, kind, more):
+def test_an_unnamed_index_that_holds_golds_ids(offlang, gold, given, kind, more):
     labels = pd.DataFrame({"label": LABELS[::-1], **more}, index=UNNAMED_INDEXES[kind])
     labels.to_parquet("pred.parquet")
     labels.to_csv("pred.csv")
-    assert scored(gold, "pred.parquet")["macro_f1"] == scored(gold, "pred.csv")["macro_f1"] == 1
+    for name in ("pred.parquet", "pred.csv"):
+        assert "head it `id`" in offlang("score", gold, name, status=2).stderr
     texts = pd.DataFrame({"id": [1, 2, 3, 4], "text": TEXTS})
+    labels = labels.rename_axis("id")
     assert load_dataset(texts, train_labels=given(labels))["label"].tolist() == LABELS
 
 
@@ -127,9 +129,10 @@ def test_an_index_that_is_left_from_another_table_means_nothing(offlang, gold, i
 def test_texts_and_labels_that_share_an_index(given, index):
     posts = pd.DataFrame({"text": TEXTS, "label": LABELS}, index=index)
     texts = given(posts[["text"]], "texts.parquet")
-    for labels in posts[["label"]], posts[["label"]].iloc[[1, 0, 3, 2]]:
-        read = load_dataset(texts, train_labels=given(labels))
-        assert (read["id"].tolist(), read["label"].tolist()) == (list("0123"), LABELS)
+    read = load_dataset(texts, train_labels=given(posts[["label"]]))
+    assert (read["id"].tolist(), read["label"].tolist()) == (list("0123"), LABELS)
+    with pytest.raises(InputError, match="in another order"):
+        load_dataset(texts, train_labels=given(posts[["label"]].iloc[[1, 0, 3, 2]]))
 
 
 def test_texts_overrule_an_index_that_fits_by_chance(scored):
@@ -139,12 +142,10 @@ def test_texts_overrule_an_index_that_fits_by_chance(scored):
     assert scored("gold.csv", "pred.csv")["macro_f1"] == 1
 
 
-def test_an_index_that_may_be_row_numbers_gets_a_warning(offlang):
+def test_an_index_that_may_be_row_numbers_is_refused(offlang):
     pd.DataFrame({"text": TEXTS, "label": LABELS}).to_csv("gold.csv", index=False)
     pd.DataFrame({"label": LABELS})[::-1].to_parquet("pred.parquet")
-    result = offlang("score", "gold.csv", "pred.parquet", "--json")
-    assert json.loads(result.stdout)["macro_f1"] == 1
-    assert "warning: pred.parquet is joined to gold by its row names" in result.stderr
+    assert "in another order" in offlang("score", "gold.csv", "pred.parquet", status=2).stderr
 
 
 R_GOLD = {
@@ -162,11 +163,16 @@ R_PREDICTIONS = {
 @pytest.mark.parametrize("names", [(1, 2, 3), (40, 7, 12)])
 @pytest.mark.parametrize("predictions", R_PREDICTIONS)
 @pytest.mark.parametrize("gold_form", R_GOLD)
-def test_rs_row_names_are_ids_in_score(scored, gold_form, predictions, names):
+def test_rs_row_names_in_another_order_are_joined_or_refused(
+    offlang, gold_form, predictions, names
+):
     Path("gold.txt").write_text(R_GOLD[gold_form].format(*names))
     Path("pred.txt").write_text(R_PREDICTIONS[predictions].format(*names))
-    assert scored("gold.txt", "pred.txt")["macro_f1"] == 1
-    assert scored("gold.txt", "pred.txt", "--labels", "label")["macro_f1"] == 1
+    # write.table's row names have no cell in the header, and are read as ids.
+    have_ids = gold_form == "write.table" and predictions in ("write.table", "ids")
+    for options in (), ("--labels", "label"):
+        result = offlang("score", "gold.txt", "pred.txt", *options, status=0 if have_ids else 2)
+        assert ("macro-F1     1.0000" in result.stdout) == have_ids
 
 
 def test_an_index_is_no_strength_in_a_word_list(given):
@@ -175,7 +181,7 @@ def test_an_index_is_no_strength_in_a_word_list(given):
 
 
 def test_a_series_without_a_name_has_no_row_for_its_heading(given):
-    labels = given(pd.Series(LABELS[::-1], index=pd.RangeIndex(4, 0, -1)).to_frame())
+    labels = given(pd.Series(LABELS, index=pd.RangeIndex(9, 5, -1)).to_frame())
     texts = pd.DataFrame({"id": [1, 2, 3, 4], "text": TEXTS})
     assert load_dataset(texts, train_labels=labels)["label"].tolist() == LABELS
 

@@ -47,12 +47,12 @@ def client(models):
 def client_for(offlang, tmp_path):
     """Serve a model of a table in which each word always has the same labels."""
 
-    def train(header, labels_of, recipe="word-lr"):
+    def train(header, labels_of, recipe="word-lr", harmless=None):
         rows = [f"the {word} {n},{labels}" for word, labels in labels_of.items() for n in range(10)]
         table, out = tmp_path / "mine.csv", tmp_path / "mine.offlang"
         table.write_text("\n".join([f"text,{header}", *rows]), encoding="utf-8")
         offlang("train", table, "--labels", header, "--recipe", recipe, "--out", out)
-        return create_app({"mine": load(out)}).test_client()
+        return create_app({"mine": load(out).with_harmless(harmless)}).test_client()
 
     return train
 
@@ -180,7 +180,7 @@ def test_levels_that_are_no_hierarchy_each_have_a_root(client_for):
 
 
 def test_three_first_level_labels_have_no_default_threshold(client_for):
-    client = client_for("grade", {"rose": "0", "wasp": "1", "smog": "2"})
+    client = client_for("grade", {"rose": "0", "wasp": "1", "smog": "2"}, harmless="0")
     summary = client.get("/models").json["models"][0]["thresholds"]
     assert (summary["harmless"], summary["default"]) == ("0", None)
     assert [path(client, "smog", thresholds=[cut]) for cut in (None, 1)] == [["2"], ["0"]]

@@ -191,6 +191,10 @@ def test_families_are_resampled_as_a_plain_loop_would():
     found = interval_of_runs(gold, [answers], "gold", 0, families)
     assert found == pytest.approx(np.quantile(by_loop, [0.025, 0.975]), abs=0.015)
 
-    several = [answers, np.where(families == 1, "a", answers)]
-    assert interval_of_runs(gold, several, "gold", 0, families) == pytest.approx(found, abs=0.03)
-    assert interval_of_runs(gold, several, "gold", 0)[0] > found[0] + 0.03
+    several = [
+        answers,
+        np.where(np.arange(240) == 0, "b", answers),
+        np.where(np.arange(240) == 0, "a", answers),
+    ]
+    assert interval_of_runs(gold, several, "gold", 0, families) == pytest.approx(found, abs=0.02)
+    assert interval_of_runs(gold, several, "gold", 0)[0] > found[0] + 0.02

@@ -76,10 +76,6 @@ class Submitter:
         as_probabilities = self.way == "final" and self.as_probabilities
         return scenarios.as_final(self.rng, task, labels, as_probabilities=as_probabilities)
 
-    def _ids(self):
-        is_numbered = self.corpus.id_column == "post_id" and self.rng.random() < 0.3
-        return range(N_ROWS) if is_numbered else self.corpus.ids
-
     def _write_wide(self, path, answers):
         labels = cascade_of(self.corpus, answers) if self.layout == "cascade" else answers
         columns = {task.name: self._cells(task, labels[task.name]) for task in self.corpus.tasks}
@@ -87,7 +83,7 @@ class Submitter:
             del columns["mock"], columns["scorn"]
             columns["kinds"] = scenarios.as_lists(labels)
         order = self.rng.sample(range(N_ROWS), N_ROWS)
-        scenarios.write_table(path, {"id": self._ids(), **columns}, order)
+        scenarios.write_table(path, {"id": self.corpus.ids, **columns}, order)
 
     def _write_task(self, path, task, answers):
         cells = self._cells(task, answers[task.name])
@@ -97,7 +93,7 @@ class Submitter:
         if task.is_listed and self.layout == "id,label" and self.rng.random() < 0.5:
             cells = scenarios.as_lists(answers)
         order = self.rng.sample(range(N_ROWS), N_ROWS)
-        columns = {"id": self._ids(), "label": cells}
+        columns = {"id": self.corpus.ids, "label": cells}
         scenarios.write_table(path, columns, order, has_header=self.layout == "id,label")
 
 
@@ -154,24 +150,16 @@ def test_files_score_alike_in_score_compare_and_run(offlang, rng):
     assert compared["second"] == pytest.approx(right_scores(corpus, theirs)[column])
 
 
-def test_an_unstated_reading_is_right_refused_or_warned_of(offlang, rng):
+def test_an_unstated_reading_is_right_or_refused(offlang, rng):
     corpus = scenarios.draw_corpus(rng)
     runs = [scenarios.draw_answers(rng, corpus)]
     submitter = Submitter(rng, corpus)
     command = "score", "gold.csv", submitter.write("ours", runs), *corpus.flags, "--json"
     printed = offlang(*command, status=(0, 2))
     if printed.exit_code == 2:
-        assert submitter.way == "final"
-        assert "--predictions-are final" in printed.stderr
+        assert f"--predictions-are {submitter.way}" in printed.stderr
         return
-    right = right_scores(corpus, runs)
-    wrong = [
-        task
-        for (task, scoring), score in by_column(printed).items()
-        if score != pytest.approx(right[task, scoring])
-    ]
-    # A wrong reading of a level also changes the cascades below it.
-    assert not wrong or f"two ways for the task {wrong[0]}." in printed.stderr
+    assert_right(corpus, by_column(printed), right_scores(corpus, runs))
 
 
 def test_a_model_its_output_and_its_recipe_score_alike(offlang, rng):

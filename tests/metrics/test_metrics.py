@@ -136,7 +136,7 @@ def test_false_alarms_and_coverage_are_about_what_they_claim():
 def test_predictions_are_read_as_gold_spells_them():
     assert metrics.score([0, 1, 1], ["0", "1", "1.0"]).macro_f1 == 1
     assert metrics.score(["OFF", "NOT"], ["off", "not"]).macro_f1 == 1
-    with pytest.warns(UserWarning, match="probabilities"):
+    with pytest.raises(InputError, match="probabilities"):
         metrics.score([0, 1], [0.2, 0.9])
     with pytest.raises(InputError, match="one value"):
         metrics.score([["a"], ["b"]], ["a", "b"])

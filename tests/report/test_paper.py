@@ -45,6 +45,7 @@ def folders(tmp_path_factory):
         recipes={"* a very long name for a row": "word-svm"},
         test=root / test_name,
         skip_bad_rows=True,
+        keep_copies=True,
         jobs=1,
         out=root / "names",
     )

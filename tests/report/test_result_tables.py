@@ -210,10 +210,11 @@ def test_a_flood_of_warnings_is_cut_short(tmp_path):
     assert (len(shown), last) == (7, "The run printed 5 more warnings.")
 
 
-def test_a_guess_that_moves_no_score_stays_out_of_the_tables(tmp_path, caplog):
+def test_a_note_that_moves_no_score_stays_out_of_the_tables(tmp_path, caplog):
+    caplog.set_level("INFO", "baselines")
     rows = ROWS[:60].assign(a=ROWS["a"].map({"NOT": "red", "OFF": "blue"}))
     run_benchmark(rows, labels="a", recipes="majority", jobs=1, out=tmp_path)
-    assert "guessing" in caplog.text
+    assert "no label is known to be harmless" in caplog.text
     assert warnings_under_tables(tmp_path) == []
 
 

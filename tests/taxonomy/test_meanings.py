@@ -35,7 +35,9 @@ def test_na_is_no_label_just_where_the_parent_stops():
     assert sum(counts("r-na.csv", "b", labels="a,b").values()) == 12
     assert counts("r-na.csv", "b", labels="a,b", map="NA=NA")["NA"] == 6
     elsewhere = table(a=["NOT", "OFF", "OFF"] * 5, b=["", "NA", "TIN"] * 5)
-    assert counts(elsewhere, "b", labels="a,b") == {"NA": 5, "TIN": 5}
+    assert counts(elsewhere, "b", labels="a,b", map="NA=NA") == {"NA": 5, "TIN": 5}
+    with pytest.raises(InputError, match="may mean no label"):
+        counts(elsewhere, "b", labels="a,b")
 
 
 def test_python_reads_labels_as_the_command_line_does(offlang):
@@ -47,7 +49,7 @@ def test_python_reads_labels_as_the_command_line_does(offlang):
 
 def test_a_label_of_the_test_rows_alone_names_map_and_can_be_left_out(offlang, scored):
     source = "unscored.train.csv", "--test", "unscored.test.csv", "--labels", "toxic"
-    assert "--map -1=" in offlang("run", *source, *QUICK).stderr
+    assert "--map -1=" in offlang("run", *source, *QUICK, status=2).stderr
     offlang("run", *source, *QUICK, "--map", "-1=")
     assert set(pd.read_csv("results/local/results.csv")["n"]) == {4}
     trained = offlang("train", *source, "--map", "-1=", "--recipe", "majority", "--out", "model")
@@ -63,14 +65,16 @@ def test_shares_name_cut(offlang):
 
 def test_no_label_comes_before_the_cut_and_names_after_it():
     votes = table(label=["-1", "0", "1", "2", "2,5"])
-    options = {"cut": 2, "map": {-1: None, 0: "NOT", 1: "OFF"}, "test": table(label=[0, 1])}
+    options = {"cut": 2, "map": {-1: None, 0: "NOT", 1: "OFF"}, "test": table(label=[0, 1, 2])}
     assert load_dataset(votes, keep_copies=True, **options)["label"].tolist() == [
         "NOT",
         "NOT",
         "OFF",
         "OFF",
     ]
-    assert load_dataset(votes, "test", **options)["label"].tolist() == ["NOT", "NOT"]
+    assert load_dataset(votes, "test", **options)["label"].tolist() == ["NOT", "NOT", "OFF"]
+    with pytest.raises(InputError, match="the same label"):
+        load_dataset(votes, "test", **options | {"test": table(label=[0, 1])})
 
 
 def test_a_map_may_be_for_one_task_swap_labels_or_hold_a_comma():
@@ -89,7 +93,7 @@ def test_a_dataset_can_be_mapped_and_a_misspelt_pair_is_named(offlang):
 
 
 def test_several_labels_a_cell(offlang, scored):
-    assert "--multi label" in offlang("check", "several-labels.tsv").stderr
+    assert "--multi label" in offlang("run", "several-labels.tsv", status=2).stderr
     printed = offlang(
         "run", "several-labels.tsv", "--multi", "label", "--recipes", "char-svm", "--jobs", 1
     ).stdout
@@ -118,7 +122,7 @@ def test_listed_labels_under_a_parent():
         "neutral hate",
         "none racism sexism",
         "noHate hate",
-        "OTHER OFFENSE",
+        "inoffensive offensive",
         "0 1",
         "正常 辱骂",
         "safe not_safe",
@@ -132,11 +136,11 @@ def test_a_telling_name_is_the_harmless_label_however_rare(caplog, labels):
     assert "--harmless" not in caplog.text
 
 
-def test_the_harmless_label_is_a_printed_guess_or_named_and_then_stored(offlang):
+def test_the_harmless_label_is_unknown_or_named_and_then_stored(offlang):
     table(label=[0, 1, 1, 2] * 5).to_csv("mine.csv")
     train = "train", "mine.csv", "--recipe", "word-lr", "--out", "model"
-    assert "warning: guessing that '1'" in offlang(*train).stderr
-    assert "guessing" not in offlang(*train, "--harmless", 2, "--language", "en").stderr
+    assert "no label is known to be harmless" in offlang(*train).stderr
+    assert "the harmless label is 2" in offlang(*train, "--harmless", 2, "--language", "en").stderr
     model = load_model("model")
     assert model.thresholds_["harmless"] == model.audit(sample=True).harmless == "2"
     assert "--harmless" in offlang(*train, "--harmless", 3, status=2).stderr

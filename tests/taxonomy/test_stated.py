@@ -150,7 +150,7 @@ def test_check_counts_the_rows_that_contradict(offlang, cells, slips):
     inside, outside = (half.split() for half in cells.split("|"))
     rows = [f"rude {cell}" for cell in inside] + [f"ok {cell}" for cell in outside]
     table("a b", *rows).to_csv("t.csv", index=False)
-    options = "--labels", "a,b", "--under", "b=a:rude"
+    options = "--labels", "a,b", "--under", "b=a:rude", "--map", "0=0,1=1,x=x,y=y"
     printed = offlang("check", "t.csv", *options, status=min(slips, 1)).stdout
     assert f"broken hierarchy: {slips or 'none'}" in printed
 
@@ -166,7 +166,7 @@ def test_a_saved_model_keeps_it(offlang, scored):
     assert model.under == {"mock": "rude:1", "scorn": "rude:1"}
     results = scored(ZERO_ONE[0], "model", *ZERO_ONE[1:], *UNDER_RUDE)["results"]
     assert [row["n"] for row in results if row["scoring"] == "independent"] == [12, 6, 6]
-    said = offlang("score", ZERO_ONE[0], "model", *ZERO_ONE[1:]).stderr
+    said = offlang("score", ZERO_ONE[0], "model", *ZERO_ONE[1:], status=2).stderr
     assert "was trained with --under mock=rude:1 --under scorn=rude:1" in said
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from ..._base.errors import InputError, first_few
-from ..._base.notes import note, warn
+from ..._base.notes import note
 from ..._base.spelling import clean, key
 from ..._taxonomy import Task, Taxonomy
-from ..._taxonomy.harmless import harmless_by_names, says_harmless
+from ..._taxonomy.harmless import certain_harmless, says_harmless
 from ..._taxonomy.labels import NO, YES, listed_label
 from ..._taxonomy.relabelling import Relabelling, parse_map
 from ..reading import Reading
@@ -86,19 +86,19 @@ def refuse_if_hidden(name: str, cells: Mapping[str, Sequence[Any]], names: Class
         )
 
 
-def warn_if_renumbered(file: TableFile, training_names: ClassNames) -> None:
-    """Warn of a held-out file whose numbers stand for other classes than in training."""
+def refuse_if_renumbered(file: TableFile, training_names: ClassNames) -> None:
+    """Refuse a held-out file whose numbers stand for other classes than in training."""
     for column, names in read_class_names(file, list(training_names)).items():
         trained = training_names[column]
         if any(key(name) != key(other) for name, other in zip(names, trained, strict=False)):
-            warn(
+            raise InputError(
                 f"{file.name} numbers the classes of {column} as {first_few(names)}, but the "
-                f"training file as {first_few(trained)}. Only the numbers are compared."
+                f"training file as {first_few(trained)}. Number them alike."
             )
 
 
 def with_class_names(taxonomy: Taxonomy, class_names: ClassNames, reading: Reading) -> Taxonomy:
-    """Make the class names the labels' meanings, and let them decide the harmless label."""
+    """Make the class names the labels' meanings, and find the harmless label."""
     # A class that no row has must not count as a use of --map.
     rules = replace(reading.relabelling, used=set())
     names_of_label = {
@@ -110,9 +110,8 @@ def with_class_names(taxonomy: Taxonomy, class_names: ClassNames, reading: Readi
 
     tasks = [_explained(task, names_of_label.get(task.source_column, {})) for task in taxonomy]
     first = tasks[0]
-    names_of_first = names_of_label.get(first.source_column)
-    if names_of_first:
-        tasks[0] = replace(first, harmless=_harmless(Taxonomy(*tasks), names_of_first, reading))
+    names_of_first = names_of_label.get(first.source_column, {})
+    tasks[0] = replace(first, harmless=_harmless(taxonomy, names_of_first))
     return Taxonomy(*tasks)
 
 
@@ -143,18 +142,9 @@ def _names_of_listed(task: Task, names_of: Mapping[str, list[str]]) -> list[str]
     return names_of.get(listed_label(task), [])
 
 
-def _harmless(taxonomy: Taxonomy, names_of: Mapping[str, list[str]], reading: Reading) -> Any:
-    """Return the first-level label that the class names show to be harmless, or None."""
+def _harmless(taxonomy: Taxonomy, names_of: Mapping[str, list[str]]) -> Any:
+    """Return the first-level label that is certainly harmless, or None."""
     first = taxonomy.tasks[0]
-    if first.listed_in is not None:
-        is_harmless = any(says_harmless(key(name)) for name in _names_of_listed(first, names_of))
-        return YES if is_harmless else NO
-    label = harmless_by_names(taxonomy, names_of)
-    # Other labels get the usual warning about a guess, but 0 and 1 would pass for no and yes.
-    if label is None and reading.harmless is None and first.labels == ("0", "1"):
-        warn(
-            f"the class names of {first.name} do not show which label means 'nothing found'. If "
-            "it is not the one that is printed, name it with --harmless.",
-            under_table=False,
-        )
-    return label
+    if first.listed_in is not None and names_of:
+        return YES if any(map(says_harmless, _names_of_listed(first, names_of))) else NO
+    return certain_harmless(taxonomy, names_of)

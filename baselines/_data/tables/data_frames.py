@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from .cells import as_cell, unreadable
-from .grid import Grid
+from .grid import STORED_INDEX, Grid
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,11 +13,7 @@ _BATCH_ROWS = 1000
 
 
 def read_frame(frame: "pd.DataFrame") -> Grid:
-    """Read a DataFrame. An index, or a level of one, that has a name is a column.
-
-    An unnamed index may hold ids or be left over from shuffling, so it is kept apart as the rows'
-    names, which can join two tables that have no ids.
-    """
+    """Read a DataFrame. An index, or a level of one, is a column unless it only counts rows."""
     header, columns = [], []
     for level, name in enumerate(frame.index.names):
         if name is not None and name not in frame.columns:
@@ -26,11 +22,10 @@ def read_frame(frame: "pd.DataFrame") -> Grid:
     for name, column in frame.items():
         header.append(str(name))
         columns.append(column)
-    grid = Grid(header, enumerate(_rows(columns, len(frame))), place="row")
-    if frame.index.names != [None]:
-        return grid
-    index_cells = _cells(frame.index.to_series())
-    return grid._replace(index_entry=lambda number: str(index_cells[number]))
+    if frame.index.names == [None] and frame.index.tolist() != list(range(len(frame))):
+        header.append(STORED_INDEX)
+        columns.append(frame.index.to_series())
+    return Grid(header, enumerate(_rows(columns, len(frame))), place="row")
 
 
 def _rows(columns: list["pd.Series"], n_rows: int) -> Iterator[list[Any]]:

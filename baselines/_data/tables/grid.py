@@ -19,17 +19,21 @@ HeaderScore: TypeAlias = Callable[[Sequence[str]], int]
 NumberedRow: TypeAlias = tuple[int, list[Any]]
 
 
+# What Parquet calls the column in which pandas stores an index that has no name.
+STORED_INDEX = "__index_level_0__"
+# The headings of such an index, and of R's row names.
+UNNAMED = ("", STORED_INDEX)
+
+
 class Grid(NamedTuple):
     """A table that is being read. Its rows come lazily, and each is at least as wide as the header.
 
     `place` is the word that messages put before a row's number: "line", "row" or "record".
-    `index_entry` leads from a row's number to its entry in an unnamed pandas index.
     """
 
     header: list[str]
     rows: Iterator[NumberedRow]
     place: str = "line"
-    index_entry: Callable[[int], str] | None = None
 
     def peek(self, count: int) -> tuple[list[list[Any]], "Grid"]:
         """Return the cells of the first rows, and a grid that still holds them."""
@@ -53,11 +57,12 @@ class BadRows:
             )
         self._skipped.append(number)
 
-    def report(self, place: str) -> None:
-        """Warn of the rows that were skipped, if there were any."""
+    def reported_after(self, grid: Grid) -> Iterator[NumberedRow]:
+        """Pass a grid's rows on, and then warn of those that were skipped, if there were any."""
+        yield from grid.rows
         if self._skipped:
             rows = counted(len(self._skipped), "malformed row")
-            warn(f"{self.name}: skipped {rows} ({place} {first_few(self._skipped, 10)})")
+            warn(f"{self.name}: skipped {rows} ({grid.place} {first_few(self._skipped, 10)})")
 
 
 def score_by_names(names: Iterable[str]) -> HeaderScore:

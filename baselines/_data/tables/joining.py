@@ -1,15 +1,16 @@
-"""Lining a file's labels up with rows, by id or else by position."""
+"""Lining a file's labels up with rows: by id if both sides have ids, and otherwise by position."""
 
 from collections.abc import Collection, Sequence
 
 from ..._base.errors import InputError, counted, first_few
-from ..._base.notes import note, warn
-from ..._base.spelling import text_key
+from ..._base.notes import note
+from ..._base.spelling import clean
+from ..fingerprints import fingerprint
 from ..records import Rows
+from .grid import UNNAMED
 from .label_files import Answers
-from .row_names import are_numbered_from
 
-_IDS_ADVICE = "Otherwise it needs two columns, id and label; --id names a column of ids."
+_IDS_ADVICE = "Otherwise both files need ids; --id names their column."
 
 
 class MismatchError(InputError):
@@ -23,22 +24,20 @@ def row_ids(
 
     `is_gold_file` says that the answers stand beside the gold labels, where no join is in doubt.
     """
-    by_row_names = _by_row_names(answers, rows, needed)
-    if by_row_names is not None:
-        return by_row_names
-    if answers.ids is None:
+    if answers.ids is not None and _both_have_ids(answers, answers.ids, rows):
+        ids = answers.ids
+    else:
         ids = _by_position(answers, rows, needed)
         if not is_gold_file:
-            note(f"{answers.name} has no ids, so its labels are joined to the rows by position")
-        return ids
-    if all(identifier in rows.aliases for identifier in answers.ids):
-        return _as_ids_or_row_numbers(answers.name, answers.ids, rows, needed)
-    return answers.ids
+            _refuse_contrary_index(answers, rows, ids)
+            note(f"{answers.name}: its labels are joined to the rows by position, for want of ids")
+    _require_same_texts(answers, rows, ids)
+    return ids
 
 
 def id_faults(ids: Collection[str], rows: Rows, needed: Sequence[str]) -> list[str]:
     """Describe the needed rows that these ids lack, and the ids that belong to no row."""
-    given, known = set(ids), set(_ids_in_file(rows))
+    given, known = set(ids), set(rows.ids_in_file)
     missing = [identifier for identifier in needed if identifier not in given]
     extra = [identifier for identifier in ids if identifier not in known]
     faults = []
@@ -48,99 +47,69 @@ def id_faults(ids: Collection[str], rows: Rows, needed: Sequence[str]) -> list[s
         faults.append(f"{counted(len(extra), 'extra id')}: {first_few(extra)}")
     if _without_leading_zeros(missing) & _without_leading_zeros(extra):
         faults.append("some ids differ only in leading zeros, which spreadsheets drop")
-    elif missing and extra and list(ids) == [str(number) for number in range(len(ids))]:
-        faults.append("its ids are row numbers, such as pandas writes unless given index=False")
+    elif missing and extra and _count_from(0, list(ids)):
+        faults.append("its ids are row numbers; without them, it is joined by position")
     return faults
 
 
-def _ids_in_file(rows: Rows) -> list[str]:
-    """Return every id of the gold file, those of the rows that have no label included."""
-    return rows.listed or rows.ids
+def _both_have_ids(answers: Answers, ids: list[str], rows: Rows) -> bool:
+    """A table with no ids has its row numbers from 0 instead, as `folds` and `predict` write."""
+    if rows.has_ids:
+        # `predict` writes fingerprints beside the numbers that it makes up.
+        return not (answers.is_from_table_without_ids and _count_from(0, ids))
+    return not _count_from(1, ids) and not set(ids).isdisjoint(rows.ids_in_file)
+
+
+def _count_from(start: int, ids: Sequence[str]) -> bool:
+    return all(identifier == str(number) for number, identifier in enumerate(ids, start))
 
 
 def _without_leading_zeros(ids: Sequence[str]) -> set[str]:
     return {identifier.lstrip("0") for identifier in ids}
 
 
-def _as_ids_or_row_numbers(
-    file_name: str, written: list[str], rows: Rows, needed: Sequence[str]
-) -> list[str]:
-    """Read numbers that may be ids from a column such as post_id, or else row numbers from 0."""
-    of_row_numbers = [rows.aliases[number] for number in written]
-    if id_faults(written, rows, needed):
-        return of_row_numbers
-    is_in_gold_order = written in (_ids_in_file(rows), list(needed))
-    if is_in_gold_order or written == of_row_numbers or id_faults(of_row_numbers, rows, needed):
-        return written
-    warn(
-        f"{file_name}: its ids could be gold's ids or its row numbers, and are read as row "
-        "numbers. If they are gold's ids, name their column with --id."
-    )
-    return of_row_numbers
-
-
-def _by_row_names(answers: Answers, rows: Rows, needed: Sequence[str]) -> list[str] | None:
-    """Join through an unnamed pandas index or R's row names. Return None if they do not fit.
-
-    A file's row names may be gold's ids or gold's row names, and its ids may be gold's row names.
-    """
-    written = answers.ids or answers.row_names
-    if written is None:
-        return None
-    are_ids_or_numbers = set(written) <= {*_ids_in_file(rows), *rows.aliases}
-    are_golds_names = all(name in rows.row_names for name in written)
-    gold_is_numbered = are_numbered_from(0, _ids_in_file(rows))
-    # Row numbers fit by chance, so gold's row names are better evidence than they are.
-    prefers_names = gold_is_numbered and answers.row_names is not None
-    if are_golds_names and (prefers_names or not are_ids_or_numbers):
-        ids = [rows.row_names[name] for name in written]
-        is_doubtful = answers.row_names is not None and are_numbered_from(1, written)
-    elif answers.ids is None and not id_faults(written, rows, needed):
-        ids, is_doubtful = written, gold_is_numbered
-    else:
-        return None
-    if _first_other_text(answers, rows, ids) is not None:
-        return None
-    is_in_gold_order = ids in (_ids_in_file(rows), rows.ids, list(needed))
-    if is_doubtful and not is_in_gold_order:
-        warn(
-            f"{answers.name} is joined to gold by its row names, which are in another order. If "
-            "its rows are in gold's order, save it without row names or an index."
-        )
-    return ids
-
-
 def _by_position(answers: Answers, rows: Rows, needed: Sequence[str]) -> list[str]:
     """Match the answers with all of the file's rows, the labelled ones or the needed ones."""
-    choices = [_ids_in_file(rows), rows.ids, list(needed)]
+    choices = [rows.ids_in_file, rows.ids, list(needed)]
     for ids in choices:
         if len(ids) == len(answers.cells):
-            _require_same_texts(answers, rows, ids)
             return ids
     sizes = " or ".join(dict.fromkeys(f"{len(ids):,}" for ids in choices))
     raise MismatchError(
-        f"{answers.name} has no column of ids and {counted(len(answers.cells), 'label')}, but "
-        f"joining by position needs one for each of {sizes} rows. {_IDS_ADVICE}"
+        f"{answers.name} has {counted(len(answers.cells), 'label')}, but joining by position "
+        f"needs one for each of {sizes} rows. {_IDS_ADVICE}"
     )
 
 
-def _require_same_texts(answers: Answers, rows: Rows, ids: list[str]) -> None:
-    """Refuse a file whose texts show that its rows are in another order than gold's."""
-    number = _first_other_text(answers, rows, ids)
-    if number is not None:
+def _refuse_contrary_index(answers: Answers, rows: Rows, ids: list[str]) -> None:
+    """Refuse a column with no heading that holds gold's index, or its ids, in another order."""
+    index = answers.index or answers.ids
+    if not index or answers.fingerprints or _count_from(0, index) or _count_from(1, index):
+        return
+    in_gold = [ids]
+    for heading in rows.columns.keys() & UNNAMED:
+        entry_of = dict(zip(rows.ids, rows.columns[heading], strict=True))
+        # A row with no label was left out, and its entry with it.
+        pairs = zip(ids, index, strict=True)
+        in_gold.append([clean(str(entry_of.get(row_id, entry))) for row_id, entry in pairs])
+    if index not in in_gold and any(set(index) >= set(entries) for entries in in_gold):
         raise MismatchError(
-            f"{answers.name} has no column of ids, and its text in data row {number} is "
-            f"not gold's. Keep the rows in gold's order. {_IDS_ADVICE}"
+            f"{answers.name} has gold's ids or index in another order, but in one of the files "
+            "that column has no heading. To join by it, head it `id`; to join by position, "
+            "remove it."
         )
 
 
-def _first_other_text(answers: Answers, rows: Rows, ids: list[str]) -> int | None:
-    """Return the first data row, from 1, whose text differs from that of gold's row with its id."""
-    if answers.texts is None:
-        return None
-    gold_texts = dict(zip(rows.ids, map(text_key, rows.texts), strict=True))
-    for number, (identifier, text) in enumerate(zip(ids, answers.texts, strict=True), start=1):
-        gold_text = gold_texts.get(identifier)
-        if text.strip() and gold_text and gold_text != text_key(text):
-            return number
-    return None
+def _require_same_texts(answers: Answers, rows: Rows, ids: list[str]) -> None:
+    """Refuse a file whose texts, or their fingerprints, are not those of the rows that it joins."""
+    if answers.fingerprints is None:
+        return
+    text_of = dict(zip(rows.ids, rows.texts, strict=True))
+    for number, (identifier, found) in enumerate(zip(ids, answers.fingerprints, strict=True), 1):
+        expected = fingerprint(text_of.get(identifier, ""))
+        if found and expected and found != expected:
+            raise MismatchError(
+                f"{answers.name}: its text in data row {number} is not that of gold's row with "
+                f"the id {identifier}. Keep the rows in gold's order. {_IDS_ADVICE} If the texts "
+                "were changed on purpose, remove their column."
+            )

@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 from ..._base.errors import InputError, first_few
 from ..._base.notes import note
 from ..._base.spelling import as_number, clean, key
+from ..fingerprints import FINGERPRINT, fingerprint
 from .columns import TEXT_NAMES, find_column, label_cell, plain_cell, usual_text_column
-from .grid import SURELY_HEADER, NumberedRow, trimmed
+from .grid import STORED_INDEX, SURELY_HEADER, UNNAMED, NumberedRow, trimmed
 from .ids import id_fault, likely_id_column, require_joinable, warn_if_rounded
-from .row_names import STORED_INDEX, are_numbered_from, row_name, row_name_column, usable_row_names
 from .table_file import TableFile
 
 PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
 LABEL_NAMES = ("label", "class")
+# The column in which `predict` says which of its labels --map has renamed already.
+MAPPED = "mapped"
 _GOLD_NAMES = ("gold", "label_gold")
 # pandas writes a series under this header.
 _SERIES_HEADER = ["", "0"]
@@ -26,9 +28,9 @@ _SERIES_HEADER = ["", "0"]
 class Answers:
     """The label cells of the file `name`, with its ids and texts if it has any.
 
-    `column` is the heading of the cells, as `key` spells it. `ids_are_guessed` says that gold's
-    ids are from a column such as post_id, so that predictions may use row numbers instead.
-    `row_names` are from an unnamed pandas index, or are R's, if the file has no named ids.
+    `column` is the heading of the cells, as `key` spells it. `fingerprints` stand for the texts,
+    and may be all that `predict` wrote of them. `index` is a column with no heading, as pandas and
+    R write one. It may hold ids or be left over from shuffling, so nothing is joined by it.
     """
 
     name: str
@@ -36,8 +38,13 @@ class Answers:
     ids: list[str] | None = None
     texts: list[str] | None = None
     column: str | None = None
-    ids_are_guessed: bool = False
-    row_names: list[str] | None = None
+    fingerprints: list[str] | None = None
+    index: list[str] | None = None
+
+    @property
+    def is_from_table_without_ids(self) -> bool:
+        """Whether `predict` wrote it, and had to number the rows."""
+        return self.texts is None and self.fingerprints is not None
 
 
 class _Layout(NamedTuple):
@@ -117,8 +124,27 @@ class LabelFile:
         ids_are_guessed = is_gold and self._id_column is None and len(self.keys) > 2
         ids = self._ids(layout, may_be_unfit=ids_are_guessed)
         heading = layout.keys[layout.label_place] or None
-        texts, row_names = self._texts(layout), self._row_names(layout, is_gold=is_gold)
-        return Answers(self.name, cells, ids, texts, heading, ids_are_guessed, row_names)
+        texts = self._cells_under(layout, usual_text_column(self._grid))
+        prints = None if texts is None else list(map(fingerprint, texts))
+        if texts is None and self.predicted_tasks:
+            prints = self._cells_under(layout, FINGERPRINT)
+        index = self._cells_under(layout, "") or self._cells_under(layout, STORED_INDEX)
+        return Answers(
+            self.name, cells, ids, texts, heading, prints, index and [*map(clean, index)]
+        )
+
+    @property
+    def mapped(self) -> str:
+        """The pairs of --map that the model behind `predict`'s output was trained with."""
+        if MAPPED not in self.keys or not self._rows:
+            return ""
+        _, first_row = self._rows[0]
+        return clean(str(first_row[self.keys.index(MAPPED)]))
+
+    def lines(self, answers: Answers) -> list[str]:
+        """Say where each of these answers stands, as in "gold.csv, line 7"."""
+        numbers = [1, *(number for number, _ in self._rows)][-len(answers.cells) :]
+        return [f"{self.name}, {self._grid.place} {number}" for number in numbers]
 
     def columns(self, answers: Answers) -> dict[str, list[Any]]:
         """Return the cells of every column by its heading, if these answers had a header."""
@@ -137,7 +163,7 @@ class LabelFile:
             name
             for place, name in enumerate(self.keys)
             if place != id_place
-            and name not in ("", STORED_INDEX, column, *TEXT_NAMES, *self.predicted_tasks)
+            and name not in (*UNNAMED, column, *TEXT_NAMES, *self.predicted_tasks)
             and not name.startswith(figures)
         ]
 
@@ -164,7 +190,9 @@ class LabelFile:
         else:
             # Of one or two columns, the labels are the last that is not the ids.
             label_place = max(
-                place for place, name in enumerate(self.keys) if name != self._id_column
+                place
+                for place, name in enumerate(self.keys)
+                if name not in (self._id_column, STORED_INDEX)
             )
         return _Layout(self._rows, self.keys, label_place, self._id_place(self.keys, label_place))
 
@@ -192,15 +220,13 @@ class LabelFile:
             return find_column(self._file, self._grid, self._id_column)
         if len(keys) == 2:
             beside = 1 if label_place == 0 else 0
-            is_other = keys[beside] in (*TEXT_NAMES, *self._names) or self._holds_chances(beside)
-            return None if is_other else beside
+            is_other = keys[beside] in (*TEXT_NAMES, *self._names, *UNNAMED)
+            return None if is_other or self._holds_chances(beside) else beside
         place = likely_id_column(keys)
         return None if place == label_place else place
 
     def _holds_chances(self, place: int) -> bool:
-        """Tell whether a table with a pandas index has probabilities, and no ids, at this place."""
-        if self._grid.index_entry is None:
-            return False
+        """Tell whether a table has probabilities, and no ids, at this place."""
         return any(0 < as_number(str(cells[place])) < 1 for _, cells in self._rows)
 
     def _ids(self, layout: _Layout, *, may_be_unfit: bool) -> list[str] | None:
@@ -217,22 +243,10 @@ class LabelFile:
         require_joinable(self.name, ids)
         return ids
 
-    def _row_names(self, layout: _Layout, *, is_gold: bool) -> list[str] | None:
-        """Read the row names, unless the file has better ids or they only count its rows."""
-        place = row_name_column(layout.keys)
-        has_header = any(layout.keys)
-        if not has_header or layout.id_place not in (None, place):
+    def _cells_under(self, layout: _Layout, heading: str | None) -> list[str] | None:
+        if heading not in layout.keys or not any(layout.keys):
             return None
-        names = usable_row_names([row_name(self._grid, place, *row) for row in layout.rows])
-        # R counts from 1 in every table that it writes, whatever the ids are.
-        is_rs_count = names is not None and place == 0 and are_numbered_from(1, names)
-        return None if is_rs_count and layout.id_place is None and not is_gold else names
-
-    def _texts(self, layout: _Layout) -> list[str] | None:
-        name = usual_text_column(self._grid._replace(header=layout.keys))
-        if name is None:
-            return None
-        place = layout.keys.index(name)
+        place = layout.keys.index(heading)
         return [str(row[place]) for _, row in layout.rows]
 
     def _header_score(self, cells: Sequence[str]) -> int:
@@ -250,7 +264,7 @@ class LabelFile:
         """Tell a header from a first row. `names_labels` says that it reads like a heading."""
         header = self._grid.header
         is_certain = self._id_column or self._file.columns or len(header) > 2
-        is_numbered_frame = self._file.frame is not None and are_numbered_from(0, header)
+        is_numbered_frame = self._file.frame is not None and header[0] == "0"
         always_has_one = self._grid.place == "record" or self._file.is_parquet or is_numbered_frame
         if is_certain or header == _SERIES_HEADER or always_has_one:
             return True

@@ -1,8 +1,8 @@
 """A user's labelled table as training data, with the hierarchy read off its label columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, product
 from typing import Any
 
 from ..._base.arrays import Ints
@@ -12,21 +12,24 @@ from ..._base.spelling import clean
 from ..._taxonomy import NONE, Task, Taxonomy
 from ..._taxonomy.labels import (
     YES,
+    labels_listed_in,
     learn_labels,
     match_labels,
     overruled_rows,
     read_for,
     read_listed,
+    read_lists,
 )
 from ..._taxonomy.relabelling import Relabelling, Scale, numbers_among
 from ..._text.languages import detect_language, get_language
 from ..doubtful_layouts import note_one_hot, warn_of_votes
 from ..reading import PARTS, Reading
-from ..records import EVERY_PART, Data, Rows
+from ..records import EVERY_PART, Data, Rows, Stray
+from ..strays import find_unlearnable, refuse_missing_values
 from .class_names import (
     read_class_names,
     refuse_if_hidden,
-    warn_if_renumbered,
+    refuse_if_renumbered,
     with_class_names,
     without_hidden_labels,
 )
@@ -47,22 +50,19 @@ def read_labelled(
     split: str | None = None,
     *,
     needs_text: bool = True,
-    needs_ids: bool = False,
 ) -> Data:
     """Read a path or DataFrame, and the held-out rows that `split` scores, if it has any.
 
     The labels, the hierarchy and the language come from the training rows alone.
     """
     settled = reading.with_label_columns()
-    parts, held_out_texts = PartReader(settled, needs_text, needs_ids).read(
-        table, _HELD_OUT.get(split, ())
-    )
+    parts, held_out_texts = PartReader(settled, needs_text).read(table, _HELD_OUT.get(split, ()))
     training = parts.pop("train")
     class_names = read_class_names(reading.file(table), settled.labels)
     refuse_if_hidden(training.name, training.cells, class_names)
-    if reading.split_column is None:
-        for part in parts:
-            warn_if_renumbered(reading.file(reading.held_out_table(part)), class_names)
+    for held_out_table in map(reading.held_out_table, parts):
+        if held_out_table is not None:
+            refuse_if_renumbered(reading.file(held_out_table), class_names)
     settled = without_hidden_labels(settled, class_names)
     rules = settled.relabelling
     with naming(training.name):
@@ -72,6 +72,10 @@ def read_labelled(
     taxonomy, held_out = _read_held_out(
         parts, taxonomy, settled, scales, may_be_hidden=split == EVERY_PART
     )
+    rules.refuse_misspelt({task.name: task.labels for task in taxonomy})
+    refuse_missing_values(taxonomy, [train, *held_out.values()], rules)
+    strays = find_unlearnable(taxonomy, [train, *held_out.values()], rules)
+    strays += _unknown_listed(parts.values(), taxonomy, settled)
     if needs_text:
         taxonomy = with_class_names(taxonomy, class_names, reading)
 
@@ -90,6 +94,7 @@ def read_labelled(
         is_users=True,
         reading=reading,
         scales=scales,
+        strays=tuple(strays),
         held_out_texts=tuple(held_out_texts),
     )
     if needs_text:
@@ -123,13 +128,34 @@ def _read_held_out(
     trained, held_out = taxonomy, {}
     for name, part in parts.items():
         if any(_has_known_label(task, part, rules, scales.get(task.name)) for task in trained):
-            taxonomy, codes = match_labels(part.cells, taxonomy, part.name, rules, reading.under)
+            _require_training_scale(part, rules, scales)
+            taxonomy, codes = match_labels(part.cells, taxonomy, rules, reading.under)
             held_out[name] = _labelled_rows(part, taxonomy, codes, rules, reading.under)
         elif may_be_hidden:
             warn(f"leaving out {_hidden_labels_message(name, part)}")
         else:
             raise InputError(_hidden_labels_message(name, part))
     return taxonomy, held_out
+
+
+def _require_training_scale(part: Part, rules: Relabelling, scales: Mapping[str, Scale]) -> None:
+    for task, scale in scales.items():
+        if rules.is_on_other_scale(task, part.cells[task], scale):
+            raise InputError(
+                f"{part.name}: --cut would give every row of {task!r} the same label. Write them "
+                f"as the training rows are, from {scale.lowest:g} to {scale.highest:g}."
+            )
+
+
+def _unknown_listed(parts: Iterable[Part], taxonomy: Taxonomy, reading: Reading) -> Iterator[Stray]:
+    """Yield the labels that held-out cells list, and that no training row does."""
+    for part, column in product(parts, reading.multi):
+        known = labels_listed_in(column, taxonomy)
+        lists = read_lists(column, part.cells[column], reading.relabelling, known)
+        for label in sorted(set().union(*lists).difference(known)):
+            if not reading.relabelling.states(label):
+                row = [label in listed for listed in lists].index(True)
+                yield Stray(column, label, part.rows.places[row], "is in no training row")
 
 
 def _has_known_label(task: Task, part: Part, rules: Relabelling, scale: Scale | None) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from ..._base.errors import InputError
 from ..._base.limits import MAX_TEXT_CHARS
 from .cells import UnusableCell, as_cell, length_problem, unreadable
-from .grid import Grid
+from .grid import STORED_INDEX, Grid
 from .unpacking import Opener
 
 if TYPE_CHECKING:
@@ -26,11 +26,11 @@ def read_parquet(name: str, open_file: Opener) -> Grid:
         header = file.schema_arrow.names
         index_name, index = _range_index(file)
     rows = _rows(name, open_file)
-    if index_name is None:
-        return Grid(header, enumerate(rows, start=1), "row", lambda number: str(index[number - 1]))
-    if str(index_name) not in header:
-        header = [str(index_name), *header]
-        rows = ([str(label), *cells] for label, cells in zip(index, rows, strict=True))
+    if index_name is None and index != range(len(index)):
+        index_name = STORED_INDEX
+    if index_name is not None and str(index_name) not in header:
+        header = [*header, str(index_name)]
+        rows = ([*cells, str(label)] for label, cells in zip(index, rows, strict=True))
     return Grid(header, enumerate(rows, start=1), "row")
 
 

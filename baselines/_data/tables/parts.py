@@ -12,6 +12,7 @@ from ..._base.arrays import Labels
 from ..._base.errors import InputError, counted, first_few
 from ..._base.limits import MAX_CLASSES
 from ..._base.notes import note
+from ..._base.spelling import key
 from ..._taxonomy import NONE
 from ..._taxonomy.inference import require_few_classes
 from ..._taxonomy.labels import BLANK_BELOW, read_column
@@ -20,8 +21,8 @@ from ..records import Rows
 from .columns import MissingColumnError
 from .ids import id_fault, require_joinable
 from .posts import Post, read_posts
-from .row_names import usable_row_names
 from .separate_labels import joined_cells
+from .split_column import evident_split_column, part_named
 from .table_file import TableFile
 
 # A column of ids that was taken for labels shows in this many rows, however long the file.
@@ -43,11 +44,10 @@ class Part:
 
 @dataclass(frozen=True)
 class PartReader:
-    """Reads the files of one source. With `needs_ids`, empty or repeated ids are an error."""
+    """Reads the files of one source. Scoring needs no texts, but needs ids that differ."""
 
     reading: Reading
     needs_text: bool
-    needs_ids: bool
 
     def read(self, source: Any, held_out: Sequence[str]) -> tuple[dict[str, Part], list[str]]:
         """Return the part "train", and those of the `held_out` parts that the source has.
@@ -83,11 +83,15 @@ class PartReader:
         reading = self.reading
         file, label_files = reading.file_of_part(part, table), reading.label_files(part)
         posts = self._posts(part, file)
-        if reading.id or self.needs_ids or label_files:
+        split_column = reading.named_split_column
+        if not reading.has_split:
+            split_column, posts = _with_evident_split(file.name, posts, reading)
+        # A column such as post_id is only likely to hold ids, so there a repeat is no fault.
+        if reading.id or (posts[0].id_column == "id" and (label_files or not self.needs_text)):
             for ids in _ids_by_part(posts, as_one=bool(label_files)):
                 require_joinable(file.name, ids)
         posts = _with_usable_ids(file.name, posts)
-        rows = _rows(posts)
+        rows = _rows(file.name, posts)
         if label_files:
             cells = {
                 task: joined_cells(path, task, rows, file.name, reading)
@@ -96,9 +100,9 @@ class PartReader:
         else:
             cells = _cells(posts, reading.labels)
         whole = Part(file.name, rows, cells)
-        if reading.split_column is None:
+        if split_column is None:
             return {part: whole}
-        return _divided(whole, posts, reading.split_column)
+        return _divided(whole, posts, split_column)
 
     def _posts(self, part: str, file: TableFile) -> list[Post]:
         """Read every row of a part's table, with its labels unless they are in other files."""
@@ -114,7 +118,7 @@ class PartReader:
             )
         try:
             stream = read_posts(
-                file, reading, needs_text=self.needs_text, watches_for_splits=not reading.has_split
+                file, reading, needs_text=self.needs_text, may_hold_split=not reading.has_split
             )
         except MissingColumnError as error:
             if error.column not in reading.labels:
@@ -132,7 +136,7 @@ def _require_consistent(reading: Reading) -> None:
     """Refuse options that contradict each other, or that need one that was not given."""
     given = reading.given
     for part in ("dev", "test"):
-        if "split_column" in given and part in given:
+        if reading.named_split_column and part in given:
             raise InputError(
                 f"--split-column and --{part} both say which the {PARTS[part]} rows are; give only "
                 "one of them"
@@ -170,6 +174,23 @@ def _require_few_classes(posts: list[Post], reading: Reading) -> None:
             require_few_classes(name, dict.fromkeys(filter(None, labels)))
 
 
+def _with_evident_split(
+    name: str, posts: list[Post], reading: Reading
+) -> tuple[str | None, list[Post]]:
+    """Find a column that holds the names of splits, and give each post its part."""
+    has_role = {key(column) for column in (*reading.labels, reading.group or "")}
+    unused = [heading for heading in posts[0].cells if key(heading) not in has_role]
+    column = evident_split_column(
+        name, {heading: [post.cells[heading] for post in posts] for heading in unused}
+    )
+    if column is None:
+        return None, posts
+    return column, [
+        post._replace(part=part_named(str(post.cells[column]), f"{name}, {post.place}: {column!r}"))
+        for post in posts
+    ]
+
+
 def _ids_by_part(posts: list[Post], *, as_one: bool = False) -> list[list[str]]:
     """Return the ids that must differ. As in separate files, those of two parts need not."""
     ids: dict[str | None, list[str]] = {}
@@ -180,38 +201,33 @@ def _ids_by_part(posts: list[Post], *, as_one: bool = False) -> list[list[str]]:
 
 def _with_usable_ids(name: str, posts: list[Post]) -> list[Post]:
     """Number the rows, with a note, if their ids are empty or repeat."""
-    if posts[0].alias is None:
-        id_lists = _ids_by_part(posts)
-    else:
-        id_lists = [[str(post.alias) for post in posts]]
+    id_lists = _ids_by_part(posts, as_one=posts[0].id_column != "id")
     faults = [fault for fault in map(id_fault, id_lists) if fault is not None]
     if not faults:
         return posts
     note(f"{name} {faults[0]}; so rows are numbered from 0 instead")
-    return [post._replace(id=str(number), alias=None) for number, post in enumerate(posts)]
+    return [post._replace(id=str(number), id_column=None) for number, post in enumerate(posts)]
 
 
-def _rows(posts: list[Post]) -> Rows:
-    """Return the posts' ids, texts and groups, with no label codes yet."""
-    ids = [post.alias or post.id for post in posts]
-    row_names = usable_row_names([post.row_name for post in posts])
-    whole_rows = [post.cells for post in posts if post.cells is not None]
-    headings = whole_rows[0] if whole_rows else ()
+def _rows(name: str, posts: list[Post]) -> Rows:
+    """Return the ids, texts and groups of the file `name`, with no label codes yet."""
     return Rows(
-        ids=ids,
+        ids=[post.id for post in posts],
         texts=[post.text for post in posts],
         codes=np.full((len(posts), 0), NONE),
         groups=None if posts[0].group is None else _groups(posts),
-        aliases={post.id: post.alias for post in posts if post.alias},
-        row_names=dict(zip(row_names, ids, strict=True)) if row_names else {},
-        columns={name: [cells[name] for cells in whole_rows] for name in headings},
+        has_ids=posts[0].id_column is not None,
+        places=[f"{name}, {post.place}" for post in posts],
+        columns={heading: [post.cells[heading] for post in posts] for heading in posts[0].cells},
     )
 
 
 def _groups(posts: list[Post]) -> Labels:
     """Name each row's group. A row with an empty group cell gets a group of its own."""
     # The names decide the folds, so a row's number must be what it would be in a separate file.
-    is_numbered = all(post.id == str(number) for number, post in enumerate(posts))
+    is_numbered = posts[0].id_column != "id" or all(
+        post.id == str(number) for number, post in enumerate(posts)
+    )
     rows_so_far: Counter[str | None] = Counter()
     names = []
     for post in posts:
@@ -230,7 +246,7 @@ def _divided(whole: Part, posts: list[Post], column: str) -> dict[str, Part]:
         raise InputError(
             f"{whole.name} has no training rows: the column {column!r} gives {summary}"
         )
-    note(f"{whole.name}: the column {column!r} gives {summary}")
+    note(f"{whole.name}: the column {column!r} gives {summary}; --split-column none ignores it")
     # Predictions may be for the whole table, unless two parts share an id.
     are_ids_distinct = id_fault(whole.rows.ids) is None
     parts = {}
@@ -239,7 +255,7 @@ def _divided(whole: Part, posts: list[Post], column: str) -> dict[str, Part]:
         rows = whole.rows.select(is_in_part)
         parts[part] = Part(
             f"{whole.name} ({PARTS[part]} rows)",
-            rows if are_ids_distinct else replace(rows, listed=[], row_names={}),
+            rows if are_ids_distinct else replace(rows, listed=[]),
             {name: list(compress(cells, is_in_part)) for name, cells in whole.cells.items()},
         )
     return parts

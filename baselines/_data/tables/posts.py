@@ -1,6 +1,6 @@
 """Picking the id, text and label columns out of a user's table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,33 +17,31 @@ from .columns import (
     plain_cell,
     usual_text_column,
 )
-from .grid import Grid, NumberedRow, score_by_names
+from .grid import HEAD_ROWS, UNNAMED, Grid, NumberedRow, score_by_names
 from .hints import header_help
 from .ids import id_fault, likely_id_column, warn_if_rounded
-from .row_names import row_name, row_name_column
-from .split_column import part_named, watch_for_splits
+from .split_column import names_a_part, part_named
 from .table_file import TableFile
 
 _ROWS_SHOWING_IDS = 1000
 
 
 class Post(NamedTuple):
-    """One row. Without an id column, its id is its position from 0.
+    """One row, and its `place` in the file, such as "line 7".
 
-    A label is a tuple if its cell lists several. `alias` is the row's cell in a column such as
-    post_id, if the table has one and no id column. `part` is what a split column says of it.
-    `row_name` is its entry in pandas' unnamed index, or the name that R wrote before it.
-    `cells` holds the whole row by its headings, but only if --by needs it.
+    Its id is from the column `id_column`, or without one its position from 0. A label is a tuple
+    if its cell lists several. `part` is what the split column says of it. `cells` holds, by their
+    headings, the other cells that are needed: all for --by, or else an index and any split.
     """
 
     id: str
     text: str
     labels: list[Any]
     group: str | None
-    alias: str | None = None
-    part: str | None = None
-    row_name: str | None = None
-    cells: dict[str, Any] | None = None
+    place: str
+    id_column: str | None
+    part: str | None
+    cells: dict[str, Any]
 
 
 class _Places(NamedTuple):
@@ -57,20 +55,25 @@ class _Places(NamedTuple):
     group: int | None
     split: int | None
     labels: dict[int, bool]
-    alias: int | None = None
+    others: Sequence[int] = ()
+
+    @property
+    def used(self) -> list[int | None]:
+        """The positions of the columns that have a role."""
+        return [self.id, self.text, self.group, self.split, *self.labels]
 
 
 def read_posts(
-    file: TableFile, reading: Reading, *, needs_text: bool = True, watches_for_splits: bool = False
+    file: TableFile, reading: Reading, *, needs_text: bool = True, may_hold_split: bool = False
 ) -> Iterator[Post]:
     """Check the header now, and return the rows lazily.
 
-    With `watches_for_splits`, a column that looks like a split gets a warning at the end.
+    With `may_hold_split`, each post keeps its cells in the columns that may name its part.
     """
     if file.lines:
         # --id may still name a column in the files of labels or predictions.
         reading = replace(reading, id=None)
-    columns = (reading.text, reading.id, *reading.labels, reading.group, reading.split_column)
+    columns = (reading.text, reading.id, *reading.labels, reading.group, reading.named_split_column)
     named = [name for name in columns if name]
     grid = file.read(
         score_by_names([*named, *TEXT_NAMES, "id"]), [*named, *reading.by], may_be_lines=not named
@@ -79,14 +82,26 @@ def read_posts(
     candidate = likely_id_column(grid.header) if places.id is None else None
     if candidate is not None and candidate not in (places.text, *places.labels):
         first_rows, grid = grid.peek(_ROWS_SHOWING_IDS)
-        if not id_fault([str(cells[candidate]) for cells in first_rows]):
-            places = places._replace(alias=candidate)
+        if not id_fault(
+            [cells[candidate] if type(cells[candidate]) is str else "" for cells in first_rows]
+        ):
+            places = places._replace(id=candidate)
             if needs_text:
                 name = grid.header[candidate]
                 note(f"{file.name}: taking the ids from {name}; --id names another column")
-    if watches_for_splits:
-        grid = watch_for_splits(file.name, grid, used=[places.text, *places.labels])
-    return _posts(file, grid, places, needs_text=needs_text, keeps_cells=bool(reading.by))
+    every_place = range(len(grid.header))
+    if reading.by:
+        places = places._replace(others=every_place)
+    else:
+        first_rows, grid = grid.peek(HEAD_ROWS if may_hold_split else 0)
+        unused = [place for place in every_place if place not in places.used]
+        others = [
+            place
+            for place in unused
+            if grid.header[place] in UNNAMED or any(names_a_part(row[place]) for row in first_rows)
+        ]
+        places = places._replace(others=others)
+    return _posts(file, grid, places, needs_text=needs_text)
 
 
 def _find_places(file: TableFile, grid: Grid, reading: Reading, *, needs_text: bool) -> _Places:
@@ -106,18 +121,15 @@ def _find_places(file: TableFile, grid: Grid, reading: Reading, *, needs_text: b
         id=place_of(id_name),
         text=place_of(text_name),
         group=place_of(reading.group),
-        split=place_of(reading.split_column),
+        split=place_of(reading.named_split_column),
         labels={find_column(file, grid, name): name in reading.multi for name in reading.labels},
     )
 
 
-def _posts(
-    file: TableFile, grid: Grid, places: _Places, *, needs_text: bool, keeps_cells: bool
-) -> Iterator[Post]:
+def _posts(file: TableFile, grid: Grid, places: _Places, *, needs_text: bool) -> Iterator[Post]:
     """Yield a post for each row, and at the end say how many had an empty text."""
     used = (places.id, places.text if needs_text else None, places.group, places.split)
     must_be_strings = [place for place in used if place is not None]
-    row_name_place = row_name_column(grid.header)
     empty_texts = 0
     has_warned_of_rounding = False
     for position, (number, cells) in enumerate(_without_repeated_headers(file, grid)):
@@ -134,14 +146,13 @@ def _posts(
             "" if places.text is None else str(cells[places.text]),
             labels,
             None if places.group is None else clean(cells[places.group]),
-            None if places.alias is None else clean(str(cells[places.alias])),
+            f"{grid.place} {number}",
+            None if places.id is None else key(grid.header[places.id]),
             None if places.split is None else _part(file, grid, number, cells, places.split),
-            row_name(grid, row_name_place, number, cells),
-            dict(zip(grid.header, cells, strict=False)) if keeps_cells else None,
+            {grid.header[place]: cells[place] for place in places.others},
         )
-        identifier = post.alias or post.id
-        if "+" in identifier and not has_warned_of_rounding:
-            has_warned_of_rounding = warn_if_rounded(file.name, [identifier])
+        if "+" in post.id and not has_warned_of_rounding:
+            has_warned_of_rounding = warn_if_rounded(file.name, [post.id])
         if not post.text.strip():
             empty_texts += 1
         yield post

@@ -37,12 +37,10 @@ def joined_cells(table: Any, task: str, rows: Rows, texts_name: str, reading: Re
 def _cells_of_table(
     file: TableFile, task: str, rows: Rows, texts_name: str, reading: Reading
 ) -> list[Any]:
-    """Read the file as a table, and join its labels to the rows by id, row name or position."""
+    """Read the file as a table, and join its labels to the rows by id or position."""
     label_file = LabelFile(file, reading.id, [task])
     answers = label_file.answers(task, is_gold=True, is_multi=task in reading.multi)
-    row_names = answers.row_names
-    joins_by_row_name = row_names is not None and set(row_names) <= set(rows.row_names)
-    if answers.ids is None and not joins_by_row_name and len(answers.cells) != len(rows):
+    if answers.ids is None and len(answers.cells) != len(rows):
         raise InputError(
             f"{file.name} has {counted(len(answers.cells), 'label')}, but {texts_name} has "
             f"{counted(len(rows), 'text')}. Labels alone need a line for each text, in the same "

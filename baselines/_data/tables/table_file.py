@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, cast
 
-from ..._base.errors import InputError
+import chardet
+
+from ..._base.errors import InputError, naming
 from ..._base.limits import MAX_LINE_CHARS
 from ..._base.notes import note
-from .bad_bytes import BAD_BYTE, ENCODING_HELP, MARKING, BadBytes, bad_byte_error, without_bad_bytes
 from .cells import with_paths
 from .data_frames import read_frame
 from .delimited import read_delimited
@@ -36,6 +37,16 @@ _TABLES = (*_WORKBOOKS, *_DELIMITED, *_JSON, *_PARQUET, *_NOT_READ)
 # An object with its first field, or a list of objects, of strings or of nothing on this line.
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]?$))')
 _ZIP_START = "PK\x03\x04"
+# A file's encoding is chosen by its start, among these and the one that --encoding names.
+_SELF_EVIDENT = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
+# That one looks like UTF-8 until the first letter outside ASCII, which may come late.
+_BYTES_SHOWING_ENCODING = 2**24
+# What a byte that cannot be decoded is read as.
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_ENCODING_HELP = (
+    "If that is one stray byte, mend it. Otherwise name the file's encoding with --encoding: "
+    "gb18030 is usual for Chinese files, and cp1252 for Western ones."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,32 +129,14 @@ class TableFile:
         else:
             grid = self._read_text(bad_rows, score, paths, may_be_lines=may_be_lines)
         if self.skip_bad_rows:
-            grid = grid._replace(rows=without_bad_bytes(grid, bad_rows))
+            grid = grid._replace(rows=bad_rows.reported_after(grid))
         return with_paths(grid, paths)
 
     def _read_text(
         self, bad_rows: BadRows, score: HeaderScore, paths: Collection[str], *, may_be_lines: bool
     ) -> Grid:
-        """Read a text file. A bad byte spoils its cell or, if rows may be skipped, its row."""
-        lines = self._decoded_lines()
-        read = partial(self._read_format, bad_rows, score, paths, may_be_lines=may_be_lines)
-        if self.skip_bad_rows:
-            return read(lines)
-        bad_bytes = BadBytes(self.name, self.encoding)
-        with bad_bytes.blamed_for_errors():
-            grid = read(bad_bytes.watch(lines))
-        return bad_bytes.mark_cells(grid)
-
-    def _read_format(
-        self,
-        bad_rows: BadRows,
-        score: HeaderScore,
-        paths: Collection[str],
-        lines: Iterator[str],
-        *,
-        may_be_lines: bool,
-    ) -> Grid:
         """Tell a text file's format by its name and its first lines, and read it so."""
+        lines = self.text_lines()
         if self.lines:
             return read_lines(lines)
         head = list(islice(lines, HEAD_ROWS))
@@ -179,33 +172,39 @@ class TableFile:
         return ",\t;" if self.suffix == ".csv" else "\t,;"
 
     def text_lines(self) -> Iterator[str]:
-        """Yield the lines of a file that is no table.
-
-        A bad byte is an error, unless --skip-bad-rows leaves it marked for the caller to skip.
-        """
-        for number, line in enumerate(self._decoded_lines(), start=1):
-            if BAD_BYTE in line and not self.skip_bad_rows:
-                raise bad_byte_error(self.name, number, self.encoding)
-            yield line
-
-    def _decoded_lines(self) -> Iterator[str]:
-        """Yield the lines, with a line feed for every kind of line end and bad bytes marked."""
+        """Yield the lines, with a line feed for every kind of line end."""
         # A JSON list is often one long line. To readline, -1 means no limit.
         read_limit = -1 if self.suffix == ".json" else MAX_LINE_CHARS + 1
         try:
-            with self.open() as stream, io.TextIOWrapper(stream, self.encoding, MARKING) as file:
+            with self.open() as stream, self._decoded(stream) as file:
                 read_line = partial(file.readline, read_limit)
                 for number, line in enumerate(iter(read_line, ""), start=1):
                     if number == 1:
                         self._require_text(line)
+                    if not line.isascii() and _STRAY_BYTE.search(line):
+                        raise InputError(
+                            f"{self.name}, line {number} is not {file.encoding} text. "
+                            f"{_ENCODING_HELP}"
+                        )
                     if len(line) == read_limit and not line.endswith("\n"):
                         raise self._long_line_error(number)
                     # Files that were joined end to end have a byte-order mark at each start.
                     yield line.lstrip("\ufeff")
         except UnicodeError:
-            raise InputError(f"{self.name} is not {self.encoding} text. {ENCODING_HELP}") from None
-        except LookupError:
-            raise InputError(f"there is no text encoding {self.encoding!r}") from None
+            raise InputError(f"{self.name} is not {self.encoding} text. {_ENCODING_HELP}") from None
+
+    def _decoded(self, stream: IO[bytes]) -> io.TextIOWrapper:
+        n_bytes = io.DEFAULT_BUFFER_SIZE if self.encoding == "utf-8" else _BYTES_SHOWING_ENCODING
+        buffered = io.BufferedReader(cast(io.RawIOBase, stream), n_bytes)
+        with naming("--encoding", ValueError):
+            found = chardet.detect(
+                buffered.peek(),
+                max_bytes=n_bytes,
+                include_encodings=[*_SELF_EVIDENT, self.encoding],
+                no_match_encoding=None,
+                compat_names=False,
+            )
+        return io.TextIOWrapper(buffered, found["encoding"] or self.encoding, "surrogateescape")
 
     def _require_text(self, first_line: str) -> None:
         """Refuse a file whose first line shows that it is a zip, or text in UTF-16."""
@@ -216,7 +215,7 @@ class TableFile:
             )
         # UTF-16 without its mark can be valid UTF-8, in which every other character is a zero.
         if first_line.count("\0") > len(first_line) / 3:
-            raise UnicodeError
+            raise InputError(f"{self.name} seems to be UTF-16; give --encoding utf-16-le")
 
     def _long_line_error(self, number: int) -> InputError:
         return InputError(

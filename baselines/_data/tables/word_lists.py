@@ -11,16 +11,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..._base.errors import InputError, counted
+from ..._base.errors import InputError, counted, naming
 from ..._base.limits import MAX_TERM_CHARS
 from ..._base.notes import note
-from ..._base.spelling import as_number, key
+from ..._base.spelling import as_number, key, require_clear_commas
 from ..reading import Reading
 from .cells import as_cell
 from .columns import plain_cell
-from .grid import score_by_names
+from .grid import STORED_INDEX, score_by_names
 from .json_tables import parse_json
-from .row_names import STORED_INDEX
 from .table_file import TableFile
 
 _TERM_NAMES = ("term", "terms", "word", "words", "text", "lemma", "ngram", "phrase", "keyword")
@@ -96,7 +95,10 @@ def read_word_list(file: TableFile, *, is_users: bool = False) -> dict[str, floa
     """
     strength_of: dict[str, float] = {}
     left_out = 0
-    for entry in _entries(file):
+    entries = _entries(file)
+    with naming(file.name):
+        require_clear_commas([entry.rating for entry in entries])
+    for entry in entries:
         term, strength = _term_and_strength(file, entry)
         if not term:
             continue

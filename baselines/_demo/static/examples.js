@@ -42,7 +42,9 @@ export function noteOn(example, model, answer, shownLevel) {
   if (!example) return "";
   const sentences = [example.reading];
   if (levelOfTip(example, model, answer) === shownLevel) sentences.push(example.tip);
-  sentences.push(`This model ${outcome(example, answer.is_flagged)}.`);
+  if (answer.is_flagged !== null) {
+    sentences.push(`This model ${outcome(example, answer.is_flagged)}.`);
+  }
   return sentences.join(" ");
 }
 

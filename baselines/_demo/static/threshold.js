@@ -5,6 +5,8 @@ import { byId, element, percent, setText, signed } from "./dom.js";
 
 const NO_SCORES =
   "This model holds no held-out scores. Train it with “offlang train” for a slider.";
+const NO_HARMLESS =
+  "No label of this model is known to be harmless. Name it with --harmless for a slider.";
 const MOST_DIGITS = 12;
 
 // From 0..1 to the chart's viewBox.
@@ -18,7 +20,7 @@ export function showThreshold(model, threshold, flagProbability) {
   for (const id of ["held-out", "reset", "counts", "threshold-value"]) byId(id).hidden = !summary;
   if (!summary) {
     byId("threshold-value-moved").hidden = true;
-    setText("rule", NO_SCORES);
+    setText("rule", model.harmless === null ? NO_HARMLESS : NO_SCORES);
     return;
   }
   const point = pointAt(summary, threshold);
@@ -64,6 +66,7 @@ const precisionOf = (point) => (point.flagged > 0 ? percent(point.precision) : "
 
 // Says how the text's probability compares with the threshold, and what follows from that.
 export function rule(model, threshold, flagProbability) {
+  if (model.harmless === null) return "";
   const measure = model.probabilistic ? "probability" : "softmax score";
   const opening = `This text’s ${measure} of ${flaggingLabels(model)} is`;
   if (!model.thresholds) return `${opening} ${flagProbability.toFixed(2)}.`;

@@ -13,7 +13,7 @@ export function showVerdict(model, answer, isEmpty) {
   const { second } = answer;
   byId("second-verdict").replaceChildren();
   if (second?.about && !isEmpty) {
-    const badge = element("span", badgeStyle(second), flaggedOrNot(second));
+    const badge = element("span", badgeStyle(second), flaggedOrNot(second) || pathOf(second.about, second));
     byId("second-verdict").append(`${second.about.name}: `, badge);
   }
 }
@@ -23,13 +23,16 @@ export function bringVerdictIntoView() {
   if (document.activeElement === byId("text")) byId("outcome").scrollIntoView({ block: "nearest" });
 }
 
-export const badgeStyle = (answer) => (answer.is_flagged ? "badge" : "badge harmless");
+export function badgeStyle({ is_flagged }) {
+  if (is_flagged === null) return "badge plain";
+  return is_flagged ? "badge" : "badge harmless";
+}
 export const warningOf = (answer) => (answer.warning ? `Careful: ${answer.warning}.` : "");
 
 // Returns the verdict in words, such as "Flagged: offensive, targeted, a group".
 export function spelledOut(model, answer) {
   const words = labelsOnPath(model, answer).map((label) => label.meaning || label.name);
-  return `${flaggedOrNot(answer)}: ${words.join(", ")}`;
+  return [flaggedOrNot(answer), words.join(", ")].filter(Boolean).join(": ");
 }
 
 // Labels that have no meanings are not spelled out, since that would only repeat the path.
@@ -38,7 +41,11 @@ function inBrief(model, answer) {
   return hasMeanings ? spelledOut(model, answer) : flaggedOrNot(answer);
 }
 
-const flaggedOrNot = (answer) => (answer.is_flagged ? "Flagged" : "Not flagged");
+// A model with no harmless label shows its labels, and calls none of them flagged.
+function flaggedOrNot({ is_flagged }) {
+  if (is_flagged === null) return "";
+  return is_flagged ? "Flagged" : "Not flagged";
+}
 
 function labelsOnPath(model, { forks }) {
   const reached = forks.filter((fork) => fork.reached);

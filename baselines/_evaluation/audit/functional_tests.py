@@ -64,9 +64,9 @@ def run_audit(
     if detects not in (None, *CONCEPTS):
         raise InputError(f"detects must be one of {', '.join(CONCEPTS)}, not {detects!r}")
     task = model.taxonomy.tasks[0]
-    harmless_code = model.harmless if harmless is None else task.labels.index(task.find(harmless))
     detects = detects or guess_concept(task)
     suite, cases = load_suite(model.language, store)
+    harmless_code = model.with_harmless(harmless).require_harmless()
     first_level = model.independent(model.score(cases["text"].tolist()))[:, 0]
     cases["flagged"] = first_level != harmless_code
     cases["right"] = cases["flagged"] == cases["is_hateful"]

@@ -88,6 +88,12 @@ def check_data(data: Data, allowed_share: float = 0) -> Iterator[Finding]:
         yield _near_overlap(parts[0], part, PARTS[held_out], allowed_share)
     too_few = f"with under {_RARE_ROWS} training rows or {_RARE_SHARE:.0%} of its task"
     yield _finding("rare classes", _rare_labels(data), "label", too_few, serious=False)
+    if data.strays:
+        yield Finding(
+            "stray labels",
+            passed=False,
+            detail=f"{'; '.join(map(str, data.strays[:3]))}; see --map",
+        )
     one_class = _tasks_with_one_class(data)
     if one_class:
         complaint = "with only one class, and nothing to learn"

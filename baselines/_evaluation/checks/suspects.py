@@ -43,7 +43,7 @@ def find_suspects(loader: Loader, data: Data, seed: int = 0) -> list[Suspect]:
 
 def _out_of_fold_scores(loader: Loader, data: Data, seed: int) -> Floats:
     """Score each training row with a model of `best` that was not trained on it."""
-    data, (best,), _ = plan(loader, data, [HEADLINE], cited=False)
+    data, (best,), _ = plan(loader, replace(data, strays=()), [HEADLINE], cited=False)
     assert isinstance(best.learner, Stack)
     recipe = replace(best, learner=replace(best.learner, stops_early=False), drops_repeats=False)
     problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)
