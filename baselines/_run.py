@@ -113,10 +113,15 @@ class Run:
         # More workers than sources would only take memory.
         n_workers = min(process_count(n_jobs), len(outcomes))
         scored = Parallel(n_workers)(delayed(make_board)(outcome) for outcome in with_added)
+        added_names = tuple(system.name for systems in self.added for system in systems)
         boards = []
         for board, messages in zip(scored, self.warnings, strict=True):
             warnings = _without_folders([*messages, *about_training], self.inputs)
-            boards.append(replace(board, asked_order=self.asked_order, warnings=warnings))
+            boards.append(
+                replace(
+                    board, asked_order=self.asked_order, warnings=warnings, added_names=added_names
+                )
+            )
         return boards
 
     def write(self, boards: Sequence[Board], out: Path) -> None:

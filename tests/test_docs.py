@@ -101,7 +101,7 @@ def layouts(heading):
 SIX_EACH = {"NOT": 6, "OFF": 6}
 # The first task's rows by label: for each file, and whether it is read with a test file.
 SCORED_ROWS = {
-    ("guesses/cp1252.csv", False): {"böse": 29, "gut": 29},
+    ("guesses/cp1252.csv", False): {"böse": 30, "gut": 28},
     ("hate-is-commonest.csv", False): {"hate": 24, "neutral": 12},
     ("long-labels.csv", False): {"contains hate speech": 80, "hate speech absent": 80},
     ("headerless.txt", False): {"OFFENSE": 6, "OTHER": 6},

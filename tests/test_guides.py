@@ -101,6 +101,9 @@ def test_gating_a_ci_job(follow):
     (job,) = (code for language, code in blocks("ci.md") if language == "yaml")
     installation, *steps = re.findall(r"- run: (?:>-)?(.*(?:\n {10}.*)*)", job)
     assert installation.startswith("pip install")
+    # A pull request from a fork gets no variable and no secret.
+    assert "${{" not in job
+    assert "--tolerance" not in job
     python = shlex.quote(sys.executable)
     script = "\n".join(" ".join(step.split()) for step in steps)
     script = re.sub("^python", lambda _: python, script, flags=re.M)

@@ -10,6 +10,7 @@ import click
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
+AS_TYPED = "offlang.arguments"
 INPUT = click.Path(dir_okay=False, allow_dash=True)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 MODEL = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -110,6 +111,11 @@ class _Grouped(click.Option):
 
 class GroupedCommand(click.Command):
     """A command whose --help lists the options for reading files under headings."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Keep the arguments, for a message that repeats the command."""
+        ctx.meta[AS_TYPED] = list(args)
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """List the options by heading."""

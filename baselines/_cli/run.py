@@ -1,5 +1,6 @@
 """`offlang run` and `offlang folds`."""
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from .._report.expectation import Expectation, Tolerance
     from .._run import Run
 
+_OF_THE_GATE = ("--expect", "--tolerance", "--out")
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -43,8 +45,10 @@ def _seed_list(ctx: click.Context, param: click.Parameter, value: str | None) ->
     return [options.SEED(seed, param, ctx) for seed in options.comma_list(ctx, param, value)]
 
 
-def _tolerance(ctx: click.Context, param: click.Parameter, value: str) -> "Tolerance":
+def _tolerance(ctx: click.Context, param: click.Parameter, value: str | None) -> "Tolerance | None":
     """Read a number from 0 to 1, or the word "interval"."""
+    if value is None:
+        return None
     if value.lower() == "interval":
         return "interval"
     try:
@@ -86,16 +90,16 @@ def _tolerance(ctx: click.Context, param: click.Parameter, value: str) -> "Toler
 @options.jobs(default=-1)
 @options.seed
 @click.option(
-    "--expect", type=options.INPUT, help="An earlier results.csv; exit 1 if a score fell."
+    "--expect",
+    type=options.INPUT,
+    help="An earlier results.csv; exit 1 if a score fell or a class shrank.",
 )
 @click.option(
     "--tolerance",
     metavar="X|interval",
-    default="0.005",
-    show_default=True,
     callback=_tolerance,
     help="The fall in macro-F1 that --expect allows. With interval, a score may fall to the low "
-    "end of its earlier 95% interval, which suits data that grows.",
+    "end of its earlier 95% interval.  [default: 0.005 on the same data, else interval]",
 )
 # What a bare run_all.sh passes: where the sample's results go if the data cannot be had.
 @click.option("--or-sample-into", type=_FOLDER, hidden=True)
@@ -111,7 +115,7 @@ def run(
     jobs: int,
     seed: int,
     expect: str | None,
-    tolerance: "Tolerance",
+    tolerance: "Tolerance | None",
     or_sample_into: Path | None,
 ) -> None:
     """Train and score the baselines, and write the table.
@@ -136,7 +140,7 @@ def run(
     expectation = None
     if expect is not None:
         expectation = Expectation.read(expect, tolerance, is_sample=loader.store.sample)
-    elif _was_given("tolerance"):
+    elif tolerance is not None:
         raise click.UsageError("--tolerance checks nothing without --expect.")
     try:
         prepared = Run.prepare(loader, names, recipes, split, add)
@@ -149,11 +153,35 @@ def run(
 
     boards = prepared.train(chosen_seeds, jobs)
     say(terminal([score_sheet(board) for board in boards]))
-    _write(prepared, boards, out, expectation)
     messages = failures(expectation, boards) if expectation else []
-    if messages:
-        say("\n".join(messages), err=True)
+    _write(prepared, boards, out, expectation, has_failed=bool(messages))
+    if expectation and messages:
+        accept = f"If that was meant, accept it with:\n  {_command_to_accept(expectation)}"
+        say("\n".join(["", *messages, accept]), err=True)
         raise SystemExit(FAILED)
+
+
+def _command_to_accept(expectation: "Expectation") -> str:
+    """Return this command as it would make the reference anew."""
+    from .._report.file_names import RESULTS_CSV, RUN_JSON
+    from .._report.folder import files_of_runs
+
+    command = ["offlang", "run"]
+    words = iter(click.get_current_context().meta[options.AS_TYPED])
+    for word in words:
+        if word in _OF_THE_GATE:
+            next(words)
+        elif word.partition("=")[0] not in _OF_THE_GATE:
+            command.append(word)
+    reference = Path(expectation.path)
+    folder = reference.parent
+    if reference.name == RESULTS_CSV.name and RESULTS_CSV in files_of_runs(folder):
+        return shlex.join([*command, "--out", str(folder)])
+    # A run does not replace a file that was renamed or edited.
+    scratch = Path("results", "accepted")
+    copies = [["cp", str(scratch / RESULTS_CSV), str(reference)]]
+    copies.append(["cp", str(scratch / RUN_JSON), str(folder)])
+    return " && ".join(map(shlex.join, [[*command, "--out", str(scratch)], *copies]))
 
 
 def _was_given(option: str) -> bool:
@@ -167,12 +195,17 @@ def _on_sample_instead(loader: "Loader", error: MissingDataError) -> "Loader":
 
 
 def _write(
-    prepared: "Run", boards: list["Board"], out: Path, expectation: "Expectation | None"
+    prepared: "Run",
+    boards: list["Board"],
+    out: Path,
+    expectation: "Expectation | None",
+    *,
+    has_failed: bool,
 ) -> None:
     """Write the results, unless that would lose the reference of --expect, and say which it was."""
     from .._report.gate import would_be_lost
 
-    if expectation and would_be_lost(expectation, boards, out):
+    if expectation and would_be_lost(expectation, boards, out, has_failed=has_failed):
         kept = f"{expectation.name} stays the reference"
         say(f"\nWrote nothing, so that {kept}; --out names another folder", err=True)
     else:

@@ -69,7 +69,7 @@ def score(
       offlang score both.csv --labels gold --predicted mine
       offlang score olid sample.offlang --sample
     """
-    from .._evaluation.assessment import assess, below_minimum, warn_of_unchecked_tasks
+    from .._evaluation.assessment import assess, below_minimum, why_invalid
     from .._evaluation.submissions import read_gold, read_systems
     from .score_output import print_assessments
 
@@ -84,12 +84,12 @@ def score(
     print_assessments(gold, shown, as_json=as_json)
     if minimum is None:
         return
-    if submitted[0].answers_every_task:
-        warn_of_unchecked_tasks(gold, system, task)
-    too_low = below_minimum(assessments, minimum)
-    for name, macro_f1 in too_low.items():
-        say(f"{name}: macro-F1 {macro_f1:.6f} is below the minimum of {minimum}", err=True)
-    if too_low:
+    failures = [
+        *why_invalid(gold, system, task, is_for_every_task=submitted[0].answers_every_task),
+        *below_minimum(assessments, minimum),
+    ]
+    if failures:
+        say("\n".join(failures), err=True)
         raise SystemExit(FAILED)
 
 

@@ -1,9 +1,9 @@
 """What `score` finds out about one system."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._base.errors import first_few
-from .._base.notes import warn
 from .._data.gold import Gold
 from .._taxonomy.scored_rows import Column
 from .scoreboard import Entry
@@ -32,8 +32,8 @@ def assess(gold: Gold, system: System, seed: int) -> list[Assessment]:
     return assessments
 
 
-def below_minimum(assessments: list[Assessment], minimum: float) -> dict[str, float]:
-    """Return the macro-F1 of each task that misses the minimum.
+def below_minimum(assessments: list[Assessment], minimum: float) -> Iterator[str]:
+    """Describe each task that misses the minimum.
 
     A task is judged by its independent score, or by its cascade if it has no other.
     """
@@ -41,17 +41,27 @@ def below_minimum(assessments: list[Assessment], minimum: float) -> dict[str, fl
     for assessment in assessments:
         task, _ = assessment.column
         macro_f1s.setdefault(task, assessment.entry.scores.macro_f1)
-    # Rounded, so that a score of exactly the minimum is not failed by floating-point error.
-    return {task: score for task, score in macro_f1s.items() if round(score, 12) < minimum}
+    for task, score in macro_f1s.items():
+        # Rounded, so that a score of exactly the minimum is not failed by floating-point error.
+        if round(score, 12) < minimum:
+            yield f"{task}: macro-F1 {score:.6f} is below the minimum of {minimum}"
 
 
-def warn_of_unchecked_tasks(gold: Gold, system: System, task: str | None) -> None:
-    """Warn that a minimum says nothing about the tasks of gold's that the system lacks."""
+def why_invalid(
+    gold: Gold, system: System, task: str | None, *, is_for_every_task: bool
+) -> Iterator[str]:
+    """Say why a system's scores cannot pass a minimum, however high they are.
+
+    A known dataset is often scored a file at a time, so there a file for one task lacks nothing.
+    """
+    if system.leak:
+        yield f"{system.leak}, and cannot pass a minimum. Score it on held-out rows."
     answered = {name for name, _ in system.predictions}
     wanted = [gold.taxonomy.names[level] for level in gold.levels(task)]
-    unchecked = [name for name in wanted if name not in answered]
-    if unchecked:
-        warn(
-            f"{system.name} has no answers for {first_few(unchecked, 20)}, so --min-macro-f1 "
-            "checks nothing there. If that is meant, name the one task to check with --task."
+    lacking = [name for name in wanted if name not in answered]
+    is_dataset = gold.data is not None and not gold.data.is_users
+    if lacking and (is_for_every_task or len(answered) > 1 or not is_dataset):
+        yield (
+            f"{system.name} has no answers for {first_few(lacking, 20)}, so it cannot pass a "
+            "minimum there. To check one task alone, name it with --task."
         )

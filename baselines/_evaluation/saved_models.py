@@ -34,8 +34,11 @@ class _Candidate(NamedTuple):
     has_same_name: bool
 
 
-def predict_with(gold: Gold, path: str, task: str | None) -> list[Aligned]:
-    """Label the gold rows with a saved model, for each task independently and in a cascade."""
+def predict_with(gold: Gold, path: str, task: str | None) -> tuple[list[Aligned], str | None]:
+    """Label the gold rows with a saved model, for each task independently and in a cascade.
+
+    Beside the labels comes a sentence that says so, if it was trained on these rows.
+    """
     model = model_file.load(Path(path))
     _note_doubts(gold, model, path)
     pairs = _pair_tasks(gold, model, path, task)
@@ -53,7 +56,7 @@ def predict_with(gold: Gold, path: str, task: str | None) -> list[Aligned]:
             refuse_if_readings_differ(gold, path, answers[-1], reading.name, other_labels)
         if model.taxonomy.parents[model_level] is not None:
             answers.append(Aligned((name, "cascade"), labels[cascade[:, model_level]]))
-    return answers
+    return answers, _leak(gold, model, path)
 
 
 def _fits_other_way(gold: Gold, level: int, reading: Interpretation) -> bool:
@@ -147,21 +150,29 @@ def _no_task_in_common(gold: Gold, model: Taxonomy, path: str, unpaired: list[st
 
 
 def _note_doubts(gold: Gold, model: Model, path: str) -> None:
-    """Point out a model of the sample, of another language, or of the rows that are scored."""
-    about, data = model.about, gold.data
-    if about.get("sample"):
+    """Point out a model of the sample, or of another language."""
+    if model.about.get("sample"):
         note_under_table(f"{path} was trained on the {SAMPLE_NOTICE}")
     language_warning = model.warning_for(gold.rows.texts)
     if language_warning:
         warn(language_warning)
+
+
+def _leak(gold: Gold, model: Model, path: str) -> str | None:
+    """Warn of a model that was trained on the rows that are scored, and return the warning."""
+    about, data = model.about, gold.data
     # Files of release 0.1.0 have no fingerprints, but name a known dataset.
     trained_on = about.get("dataset"), about.get("sample")
     is_same_dataset = data is not None and trained_on == (data.name, data.is_sample)
     seen = share_seen(gold.rows.texts, about.get("fingerprints") or ())
-    if seen == 1 or (is_same_dataset and gold.split in CROSS_VALIDATED):
-        _warn_of_training_rows(path, "these very rows")
-    elif seen >= _SEEN_SHARE:
-        _warn_of_training_rows(path, f"about {seen:.0%} of these rows")
+    if is_same_dataset and gold.split in CROSS_VALIDATED:
+        seen = 1
+    if seen < _SEEN_SHARE:
+        return None
+    rows = "these very rows" if seen == 1 else f"about {seen:.0%} of these rows"
+    message = f"{path} was trained on {rows}, so its scores are too high"
+    warn(f"{message}; `offlang run` cross-validates")
+    return message
 
 
 def _require_stated_levels(gold: Gold, model: Model, path: str, levels: Iterable[int]) -> None:
@@ -172,7 +183,3 @@ def _require_stated_levels(gold: Gold, model: Model, path: str, levels: Iterable
     options = [f"--under {child}={parent}" for child, parent in stated.items() if child in on_top]
     if options:
         raise InputError(f"{path} was trained with {' '.join(options)}; give that here too")
-
-
-def _warn_of_training_rows(path: str, rows: str) -> None:
-    warn(f"{path} was trained on {rows}, so its scores are too high; `offlang run` cross-validates")

@@ -53,6 +53,7 @@ class Board:
 
     `lexicon_gains` says what a lexicon adds to each plain recipe, by recipe and then by task.
     `asked_order` has the recipes as the user named them, and `warnings` what bears on the scores.
+    `added_names` are those of `--add`, even if they have no file for this source.
     """
 
     outcome: Outcome
@@ -60,6 +61,7 @@ class Board:
     lexicon_gains: dict[str, dict[str, Comparison]]
     asked_order: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    added_names: tuple[str, ...] = ()
 
     @property
     def tasks(self) -> list[str]:

@@ -37,6 +37,7 @@ class System:
 
     `origin` says where a system that is no recipe came from: a pattern of files, or an estimator.
     A saved model may give `foreign_labels`, which gold lacks; their codes follow the task's own.
+    `leak` is a sentence, if such a model was trained on the rows that are scored.
     """
 
     name: str
@@ -45,6 +46,7 @@ class System:
     origin: str = ""
     is_added: bool = False
     foreign_labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    leak: str | None = None
 
     @property
     def is_headline(self) -> bool:

@@ -57,10 +57,11 @@ def read_system(
     `task` and `predicted` are the options of those names. With `chains`, runs that label every
     row at every level are also passed down the hierarchy, which gives their cascade.
     """
-    answers = []
+    answers, leak = [], None
     for file in files:
         if is_model(file.path):
-            columns = predict_with(gold, file.path, file.task or task)
+            columns, leak_of_file = predict_with(gold, file.path, file.task or task)
+            leak = leak or leak_of_file
         else:
             columns = read_predictions(gold, file.path, file.task or task, predicted)
         answers += [_Answer(file, aligned) for aligned in columns]
@@ -76,7 +77,7 @@ def read_system(
         if answered == task_name
     ]
     predictions = {column: {run.name: run.codes for run in runs[column]} for column in in_order}
-    return System(name, predictions, is_added=True, foreign_labels=foreign)
+    return System(name, predictions, is_added=True, foreign_labels=foreign, leak=leak)
 
 
 def scored_runs(gold: Gold, system: System, column: Column) -> dict[str, Labels]:

@@ -1,7 +1,7 @@
 """The reference of `--expect`: an earlier results.csv, and what the run.json beside it adds."""
 
 import json
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
@@ -12,6 +12,7 @@ from .._data import SAMPLE_NOTICE
 from .._data.tables.columns import find_column, plain_cell
 from .._data.tables.grid import score_by_names
 from .._data.tables.table_file import TableFile
+from .class_counts import ClassCounts
 from .file_names import RUN_JSON
 from .result_files import KEY_COLUMNS
 
@@ -29,33 +30,54 @@ class Cell(NamedTuple):
     recipe: str
 
     def __str__(self) -> str:
-        return " ".join(self)
+        cascade = " cascade" if self.scoring == "cascade" else ""
+        return f"{self.task}{cascade}: macro-F1 of {self.recipe}"
 
 
 class Expected(NamedTuple):
-    """An earlier macro-F1, the lowest score that passes, and the rows scored, or 0 if unknown."""
+    """An earlier macro-F1, and if they are known its interval's low end and the rows scored."""
 
     macro_f1: float
-    floor: float
+    low: float | None
     n_rows: float
+
+
+class EarlierSource(NamedTuple):
+    """What run.json says of one source. An older release wrote less."""
+
+    signature: str = ""
+    class_rows: ClassCounts | None = None
+    hierarchy: Sequence[str] = ()
+
+    def labels_of(self, task: str) -> list[str]:
+        """Read a task's labels off lines such as "b, where a is OFF: TIN, UNT", if whole."""
+        starts = f"{task}: ", f"{task}, where "
+        lists = [line.rpartition(": ")[2] for line in self.hierarchy if line.startswith(starts)]
+        if not lists or any(labels.endswith(" more") for labels in lists):
+            return []
+        return list(dict.fromkeys(", ".join(lists).split(", ")))
 
 
 @dataclass(frozen=True)
 class Expectation:
     """The scores that a run is held against.
 
-    `release` and the `signatures` of the datasets come from run.json, and may be unknown.
+    A `tolerance` of None follows the data. `release` and `sources` come from run.json, if any.
     """
 
     path: str
     name: str
-    tolerance: Tolerance
+    tolerance: Tolerance | None
     scores: dict[Cell, Expected]
-    release: tuple[int, ...] | None
-    signatures: dict[str, str]
+    release: str | None
+    sources: dict[str, EarlierSource]
+
+    def source(self, name: str) -> EarlierSource:
+        """Return what is known of the source of this name."""
+        return self.sources.get(key(name), EarlierSource())
 
     @classmethod
-    def read(cls, path: str, tolerance: Tolerance, *, is_sample: bool) -> "Expectation":
+    def read(cls, path: str, tolerance: Tolerance | None, *, is_sample: bool) -> "Expectation":
         """Read a reference for a run on the sample or on real data, refusing the other kind."""
         file = TableFile(path)
         scores, holds_sample = _read_scores(file, tolerance)
@@ -66,13 +88,13 @@ class Expectation:
         return cls(path, file.name, tolerance, scores, *_read_run_beside(path))
 
 
-def _read_scores(file: TableFile, tolerance: Tolerance) -> tuple[dict[Cell, Expected], bool]:
+def _read_scores(file: TableFile, tolerance: Tolerance | None) -> tuple[dict[Cell, Expected], bool]:
     """Return the scores of a results file, and whether they are the sample's."""
     columns = [*KEY_COLUMNS, "macro_f1"]
     grid = file.read(score_by_names(columns))
     places = {name: find_column(file, grid, name) for name in columns}
-    if "n" in map(key, grid.header):
-        places["n"] = find_column(file, grid, "n")
+    for name in {"n", "macro_f1_low"}.intersection(map(key, grid.header)):
+        places[name] = find_column(file, grid, name)
     if tolerance == "interval":
         with naming("--tolerance interval"):
             places["macro_f1_low"] = find_column(file, grid, "macro_f1_low")
@@ -86,7 +108,7 @@ def _read_scores(file: TableFile, tolerance: Tolerance) -> tuple[dict[Cell, Expe
         cell = Cell(*(row[name] for name in KEY_COLUMNS))
         with naming(f"{file.name}, {grid.place} {number}"):
             if cell in scores:
-                raise InputError(f"a second score for {cell}; keep one")
+                raise InputError(f"a second score for {' '.join(cell)}; keep one")
             scores[cell] = _expected(row, tolerance)
         is_sample |= any(key(str(value)) == key(SAMPLE_NOTICE) for value in cells)
     if not scores:
@@ -94,14 +116,10 @@ def _read_scores(file: TableFile, tolerance: Tolerance) -> tuple[dict[Cell, Expe
     return scores, is_sample
 
 
-def _expected(row: dict[str, str], tolerance: Tolerance) -> Expected:
-    macro_f1 = _fraction(row, "macro_f1")
-    n_rows = as_number(row.get("n") or "0")
-    if tolerance == "interval":
-        # With very rare classes an interval can lie above its own score, which must still pass.
-        return Expected(macro_f1, min(_fraction(row, "macro_f1_low"), macro_f1), n_rows)
-    # Rounded, so that a fall of exactly the tolerance is not failed by floating-point error.
-    return Expected(macro_f1, round(macro_f1 - tolerance, 8), n_rows)
+def _expected(row: dict[str, str], tolerance: Tolerance | None) -> Expected:
+    has_low = row.get("macro_f1_low") or tolerance == "interval"
+    low = _fraction(row, "macro_f1_low") if has_low else None
+    return Expected(_fraction(row, "macro_f1"), low, as_number(row.get("n") or "0"))
 
 
 def _fraction(row: dict[str, str], column: str) -> float:
@@ -111,18 +129,18 @@ def _fraction(row: dict[str, str], column: str) -> float:
     return value
 
 
-def release_of(version: str) -> tuple[int, int]:
-    """Return (0, 2) for "0.2.1". The last number is dropped, since it never changes a recipe."""
-    major, minor, *_ = version.split(".")
-    return int(major), int(minor)
-
-
-def _read_run_beside(path: str) -> tuple[tuple[int, ...] | None, dict[str, str]]:
-    """Return the release, such as (0, 2), and each dataset's signature, if they are known."""
-    release, signatures = None, {}
-    # The file is optional, and release 0.1.0 wrote no signatures.
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        run = json.loads((Path(path).parent / RUN_JSON).read_bytes())
-        release = release_of(run["versions"]["offlang-baselines"])
-        signatures = {name: str(record["signature"]) for name, record in run["datasets"].items()}
-    return release, signatures
+def _read_run_beside(path: str) -> tuple[str | None, dict[str, EarlierSource]]:
+    """Return the release and the sources of the run.json beside a reference, if there is one."""
+    beside = Path(path).parent / RUN_JSON
+    if not beside.is_file():
+        return None, {}
+    # A damaged file must not switch the checks of the data off.
+    with naming(f"{beside} is damaged", ValueError, LookupError, TypeError, AttributeError):
+        run = json.loads(beside.read_bytes())
+        sources = {
+            key(name): EarlierSource(
+                **{field: record[field] for field in record.keys() & EarlierSource._fields}
+            )
+            for name, record in run.get("datasets", {}).items()
+        }
+        return run.get("versions", {}).get("offlang-baselines"), sources

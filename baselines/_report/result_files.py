@@ -14,6 +14,7 @@ from .._data import SAMPLE_NOTICE
 from .._evaluation.scoreboard import Board, Entry
 from .._evaluation.systems import Workings
 from ..metrics._units import ROUNDS
+from .class_counts import count_classes
 from .file_list import RUN_FORMAT
 from .file_names import folds_path, prediction_path
 
@@ -126,6 +127,7 @@ def _dataset_record(board: Board) -> Record:
         "classes": data.classes,
         "training_rows": len(data.train),
         "scored_rows": len(outcome.rows),
+        "class_rows": count_classes(outcome),
         "hierarchy": data.taxonomy.describe(),
         "lexicon_terms": {name: len(terms) for name, terms in data.lexicon.items()},
         "checksums": data.checksums,

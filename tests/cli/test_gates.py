@@ -49,7 +49,7 @@ def test_a_failed_run_keeps_its_reference_and_counts_each_fall_once(offlang):
     assert "Wrote the tables" in offlang(*gate).stderr
     reference.write_text(raised := reference.read_text().replace(",0.", ",0.9"))
     for _ in range(2):
-        assert "1 score fell" in offlang(*gate, status=1).stderr
+        assert offlang(*gate, status=1).stderr.count(" fell from ") == 1
     assert reference.read_text() == raised
 
 
@@ -143,9 +143,9 @@ def test_a_fall_in_a_redefined_recipe_is_explained(offlang):
     offlang(*run, "--out", "baseline")
     noise.to_csv(run[1])
     gate = *run, "--expect", "baseline/results.csv"
-    assert "definition" not in offlang(*gate, status=1).stderr
+    assert "changelog" not in offlang(*gate, status=1).stderr
     Path("baseline/run.json").write_text('{"versions": {"offlang-baselines": "0.1.0"}}')
-    assert "definition of word-lr changed" in offlang(*gate, status=1).stderr
+    assert "from release 0.1.0; docs/changelog.md" in offlang(*gate, status=1).stderr
 
 
 def test_a_reference_with_another_signature_is_pointed_out(offlang):
@@ -153,7 +153,7 @@ def test_a_reference_with_another_signature_is_pointed_out(offlang):
     gate = *RUN, "--expect", "baseline/results.csv", "--tolerance", 1
     assert "differ" not in offlang(*gate).stderr
     pd.read_csv(RUN[1])[1:].to_csv(RUN[1], index=False)
-    assert "differ in their data, seed," in offlang(*gate, "--seed", 1).stderr
+    assert "differ in their data and seed" in offlang(*gate, "--seed", 1).stderr
 
 
 @pytest.mark.parametrize(

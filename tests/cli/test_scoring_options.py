@@ -206,9 +206,9 @@ def test_a_models_labels_are_final_unless_they_need_the_map(offlang, score):
 def test_a_models_task_is_not_scored_as_its_neighbour(offlang):
     offlang("train", "levels.csv", "--labels", "rude", "--recipe", "word-svm", "--out", "model")
     command = "score", "levels.csv", "model", "--labels", "rude,rude_word", "--min-macro-f1", 0.5
-    result = offlang(*command, "--json")
+    result = offlang(*command, "--json", status=1)
     assert json.loads(result.stdout)["task"] == "rude"
-    assert "warning: model has no answers for rude_word" in result.stderr
+    assert "model has no answers for rude_word" in result.stderr
 
 
 def test_a_models_foreign_label_counts_alike_in_score_and_run(offlang, scored):
