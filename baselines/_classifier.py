@@ -33,7 +33,8 @@ from ._taxonomy.labels import learn_labels, read_for
 from ._taxonomy.levels import Levels
 from ._taxonomy.relabelling import Relabelling
 from ._taxonomy.stated import parse_under
-from ._text.languages import Language, detect_language, get_language
+from ._text.detection import detect_language
+from ._text.languages import Language, get_language
 from ._training.final_model import train
 from ._training.recipes import Recipe, get_recipe
 
@@ -242,7 +243,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return self
 
     def _checked(self, X: Iterable[str]) -> list[str]:
-        """Return the texts as a list, and warn if they are in a script that the model lacks."""
+        """Return the texts as a list, and warn if they are not in the model's language."""
         if not hasattr(self, "_model"):
             check_is_fitted(self)
         texts = as_texts(X)

@@ -18,7 +18,9 @@ NUMBER = re.compile(r"(?<![\w.])([+-]?\d+(?:\.\d+)?)")
 
 # A last cell, which hands the lesson's variables over to the tests.
 REPORT = """
-import json
+import json, warnings
+# A few real tweets are not in English.
+warnings.filterwarnings("ignore", "the model has almost no features")
 print(json.dumps({
     "features": rows,
     "scores": scores.to_dict(),

@@ -17,6 +17,7 @@ from baselines._features.blocks import BlockPlan
 from baselines._features.corpus import Corpus
 from baselines._features.counting import BareCharacters, Ngrams
 from baselines._taxonomy.labels import learn_labels
+from baselines._text.languages import get_language
 from baselines._training.fitting import Fold, Problem
 from baselines._training.recipes import STACK, get_recipe
 
@@ -135,7 +136,7 @@ def test_the_command_python_and_a_saved_model_agree(language, offlang, tmp_path)
         assert (copy.predict_proba(table.text) == model.predict_proba(table.text)).all()
     document = model_document(tmp_path / "trained")
     characters = document["blocks"][1]
-    assert (document["version"], document["language"]) == (3, "und")
+    assert (document["version"], document["language"]) == (4, get_language(language).code)
     assert (characters["length_power"], characters["is_bare"]) == (0.6, True)
 
 
@@ -143,19 +144,17 @@ def test_python_notes_its_guess_at_the_language(caplog):
     with caplog.at_level("INFO", "baselines"):
         assert fitted("German", language="de").language_ == "de"
         assert "seem to be" not in caplog.text
-        assert fitted("German").language_ == "und"
-    assert "seem to be neither English nor Chinese; language= overrides that" in caplog.text
+        assert fitted("German").language_ == "de"
+    assert "seem to be German; language= overrides that" in caplog.text
 
 
 def test_the_methods_and_the_signature_follow_the_language(offlang, tmp_path):
     posts("German").to_csv(tmp_path / "posts.csv", index=False)
     run = ["run", tmp_path / "posts.csv", "--recipes", "best", "--jobs", 1, "--out"]
     printed = offlang(*run, tmp_path / "detected").stderr
-    assert "40 rows, neither English nor Chinese" in printed
-    assert "the language was guessed from the texts; --language overrides it" in printed
+    assert "the texts seem to be German; --language overrides that" in printed
     printed = offlang(*run, tmp_path / "named", "--language", "en").stderr
-    assert "40 rows, English" in printed
-    assert "language was guessed" not in printed
+    assert "seem to be" not in printed
     detected, named = (
         (tmp_path / folder / "methods.md").read_text(encoding="utf-8")
         for folder in ("detected", "named")

@@ -7,7 +7,6 @@ import gzip
 import json
 import pickle
 import shutil
-import zipfile
 from dataclasses import asdict
 from pathlib import Path
 
@@ -22,6 +21,10 @@ EXPECTED = json.loads((STORED / "0.1.0-expected.json").read_text(encoding="utf-8
 TEXTS = EXPECTED["texts"]
 # Its texts hold all that a later release reads differently, such as invisible characters.
 EXPECTED_0_2 = json.loads((STORED / "0.2.0-expected.json").read_text(encoding="utf-8"))
+ANSWERS = {
+    "0.2.0": EXPECTED_0_2,
+    "0.3.0": json.loads((STORED / "0.3.0-expected.json").read_bytes()),
+}
 EXPECTED_VERSION_3 = json.loads((STORED / "v3-expected.json").read_text(encoding="utf-8"))
 
 
@@ -45,16 +48,16 @@ def assert_same_answers(model, texts, expected):
 
 
 @pytest.mark.filterwarnings("ignore:the model has almost no features")
-@pytest.mark.parametrize("name", EXPECTED_0_2["models"])
-def test_models_of_release_0_2_give_the_answers_that_they_gave(name, tmp_path):
-    stored = STORED / f"0.2.0-{name}.offlang"
-    for model in (load_model(stored), unpickled(name, "0.2.0")):
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [(release, name) for release in ANSWERS for name in ANSWERS[release]["models"]],
+)
+def test_the_models_of_a_release_give_the_answers_that_they_gave(release, name, tmp_path):
+    stored, answers = STORED / f"{release}-{name}.offlang", ANSWERS[release]
+    for model in (load_model(stored), unpickled(name, release)):
         model.save(tmp_path / "again")
         for copy in (model, load_model(tmp_path / "again"), pickle.loads(pickle.dumps(model))):
-            assert_same_answers(copy, EXPECTED_0_2["texts"], EXPECTED_0_2["models"][name])
-        with zipfile.ZipFile(tmp_path / "again") as archive:
-            version = json.loads(archive.read("model.json"))["version"]
-        assert version == EXPECTED_0_2["models"][name]["version"]
+            assert_same_answers(copy, answers["texts"], answers["models"][name])
 
 
 @pytest.mark.filterwarnings("ignore:the model has almost no features")

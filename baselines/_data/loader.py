@@ -229,15 +229,13 @@ def _with_declared_facts(mapped: Task, declared: Task, renamed: Mapping[str, str
 def _describe(data: Data) -> None:
     """Show the user how their table was understood."""
     size = counted(len(data.train), "row")
-    heading = f"{data.name}: {size}, {get_language(data.language).name}. Its hierarchy:"
+    heading = f"{data.name}: {size}. Its hierarchy:"
     lines = [heading, *data.taxonomy.describe()]
     harmless = data.taxonomy.tasks[0].harmless
     if harmless is None:
         lines.append("no label is known to be harmless; for thresholds, name it with --harmless")
     else:
         lines.append(f"the harmless label is {harmless}")
-    if not data.reading.language:
-        lines.append("the language was guessed from the texts; --language overrides it")
     note("\n  ".join(lines))
     for level, task in enumerate(data.taxonomy):
         broken_rows = int(data.train.broken(data.taxonomy, level).sum())

@@ -11,8 +11,8 @@ from .._model import Model
 from .._model.explanation import Decision, Evidence, explain
 from .._model.thresholds import cascade_at, flag_probability
 from .._taxonomy import NONE
+from .._text.contacts import prose
 from .._text.writing_systems import mixed_text_warning
-from .picking import prose
 from .tree import Fork, forks
 
 
@@ -41,13 +41,18 @@ def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
         for level in tree
     ]
     return {
-        "warning": model.warning_for([prose(text)]) or mixed_text_warning(prose(text)),
+        "warning": model.warning_for([text]) or _mixed(model, text),
         "tokens": explanation.tokens,
         "flag_probability": float(flag_probability(model, scores)[0]) if can_flag else None,
         "forks": [asdict(fork) for fork in tree.values()],
         "evidence": evidence,
         "is_flagged": bool(codes[0] != model.harmless) if can_flag else None,
     }
+
+
+def _mixed(model: Model, text: str) -> str | None:
+    """Warn of a text in two scripts, unless the model was trained on two languages."""
+    return None if "+" in model.language else mixed_text_warning(prose(text))
 
 
 def _labels_to_explain(model: Model, scores: Floats, tree: dict[int, Fork]) -> Ints:

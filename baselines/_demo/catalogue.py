@@ -8,7 +8,7 @@ from .._model import Model
 from .answer import analyse
 from .description import describe, short_names
 from .examples import examples_for
-from .picking import Picker
+from .picking import pick
 from .question import BLIND, Question
 from .twins import Twin
 
@@ -26,7 +26,6 @@ class Catalogue:
         self._names = list(named)
         self._short_names = short_names(self._names)
         self._twins = twins
-        self._picker = Picker(self.models)
         for model in self.models:
             # Otherwise the first keystroke would wait for jieba's dictionary.
             analyse(model, "ready", None)
@@ -52,7 +51,7 @@ class Catalogue:
         """Return one model's analysis of the text, with another's under "second" if asked for."""
         position = question.model
         if position is None:
-            position = self._picker.pick(question.text)
+            position = pick(self.models, question.text)
         analysis = analyse(self.models[position], question.text, question.thresholds[position])
         answer = {"model": position, **analysis}
 

@@ -15,6 +15,7 @@ from .tfidf import document_frequency, inverse_document_frequency, tfidf, typica
 from .unchecked import sparse_rows
 
 Weighting: TypeAlias = Literal["counts", "tfidf", "totals"]
+_UNSCALED = np.ones(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,27 +45,27 @@ class Block(Pickled):
             return int(self.table.shape[1])
         return len(self.vocabulary)
 
-    def weigh(self, counts: Sparse) -> Sparse:
-        """Turn counts of the vocabulary into features."""
+    def weigh(self, counts: Sparse, hit_scales: Floats = _UNSCALED) -> Sparse:
+        """Turn counts of the vocabulary into features. Totals take each row's `hit_scales`."""
         if self.weighting == "totals":
-            return csr_matrix(self._totals(counts))
+            return csr_matrix(self._totals(counts, hit_scales))
         values, row_scales = self._values_and_row_scales(counts)
         values *= np.repeat(row_scales, np.diff(counts.indptr))
         return csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)
 
-    def score(self, counts: Sparse, weights: Floats) -> Floats:
+    def score(self, counts: Sparse, weights: Floats, hit_scales: Floats) -> Floats:
         """Return `weigh(counts) @ weights`, scaling the product instead of every entry."""
         if counts.nnz == 0:
             return np.zeros((counts.shape[0], weights.shape[1]))
         if self.weighting == "totals":
-            return np.asarray(self._totals(counts) @ weights)
+            return np.asarray(self._totals(counts, hit_scales) @ weights)
         values, row_scales = self._values_and_row_scales(counts)
         unscaled = sparse_rows(values, counts.indices, counts.indptr, counts.shape[1])
         return np.asarray(unscaled @ weights * row_scales[:, None])
 
-    def _totals(self, counts: Sparse) -> Floats:
+    def _totals(self, counts: Sparse, hit_scales: Floats) -> Floats:
         """Return texts by groups: the features of a "totals" block."""
-        hits_per_group = counts @ self._terms_by_groups
+        hits_per_group = counts @ self._terms_by_groups * hit_scales[:, None]
         return np.asarray(self.scale * np.log1p(hits_per_group))
 
     @cached_property

@@ -17,7 +17,7 @@ from .._text.group_names import GroupNames
 from .._text.languages import get_language
 from .._text.normalising import WORD_BREAK
 from .._text.reader import Reader
-from .._text.rules import CURRENT_RULES, TextRules
+from .._text.rules import TextRules, current_rules
 from .._text.tokenising import changed_by_cutting
 from .letters import without_accents, without_user_names
 from .trie import char_symbols
@@ -129,7 +129,7 @@ def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
 class Corpus:
     """Texts cut at whitespace into normalised chunks, and on demand into characters or words.
 
-    Any names of groups in `ignored` are taken out first.
+    Any names of groups in `ignored` are taken out first. Without `rules`, today's apply.
     """
 
     def __init__(
@@ -137,18 +137,24 @@ class Corpus:
         texts: Sequence[str],
         language: str,
         ignored: GroupNames | None = None,
-        rules: TextRules = CURRENT_RULES,
+        rules: TextRules | None = None,
     ) -> None:
         self.language = get_language(language)
-        self.reader = Reader(self.language, rules, ignored)
-        read_texts = map(self.reader.without_names, texts) if ignored else texts
-        raw_chunks = Tokens.number(map(str.split, read_texts))
+        self.reader = Reader(self.language, rules or current_rules(self.language), ignored)
+        raw_chunks = Tokens.number(map(str.split, map(self.reader.edited, texts)))
         self.chunks = raw_chunks._replace(types=self.reader.normalise(raw_chunks.types))
 
     @property
     def n_texts(self) -> int:
         """The number of texts."""
         return len(self.chunks.offsets) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        """The number of characters that are read in each text, with one after each chunk."""
+        of_chunks = np.fromiter(map(len, self._chunks_to_spell), np.int64) + 1
+        before = np.concatenate([[0], of_chunks.take(self.chunks.ids).cumsum()])
+        return np.diff(before.take(self.chunks.offsets))
 
     @cached_property
     def chunk_words(self) -> Tokens:
@@ -177,16 +183,17 @@ class Corpus:
     @cached_property
     def chunk_chars(self) -> tuple[Ints, Ints]:
         """The characters of the distinct chunks as symbols, and how many each chunk has."""
-        return padded_chars(self._chunks_to_spell())
+        return padded_chars(self._chunks_to_spell)
 
     @cached_property
     def bare_chunk_chars(self) -> tuple[Ints, Ints]:
         """The same characters in the same places, but without accents and user names."""
-        chunks = self._chunks_to_spell()
+        chunks = self._chunks_to_spell
         nameless = [without_user_names(chunk) if "@" in chunk else chunk for chunk in chunks]
         symbols, lengths = padded_chars(nameless)
         return without_accents(symbols), lengths
 
+    @cached_property
     def _chunks_to_spell(self) -> list[str]:
         """Return the distinct chunks, with a break wherever one holds a space."""
         chunks = self.chunks.types

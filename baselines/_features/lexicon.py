@@ -8,6 +8,7 @@ import numpy as np
 from .._data import Lexicon
 from .._text.normalising import WORD_BREAK
 from .._text.reader import Reader
+from .._text.rules import Step
 from .._text.tokenising import comparable_pieces
 from .ngrams import Unit
 
@@ -21,7 +22,7 @@ def term_unit(reader: Reader) -> Unit:
     if not reader.language.is_spaced:
         # jieba splits slang, so Chinese terms are matched on characters, never on words.
         return "char"
-    return "piece" if reader.rules.is_revised else "word"
+    return "piece" if Step.UNSPACED_SCRIPTS in reader.rules else "word"
 
 
 def term_groups(lexicon: Lexicon, reader: Reader, *, graded: bool) -> TermGroups:

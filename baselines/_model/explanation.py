@@ -135,7 +135,10 @@ def _attribute(
         vocabulary = block.vocabulary
         first, last = places[vocabulary.unit]
         starts, found = vocabulary.find(corpus)
-        shares = _share_per_hit(block, corpus, found, weights[:, columns])
+        features = block.weigh(
+            vocabulary.count(corpus), model.hit_scales(corpus.lengths)
+        ).toarray()[0]
+        shares = _share_per_hit(block, features, found, weights[:, columns])
         lengths = np.count_nonzero(vocabulary.grams[found], axis=1)
         if block.is_lexicon:
             names = vocabulary.select(found).names()
@@ -150,13 +153,12 @@ def _attribute(
     return by_position, by_term
 
 
-def _share_per_hit(block: Block, corpus: Corpus, found: Ints, weights: Floats) -> Floats:
+def _share_per_hit(block: Block, features: Floats, found: Ints, weights: Floats) -> Floats:
     """Return what each occurrence of an n-gram adds to each score.
 
     `found` holds each occurrence's row in the block's vocabulary. What a feature adds is shared
     equally among the occurrences that it counts.
     """
-    features = block.weigh(block.vocabulary.count(corpus)).toarray()[0]
     if block.weighting == "totals":
         is_in_group = block.table[found]
         hits_per_group = np.maximum(is_in_group.sum(axis=0), 1)

@@ -17,8 +17,8 @@ from .._learners.weights import Weights
 from .._taxonomy import Taxonomy
 from .._taxonomy.harmless import certain_harmless, with_harmless
 from .._text.group_names import GroupNames
-from .._text.rules import CURRENT_RULES, FIRST_RULES, TextRules
-from .._text.writing_systems import foreign_text_warning, main_scripts
+from .._text.rules import REVISIONS, TextRules
+from .familiarity import Familiarity
 
 _BATCH_ROWS = 20_000
 _BATCH_CHARS = 1_500_000
@@ -33,6 +33,7 @@ class Model(Pickled):
     Each of the `blocks` turns a text into features, and `weights` turns those into a score for each
     label of the `taxonomy`. `about` holds plain JSON on how the model was made; see
     docs/model-files.md. `ignored` holds the names of groups that `best-blind` does not read.
+    `longest_text` is the length of the longest training text.
     """
 
     taxonomy: Taxonomy
@@ -41,11 +42,8 @@ class Model(Pickled):
     weights: Weights
     about: dict[str, Any] = field(default_factory=dict)
     ignored: GroupNames | None = None
-    text_rules: TextRules = CURRENT_RULES
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Pickles of releases 0.1.0 and 0.2.0 do not name their rules.
-        super().__setstate__({"text_rules": FIRST_RULES} | state)
+    text_rules: TextRules = REVISIONS[1]
+    longest_text: int | None = None
 
     def read(self, texts: Sequence[str]) -> Corpus:
         """Normalise texts and cut them up, exactly as the training texts were."""
@@ -64,7 +62,7 @@ class Model(Pickled):
         """The code of the first-level label that means "nothing found", if that is known."""
         task = self.taxonomy.tasks[0]
         label = task.harmless
-        if label is None and self.text_rules == FIRST_RULES:
+        if label is None and self.text_rules == REVISIONS[1]:
             # Release 0.1.0 kept it in the threshold summary, or not at all.
             summary = self.about.get("thresholds") or {}
             label = summary.get("harmless", certain_harmless(self.taxonomy))
@@ -95,11 +93,22 @@ class Model(Pickled):
         """The pairs of --map that it was trained with, and that would rename its labels again."""
         return str(self.about.get("mapped", ""))
 
-    def score_counts(self, counts: Sequence[Sparse], n_rows: int) -> Floats:
+    def hit_scales(self, lengths: Ints) -> Floats:
+        """Return what each text's totals of hits are multiplied by.
+
+        Totals grow without bound, so those of a text that is longer than any in training are
+        brought back to that length. Otherwise enough harmless words would be flagged.
+        """
+        if not self.longest_text:
+            return np.ones(len(lengths))
+        return self.longest_text / np.maximum(lengths, self.longest_text)
+
+    def score_counts(self, counts: Sequence[Sparse], lengths: Ints) -> Floats:
         """Return each row's score for each label, given what each block counted in the rows."""
-        scores = np.tile(self.weights.intercepts, (n_rows, 1))
+        scores = np.tile(self.weights.intercepts, (len(lengths), 1))
+        hit_scales = self.hit_scales(lengths)
         for block, matrix, weights in zip(self.blocks, counts, self.block_weights, strict=True):
-            scores += block.score(matrix, weights)
+            scores += block.score(matrix, weights, hit_scales)
         return scores
 
     def score(self, texts: Sequence[str]) -> Floats:
@@ -108,19 +117,17 @@ class Model(Pickled):
         for batch in batches(texts, len):
             corpus = self.read(batch)
             counts = [block.vocabulary.count(corpus) for block in self.blocks]
-            parts.append(self.score_counts(counts, len(batch)))
+            parts.append(self.score_counts(counts, corpus.lengths))
         return np.concatenate(parts)
 
     def warning_for(self, texts: Sequence[str]) -> str | None:
         """Return a warning if the model has almost no features for these texts."""
-        return foreign_text_warning(self._scripts, texts)
+        return self.familiarity.warning_for(texts)
 
     @cached_property
-    def _scripts(self) -> frozenset[str]:
-        """The scripts in which most of the model's n-grams are written."""
-        return main_scripts(
-            block.vocabulary.sample() for block in self.blocks if block.weighting != "totals"
-        )
+    def familiarity(self) -> Familiarity:
+        """Tells how much of a text the model knows."""
+        return Familiarity(self.blocks, is_mixed="+" in self.language)
 
     def independent(self, scores: Floats) -> Ints:
         """Return each row's label code for each task, whatever the level above says."""

@@ -6,7 +6,7 @@ import math
 import zipfile
 import zlib
 from contextlib import suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
@@ -22,11 +22,11 @@ from .._features.ngrams import Unit, Vocabulary
 from .._learners.weights import Weights
 from .._taxonomy import Task, Taxonomy
 from .._text.group_names import GroupNames
-from .._text.rules import FIRST_RULES, LATEST_REVISION, TextRules
+from .._text.rules import REVISIONS, Step, TextRules
 from .linear_model import Model
 
 FORMAT = "offlang-model"
-VERSION = 3
+VERSION = 4
 _LAST_CHAR_SYMBOL = 0x110000
 _ZIP_SIGNATURE = b"PK\x03\x04"
 # All that reading a damaged file may raise.
@@ -85,7 +85,7 @@ def _document(model: Model) -> dict[str, Any]:
     """Return the content of model.json: all of a model but its arrays."""
     document = {
         "format": FORMAT,
-        "version": _version(model),
+        "version": VERSION,
         "language": model.language,
         "probabilistic": model.weights.probabilistic,
         "tasks": [
@@ -94,12 +94,12 @@ def _document(model: Model) -> dict[str, Any]:
             for task in model.taxonomy
         ],
         "blocks": [_block_entry(block) for block in model.blocks],
+        "text_rules": asdict(model.text_rules),
+        "longest_text": model.longest_text,
         "about": model.about,
     }
     if model.ignored:
         document["ignored"] = asdict(model.ignored)
-    if _version(model) >= 3:
-        document["text_rules"] = asdict(model.text_rules)
     return document
 
 
@@ -117,16 +117,6 @@ def _block_entry(block: Block) -> dict[str, Any]:
     if block.vocabulary.is_bare:
         entry["is_bare"] = True
     return entry
-
-
-def _version(model: Model) -> int:
-    """Return the oldest format version that holds a model, so that an old one stays as it was."""
-    has_newer_blocks = any(
-        block.length_power != 1 or block.vocabulary.is_bare for block in model.blocks
-    )
-    if model.text_rules != FIRST_RULES or has_newer_blocks:
-        return 3
-    return 2 if model.ignored else 1
 
 
 def load(path: Path) -> Model:
@@ -193,19 +183,22 @@ def _model(document: dict[str, Any], archive: zipfile.ZipFile) -> Model:
     fingerprints = about.get("fingerprints", ())
     _require(all(type(number) is int for number in fingerprints), "unusable fingerprints")
     ignored, text_rules = _ignored(document), _text_rules(document)
-    return Model(taxonomy, document["language"], blocks, weights, about, ignored, text_rules)
+    longest = document.get("longest_text")
+    _require(longest is None or (type(longest) is int and longest >= 0), "an unusable length")
+    return Model(
+        taxonomy, document["language"], blocks, weights, about, ignored, text_rules, longest
+    )
 
 
 def _text_rules(document: dict[str, Any]) -> TextRules:
-    """Read the rules by which the model reads text. A setting that is left out has its default."""
-    if document["version"] < 3:
-        return FIRST_RULES
-    settings = document["text_rules"]
-    types = {setting.name: type(setting.default) for setting in fields(TextRules)}
-    for name, value in settings.items():
-        _require(type(value) is types.get(name), f"the unknown text rule {name}={value!r}")
-    _require(1 <= settings["revision"] <= LATEST_REVISION, "an unknown revision of the text rules")
-    return TextRules(**settings)
+    """Read the rules by which the model reads text."""
+    if document["version"] < 4:
+        return REVISIONS[1 if document["version"] < 3 else document["text_rules"]["revision"]]
+    rules = document["text_rules"]
+    traditional, simplified = rules["traditional"], rules["simplified"]
+    are_pairs = type(traditional) is type(simplified) is str and len(traditional) == len(simplified)
+    _require(are_pairs, "unusable pairs of characters")
+    return TextRules(tuple(map(Step, rules["steps"])), traditional, simplified)
 
 
 def _ignored(document: dict[str, Any]) -> GroupNames | None:

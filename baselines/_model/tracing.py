@@ -11,16 +11,14 @@ import numpy as np
 from .._base.arrays import Ints, Mask
 from .._features.corpus import Corpus
 from .._features.trie import char_symbols
-from .._text.normalising import ENTITY
+from .._text.normalising import ENTITY, hashtag_pattern
 from .._text.reader import Reader
-from .._text.scripts import combining_marks
 from .._text.tokenising import split_around_emoji, split_pieces
 
 # Where something starts and ends, as in `text[start:end]`.
 Span: TypeAlias = tuple[int, int]
 
 _CHUNK = re.compile(r"\S+")
-_HASHTAG = re.compile(r"#[a-z0-9_]+")
 
 
 class Places(NamedTuple):
@@ -38,7 +36,7 @@ def trace(text: str, corpus: Corpus) -> dict[str, Places]:
     symbols, lengths = corpus.chunk_chars
     is_letter = (symbols > 0) & (symbols != char_symbols(" "))
     is_letter_by_chunk = np.split(is_letter, lengths.cumsum())
-    chunks = _CHUNK.finditer(corpus.reader.without_names(text))
+    chunks = _CHUNK.finditer(corpus.reader.edited(text))
     spans: dict[str, list[Span]] = {"char": [], "word": [], "piece": []}
     for chunk, chunk_id in zip(chunks, corpus.chunks.ids, strict=True):
         normal = corpus.chunks.types[chunk_id]
@@ -60,14 +58,16 @@ def trace(text: str, corpus: Corpus) -> dict[str, Places]:
 
 def name_spans(text: str, reader: Reader) -> list[Span]:
     """Return where the names of groups that a model ignores stand in the typed text."""
-    return _as_typed(reader.name_spans(reader.visible(text)), text, reader)
+    names = [edit[:2] for edit in reader.edits(reader.visible(text)) if edit.is_group_name]
+    return _as_typed(names, text, reader)
 
 
 def word_spans(text: str, reader: Reader) -> list[Span]:
     """Return where each word that an explanation shows stands in the typed text."""
-    chars = list(reader.visible(text))
-    for start, end in reader.name_spans("".join(chars)):
-        chars[start:end] = " " * (end - start)
+    chars = list(reader.rules.simplify(reader.visible(text)))
+    for start, end, _, is_group_name in reader.edits(reader.visible(text)):
+        # A contact is one word, whatever signs and spaces it holds.
+        chars[start:end] = (" " if is_group_name else "x") * (end - start)
     shown = "".join(chars)
     if reader.language.is_spaced:
         words = shown.split()
@@ -83,12 +83,14 @@ def _as_typed(spans: Iterable[Span], text: str, reader: Reader) -> list[Span]:
 
 
 def _read_places(text: str, reader: Reader) -> Ints:
-    """Return the place in the typed text of each character of `reader.without_names(text)`."""
-    visible = reader.visible(text)
-    is_read = np.ones(len(visible), dtype=bool)
-    for start, end in reader.name_spans(visible):
-        is_read[start:end] = reader.leaves_gap(visible, start, end)
-    return np.array(reader.visible_places(text), dtype=np.int64)[is_read]
+    """Return the place in the typed text of each character of `reader.edited(text)`."""
+    if reader.edited(text) == text:
+        return np.arange(len(text))
+    places = list(reader.visible_places(text))
+    for start, end, new, _ in reversed(reader.edits(reader.visible(text))):
+        spread = np.linspace(start, end - 1, len(new)).astype(int)
+        places[start:end] = [places[place] for place in spread]
+    return np.array(places, dtype=np.int64)
 
 
 def _as_places(spans: list[Span], typed_places: Ints) -> Places:
@@ -134,14 +136,14 @@ def _expected_form(chunk: re.Match[str], reader: Reader) -> tuple[str, list[Span
 
     Return that text, and the span of the segment that gave each of its characters.
     """
-    segments = list(_segment_pattern().finditer(chunk.string, *chunk.span()))
+    segments = list(_segment_pattern(reader.marks).finditer(chunk.string, *chunk.span()))
     forms = [_taken_apart(form) for form in reader.normalise([part[0] for part in segments])]
     joined = "".join(forms)
     sources = [part.span() for part, form in zip(segments, forms, strict=True) for _ in form]
     # A hashtag's letters come twice, because normalising adds its words after it.
     order: list[int] = []
     start = 0
-    for hashtag in _HASHTAG.finditer(joined):
+    for hashtag in hashtag_pattern(reader.rules).finditer(joined):
         order += range(start, hashtag.end())
         start = hashtag.start() + 1
     order += range(start, len(joined))
@@ -149,9 +151,9 @@ def _expected_form(chunk: re.Match[str], reader: Reader) -> tuple[str, list[Span
 
 
 @cache
-def _segment_pattern() -> re.Pattern[str]:
+def _segment_pattern(marks: str) -> re.Pattern[str]:
     """Match an HTML entity, a stretched letter as in "nooo", or one character with its marks."""
-    return re.compile(rf"{ENTITY.pattern}|(?i:([a-z])\1\1+)|.[{combining_marks()}]*")
+    return re.compile(rf"{ENTITY.pattern}|(?i:([a-z])\1\1+)|.[{marks}]*")
 
 
 def _taken_apart(text: str) -> str:

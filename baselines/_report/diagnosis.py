@@ -12,6 +12,7 @@ from .._base.errors import first_few
 from .._evaluation.scoreboard import Board, Entry
 from .._evaluation.systems import Outcome, System, Workings
 from .._taxonomy import NONE, Taxonomy
+from .._text.contacts import with_placeholders
 from .sheet import short
 
 _LEADERS_NAMED = 3
@@ -174,7 +175,9 @@ def confident_mistakes(outcome: Outcome, workings: Workings, level: int) -> list
         kind = labels[gold[row]], labels[predicted[row]]
         seen[kind] += 1
         if seen[kind] <= _MISTAKES_OF_A_KIND:
-            mistakes.append(Mistake(rows.ids[row], rows.texts[row], *kind, margin))
+            mistakes.append(
+                Mistake(rows.ids[row], with_placeholders(rows.texts[row]), *kind, margin)
+            )
         if len(mistakes) == _MISTAKES_SHOWN:
             break
     return mistakes

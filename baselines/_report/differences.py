@@ -12,6 +12,7 @@ from .._evaluation.scoreboard import Board
 from .._evaluation.systems import System
 from .._taxonomy import Task
 from .._taxonomy.scored_rows import Column
+from .._text.contacts import with_placeholders
 from ..metrics import Comparison, Scores
 from ..metrics._changes import ClassChange, class_changes
 from ..metrics._runs import compare_runs
@@ -99,7 +100,7 @@ def _examples(rows: Rows, gold: Labels, right: Labels, wrong: Labels) -> list[Ex
     """Pick a few rows that only one system gets right, taking each kind of mistake in turn."""
     by_kind = defaultdict(list)
     for row in np.flatnonzero((right == gold) & (wrong != gold)):
-        example = Example(rows.ids[row], rows.texts[row], gold[row], wrong[row])
+        example = Example(rows.ids[row], with_placeholders(rows.texts[row]), gold[row], wrong[row])
         by_kind[example.gold, example.wrong].append(example)
     commonest_first = sorted(by_kind.values(), key=len, reverse=True)
     in_turn = filter(None, chain.from_iterable(zip_longest(*commonest_first)))

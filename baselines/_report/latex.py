@@ -10,11 +10,11 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from .._base.spelling import unused_name
-from .._text.languages import han_positions
 from .file_names import STAMP
 from .markup import reference_lines
 from .sheet import TIED_MARK, Cell, Row, Sheet, legend
 
+_HAN = re.compile(r"[\u4e00-\u9fff]")
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -73,7 +73,7 @@ def _caption(sheet: Sheet, columns: range, marks: str) -> str:
 
 def _how_to_compile(body: str) -> str:
     """Name the engine and the packages that the tables' letters need."""
-    if han_positions(body):
+    if _HAN.search(body):
         return r"Compile with xelatex. Needs \usepackage{booktabs} and \usepackage{xeCJK}."
     if _BEYOND_PDFLATEX.search(body):
         return (

@@ -21,6 +21,7 @@ from scipy.sparse import coo_matrix, csr_matrix, vstack
 
 from .._base.arrays import Floats, Ints, Sparse
 from .._base.spelling import text_key
+from .contacts import with_placeholders
 from .invisible import visible
 
 # The share of their 4-grams that copies have in common (Jaccard). The later values are for a family
@@ -37,11 +38,8 @@ _FEWEST_AGREEING = 40
 _GRAMS_AT_ONCE = 200_000
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
-# Each branch starts with a fixed letter, which makes the search several times as fast.
-_PREFIX_NAME_OR_LINK = re.compile(
-    r"rt(?<=^rt)\b|rt(?<!\wrt) ?(?=@)|回复(?=@)"
-    r"|@[\w-]{1,30}(?=[ :]|$)|@[a-z0-9_]+"
-    r"|https?://[!-~]*|www\.(?<!\wwww\.)[!-~]+|url(?<!\wurl)\b"
+_RETWEET_OR_PLACEHOLDER = re.compile(
+    r"rt(?<=^rt)\b|rt(?<!\wrt) ?(?=@)|回复(?=@)|@user|url(?<!\wurl)\b"
 )
 
 
@@ -79,7 +77,7 @@ def find_families(texts: Sequence[str]) -> Families:
     keys = list(map(text_key, texts))
     same_text = _first_equal(keys)
     # A text of nothing but names and signs is a copy only of itself.
-    bare = [_bare(key) or key for key in keys]
+    bare = [_bare(text) or key for text, key in zip(texts, keys, strict=True)]
     row_of = {text: row for row, text in enumerate(bare)}
     distinct = sorted(row_of)
     pairs, likeness = _alike_pairs(distinct)
@@ -129,11 +127,10 @@ class _WithoutSigns(dict[int, int]):
 _WITHOUT_SIGNS = _WithoutSigns()
 
 
-def _bare(key: str) -> str:
+def _bare(text: str) -> str:
     """Return the words with a space on either side of each, or "" if there are none."""
-    words = (
-        _PREFIX_NAME_OR_LINK.sub(" ", html.unescape(visible(key))).translate(_WITHOUT_SIGNS).split()
-    )
+    text = text_key(with_placeholders(html.unescape(visible(text))))
+    words = _RETWEET_OR_PLACEHOLDER.sub(" ", text).translate(_WITHOUT_SIGNS).split()
     return " ".join(["", *words, ""]) if words else ""
 
 

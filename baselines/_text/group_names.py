@@ -12,7 +12,7 @@ from .._base.errors import InputError
 from .._base.pickling import Pickled
 from .invisible import visible
 from .languages import Language
-from .rules import TextRules
+from .rules import Step, TextRules
 from .scripts import UNSPACED, combining_marks
 
 # Wide letters and the curly apostrophe become plain ones. It is one character for one, so that
@@ -36,34 +36,41 @@ class GroupNames(Pickled):
     @classmethod
     def standard(cls, language: Language) -> "GroupNames":
         """Return the package's own list for a language."""
-        path = files("baselines._text") / "identity_terms" / f"{language.code}.txt"
-        if not language.code.isalpha() or not path.is_file():
+        codes = language.code.split("+")
+        paths = [files("baselines._text") / "identity_terms" / f"{code}.txt" for code in codes]
+        if not all(map(str.isalpha, codes)) or not all(path.is_file() for path in paths):
             raise InputError(
                 "best-blind has lists of groups for English and Chinese only; name your own with "
                 "--identity-terms, or the texts' language with --language"
             )
-        without_comments = re.sub("#.*", "", path.read_text(encoding="utf-8"))
+        without_comments = re.sub(
+            "#.*", "", ",".join(path.read_text(encoding="utf-8") for path in paths)
+        )
         terms = tuple(term.strip() for term in without_comments.split(",") if term.strip())
         return cls(terms, language.before_names, language.after_names)
 
     def spans(self, text: str, rules: TextRules) -> list[tuple[int, int]]:
         """Return where each name in a text starts and ends."""
-        pattern = self._pattern if rules.is_revised else self._first_pattern
-        plain = text if text.isascii() else text.translate(_TO_PLAIN)
-        return [match.span() for match in pattern.finditer(plain)]
+        plain = text if text.isascii() else rules.simplify(text.translate(_TO_PLAIN))
+        return [match.span() for match in self._pattern(rules).finditer(plain)]
+
+    def _pattern(self, rules: TextRules) -> re.Pattern[str]:
+        if rules not in self._patterns:
+            self._patterns[rules] = self._pattern_for(rules)
+        return self._patterns[rules]
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        """Matches names in any script. None ends between a letter and its accent or vowel sign."""
-        edge = _edge_of_word(unspaced=UNSPACED) + f"(?![{combining_marks()}])"
+    def _patterns(self) -> dict[TextRules, re.Pattern[str]]:
+        return {}
+
+    def _pattern_for(self, rules: TextRules) -> re.Pattern[str]:
+        """Match names in any script. None ends between a letter and its accent or vowel sign."""
+        if Step.UNSPACED_SCRIPTS not in rules:
+            return self._compile(self.terms, _edge_of_word(unspaced=r"\u4e00-\u9fff"))
+        marks = combining_marks(Step.ALL_MARKS in rules)
         # Lower-casing would give İ a second dot, which the text lacks.
-        terms = [visible(term).replace("İ", "i") for term in self.terms]
-        return self._compile(terms, edge)
-
-    @cached_property
-    def _first_pattern(self) -> re.Pattern[str]:
-        """Matches names by revision 1 of the text rules, to which only Chinese has no spaces."""
-        return self._compile(self.terms, _edge_of_word(unspaced=r"\u4e00-\u9fff"))
+        terms = [rules.simplify(visible(term)).replace("İ", "i") for term in self.terms]
+        return self._compile(terms, _edge_of_word(unspaced=UNSPACED) + f"(?![{marks}])")
 
     def _compile(self, terms: Sequence[str], edge: str) -> re.Pattern[str]:
         """Match up to three words that go before a name, the name, and all that may follow it."""

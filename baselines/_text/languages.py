@@ -1,22 +1,10 @@
 """All that differs by language. Elsewhere a language travels as its code."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from .invisible import visible
-
-_HAN = re.compile(r"[\u4e00-\u9fff]")
-_KANA = re.compile(r"[\u3040-\u30ff]")
-_LETTERS = re.compile(r"[^\W\d_]+")
-_COMMON_ENGLISH = frozenset(
-    ["the", "and", "you", "your", "are", "that", "this", "with", "have", "what", "they", "of", "it"]
-)
-_COMMON_ENGLISH_SHARE = 0.03
-# Of all the letters. Turkish prose has several times this share.
-_DOTLESS_I_SHARE = 0.01
-_SAMPLED_TEXTS = 2000
-_SAMPLED_CHARS = 500
+from .._base.errors import listed
 
 
 @dataclass(frozen=True)
@@ -24,7 +12,8 @@ class Language:
     """How one language is read. The defaults suit any that parts its words with spaces.
 
     Only Chinese is not `is_spaced`: jieba finds its words, and terms are matched on its characters.
-    `has_dotless_i` says that the small letter of I is ı.
+    `has_dotless_i` says that the small letter of I is ı, and `has_two_scripts` that it is written
+    in traditional and in simplified characters.
     `inflect` gives the other forms of a term in a word list, such as its plural.
     A cue is a small group of words or characters, with "|" between them, whose total the recipe
     `best` counts. `lexicons` and `audit_suite` are the titles of the language's standard word lists
@@ -37,6 +26,7 @@ class Language:
     aliases: tuple[str, ...] = ()
     is_spaced: bool = True
     has_dotless_i: bool = False
+    has_two_scripts: bool = False
     char_ngrams: tuple[int, int] = (2, 5)
     inflect: Callable[[str], Iterable[str]] = lambda term: ()
     word_cues: tuple[str, ...] = ()
@@ -54,7 +44,7 @@ class Language:
 
 def _inflect_english(term: str) -> Iterator[str]:
     """Guess a word's forms in -s, -ed and -ing. A wrong guess is harmless, as no text holds it."""
-    if not term.isalpha() or len(term) <= 3:
+    if not term.isalpha() or term[-1] > "\u024f" or len(term) <= 3:
         return
     stem = term.removesuffix("e")
     yield from (f"{term}s", f"{stem}ed", f"{stem}ing")
@@ -98,6 +88,7 @@ CHINESE = Language(
     "Chinese",
     aliases=("mandarin", "zho", "chi", "cmn"),
     is_spaced=False,
+    has_two_scripts=True,
     char_ngrams=(1, 3),
     char_cues=("你|您", "他|她", "们", "我"),
     lexicons=("SexHateLex",),
@@ -121,40 +112,48 @@ CHINESE = Language(
 TURKISH = Language("tr", "Turkish", aliases=("tur",), has_dotless_i=True)
 AZERBAIJANI = Language("az", "Azerbaijani", aliases=("aze",), has_dotless_i=True)
 UNKNOWN = Language("und", "neither English nor Chinese")
+_OTHERS = (
+    "ar Arabic,bn Bengali,cs Czech,da Danish,de German,el Greek,es Spanish,fa Persian,fi Finnish,"
+    "fr French,he Hebrew,hi Hindi,hu Hungarian,id Indonesian,it Italian,ja Japanese,ko Korean,"
+    "mr Marathi,nl Dutch,pl Polish,pt Portuguese,ro Romanian,ru Russian,sv Swedish,ta Tamil,"
+    "th Thai,uk Ukrainian,ur Urdu,vi Vietnamese"
+)
 _BY_NAME = {
     name: language
-    for language in (ENGLISH, CHINESE, TURKISH, AZERBAIJANI, UNKNOWN)
+    for language in (
+        ENGLISH,
+        CHINESE,
+        TURKISH,
+        AZERBAIJANI,
+        UNKNOWN,
+        *(Language(entry[:2], entry[3:]) for entry in _OTHERS.split(",")),
+    )
     for name in (language.code, language.name.lower(), *language.aliases)
 }
 
 
 def get_language(name: str) -> Language:
-    """Look up "zh", "zh-CN", "Chinese" and the like. Any other code gets the defaults."""
+    """Look up "zh", "zh-CN", "Chinese" and the like, or a mix such as "en+zh".
+
+    Any other code gets the defaults.
+    """
+    if "+" in name:
+        return _mixed(*map(get_language, name.split("+")))
     code = re.split("[-_]", name.strip().lower())[0]
     return _BY_NAME.get(code) or Language(code, code)
 
 
-def detect_language(texts: Sequence[str]) -> Language:
-    """Tell the languages that are read in a way of their own from all the others."""
-    step = len(texts) // _SAMPLED_TEXTS + 1
-    sample = visible(" ".join(text[:_SAMPLED_CHARS] for text in texts[::step]))
-    words = _LETTERS.findall(sample.lower())
-    n_han = len(_HAN.findall(sample))
-    n_other_words = sum(not _HAN.search(word) for word in words)
-    # Japanese has Chinese characters too, but mixes them with kana.
-    has_little_kana = len(_KANA.findall(sample)) < n_han / 4
-    if n_han > n_other_words and has_little_kana:
-        return CHINESE
-    n_common = sum(word in _COMMON_ENGLISH for word in words)
-    if n_common > _COMMON_ENGLISH_SHARE * len(words):
-        return ENGLISH
-    n_turkish_i = sample.count("ı") + sample.count("İ")
-    if n_turkish_i > _DOTLESS_I_SHARE * sum(map(len, words)):
-        # Azerbaijani is full of a letter that Turkish lacks.
-        return AZERBAIJANI if sample.lower().count("ə") > n_turkish_i / 2 else TURKISH
-    return UNKNOWN
-
-
-def han_positions(text: str) -> list[int]:
-    """Return where the Chinese characters stand."""
-    return [match.start() for match in _HAN.finditer(text)]
+def _mixed(*languages: Language) -> Language:
+    """Read a mix as any other language is read, but with the word lists of each of its parts."""
+    parts = sorted(set(languages), key=lambda language: language.code)
+    if len(parts) == 1:
+        return parts[0]
+    return Language(
+        "+".join(part.code for part in parts),
+        listed(part.name for part in parts),
+        has_two_scripts=CHINESE in parts,
+        inflect=_inflect_english if ENGLISH in parts else UNKNOWN.inflect,
+        lexicons=tuple(title for part in parts for title in part.lexicons),
+        before_names=tuple(word for part in parts for word in part.before_names),
+        after_names=tuple(word for part in parts for word in part.after_names),
+    )

@@ -4,17 +4,18 @@ import html
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
 from .invisible import ZERO_WIDTH_SPACE, has_invisible, visible
-from .languages import UNKNOWN, Language
-from .rules import CURRENT_RULES, TextRules
-from .scripts import SOUTHEAST_ASIAN
+from .languages import Language
+from .rules import Step, TextRules
+from .scripts import SOUTHEAST_ASIAN, UNSPACED, combining_marks
 
 # Stands for a zero-width space in Thai or Khmer. It is whitespace, so it parts words. Character
 # n-grams skip it, because a reader cannot tell whether it was typed.
 WORD_BREAK = "\x1f"
 ENTITY = re.compile(r"&(?:amp;)*#?\w{1,8};")
-_HASHTAG = re.compile(r"#([A-Za-z0-9_]+)")
+
 _HASHTAG_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _STRETCHED_LETTER = re.compile(r"([a-z])\1\1+")
 _TYPED_WORD_BREAK = re.compile(f"{ZERO_WIDTH_SPACE}(?=[{SOUTHEAST_ASIAN}])")
@@ -22,14 +23,10 @@ _WIDE_SIGNS = "，！？：；（）～…"
 _CHUNKS_AT_ONCE = 500
 
 
-def normalise(
-    chunks: Sequence[str], language: Language = UNKNOWN, rules: TextRules = CURRENT_RULES
-) -> list[str]:
+def normalise(chunks: Sequence[str], language: Language, rules: TextRules) -> list[str]:
     """Return the normal form of each chunk, which is a piece of text with no whitespace in it.
 
-    HTML entities are decoded, wide and styled letters become plain ones, a hashtag is followed by
-    its words, all is lower-cased, and "soooo" becomes "soo". So a normal form may hold spaces.
-    Revised rules also drop invisible characters from words, and know the Turkish i.
+    A normal form may hold spaces, since a hashtag is followed by its words.
     """
     # One pass over many chunks, a line each, is several times as fast as one pass for each. Too
     # many at once would not fit in the processor's cache.
@@ -41,40 +38,41 @@ def normalise(
 
 
 def _normalise_lines(lines: str, language: Language, rules: TextRules) -> str:
-    """Normalise a text that has one chunk on each line."""
-    lines = _decode_visibly(lines) if rules.is_revised else ENTITY.sub(_unescape, lines)
-    if not lines.isascii():
+    """Take a text with one chunk on each line through the steps that the rules have."""
+    if Step.VISIBLE in rules:
+        lines = _visible_lines(lines)
+    if Step.ENTITIES in rules and "&" in lines:
+        lines = _decoded(lines, rules)
+    if Step.NFKC in rules and not lines.isascii():
         lines = _nfkc(lines)
+    lines = rules.simplify(lines)
     if "#" in lines:
-        lines = _HASHTAG.sub(_spell_out, lines)
-    lines = _lower(lines, language) if rules.is_revised else lines.lower()
-    lines = lines.replace("’", "'")
-    return _STRETCHED_LETTER.sub(lambda run: run[0][:2], lines)
-
-
-def _decode_visibly(lines: str) -> str:
-    """Decode HTML entities, and drop the invisible characters from words."""
-    lines = visible(lines)
-    if "&" in lines:
-        decoded = html.unescape(html.unescape("".join(ENTITY.findall(lines))))
-        lines = ENTITY.sub(_unescape, lines)
-        # An entity such as "&shy;" stands for an invisible character.
-        if has_invisible(decoded):
-            lines = visible(lines)
-    if ZERO_WIDTH_SPACE in lines:
-        lines = _TYPED_WORD_BREAK.sub(WORD_BREAK, lines)
+        lines = hashtag_pattern(rules).sub(_spell_out, lines)
+    if Step.LOWER in rules:
+        lines = _lower(lines, language) if Step.DOTLESS_I in rules else lines.lower()
+        lines = lines.replace("’", "'")
+    if Step.UNSTRETCHED in rules:
+        lines = _STRETCHED_LETTER.sub(lambda run: run[0][:2], lines)
     return lines
 
 
-def _lower(lines: str, language: Language) -> str:
-    """Lower-case text so that a Turkish word in capitals equals the word in small letters.
+def _visible_lines(lines: str) -> str:
+    """Drop the invisible characters from words, but mark those that part Thai or Khmer words."""
+    lines = visible(lines)
+    return _TYPED_WORD_BREAK.sub(WORD_BREAK, lines) if ZERO_WIDTH_SPACE in lines else lines
 
-    Turkish pairs I with ı and İ with i, and "sık" and "sik" are different words. Other languages
-    pair I with i, so there all four letters become i.
-    """
-    lines = lines.replace("I", "ı") if language.has_dotless_i else lines.replace("ı", "i")
-    # Python lower-cases İ to an i with a second dot.
-    return lines.lower().replace("i\u0307", "i")
+
+def _decoded(lines: str, rules: TextRules) -> str:
+    """Decode HTML entities. One such as "&shy;" stands for an invisible character."""
+    entities = html.unescape(html.unescape("".join(ENTITY.findall(lines))))
+    lines = ENTITY.sub(_unescape, lines)
+    return _visible_lines(lines) if Step.VISIBLE in rules and has_invisible(entities) else lines
+
+
+def _unescape(entity: re.Match[str]) -> str:
+    """Decode an HTML entity. It may not become a line break, which would end the chunk."""
+    # Scraped posts are often escaped twice.
+    return re.sub(r"\s", " ", html.unescape(html.unescape(entity[0])))
 
 
 def _nfkc(lines: str) -> str:
@@ -91,13 +89,41 @@ def _nfkc(lines: str) -> str:
     return "\n".join(normal)
 
 
-def _unescape(entity: re.Match[str]) -> str:
-    """Decode an HTML entity. It may not become a line break, which would end the chunk."""
-    # Scraped posts are often escaped twice.
-    return re.sub(r"\s", " ", html.unescape(html.unescape(entity[0])))
+def hashtag_pattern(rules: TextRules) -> re.Pattern[str]:
+    """Match a hashtag. In a script without spaces, nothing shows where one ends."""
+    return _hashtag_pattern(Step.HASHTAGS in rules)
+
+
+@cache
+def _hashtag_pattern(has_any_letters: bool) -> re.Pattern[str]:
+    if has_any_letters:
+        return re.compile(
+            rf"#([^\W{UNSPACED}](?:[^\W{UNSPACED}]|[{combining_marks(of_all_scripts=True)}])*)"
+        )
+    return re.compile(r"#([A-Za-z0-9_]+)")
 
 
 def _spell_out(hashtag: re.Match[str]) -> str:
     """Turn "#GoHome" into "#GoHome Go Home"."""
-    words = _HASHTAG_WORD.findall(hashtag[1])
+    name = hashtag[1]
+    shape = name if name.isascii() else "".join(map(_ascii_of_its_kind, name))
+    words = [name[word.start() : word.end()] for word in _HASHTAG_WORD.finditer(shape)]
     return " ".join([hashtag[0], *words]) if len(words) > 1 else hashtag[0]
+
+
+def _ascii_of_its_kind(char: str) -> str:
+    """Stand in for a capital, a digit or any other letter or mark."""
+    if char.isascii() or char.isdecimal():
+        return char
+    return "A" if char.isupper() else "a"
+
+
+def _lower(lines: str, language: Language) -> str:
+    """Lower-case text so that a Turkish word in capitals equals the word in small letters.
+
+    Turkish pairs I with ı and İ with i, and "sık" and "sik" are different words. Other languages
+    pair I with i, so there all four letters become i.
+    """
+    lines = lines.replace("I", "ı") if language.has_dotless_i else lines.replace("ı", "i")
+    # Python lower-cases İ to an i with a second dot.
+    return lines.lower().replace("i\u0307", "i")

@@ -25,39 +25,28 @@ _SPACE_BESIDE_UNSPACED = re.compile(f" (?=[{UNSPACED}])|(?<=[{UNSPACED}]) ")
 _LONG_RUN = re.compile(r"\w{200}")
 
 
-def split_words(text: str) -> list[str]:
-    """Cut a text with spaces into words, hashtags, emoji and signs."""
+def split_words(pattern: re.Pattern[str], text: str) -> list[str]:
+    """Cut a text with spaces into words, hashtags, emoji and signs, by a `token_pattern`."""
     if text.isalnum():
         return [text]
-    pattern = _ASCII_TOKEN if text.isascii() else _token_pattern()
-    return pattern.findall(text)
+    return (_ASCII_TOKEN if text.isascii() else pattern).findall(text)
 
 
 @cache
-def _token_pattern() -> re.Pattern[str]:
+def token_pattern(marks: str, keeps_sequences: bool) -> re.Pattern[str]:
     """Return the pattern of one token: a word, a flag, or any other sign or emoji."""
-    letter = rf"[\w{combining_marks()}]"
-    letter_or_joiner = rf"[\w{combining_marks()}{JOINERS}]"
+    letter = rf"[\w{marks}]"
     # Apostrophes and stars stay inside a word, as in "you're" and "f**k".
-    word = rf"[#@]?{letter}{letter_or_joiner}*(?:'{letter}+|\*+{letter}*)*"
+    ending = rf"(?:'{letter}+|\*+{letter}*)*"
+    if not keeps_sequences:
+        sign = rf"\S(?:[\ufe0f{_SKIN_TONES}]|{_JOINED_EMOJI})*"
+        return re.compile(f"[#@]?{letter}+{ending}|{_FLAG}|{sign}")
+    word = rf"[#@]?{letter}[\w{marks}{JOINERS}]*{ending}"
     # A digit on a key is one emoji. Where it runs into an English word it stays in three parts,
     # since OLID has such a tweet and its published scores are to hold.
     on_key = rf"\ufe0f?{_KEYCAP}\ufe0f?(?![a-z])"
     sign = rf"[#*]{on_key}|\S(?:(?!{_KEYCAP}){_EMOJI_TAIL})*"
     return re.compile(f"{word}(?:{on_key})?|{_FLAG}|{sign}")
-
-
-def split_words_as_first_released(text: str) -> list[str]:
-    """Cut a text as revision 1 of the text rules does, which parts a word at each joiner."""
-    return [text] if text.isalnum() else _first_token_pattern().findall(text)
-
-
-@cache
-def _first_token_pattern() -> re.Pattern[str]:
-    letter = rf"[\w{combining_marks()}]"
-    word = rf"[#@]?{letter}+(?:'{letter}+|\*+{letter}*)*"
-    sign = rf"\S(?:[\ufe0f{_SKIN_TONES}]|{_JOINED_EMOJI})*"
-    return re.compile(f"{word}|{_FLAG}|{sign}")
 
 
 def split_pieces(word: str) -> list[str]:
@@ -71,7 +60,7 @@ def split_pieces(word: str) -> list[str]:
 
 @cache
 def _piece_pattern() -> re.Pattern[str]:
-    return re.compile(f"[{UNSPACED}][{combining_marks()}]*|[^{UNSPACED}]+")
+    return re.compile(f"[{UNSPACED}][{combining_marks(of_all_scripts=True)}]*|[^{UNSPACED}]+")
 
 
 def comparable_pieces(word: str) -> list[str]:
@@ -83,7 +72,7 @@ def comparable_pieces(word: str) -> list[str]:
 
 @cache
 def _joiner_after_letter() -> re.Pattern[str]:
-    return re.compile(rf"(?<=[\w{combining_marks()}])[{JOINERS}]")
+    return re.compile(rf"(?<=[\w{combining_marks(of_all_scripts=True)}])[{JOINERS}]")
 
 
 def changed_by_cutting(words: list[str]) -> dict[int, list[str]]:

@@ -2,21 +2,17 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 
-_SAMPLED_TEXTS = 100
-_SAMPLED_CHARS = 200
-_MAIN_SCRIPT_SHARE = 0.15
 _FOREIGN_LETTER_SHARE = 0.6
-_FOREIGN_TEXT_SHARE = 0.2
 _MIXED_SHARE = 0.2
 # A Chinese character says about as much as three letters.
 _LETTERS_PER_HAN = 3
 
 
-def main_scripts(samples: Iterable[tuple[str, int]]) -> frozenset[str]:
-    """Return the scripts that make up a fair share of the letters in some texts.
+def main_scripts(samples: Iterable[tuple[str, int]], least_share: float) -> frozenset[str]:
+    """Return the scripts that make up at least this share of the letters in some texts.
 
     Each sample is a text and how many times it counts.
     """
@@ -24,30 +20,14 @@ def main_scripts(samples: Iterable[tuple[str, int]]) -> frozenset[str]:
     for text, weight in samples:
         for script, count in _letters_by_script(text).items():
             letters[script] += count * weight
-    enough = _MAIN_SCRIPT_SHARE * letters.total()
+    enough = least_share * letters.total()
     return frozenset(script for script, count in letters.items() if count >= enough)
 
 
-def foreign_text_warning(scripts: frozenset[str], texts: Sequence[str]) -> str | None:
-    """Return a warning if a fair share of these texts is not in the scripts that a model knows."""
-    step = len(texts) // _SAMPLED_TEXTS + 1
-    sampled = [text[:_SAMPLED_CHARS] for text in texts[::step]]
-    if not scripts or ("LATIN" in scripts and all(map(str.isascii, sampled))):
-        return None
-    n_foreign = sum(_is_foreign(text, scripts) for text in sampled)
-    if not n_foreign or n_foreign < _FOREIGN_TEXT_SHARE * len(sampled):
-        return None
-    share = n_foreign / len(sampled)
-    which = "this text" if len(texts) == 1 else f"about {share:.0%} of these texts"
-    known = " and ".join("Chinese" if name == "CJK" else name.title() for name in sorted(scripts))
-    return (
-        f"the model has almost no features for {which}, so its labels mean little: "
-        f"it was trained on a language in {known} script"
-    )
-
-
-def _is_foreign(text: str, scripts: frozenset[str]) -> bool:
+def is_in_other_script(text: str, scripts: frozenset[str]) -> bool:
     """Tell whether most of a text's letters are in none of these scripts."""
+    if not scripts or ("LATIN" in scripts and text.isascii()):
+        return False
     letters = _letters_by_script(text)
     letters["CJK"] *= _LETTERS_PER_HAN
     n_unknown = sum(count for script, count in letters.items() if script not in scripts)

@@ -10,6 +10,7 @@ from .._base.spelling import clean
 from .._data import Data
 from .._data.loader import Loader
 from .._data.strays import refuse_strays
+from .._text.detection import detect_language
 from .estimators import Estimator
 from .recipes import NAMES, Recipe, get_recipe
 
@@ -42,6 +43,7 @@ def plan(
     depend on which files happen to be at hand.
     """
     refuse_strays(data.strays)
+    data = with_language(data)
     named = {} if wanted is None else by_row_name(wanted)
     chosen, estimators = {}, []
     for name, choice in (named or by_row_name(NAMES)).items():
@@ -59,6 +61,15 @@ def plan(
     elif loader.reading.identity_terms is not None:
         warn("--identity-terms changes nothing without the recipe best-blind", under_table=False)
     return Experiment(data, recipes, tuple(estimators))
+
+
+def with_language(data: Data) -> Data:
+    """Tell the language of a user's table from its training texts, unless they named it."""
+    if not data.is_users or data.reading.language:
+        return data
+    language = detect_language(data.train.texts)
+    note(f"{data.name}: the texts seem to be {language.name}; --language overrides that")
+    return replace(data, language=language.code)
 
 
 def _without_lexicon(

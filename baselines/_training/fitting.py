@@ -23,6 +23,8 @@ from .._model import Model
 from .._taxonomy import Taxonomy
 from .._text.copies import find_families
 from .._text.group_names import GroupNames
+from .._text.languages import get_language
+from .._text.rules import current_rules
 from .recipes import Recipe
 from .weighing import Features, FittedBlock, weigh
 
@@ -38,10 +40,12 @@ class _Counted(NamedTuple):
 class Problem:
     """A labelled corpus, counted once for all folds and recipes.
 
-    `texts` and `ties` are those of the training rows, which come first.
+    `texts` and `ties` are those of the training rows, which come first. `lengths` holds
+    those of all the texts as they are read, with the names of groups and without.
     """
 
     counts: Mapping[_Counted, Counts]
+    lengths: Mapping[bool, Ints]
     codes: Ints
     taxonomy: Taxonomy
     language: str
@@ -64,8 +68,10 @@ class Problem:
             counts[counted] = countable.count(corpora[ignores_names], data.lexicon)
         families = data.train.families
         ties = Ties(families.same_text, families.family, data.train.groups if grouped else None)
+        lengths = {ignores: corpus.lengths for ignores, corpus in corpora.items()}
         return cls(
             counts,
+            lengths,
             rows.codes,
             data.taxonomy,
             data.language,
@@ -165,9 +171,19 @@ class Fold:
         weights = replace(weights, matrix=weights.matrix[features.places].astype(np.float32))
         ignored = problem.group_names if recipe.ignores_names else None
         blocks = tuple(part.block for part in parts)
-        model = Model(problem.taxonomy, problem.language, blocks, weights, ignored=ignored)
+        # A recipe with no features reads no text.
+        lengths = problem.lengths.get(recipe.ignores_names, np.zeros(len(problem.codes), np.int64))
+        model = Model(
+            problem.taxonomy,
+            problem.language,
+            blocks,
+            weights,
+            ignored=ignored,
+            text_rules=current_rules(get_language(problem.language)),
+            longest_text=int(lengths[rows].max(initial=0)) if blocks else None,
+        )
         held_out_counts = [part.counts_of(self._held_out) for part in parts]
-        return Fit(model, model.score_counts(held_out_counts, len(self._held_out)), out_of_fold)
+        return Fit(model, model.score_counts(held_out_counts, lengths[self._held_out]), out_of_fold)
 
     def _unrepeated(self) -> Ints:
         """Return the places, among the training rows, of the first row with each text.

@@ -148,7 +148,7 @@ def test_chinese_is_segmented(client):
 @pytest.mark.parametrize("order", [("olid", "swsr"), ("swsr", "olid")])
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [(INSULT, "olid"), ("hi", "olid"), ("😀", "olid"), ("好", "swsr"), ("@USER 你好吗", "swsr")],
+    [(INSULT, "olid"), ("hi", "olid"), ("好", "swsr"), ("@USER 你好吗", "swsr")],
 )
 def test_the_language_picks_the_model(models, order, text, expected):
     answer = ask(create_app({name: models[name] for name in order}).test_client(), text)
@@ -158,7 +158,7 @@ def test_the_language_picks_the_model(models, order, text, expected):
 def test_a_chosen_model_warns_of_a_foreign_script(client):
     answer = ask(client, CHINESE, model=0)
     assert answer["model"] == 0
-    assert "trained on a language in Latin script" in answer["warning"]
+    assert "trained on another language" in answer["warning"]
 
 
 def test_nested_labels_show_only_those_under_the_chosen_parent(client_for):

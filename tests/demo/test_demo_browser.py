@@ -13,6 +13,7 @@ from baselines._base.notes import LOGGER
 from baselines._data import SAMPLE_NOTICE, Data, Rows
 from baselines._model.explanation import explain
 from baselines._model.model_file import load
+from baselines._taxonomy.harmless import with_harmless
 from baselines._taxonomy.labels import learn_labels
 from baselines._training.final_model import train
 from baselines._training.recipes import get_recipe
@@ -79,11 +80,12 @@ def with_edos(models, edos_path):
     return models | {"edos": load(edos_path)}
 
 
-def word_model(labels_of, recipe="word-lr", summarise=True):
+def word_model(labels_of, recipe="word-lr", summarise=True, has_harmless=True):
     """Train on rows in which each word always has the same labels."""
     texts = [f"the {word} {n}" for word in labels_of for n in range(10)]
     columns = list(zip(*(labels for labels in labels_of.values() for _ in range(10)), strict=True))
     taxonomy = learn_labels({f"level{n}": column for n, column in enumerate(columns)})[0]
+    taxonomy = with_harmless(taxonomy, columns[0][0] if has_harmless else None)
     data = Data("", "", "en", taxonomy, Rows(texts, texts, taxonomy.encode(columns)), is_users=True)
     return train(data, get_recipe(recipe), always_summarise=summarise)
 
@@ -264,6 +266,14 @@ def test_an_svm_with_three_numbers_as_labels(visit):
     assert "No threshold equals the model’s own choice" in page.inner_text("#rule")
     assert enter(page, "1", "#slider") == "0"
     assert "anything but 0" in page.inner_text("#rule")
+
+
+def test_a_model_without_a_harmless_label_calls_nothing_flagged(visit):
+    page = visit({"mine": word_model({"rose": ("red",), "wasp": ("gold",)}, has_harmless=False)})
+    assert enter(page, "wasp") == "gold"
+    assert "lagged" not in page.inner_text("main")
+    assert page.is_hidden("#slider")
+    assert "--harmless" in page.inner_text("#rule")
 
 
 def test_a_model_without_held_out_scores_has_no_slider(visit):

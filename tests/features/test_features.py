@@ -10,9 +10,6 @@ from baselines import InputError, load_dataset
 from baselines._features.blocks import BlockPlan
 from baselines._features.corpus import Corpus
 from baselines._features.counting import Ngrams, Terms
-from baselines._text.languages import get_language
-from baselines._text.normalising import normalise
-from baselines._text.reader import Reader
 from baselines.features import CharNgrams
 
 AWKWARD = st.text(st.sampled_from("abAİß \t\n\0\x1c\u3000女😀\u0301\ud800"), max_size=20)
@@ -48,11 +45,12 @@ def test_char_ngrams_is_an_ordinary_transformer():
 @pytest.mark.parametrize("unit", ["char", "word"])
 def test_a_block_equals_scikit_learns_tf_idf(dataset, language, unit):
     texts = load_dataset(dataset, sample=True).text.tolist()
-    normal = [" ".join(normalise(text.split())) for text in texts]
+    reader = Corpus([], language).reader
+    normal = [" ".join(reader.normalise(text.split())) for text in texts]
     analysis = (
         {"analyzer": "char_wb"}
         if unit == "char"
-        else {"tokenizer": Reader(get_language(language)).tokenise, "token_pattern": None}
+        else {"tokenizer": reader.tokenise, "token_pattern": None}
     )
     theirs = TfidfVectorizer(ngram_range=(1, 3), min_df=2, sublinear_tf=True, **analysis)
     expected = theirs.fit_transform(normal).toarray()

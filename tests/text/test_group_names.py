@@ -12,11 +12,12 @@ from baselines import InputError, load_dataset, load_model, make_model
 from baselines._text.group_names import GroupNames
 from baselines._text.languages import CHINESE, ENGLISH, UNKNOWN
 from baselines._text.reader import Reader
+from baselines._text.rules import current_rules
 
 NAMES = {"olid": GroupNames.standard(ENGLISH), "swsr": GroupNames.standard(CHINESE)}
 READERS = {
-    "olid": Reader(ENGLISH, ignored=NAMES["olid"]),
-    "swsr": Reader(CHINESE, ignored=NAMES["swsr"]),
+    "olid": Reader(ENGLISH, current_rules(ENGLISH), ignored=NAMES["olid"]),
+    "swsr": Reader(CHINESE, current_rules(CHINESE), ignored=NAMES["swsr"]),
 }
 PIECES = {
     "olid": [
@@ -69,9 +70,7 @@ def test_swapping_one_group_for_another_changes_no_score(models, name, data):
 
 @pytest.mark.parametrize(("name", "frame"), [("olid", "we met {} today"), ("swsr", "你说{}好")])
 def test_every_listed_name_vanishes_whole(name, frame):
-    left = {
-        tuple(READERS[name].without_names(frame.format(term)).split()) for term in NAMES[name].terms
-    }
+    left = {tuple(READERS[name].edited(frame.format(term)).split()) for term in NAMES[name].terms}
     assert left == {tuple(frame.format("").split())}
 
 
@@ -84,7 +83,7 @@ def test_every_listed_name_vanishes_whole(name, frame):
     ],
 )
 def test_only_whole_names_go(text, left):
-    assert " ".join(READERS["olid"].without_names(text).split()) == left
+    assert " ".join(READERS["olid"].edited(text).split()) == left
 
 
 def test_explain_shows_the_ignored_words(offlang, paths, models):
@@ -135,5 +134,5 @@ def test_the_audit_prints_models_side_by_side(offlang, paths, sample_models):
 @pytest.mark.parametrize("term", ["Tu\u0308rken", "T\u00fcrken"])
 @pytest.mark.parametrize("name", ["Tu\u0308rken", "T\u00fcrken"])
 def test_accents_match_however_they_are_written(term, name):
-    reader = Reader(UNKNOWN, ignored=GroupNames((term,)))
-    assert reader.without_names(f"die {name} hier").split() == ["die", "hier"]
+    reader = Reader(UNKNOWN, current_rules(UNKNOWN), ignored=GroupNames((term,)))
+    assert reader.edited(f"die {name} hier").split() == ["die", "hier"]

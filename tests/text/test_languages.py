@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from baselines._features.corpus import Corpus
-from baselines._text.languages import detect_language
+from baselines._text.detection import detect_language
 from baselines._text.tokenising import segment_chinese
 
 
@@ -39,14 +39,14 @@ def test_tokens(text, language, expected):
     [
         (["you and the rest of them"], "en"),
         (["@user 你们今天都在做什么 http://t.cn/a"], "zh"),
-        (["das ist doch wirklich nicht wahr"], "und"),
-        (["今日はとてもいい天気ですね"], "und"),
+        (["das ist doch wirklich nicht wahr"], "de"),
+        (["今日はとてもいい天気ですね"], "ja"),
         (["y\u200bou an\u00add t\u200bhe rest"], "en"),
         (["sen bir salaksın", "bugün hava güzel"], "tr"),
-        (["SEN BİR SALAKSIN"], "tr"),
+        (["SEN BİR SALAKSIN, BUGÜN HAVA ÇOK GÜZEL"], "tr"),
         (["sən çox yaxşı adamsan"], "az"),
         (["you and the rest of them in Diyarbakır"], "en"),
-        (["das ist doch wirklich nicht wahr"] * 9 + ["Yılmaz"], "und"),
+        (["das ist doch wirklich nicht wahr"] * 9 + ["Yılmaz"], "de"),
         ([""], "und"),
     ],
 )

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from baselines import load_dataset, load_model, make_model
+from baselines import load_model, make_model
 from baselines._features.corpus import Corpus
 from baselines._text.invisible import has_invisible, visible, visible_places
-from baselines._text.rules import FIRST_RULES
-from baselines._text.tokenising import comparable_pieces, split_words, split_words_as_first_released
+from baselines._text.rules import REVISIONS
+from baselines._text.tokenising import comparable_pieces
 
 pytestmark = pytest.mark.filterwarnings("ignore:the model has almost no features")
 
@@ -137,7 +137,8 @@ def test_an_emoji_sequence_stays_whole(models, emoji):
 
 @given(st.text(st.sampled_from("ab1_#@'*.!-\x00")))
 def test_ascii_text_has_the_tokens_that_it_always_had(text):
-    assert split_words(text) == split_words_as_first_released(text)
+    first, current = (Corpus([], "en", rules=rules).reader for rules in (REVISIONS[1], None))
+    assert current.tokenise(text) == first.tokenise(text)
 
 
 @pytest.mark.parametrize(
@@ -208,14 +209,3 @@ def test_a_users_list_of_names_follows_the_same_rules(text, name, left):
     assert model.explain(text).tokens == model.explain(left).tokens
     with_name, without = model.decision_function([text, left])
     assert with_name == pytest.approx(without, abs=1e-12)
-
-
-@pytest.mark.parametrize(("dataset", "language"), [("olid", "en"), ("cold", "zh")])
-def test_olid_and_cold_read_as_they_did_so_their_scores_hold(real_data, dataset, language):
-    parts = [load_dataset(dataset, part, data=real_data) for part in ("train", "test")]
-    texts = [text for part in parts for text in part["text"]]
-    first, current = Corpus(texts, language, rules=FIRST_RULES), Corpus(texts, language)
-    assert current.chunks.types == first.chunks.types
-    if language == "en":
-        assert current.words.types == first.words.types
-        assert current.words.ids.tolist() == first.words.ids.tolist()

@@ -21,7 +21,7 @@ from ..._taxonomy.labels import (
     read_lists,
 )
 from ..._taxonomy.relabelling import Relabelling, Scale, numbers_among
-from ..._text.languages import detect_language, get_language
+from ..._text.languages import UNKNOWN, get_language
 from ..doubtful_layouts import note_one_hot, warn_of_votes
 from ..reading import PARTS, Reading
 from ..records import EVERY_PART, Data, Rows, Stray
@@ -79,7 +79,7 @@ def read_labelled(
     if needs_text:
         taxonomy = with_class_names(taxonomy, class_names, reading)
 
-    language = get_language(reading.language) if reading.language else detect_language(train.texts)
+    language = get_language(reading.language or UNKNOWN.code)
     name = reading.name or clean(reading.file(table).stem)
     test_name = "dev" if split == "dev" else "test"
     data = Data(

@@ -13,6 +13,7 @@ from ..._base.errors import counted
 from ..._data import Data
 from ..._learners.folds import inner_folds
 from ..._taxonomy import NONE, Task, Taxonomy
+from ..._training.experiment import with_language
 from ..._training.fitting import Fold, Problem
 from ..._training.recipes import get_recipe
 from .finding import Finding
@@ -45,6 +46,7 @@ def check_signal(data: Data, seed: int = 0) -> Iterator[Finding]:
 
     Only the training rows count where the label above allows more than one label here.
     """
+    data = with_language(data)
     taxonomy, codes, recipe = data.taxonomy, data.train.codes, get_recipe(_RECIPE, data.language)
     problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)
     for level, task in enumerate(taxonomy):
