@@ -19,21 +19,21 @@ __all__ = [
 
 if _TYPE_CHECKING:
     from . import features, metrics
-    from ._base.errors import InputError
-    from ._classifier import Classifier, load_model, make_model
-    from ._frames import load_dataset, load_folds, load_lexicon
-    from ._run import run_benchmark
+    from .basics.errors import InputError
+    from .classifier import Classifier, load_model, make_model
+    from .loading import load_dataset, load_folds, load_lexicon
+    from .run import run_benchmark
 else:
     # Names load on first use, so that `offlang --help` needs neither scikit-learn nor pandas.
     _HOMES = {
-        "Classifier": "._classifier",
-        "InputError": "._base.errors",
-        "load_dataset": "._frames",
-        "load_folds": "._frames",
-        "load_lexicon": "._frames",
-        "load_model": "._classifier",
-        "make_model": "._classifier",
-        "run_benchmark": "._run",
+        "Classifier": ".classifier",
+        "InputError": ".basics.errors",
+        "load_dataset": ".loading",
+        "load_folds": ".loading",
+        "load_lexicon": ".loading",
+        "load_model": ".classifier",
+        "make_model": ".classifier",
+        "run_benchmark": ".run",
     }
 
     def __getattr__(name: str) -> object:

@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 
 from baselines import metrics
-from baselines._base.arrays import Floats
-from baselines._data import Data
-from baselines._data.loader import Loader
-from baselines._evaluation.benchmark import run_experiments
-from baselines._features.counting import Cues, Terms
-from baselines._training.experiment import Experiment
-from baselines._training.recipes import Recipe, recipes
+from baselines.basics.types import Floats
+from baselines.datasets.loader import Loader
+from baselines.evaluation.benchmark import run_experiments
+from baselines.evaluation.experiment import Experiment
+from baselines.features.ngrams import Cues, Terms
+from baselines.recipes import Recipe, recipes
+from baselines.tables.dataset import Dataset
 
 from .measuring import show
 
@@ -64,13 +64,13 @@ def _with_learner_settings(recipe: Recipe, **settings: object) -> Recipe:
     return replace(recipe, learner=replace(recipe.learner, **settings))
 
 
-def _cross_validate(data: Data, compared: list[Recipe]) -> dict[str, Floats]:
+def _cross_validate(data: Dataset, compared: list[Recipe]) -> dict[str, Floats]:
     """Return each recipe's macro-F1, as an array of tasks by seeds."""
-    scores = {recipe.name: np.zeros((len(data.taxonomy), len(SEEDS))) for recipe in compared}
+    scores = {recipe.name: np.zeros((len(data.hierarchy), len(SEEDS))) for recipe in compared}
     for run, seed in enumerate(SEEDS):
         (outcome,) = run_experiments([Experiment(data, compared)], "cv", seeds=[seed])
         for name in scores:
-            for level, task in enumerate(data.taxonomy.names):
+            for level, task in enumerate(data.hierarchy.names):
                 gold, predicted = outcome.labels(name, (task, "independent"))
                 scores[name][level, run] = metrics.score(gold, predicted, data.classes).macro_f1
     return scores
@@ -92,7 +92,7 @@ def ablate(dataset: str) -> None:
     for name, variant_scores in scores.items():
         rows.append([name, *_cells(variant_scores - best_scores, "+.3f")])
     title = f"{data.title}: mean and standard deviation over the seeds {SEEDS}"
-    show(title, ["", *data.taxonomy.names], rows)
+    show(title, ["", *data.hierarchy.names], rows)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import time
 import pandas as pd
 
 from baselines import load_dataset, make_model, run_benchmark
-from baselines._text.copies import find_families
+from baselines.text.copies import find_families
 
 from .large_table import large_table
 from .measuring import alone, peak_megabytes, run_parts, show, timed

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from joblib import Parallel, delayed
 
 from baselines import load_dataset
-from baselines._cli import main
+from baselines.cli.program import main
 
 from .measuring import run_parts, show
 

@@ -23,8 +23,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from baselines import Classifier, metrics
-from baselines._text.languages import get_language
-from baselines._training.recipes import STACK, Recipe, get_recipe
+from baselines.recipes import STACK, Recipe, get_recipe
+from baselines.text.languages import get_language
 
 from .measuring import show
 

@@ -6,12 +6,12 @@ python -m benchmarks.learning_curve
 import numpy as np
 
 from baselines import metrics
-from baselines._base.arrays import Floats, Ints
-from baselines._data.datasets import DATASETS
-from baselines._data.loader import Loader
-from baselines._taxonomy import NONE
-from baselines._training.fitting import Fold, Problem
-from baselines._training.recipes import get_recipe
+from baselines.basics.types import Floats, Ints
+from baselines.datasets.known import DATASETS
+from baselines.datasets.loader import Loader
+from baselines.hierarchy import NONE
+from baselines.recipes import get_recipe
+from baselines.training import Fold, Problem
 
 from .measuring import show
 

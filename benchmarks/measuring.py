@@ -13,7 +13,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
-from baselines._base.layout import plain_table
+from baselines.basics.spelling import plain_table
 
 Result = TypeVar("Result")
 

@@ -19,7 +19,7 @@ from unittest.mock import patch
 import pandas as pd
 
 from baselines import load_dataset, load_lexicon, make_model, metrics
-from baselines._learners import stack
+from baselines.learners import stack
 
 from . import peers
 from .corpora import many_classes

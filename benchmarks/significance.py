@@ -14,12 +14,12 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from baselines import metrics
-from baselines._base.arrays import Labels
-from baselines._data.loader import Loader
-from baselines._evaluation.benchmark import run_experiments
-from baselines._evaluation.systems import Outcome
-from baselines._training.experiment import plan
-from baselines.metrics._runs import compare_runs, interval_of_runs
+from baselines.basics.types import Labels
+from baselines.datasets.loader import Loader
+from baselines.evaluation.benchmark import run_experiments
+from baselines.evaluation.experiment import plan
+from baselines.evaluation.systems import Outcome
+from baselines.metrics.significance import compare_runs, interval_of_runs
 
 from .measuring import run_parts, show
 

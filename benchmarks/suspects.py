@@ -12,12 +12,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
-from baselines._base.arrays import Mask
-from baselines._data import Data
-from baselines._data.datasets import DATASETS
-from baselines._data.loader import Loader
-from baselines._evaluation.checks.suspects import find_suspects
-from baselines._taxonomy import Taxonomy
+from baselines.basics.types import Mask
+from baselines.datasets.known import DATASETS
+from baselines.datasets.loader import Loader
+from baselines.evaluation.diagnosis import find_suspects
+from baselines.hierarchy import Hierarchy
+from baselines.tables.dataset import Dataset
 
 from .measuring import run_parts, show
 from .peers import CHAR_NGRAMS
@@ -27,7 +27,7 @@ FLIPPED_SHARE = 0.05
 ROWS_READ = 100
 
 
-def _cleanlab_ranking(data: Data, seed: int) -> list[int]:
+def _cleanlab_ranking(data: Dataset, seed: int) -> list[int]:
     """Return the row numbers, those first whose labels cleanlab doubts most."""
     tfidf = TfidfVectorizer(**CHAR_NGRAMS[data.language], sublinear_tf=True, min_df=2)
     pipeline = make_pipeline(tfidf, LogisticRegression(solver="newton-cg"))
@@ -39,16 +39,16 @@ def _cleanlab_ranking(data: Data, seed: int) -> list[int]:
     return np.argsort(get_label_quality_scores(labels, probabilities)).tolist()
 
 
-def _with_flipped_labels(data: Data, is_flipped: Mask) -> Data:
+def _with_flipped_labels(data: Dataset, is_flipped: Mask) -> Dataset:
     """Keep only the first task, swap its two labels in these rows, and use row numbers as ids."""
     labels = data.train.codes[:, 0]
     noisy_labels = np.where(is_flipped, 1 - labels, labels)
     row_numbers = [str(row) for row in range(len(labels))]
     noisy_rows = replace(data.train, ids=row_numbers, codes=noisy_labels[:, None])
-    return replace(data, taxonomy=Taxonomy(data.taxonomy.tasks[0]), train=noisy_rows)
+    return replace(data, hierarchy=Hierarchy(data.hierarchy.tasks[0]), train=noisy_rows)
 
 
-def _shares_of_flips(data: Data, seed: int) -> list[float]:
+def _shares_of_flips(data: Dataset, seed: int) -> list[float]:
     """Return the share of flips among the rows that we doubt most, and that cleanlab does."""
     is_flipped = np.random.default_rng(seed).random(len(data.train)) < FLIPPED_SHARE
     noisy = _with_flipped_labels(data, is_flipped)

@@ -14,8 +14,8 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
 from baselines import InputError, load_dataset, load_lexicon, load_model, make_model, metrics
-from baselines._learners import stack
-from baselines._training.recipes import NAMES
+from baselines.learners import stack
+from baselines.recipes import NAMES
 
 TRAIN, TEST = load_dataset("olid", sample=True), load_dataset("olid", "test", sample=True)
 LEVELS = ["a", "b", "c"]

@@ -115,7 +115,7 @@ def test_gating_a_ci_job(follow):
 
 def test_teaching_a_class(follow, monkeypatch):
     pytest.importorskip("flask")
-    from baselines._demo import server
+    from baselines.demo import server
 
     served = []
 

@@ -12,14 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baselines import Classifier, InputError, load_model
-from baselines._data import Data, Rows
-from baselines._features.blocks import BlockPlan
-from baselines._features.corpus import Corpus
-from baselines._features.counting import BareCharacters, Ngrams
-from baselines._taxonomy.labels import learn_labels
-from baselines._text.languages import get_language
-from baselines._training.fitting import Fold, Problem
-from baselines._training.recipes import STACK, get_recipe
+from baselines.features.corpus import Corpus
+from baselines.features.ngrams import BareCharacters, Ngrams
+from baselines.features.weighting import BlockPlan
+from baselines.labels.cells import learn_labels
+from baselines.recipes import STACK, get_recipe
+from baselines.tables.dataset import Dataset, Rows
+from baselines.text.languages import get_language
+from baselines.training import Fold, Problem
 
 # For each language: how posts begin, and the insults and praises that end them.
 PHRASES = {
@@ -215,10 +215,10 @@ def test_the_explanation_sums_to_the_score(german, parts):
 
 def test_held_out_rows_teach_nothing():
     table = posts("German")
-    taxonomy, codes = learn_labels({"label": table.label.tolist()})
+    hierarchy, codes = learn_labels({"label": table.label.tolist()})
     rows = Rows([str(row) for row in table.index], table.text.tolist(), codes)
     best = get_recipe("best", "und")
-    problem = Problem.count(Data("", "", "und", taxonomy, rows), rows, [best], grouped=False)
+    problem = Problem.count(Dataset("", "", "und", hierarchy, rows), rows, [best], grouped=False)
     held_out = np.arange(0, len(table), 3)
     train = np.setdiff1d(table.index, held_out)
     scores = Fold(problem, train, held_out).fit(best, seed=0).held_out

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from baselines import load_dataset
-from baselines._data.tables import pandas_recipes
+from baselines.tables import table as pandas_recipes
 
 pytestmark = pytest.mark.usefixtures("cases")
 ROOT = Path(__file__).parents[1]

@@ -12,11 +12,13 @@ import pytest
 from sklearn.metrics import f1_score
 
 from baselines import InputError, load_dataset, run_benchmark
-from baselines._cli import main
-from baselines._data import SAMPLE_NOTICE
-from baselines._data.reading import OPTIONS
-from baselines._report import file_names, result_files, write
-from baselines._training.recipes import NAMES
+from baselines.cli.program import main
+from baselines.recipes import NAMES
+from baselines.report import folder as file_names
+from baselines.report import records as result_files
+from baselines.report import write
+from baselines.tables.dataset import SAMPLE_NOTICE
+from baselines.tables.reading import OPTIONS
 
 COLUMNS = "dataset,task,split,scoring,recipe,n,macro_f1,macro_f1_low,macro_f1_high,accuracy"
 QUICK = ("olid", "--sample", "--jobs", 1, "--recipes")

@@ -5,7 +5,7 @@ label against None is a miss, None against a predicted label is a false alarm, a
 against None is left out. So the same calls give independent and cascade scores.
 """
 
-from ._scores import ClassScores, Scores, score
-from ._significance import Comparison, compare, interval
+from .scores import ClassScores, Scores, score
+from .significance import Comparison, compare, interval
 
 __all__ = ["ClassScores", "Comparison", "Scores", "compare", "interval", "score"]

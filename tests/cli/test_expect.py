@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from baselines import load_dataset
-from baselines._report import write
-from baselines._report.class_counts import class_changes
+from baselines.report import write
+from baselines.report.gate import class_changes
 
 REFERENCE = Path("baseline/results.csv")
 ADDED = "--add", "Ours={dataset}-{task}.csv"

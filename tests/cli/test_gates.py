@@ -14,8 +14,8 @@ import pytest
 
 import baselines
 from baselines import load_dataset
-from baselines._base.progress import progress_bar
-from baselines._cli import main
+from baselines.basics.processes import progress_bar
+from baselines.cli.program import main
 
 pytestmark = pytest.mark.usefixtures("cases")
 OFFLANG = [sys.executable, "-m", "baselines"]

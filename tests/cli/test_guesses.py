@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from baselines import InputError, load_dataset, load_model, make_model, run_benchmark
-from baselines._demo.app import create_app
-from baselines._model.model_file import load
-from baselines._taxonomy.harmless import says_harmless
+from baselines.demo.app import create_app
+from baselines.labels.harmless import says_harmless
+from baselines.model.model_file import load
 
 QUICK = "--recipes", "word-svm", "--jobs", 1, "--out", "out"
 TRAIN = "--recipe", "word-lr", "--out", "model"

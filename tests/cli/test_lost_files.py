@@ -11,13 +11,14 @@ import click
 import pytest
 
 from baselines import InputError, load_model, make_model, run_benchmark
-from baselines._base.errors import MissingDataError
-from baselines._cli import main
-from baselines._data.datasets import fetch
-from baselines._data.reading import FILE_OPTIONS, OPTIONS
-from baselines._report import file_names, folder, write
-from baselines._run import Run
-from baselines._training import final_model
+from baselines import training as final_model
+from baselines.basics.errors import MissingDataError
+from baselines.cli.program import main
+from baselines.datasets import fetch
+from baselines.report import folder, write
+from baselines.report import folder as file_names
+from baselines.run import Run
+from baselines.tables.reading import FILE_OPTIONS, OPTIONS
 
 pytestmark = pytest.mark.usefixtures("cases")
 STORED = Path(__file__).parents[1] / "stored"

@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 
 from baselines import load_dataset, load_model, metrics
-from baselines._cli import main
-from baselines._data.tables.posts import Post
-from baselines._evaluation.checks import installation
-from baselines._model.model_file import load
-from baselines._model.streaming import Labeller, write_labels
+from baselines.cli.program import main
+from baselines.evaluation import checks as installation
+from baselines.model.model_file import load
+from baselines.predicting import Labeller, write_labels
+from baselines.tables.posts import Post
 
 
 def python(*arguments, **options):

@@ -13,21 +13,21 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from baselines._data import SAMPLE_NOTICE
-from baselines._data.datasets import DATASETS
-from baselines._data.datasets.fetch import Store, checksum
-from baselines._demo import default_models
-from baselines._demo.examples import examples_for
-from baselines._model.explanation import explain
-from baselines._model.model_file import load
+from baselines.datasets.fetch import Store, checksum
+from baselines.datasets.known import DATASETS
+from baselines.demo import training as default_models
+from baselines.demo.examples import examples_for
+from baselines.model.explanation import explain
+from baselines.model.model_file import load
+from baselines.tables.dataset import SAMPLE_NOTICE
 
 pytest.importorskip("flask", reason="needs the demo extra")
 
 from werkzeug.serving import BaseWSGIServer
 
-from baselines._demo.app import create_app, create_early_app
-from baselines._demo.catalogue import Catalogue
-from baselines._demo.progress import Progress
+from baselines.demo.app import create_app, create_early_app
+from baselines.demo.catalogue import Catalogue
+from baselines.demo.training import Progress
 
 INSULT = "@USER you are a complete idiot"
 CHINESE = "女人就应该在家做饭带孩子"
@@ -323,7 +323,7 @@ def test_a_taken_port_is_found_before_training(offlang, monkeypatch):
 def test_without_flask_it_names_the_extra(offlang, monkeypatch):
     monkeypatch.setitem(sys.modules, "flask", None)
     for module in ("app", "server"):
-        monkeypatch.delitem(sys.modules, f"baselines._demo.{module}", raising=False)
+        monkeypatch.delitem(sys.modules, f"baselines.demo.{module}", raising=False)
     assert "pip install flask" in offlang("demo", status=2).stderr
 
 

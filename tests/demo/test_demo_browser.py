@@ -9,22 +9,21 @@ from contextlib import ExitStack
 import pytest
 
 from baselines import load_dataset
-from baselines._base.notes import LOGGER
-from baselines._data import SAMPLE_NOTICE, Data, Rows
-from baselines._model.explanation import explain
-from baselines._model.model_file import load
-from baselines._taxonomy.harmless import with_harmless
-from baselines._taxonomy.labels import learn_labels
-from baselines._training.final_model import train
-from baselines._training.recipes import get_recipe
+from baselines.basics.notes import LOGGER
+from baselines.labels.cells import learn_labels
+from baselines.labels.harmless import with_harmless
+from baselines.model.explanation import explain
+from baselines.model.model_file import load
+from baselines.recipes import get_recipe
+from baselines.tables.dataset import SAMPLE_NOTICE, Dataset, Rows
+from baselines.training import train
 
 pytest.importorskip("flask", reason="needs the demo extra")
 
-from baselines._demo.app import create_app, create_early_app
-from baselines._demo.catalogue import Catalogue
-from baselines._demo.default_models import train_default_models
-from baselines._demo.progress import Progress
-from baselines._demo.server import listen, server_after_training, server_on
+from baselines.demo.app import create_app, create_early_app
+from baselines.demo.catalogue import Catalogue
+from baselines.demo.server import listen, server_after_training, server_on
+from baselines.demo.training import Progress, train_default_models
 
 INSULT = "@USER you are a complete idiot"
 CHINESE = "女人就应该在家做饭带孩子"
@@ -84,9 +83,11 @@ def word_model(labels_of, recipe="word-lr", summarise=True, has_harmless=True):
     """Train on rows in which each word always has the same labels."""
     texts = [f"the {word} {n}" for word in labels_of for n in range(10)]
     columns = list(zip(*(labels for labels in labels_of.values() for _ in range(10)), strict=True))
-    taxonomy = learn_labels({f"level{n}": column for n, column in enumerate(columns)})[0]
-    taxonomy = with_harmless(taxonomy, columns[0][0] if has_harmless else None)
-    data = Data("", "", "en", taxonomy, Rows(texts, texts, taxonomy.encode(columns)), is_users=True)
+    hierarchy = learn_labels({f"level{n}": column for n, column in enumerate(columns)})[0]
+    hierarchy = with_harmless(hierarchy, columns[0][0] if has_harmless else None)
+    data = Dataset(
+        "", "", "en", hierarchy, Rows(texts, texts, hierarchy.encode(columns)), is_users=True
+    )
     return train(data, get_recipe(recipe), always_summarise=summarise)
 
 
@@ -369,7 +370,7 @@ def test_the_step_from_scores_to_a_probability_adds_up(page):
 
 def test_a_label_that_wins_by_its_offset_says_so(visit, sample_models):
     model = load(sample_models["olid"])
-    model.weights.offsets[model.taxonomy.columns[1]] = 0, 20
+    model.weights.offsets[model.hierarchy.columns[1]] = 0, 20
     page = visit({"olid": model})
     assert enter(page, INSULT) == "OFF → UNT"
     assert "“UNT” is less likely than “TIN”, but wins by its offset" in page.inner_text(

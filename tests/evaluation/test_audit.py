@@ -5,8 +5,8 @@ import json
 import pytest
 
 from baselines import InputError, load_model, make_model
-from baselines._data.datasets.fetch import Store
-from baselines._data.datasets.hatecheck import load_suite
+from baselines.datasets.fetch import Store
+from baselines.datasets.resources import load_suite
 
 
 def constant(label, other, language="en"):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from baselines._data.datasets import DATASETS
+from baselines.datasets.known import DATASETS
 
 LABELS = ["NOT,", "OFF,TIN", "OFF,UNT"]
 SOUND = [f"{number},post no {number},{LABELS[number % 3]}" for number in range(30)]

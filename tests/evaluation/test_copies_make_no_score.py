@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baselines import InputError, load_dataset, load_folds, load_model, run_benchmark
-from baselines._learners.folds import Ties, inner_folds
-from baselines._text.copies import find_families
-from baselines.metrics._runs import interval_of_runs
+from baselines.learners.folds import Ties, inner_folds
+from baselines.metrics.significance import interval_of_runs
+from baselines.text.copies import find_families
 
 CHINESE = "今天天气真好，我们一起去公园散步吧，顺便买点水果"
 LEAK = ("leak.train.csv", "--test", "leak.test.csv")

@@ -6,8 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from baselines import load_dataset
-from baselines._evaluation.checks.signal import _auc
-from baselines._evaluation.checks.suspects import _doubts
+from baselines.evaluation.diagnosis import _auc, _doubts
 
 pytestmark = pytest.mark.usefixtures("cases")
 ROWS = load_dataset("olid", sample=True).sample(frac=1, random_state=0).reset_index(drop=True)

@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
 from baselines import load_dataset, metrics, run_benchmark
-from baselines._taxonomy import Task, Taxonomy
-from baselines._training.estimators import Estimator
+from baselines.evaluation.estimators import Estimator
 from baselines.features import CharNgrams
+from baselines.hierarchy import Hierarchy, Task
 
 LABELS = ("ant", "bee", "cow", "dog")
 
@@ -28,8 +28,8 @@ def preferences(estimator, n_labels, text):
     labels = LABELS[:n_labels]
     codes = np.tile(np.arange(n_labels), 6)
     texts = [labels[code] for code in codes]
-    taxonomy = Taxonomy(Task("animal", labels))
-    (ranks,) = Estimator("mine", estimator).rank(taxonomy, texts, codes[:, None], [text], 0)
+    hierarchy = Hierarchy(Task("animal", labels))
+    (ranks,) = Estimator("mine", estimator).rank(hierarchy, texts, codes[:, None], [text], 0)
     return [labels[code] for code in np.argsort(-ranks)]
 
 

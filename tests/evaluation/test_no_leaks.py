@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from baselines._data import Rows
-from baselines._data.datasets.fetch import Store
-from baselines._data.loader import Loader
-from baselines._evaluation.benchmark import run_experiments
-from baselines._evaluation.splits import outer_folds
-from baselines._learners.folds import Ties, make_folds
-from baselines._training.experiment import plan
-from baselines._training.final_model import train
+from baselines.datasets.fetch import Store
+from baselines.datasets.loader import Loader
+from baselines.evaluation.benchmark import outer_folds, run_experiments
+from baselines.evaluation.experiment import plan
+from baselines.learners.folds import Ties, make_folds
+from baselines.tables.dataset import Rows
+from baselines.training import train
 
 SAMPLE = Loader(Store(sample=True))
 RECIPES = ["unigram-svm", "wordchar-lr-lex", "best"]
@@ -29,7 +28,7 @@ def test_a_fold_equals_a_model_that_only_ever_saw_its_training_rows(name, recipe
     rows = Rows(list(training), texts[training].tolist(), data.train.codes[training])
     alone = train(replace(data, train=rows), experiment.recipes[0], always_summarise=False)
     expected = alone.score(texts[held_out]) + alone.weights.offsets
-    assert expected.shape[1] == data.taxonomy.n_labels
+    assert expected.shape[1] == data.hierarchy.n_labels
     np.testing.assert_allclose(
         outcome.systems[recipe].workings.scores[held_out], expected, atol=1e-6
     )

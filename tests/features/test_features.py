@@ -7,10 +7,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from baselines import InputError, load_dataset
-from baselines._features.blocks import BlockPlan
-from baselines._features.corpus import Corpus
-from baselines._features.counting import Ngrams, Terms
 from baselines.features import CharNgrams
+from baselines.features.corpus import Corpus
+from baselines.features.ngrams import Ngrams, Terms
+from baselines.features.weighting import BlockPlan
 
 AWKWARD = st.text(st.sampled_from("abAİß \t\n\0\x1c\u3000女😀\u0301\ud800"), max_size=20)
 TEXTS = st.lists(AWKWARD | st.text(max_size=12), min_size=1, max_size=6)

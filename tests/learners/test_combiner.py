@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from baselines._learners.combiner import fit_combiner
+from baselines.learners.combiner import fit_combiner
 
 
 def test_rounding_does_not_move_the_weights():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedKFold
 
 from baselines import load_dataset, load_folds, load_model, make_model, metrics, run_benchmark
-from baselines._learners.folds import Ties, inner_folds
+from baselines.learners.folds import Ties, inner_folds
 
 ROWS = load_dataset("olid", sample=True)
 

@@ -8,10 +8,11 @@ from scipy.sparse import random as sparse_random
 from sklearn.preprocessing import normalize
 
 from baselines import load_dataset, make_model
-from baselines._features import slices
-from baselines._learners import selection, solvers, stack
-from baselines._learners.selection import Selection
-from baselines._learners.solvers import Solver
+from baselines.features import slices
+from baselines.learners import solving as selection
+from baselines.learners import solving as solvers
+from baselines.learners import stack
+from baselines.learners.solving import Selection, Solver
 
 ROWS = load_dataset("olid", sample=True)
 FEATURES = normalize(sparse_random(3000, 1000, 0.03, "csr", random_state=0))

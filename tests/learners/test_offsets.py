@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from baselines import load_dataset, make_model
-from baselines._learners.offsets import choose_offsets
+from baselines.learners.combiner import choose_offsets
 
 
 def calibrated(priors, seed):

@@ -8,9 +8,9 @@ import psutil
 import pytest
 
 from baselines import run_benchmark
-from baselines._base.memory import available_bytes
-from baselines._base.processes import process_count
-from baselines._evaluation import benchmark, capacity
+from baselines.basics.processes import available_bytes, process_count
+from baselines.evaluation import benchmark
+from baselines.evaluation import benchmark as capacity
 
 GB = 10**9
 

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from baselines._learners.scalings import NaiveBayes, Separation, Side
+from baselines.learners.views import NaiveBayes, Separation, Side
 
 # One feature speaks for the label, one as strongly against it, and one says nothing.
 INSIDE = Side(10, np.array([8, 2, 5]))

@@ -9,9 +9,8 @@ from scipy.sparse import random as sparse_random
 from scipy.special import expit
 
 from baselines import load_dataset, make_model
-from baselines._learners import views
-from baselines._learners.selection import Selection
-from baselines._learners.solvers import Solver
+from baselines.learners import views
+from baselines.learners.solving import Selection, Solver
 
 
 def test_logistic_regression_reaches_the_optimum_of_its_C():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from baselines import InputError, metrics
-from baselines.metrics._significance import Pair
+from baselines.metrics.significance import Pair
 
 # D and E are only ever predicted.
 PAIRS = st.lists(st.tuples(st.sampled_from("ABC"), st.sampled_from("ABCDE")), min_size=1)

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from baselines import load_model
-from baselines._model import model_file, thresholds
 from baselines.metrics import score
+from baselines.model import model_file, thresholds
 
 pytestmark = pytest.mark.usefixtures("cases")
 TABLE = "multi-with-harmless.csv"

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baselines import InputError, load_dataset, load_lexicon, load_model, make_model
-from baselines._model import model_file
+from baselines.model import model_file
 
 STORED = Path(__file__).parents[1] / "stored"
 

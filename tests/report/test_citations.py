@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from baselines import InputError, load_dataset, run_benchmark
-from baselines._data.citations import Citation, listed_authors, split_authors
-from baselines._data.datasets import DATASETS
-from baselines._data.datasets.lexicons import CITATIONS
+from baselines.datasets.known import DATASETS
+from baselines.datasets.resources import CITATIONS
+from baselines.tables.citations import Citation, listed_authors, split_authors
 
 ROOT = Path(__file__).parents[2]
 THREE = ("Ada Lovelace", "Alan Turing", "Grace Hopper")
@@ -75,7 +75,7 @@ def bibliography(folder, style):
         ("von Neumann, John Louis", ("von Neumann, John Louis",)),
         ("Spärck Jones, Karen Ida; Turing, Alan", ("Spärck Jones, Karen Ida", "Turing, Alan")),
         ("Steele, Jr., Guy and Turing, Alan", ("Steele, Jr., Guy", "Turing, Alan")),
-        ("{Law, Order and Data} and Turing, Alan", ("{Law, Order and Data}", "Turing, Alan")),
+        ("{Law, Order and Dataset} and Turing, Alan", ("{Law, Order and Dataset}", "Turing, Alan")),
         ("Surge AI", ("{Surge AI}",)),
         ("祖冲之，刘徽", ("祖冲之", "刘徽")),
         ("祖冲之、刘徽、秦九韶", ("祖冲之", "刘徽", "秦九韶")),
@@ -94,7 +94,7 @@ def test_a_line_of_authors_is_cut_into_people(written, authors):
         (["John von Neumann", "Turing, Alan"], "von Neumann and Turing 2025"),
         (["Ada Lovelace,", ",", ""], "Lovelace 2025"),
         (["Lovelace", "et al."], "Lovelace et al. 2025"),
-        (["Centre for Law and Data"], "Centre for Law and Data 2025"),
+        (["Centre for Law and Dataset"], "Centre for Law and Dataset 2025"),
     ],
 )
 def test_a_sentence_cites_by_surname(authors, cited):
@@ -106,7 +106,7 @@ def awkward_cards(tmp_path_factory):
     return run_cards(
         tmp_path_factory.mktemp("cards"),
         citation(authors="Lovelace, Ada and\nTuring, Alan", title="First\n\npaper", year=2025),
-        citation(authors=["Émile Borel", "Law and Data"], title="The {BERT} set", year=2024),
+        citation(authors=["Émile Borel", "Law and Dataset"], title="The {BERT} set", year=2024),
         citation(authors="Grace Hopper, John von Neumann, Kurt G", title="a } b { c", year=2023),
         citation(title="100% R&D #1 $5 a_b ~ ^ \\input{x}"),
         'citation = "@user mentions"',
@@ -119,7 +119,7 @@ def test_a_cards_citation_survives_bibtex(awkward_cards):
     printed = bibliography(awkward_cards, "plain")
     for expected in (
         "Ada Lovelace and Alan Turing. First paper, 2025.",
-        "mile Borel and Law and Data. The BERT set, 2024.",
+        "mile Borel and Law and Dataset. The BERT set, 2024.",
         "Grace Hopper, John von Neumann, and Kurt G. a } b { c, 2023.",
         "100% R&D #1 $5 a",
         "\\inputx",
@@ -130,14 +130,14 @@ def test_a_cards_citation_survives_bibtex(awkward_cards):
         assert expected in printed
     shortened = bibliography(awkward_cards, "abbrv")
     assert "A. Lovelace and A. Turing." in shortened
-    assert ". Borel and Law and Data." in shortened
+    assert ". Borel and Law and Dataset." in shortened
 
 
 def test_the_methods_cite_a_card_in_a_few_words(awkward_cards):
     cited = re.findall(r"We used card\d \((.*?)\), in", read(awkward_cards / "methods.md"))
     assert cited[:3] == [
         "Lovelace and Turing 2025",
-        "Borel and Law and Data 2024",
+        "Borel and Law and Dataset 2024",
         "Hopper et al. 2023",
     ]
     assert cited[-1] == "whole"

@@ -12,12 +12,12 @@ import pytest
 from sklearn.metrics import f1_score
 
 from baselines import load_dataset, metrics, run_benchmark
-from baselines._data.datasets import DATASETS
-from baselines._data.datasets.fetch import Store
-from baselines._data.loader import Loader
-from baselines._evaluation.benchmark import run_experiments
-from baselines._report import diagnosis
-from baselines._training.experiment import plan
+from baselines.datasets.fetch import Store
+from baselines.datasets.known import DATASETS
+from baselines.datasets.loader import Loader
+from baselines.evaluation.benchmark import run_experiments
+from baselines.evaluation.experiment import plan
+from baselines.report import findings as diagnosis
 
 MARKUP = "<img src=x onerror=alert(1)>"
 OPEN_ALL = "document.querySelectorAll('details').forEach(part => part.open = true)"
@@ -31,7 +31,7 @@ def outcome():
 
 
 def labels(outcome, codes):
-    return pd.DataFrame(outcome.data.taxonomy.decode(codes), columns=list("abc")).fillna("")
+    return pd.DataFrame(outcome.data.hierarchy.decode(codes), columns=list("abc")).fillna("")
 
 
 def test_every_row_is_right_or_lost_at_one_level(outcome):
@@ -52,7 +52,7 @@ def test_every_row_is_right_or_lost_at_one_level(outcome):
 
 def test_the_tree_counts_each_labels_rows(outcome):
     gold = labels(outcome, outcome.rows.codes)
-    harmless, offensive = diagnosis.label_tree(outcome.data.taxonomy, outcome.rows.codes)["a"]
+    harmless, offensive = diagnosis.label_tree(outcome.data.hierarchy, outcome.rows.codes)["a"]
     assert harmless == ("NOT", (gold["a"] == "NOT").sum(), {})
     targets = offensive.branches["b"][0].branches["c"]
     expected = gold["c"][gold["c"] != ""].value_counts().to_dict()
@@ -183,7 +183,7 @@ def test_it_says_what_is_asked_and_who_leads_and_features_the_strongest(visit, r
     folder = reports["sample"].parent
     assert page.locator(".leads").all_inner_texts() == [
         "On "
-        + "; on ".join(expected_lead(name, task, folder) for task in dataset.taxonomy.names)
+        + "; on ".join(expected_lead(name, task, folder) for task in dataset.hierarchy.names)
         + "."
         for name, dataset in DATASETS.items()
     ]
@@ -347,7 +347,7 @@ def test_margins_include_the_offsets_that_made_the_decision():
     loader = Loader(Store(sample=True))
     (outcome,) = run_experiments([plan(loader, loader.load("olid"), ["best"])], "cv", n_jobs=1)
     workings = outcome.systems["best"].workings
-    for level, columns in enumerate(outcome.data.taxonomy.columns):
+    for level, columns in enumerate(outcome.data.hierarchy.columns):
         predicted = outcome.systems["best"].first_run(("abc"[level], "independent"))
         assert (workings.scores[:, columns].argmax(axis=1) == predicted).all()
         mistakes = diagnosis.confident_mistakes(outcome, workings, level)

@@ -10,9 +10,9 @@ import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 
 from baselines import load_dataset, run_benchmark
-from baselines._evaluation.systems import System, Workings
-from baselines._report.glossary import describe_system
-from baselines._training.recipes import recipes
+from baselines.evaluation.systems import System, Workings
+from baselines.recipes import recipes
+from baselines.report.descriptions import describe_system
 
 TRAIN, TEST = (load_dataset("olid", part, sample=True) for part in ("train", "test"))
 ROUNDING = 0.00051

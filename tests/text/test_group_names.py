@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baselines import InputError, load_dataset, load_model, make_model
-from baselines._text.group_names import GroupNames
-from baselines._text.languages import CHINESE, ENGLISH, UNKNOWN
-from baselines._text.reader import Reader
-from baselines._text.rules import current_rules
+from baselines.text.group_names import GroupNames
+from baselines.text.languages import CHINESE, ENGLISH, UNKNOWN
+from baselines.text.reader import Reader
+from baselines.text.rules import current_rules
 
 NAMES = {"olid": GroupNames.standard(ENGLISH), "swsr": GroupNames.standard(CHINESE)}
 READERS = {

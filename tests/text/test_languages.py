@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from baselines._features.corpus import Corpus
-from baselines._text.detection import detect_language
-from baselines._text.tokenising import segment_chinese
+from baselines.features.corpus import Corpus
+from baselines.text.languages import detect_language
+from baselines.text.words import segment_chinese
 
 
 def words(text, language):

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baselines import load_dataset, load_lexicon, load_model, make_model, run_benchmark
-from baselines._features.corpus import Corpus
-from baselines._text.contacts import with_placeholders
-from baselines._text.detection import detect_language
+from baselines.features.corpus import Corpus
+from baselines.text.contacts import with_placeholders
+from baselines.text.languages import detect_language
 
 CASES = Path(__file__).parents[1] / "cases/text"
 pytestmark = pytest.mark.filterwarnings("ignore:the model has almost no features")

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baselines import load_model, make_model
-from baselines._features.corpus import Corpus
-from baselines._text.invisible import has_invisible, visible, visible_places
-from baselines._text.rules import REVISIONS
-from baselines._text.tokenising import comparable_pieces
+from baselines.features.corpus import Corpus
+from baselines.text.rules import REVISIONS
+from baselines.text.scripts import has_invisible, visible, visible_places
+from baselines.text.words import comparable_pieces
 
 pytestmark = pytest.mark.filterwarnings("ignore:the model has almost no features")
 

@@ -1,1 +1,0 @@
-"""What every stage needs: errors, notes, limits, array types, spelling and writing."""

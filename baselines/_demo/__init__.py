@@ -1,1 +1,0 @@
-"""The teaching page of `offlang demo`. Only `app` and `server` need Flask."""

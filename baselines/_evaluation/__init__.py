@@ -1,1 +1,0 @@
-"""Systems and their predictions to scores; the audit and the checks."""

@@ -1,1 +1,0 @@
-"""What `offlang check` looks at: the installation, or the quality of some data."""

@@ -1,1 +1,0 @@
-"""Texts to counts, and counts to weighted features."""

@@ -1,0 +1,1 @@
+"""What every folder needs: errors, notes, spelling, writing files and sharing out work."""

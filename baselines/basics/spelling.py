@@ -1,0 +1,94 @@
+"""One spelling for each id, label and column name, and a safe way to write them back."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+
+from tabulate import tabulate
+
+from .errors import InputError
+
+_PLAIN = re.compile(r"\w[\w-]*|", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+# As NumPy and R write small whole numbers. A longer one may have lost digits, so it is left alone.
+_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+0\d")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
+_FORMULA_START = ("=", "+", "-", "@")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out the control characters that a terminal would obey."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def clean(cell: str) -> str:
+    """Undo what editors and spreadsheets do to an id or a label.
+
+    Stray spaces and invisible marks go, and so does the apostrophe that `guarded` puts before a
+    formula. A whole number loses its decimals, so that "1.0" and "1e+00" both become "1".
+    """
+    if _PLAIN.fullmatch(cell):
+        return cell
+    cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+    cell = printable(" ".join(cell.split()))
+    if cell.lstrip("'").startswith(_FORMULA_START):
+        cell = cell.lstrip("'")
+    if _EXPONENT.fullmatch(cell):
+        cell = str(float(cell))
+    whole_number = _WHOLE_NUMBER.fullmatch(cell)
+    return whole_number[1] if whole_number else cell
+
+
+def key(cell: str) -> str:
+    """Return the form in which labels and column names are compared: clean, and without case."""
+    return clean(unicodedata.normalize("NFKC", cell)).casefold()
+
+
+def text_key(text: str) -> str:
+    """Return the form in which two texts are the same: without case or extra spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def as_number(cell: str) -> float:
+    """Read a number, which a spreadsheet may have saved with a decimal comma; else NaN."""
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def require_clear_commas(cells: Collection[str]) -> None:
+    """Refuse a number such as 1,200, unless another such as 0,5 shows that commas are decimal."""
+    unclear = sorted(filter(_THOUSANDS.fullmatch, cells))
+    if unclear and set(filter(_DECIMAL_COMMA.fullmatch, cells)) <= set(unclear):
+        raise InputError(
+            f"the comma in {unclear[0]} may mark thousands or decimals. Write the numbers with no "
+            "mark for thousands, and a point for decimals."
+        )
+
+
+def guarded(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run as a formula."""
+    return f"'{cell}" if cell.startswith(_FORMULA_START) and not _NUMBER.fullmatch(cell) else cell
+
+
+def unused_name(name: str, used: Iterable[str]) -> str:
+    """Return the name, or if it is among the `used` in any letter case, name-2, name-3 or so on."""
+    taken = {other.lower() for other in used}
+    candidate, number = name, 1
+    while candidate.lower() in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate
+
+
+def plain_table(
+    header: Sequence[str], rows: Sequence[Sequence[object]], style: str = "simple"
+) -> str:
+    """Lay out cells as they are: a label such as 007 is not a number."""
+    return str(tabulate(rows, header, style, disable_numparse=True))

@@ -1,0 +1,402 @@
+"""The recipes as a scikit-learn estimator."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sized
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from .basics.errors import InputError, first_few
+from .basics.notes import note
+from .basics.types import Floats
+from .basics.writing import require_writable
+from .datasets.fetch import Store
+from .datasets.loader import Loader, input_paths
+from .evaluation.audit import Audit, run_audit
+from .features.char_ngrams import TextEstimator, as_texts
+from .labels.cells import learn_labels, read_for
+from .labels.harmless import certain_harmless, with_harmless
+from .labels.parents import Levels, parse_under
+from .labels.relabelling import Relabelling
+from .model import model_file
+from .model.explanation import Explanation, explain
+from .model.linear import Model
+from .model.thresholds import decide
+from .recipes import Recipe, get_recipe
+from .tables.dataset import Dataset, Rows
+from .tables.reading import Reading
+from .text.languages import Language, detect_language, get_language
+from .training import train
+
+LexiconArgument: TypeAlias = str | os.PathLike[str] | Iterable[str] | Mapping[str, Any] | None
+UnderArgument: TypeAlias = str | Iterable[str] | Mapping[str, str] | None
+
+
+class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
+    """One linear classifier per task over shared features, and their cascade.
+
+    Parameters
+    ----------
+    recipe : str
+        A name from docs/recipes.md.
+    language : str or None
+        "en", "zh" or any other code. None tells it from the training texts.
+    lexicon : path, list of terms, dict of strengths, or what `load_lexicon` returns
+        None takes the language's standard lexicon if the data folder has it. Nothing is downloaded.
+    C : float or None
+        Overrides the regularisation of a plain recipe.
+    random_state : int
+        The seed.
+    harmless : label or None
+        The first-level label that means "nothing found". None takes one only if it is certain.
+        A threshold and the audit need it.
+    identity_terms : path, list of terms or None
+        The names that "best-blind" ignores. None takes the package's English or Chinese list.
+    under : "CHILD=PARENT", "CHILD=PARENT:LABEL", a list of those, a dict by child, or None
+        States parents among the columns of `y`, as `--under` does. None infers them all.
+
+    Attributes
+    ----------
+    tasks_ : list of str
+    classes_ : array of shape (classes,), or one such array per task
+    language_ : str
+    thresholds_ : dict or None
+        What each threshold gave out of fold; see docs/model-files.md.
+
+    Examples
+    --------
+    >>> texts = ["nice day", "nice work", "you fool", "you clown", "damn rain", "damn bus"]
+    >>> labels = 2 * [["NOT", None]] + 2 * [["OFF", "TIN"]] + 2 * [["OFF", "UNT"]]
+    >>> model = Classifier("word-lr").fit(texts, labels)
+    >>> model.predict(["nice one", "you bore"]).tolist()
+    [['NOT', None], ['OFF', 'TIN']]
+    >>> [level.shape for level in model.predict_proba(["you bore"])]
+    [(1, 2), (1, 2)]
+    """
+
+    # Pickles of earlier releases lack these.
+    under: UnderArgument = None
+    harmless: Any = None
+    identity_terms: LexiconArgument = None
+
+    def __init__(
+        self,
+        recipe: str = "best",
+        *,
+        language: str | None = None,
+        lexicon: LexiconArgument = None,
+        C: float | None = None,
+        random_state: int = 0,
+        harmless: Any = None,
+        identity_terms: LexiconArgument = None,
+        under: UnderArgument = None,
+    ) -> None:
+        self.recipe = recipe
+        self.language = language
+        self.lexicon = lexicon
+        self.C = C
+        self.random_state = random_state
+        self.harmless = harmless
+        self.identity_terms = identity_terms
+        self.under = under
+
+    def fit(self, X: Iterable[str], y: Any) -> Self:
+        """Learn from (texts,) strings and their labels.
+
+        `y` is (texts,), or (texts, levels) from coarse to fine, with None where a level does not
+        apply. A DataFrame's column names become the tasks' names.
+        """
+        texts = as_texts(X)
+        under = Reading.of(under=self.under).under
+        hierarchy, codes = learn_labels(label_columns(y), under=under)
+        _require_as_many(texts, codes)
+        row_numbers = [str(row) for row in range(len(texts))]
+        rows = Rows(row_numbers, texts, codes).labelled("y")
+        hierarchy = with_harmless(
+            hierarchy, certain_harmless(hierarchy) if self.harmless is None else self.harmless
+        )
+        language = self._language(rows.texts)
+        reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms, under=under)
+        data = Dataset("", "", language.code, hierarchy, rows, is_users=True, reading=reading)
+        recipe = self._recipe(language.code)
+        if recipe.uses_lexicon:
+            data, recipe = self._with_lexicon(data, recipe)
+        if recipe.ignores_names:
+            data = Loader.with_group_names(data)
+        model = train(data, recipe, self.random_state, always_summarise=False)
+        if self.C is not None:
+            model.about["C"] = float(self.C)
+        if self.harmless is not None:
+            model.about["harmless"] = hierarchy.tasks[0].harmless
+        return self._adopt(model)
+
+    def predict(
+        self, X: Iterable[str], task: str | None = None, *, threshold: float | None = None
+    ) -> NDArray[Any]:
+        """Return (texts,) labels, or (texts, levels) cascade labels with None where one stops.
+
+        With `task`, return that task's own label for every text, whatever the level above says.
+        With `threshold`, the first level flags a text if any label but the harmless one has at
+        least that probability; `thresholds_` says what each gave out of fold.
+        """
+        scores = self._scores(X)
+        model = self._model if threshold is None else self._model.with_harmless(self.harmless)
+        if task is None and len(model.hierarchy) > 1:
+            return model.hierarchy.decode(decide(model, scores, None, threshold))
+        level = 0 if task is None else model.hierarchy.level(task)
+        return np.asarray(self._classes[level][decide(model, scores, level, threshold)])
+
+    def _gives_probabilities(self) -> bool:
+        """Tell whether there is a `predict_proba`, which the plain SVMs lack."""
+        if hasattr(self, "_model"):
+            return self._model.weights.probabilistic
+        return get_recipe(self.recipe).learner.gives_probabilities
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Iterable[str]) -> Floats | list[Floats]:
+        """Return (texts, classes) probabilities, or one such array per level.
+
+        At a lower level a row sums to less than 1: the rest is the chance of stopping above it.
+        """
+        scores = self._scores(X)
+        return _one_or_all(self._model.hierarchy.probabilities(scores))
+
+    def decision_function(self, X: Iterable[str]) -> Floats | list[Floats]:
+        """Return (texts, classes) scores, or (texts,) for two classes; one array per level."""
+        scores = self._scores(X) + self._model.weights.offsets
+        levels = [scores[:, columns] for columns in self._model.hierarchy.columns]
+        return _one_or_all([_margin_if_binary(level) for level in levels])
+
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
+        """Return the share of texts that are right at every level.
+
+        A DataFrame's columns are matched to the tasks by name, and otherwise by position.
+        """
+        predicted = self.predict(X).astype(object)
+        gold = self._gold_labels(y)
+        _require_as_many(predicted, gold)
+        is_right = (predicted.reshape(gold.shape) == gold).all(axis=1)
+        return float(np.average(is_right, weights=sample_weight))
+
+    def _gold_labels(self, y: Any) -> NDArray[Any]:
+        """Return `y` as (texts, levels) labels, in the order and the spelling of the model."""
+        columns = label_columns(y)
+        hierarchy = self._model.hierarchy
+        if len(columns) != len(hierarchy):
+            raise InputError(f"expected a column of labels for each of {first_few(self.tasks_)}")
+        names = self.tasks_ if set(columns) == set(self.tasks_) else list(columns)
+        levels = Levels.stated_for(hierarchy, parse_under(self._model.about.get("under", ())))
+        for level, (task, name) in enumerate(zip(hierarchy, names, strict=True)):
+            cells = levels.where_it_applies(task.name, columns[name])
+            levels.add(task, read_for(task, cells, Relabelling(), is_top=level == 0))
+        labels = list(levels.columns.values())
+        for task, found in zip(hierarchy, map(set, labels), strict=True):
+            fits_some_task = any(found.intersection(other.labels) for other in hierarchy)
+            if fits_some_task and found.isdisjoint(task.labels):
+                raise InputError(f"the label columns must be in the order {first_few(self.tasks_)}")
+        return np.array(labels, dtype=object).T
+
+    def explain(self, text: str) -> Explanation:
+        """Return the words and lexicon terms behind each level's decision."""
+        (text,) = self._checked([text])
+        return explain(self._model, text)
+
+    def audit(
+        self,
+        *,
+        detects: str | None = None,
+        harmless: Any = None,
+        sample: bool = False,
+        data: str | os.PathLike[str] | None = None,
+    ) -> Audit:
+        """Run HateCheck on the first level, as `offlang audit` does; see docs/audit.md."""
+        check_is_fitted(self)
+        return run_audit(
+            self._model.with_harmless(self.harmless), Store(data, sample), detects, harmless
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model file, which holds no code and needs no data folder."""
+        check_is_fitted(self)
+        word_lists = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms)
+        require_writable(Path(path), input_paths(Loader(reading=word_lists)))
+        model_file.save(self._model, Path(path))
+
+    def _adopt(self, model: Model) -> Self:
+        """Become a fitted classifier that answers with this model."""
+        self._model = model
+        self._classes = [_label_array(task.labels) for task in model.hierarchy]
+        self.tasks_ = list(model.hierarchy.names)
+        self.language_ = model.language
+        self.classes_ = _one_or_all(self._classes)
+        self.thresholds_ = model.about.get("thresholds")
+        return self
+
+    def _checked(self, X: Iterable[str]) -> list[str]:
+        """Return the texts as a list, and warn if they are not in the model's language."""
+        if not hasattr(self, "_model"):
+            check_is_fitted(self)
+        texts = as_texts(X)
+        warning = self._model.warning_for(texts)
+        if warning:
+            warnings.warn(warning, stacklevel=4)
+        return texts
+
+    def _scores(self, X: Iterable[str]) -> Floats:
+        texts = self._checked(X)
+        return self._model.score(texts)
+
+    def _language(self, texts: list[str]) -> Language:
+        """Return the language that the user named, or else tell it from the texts and say so."""
+        if self.language:
+            return get_language(self.language)
+        language = detect_language(texts)
+        note(f"the texts seem to be {language.name}; language= overrides that")
+        return language
+
+    def _recipe(self, language: str) -> Recipe:
+        """Return the named recipe for a language, with the user's C if one is set."""
+        recipe = get_recipe(self.recipe, language)
+        if self.C is None:
+            return recipe
+        learner = recipe.learner.with_regularisation(self.C)
+        if learner is None:
+            raise InputError(f"the recipe {self.recipe} has no C to set")
+        return replace(recipe, learner=learner)
+
+    def _with_lexicon(self, data: Dataset, recipe: Recipe) -> tuple[Dataset, Recipe]:
+        """Add the user's word list, or else the standard one. Without either, rename the recipe."""
+        data = Loader(Store(download=False)).with_lexicon(data)
+        if any(data.lexicon.values()):
+            return data, recipe
+        trained = recipe.for_lack_of_lexicon(data.language)
+        if trained is not recipe and self.lexicon is None:
+            warnings.warn(
+                f"training without a lexicon, so this is {trained.name}. Pass lexicon= your own "
+                "terms, or load_lexicon(...) to download the standard one, or [] for none.",
+                stacklevel=3,
+            )
+        return data, trained
+
+
+def make_model(
+    recipe: str = "best",
+    language: str | None = None,
+    *,
+    lexicon: LexiconArgument = None,
+    C: float | None = None,
+    random_state: int = 0,
+    harmless: Any = None,
+    identity_terms: LexiconArgument = None,
+    under: UnderArgument = None,
+) -> Classifier:
+    """Return an unfitted `Classifier`, which describes the parameters, for a named recipe.
+
+    >>> from baselines import load_dataset
+    >>> rows = load_dataset("olid", sample=True)
+    >>> model = make_model("wordchar-svm", "en").fit(rows["text"], rows["a"])
+    >>> model.predict(["what a lovely day", "you are an idiot"]).tolist()
+    ['NOT', 'OFF']
+    """
+    get_recipe(recipe)
+    return Classifier(
+        recipe,
+        language=language,
+        lexicon=lexicon,
+        C=C,
+        random_state=random_state,
+        harmless=harmless,
+        identity_terms=identity_terms,
+        under=under,
+    )
+
+
+def load_model(path: str | os.PathLike[str]) -> Classifier:
+    """Return the fitted `Classifier` in the model file at `path`. Loading runs no code.
+
+    >>> make_model("majority").fit(["a", "b", "c"], ["NOT", "NOT", "OFF"]).save("my.offlang")
+    >>> load_model("my.offlang").predict(["anything"]).tolist()
+    ['NOT']
+    """
+    model = model_file.load(Path(path))
+    recipe, seed = str(model.about.get("recipe")), model.about.get("seed", 0)
+    settings = {name: model.about.get(name) for name in ("C", "harmless", "under")}
+    # Only the package's own lists have words that go before or after a name.
+    if model.ignored and not (model.ignored.before or model.ignored.after):
+        settings["identity_terms"] = list(model.ignored.terms)
+    return Classifier(recipe, language=model.language, random_state=seed, **settings)._adopt(model)
+
+
+def _require_as_many(texts: Sized, labels: Sized) -> None:
+    if len(texts) != len(labels):
+        raise InputError(f"there are {len(texts):,} texts but {len(labels):,} rows of labels")
+
+
+def _label_array(labels: tuple[Any, ...]) -> NDArray[Any]:
+    """Return a task's labels as an array: of objects for strings, and of numbers for numbers."""
+    return np.array(labels, dtype=object if isinstance(labels[0], str) else None)
+
+
+def _margin_if_binary(scores: Floats) -> Floats:
+    """Turn the scores of two classes into the second one's lead, as scikit-learn expects."""
+    return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+
+def _one_or_all(levels: list[NDArray[Any]]) -> NDArray[Any] | list[NDArray[Any]]:
+    """Return the array of the only level, or the list of arrays if there are several levels."""
+    return levels[0] if len(levels) == 1 else levels
+
+
+def label_columns(y: Any) -> dict[str, list[Any]]:
+    """Return each level's labels under the level's name, with None for a missing one."""
+    table = _label_table(y)
+    if table.empty:
+        raise InputError("there are no labels to learn from")
+    return {
+        name: [_plain_label(cell) for cell in table.iloc[:, level]]
+        for level, name in enumerate(_level_names(list(table.columns)))
+    }
+
+
+def _label_table(y: Any) -> pd.DataFrame:
+    """Turn labels from a list, an array or any library's table into a column for each level."""
+    not_labels = InputError("expected labels: one column, or one column per level")
+    if y is None or isinstance(y, str):
+        raise not_labels
+    if hasattr(y, "to_pandas"):
+        y = y.to_pandas()
+    try:
+        return pd.DataFrame(y if hasattr(y, "ndim") else list(y), dtype=object)
+    except (TypeError, ValueError):
+        raise not_labels from None
+
+
+def _level_names(columns: list[Any]) -> list[str]:
+    """Return the columns' names if they are distinct strings, and otherwise make some up."""
+    if all(isinstance(name, str) for name in columns) and len(set(columns)) == len(columns):
+        return columns
+    if len(columns) == 1:
+        return ["label"]
+    return [f"level{number}" for number in range(1, len(columns) + 1)]
+
+
+def _plain_label(cell: Any) -> Any:
+    """Return a cell as one of Python's own values, or None if it is missing."""
+    if isinstance(cell, list | tuple | set | dict | np.ndarray):
+        raise InputError(
+            f"a label is one value, not {cell!r}. Give one column per level, or one yes/no "
+            "column for each label that a row may list."
+        )
+    if isinstance(cell, str):
+        return str(cell)
+    if pd.isna(cell):
+        return None
+    return cell.item() if isinstance(cell, np.generic) else cell

@@ -1,0 +1,213 @@
+"""`offlang check` and `offlang audit`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..basics.errors import counted
+from ..basics.spelling import guarded
+from ..basics.writing import csv_text, replacing, require_writable_csv
+from . import options
+from .models import open_model
+from .printing import FAILED, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from ..datasets.loader import Loader
+    from ..evaluation.audit import Audit, FunctionalTest
+    from ..evaluation.checks import Finding
+    from ..tables.dataset import Dataset
+
+
+@click.command(cls=options.GroupedCommand)
+@click.argument("source", required=False)
+@click.option(
+    "--allow",
+    metavar="SHARE",
+    type=options.Fraction(),
+    default=0.0,
+    help="The share of faulty rows that only warns, such as 0.001.",
+)
+@click.option(
+    "--signal", is_flag=True, help="Also ask whether the text predicts each level; exit 1 if not."
+)
+@click.option(
+    "--suspects",
+    metavar="OUT.csv",
+    type=options.OUTPUT,
+    help="Write the ids of the rows whose labels the model most doubts.",
+)
+@options.lexicon
+@options.seed
+@options.reads_sources
+def check(
+    loader: "Loader",
+    source: str | None,
+    allow: float,
+    signal: bool,
+    suspects: Path | None,
+    seed: int,
+) -> None:
+    """Check the installation, or the quality of a dataset or table.
+
+    With no SOURCE, it trains and scores on the bundled sample, offline. With one, conflicting
+    labels, copies across training and test, a broken hierarchy and a task with one class fail the
+    check; other copies and rare classes are warnings.
+
+    \b
+    Examples:
+      offlang check
+      offlang check mine.csv --text post --labels abusive,kind --test held-out.csv
+      offlang check swsr --sample --signal --suspects doubtful.csv
+    """
+    from ..datasets.loader import input_paths
+    from ..evaluation.checks import check_data, check_installation
+    from ..evaluation.diagnosis import check_signal
+    from ..tables.dataset import EVERY_PART
+
+    if source is None:
+        if signal or suspects:
+            raise click.UsageError("--signal and --suspects need a SOURCE.")
+        _say_findings(check_installation())
+        return
+    data = loader.load(source, EVERY_PART)
+    if suspects:
+        require_writable_csv(suspects, input_paths(loader, source))
+        _write_suspects(loader, data, suspects, seed)
+    findings = check_data(data, allow)
+    if signal:
+        findings = chain(findings, check_signal(data, seed))
+    _say_findings(findings)
+
+
+def _say_findings(findings: Iterable["Finding"]) -> None:
+    """Print each finding as it comes, and exit with 1 at the end if any was a failure."""
+    has_failed = False
+    for finding in findings:
+        say(f"{finding.status:<5} {finding.name}: {finding.detail}")
+        has_failed |= finding.status == "FAIL"
+    if has_failed:
+        raise SystemExit(FAILED)
+
+
+def _write_suspects(loader: "Loader", data: "Dataset", out: Path, seed: int) -> None:
+    from ..evaluation.diagnosis import Suspect, find_suspects
+
+    found = find_suspects(loader, data, seed)
+    rows = [[*map(guarded, names), f"{probability:.6f}"] for *names, probability in found]
+    with replacing(out) as file:
+        file.write(csv_text([Suspect._fields, *rows]).encode())
+    say(f"Wrote {counted(len(found), 'doubted label')} to {out}, the most doubtful first", err=True)
+
+
+@click.command()
+@click.argument("model_paths", metavar="MODEL...", nargs=-1, required=True, type=options.MODEL)
+@click.option(
+    "--detects",
+    type=click.Choice(["offensive", "hateful", "sexist"]),
+    help="What the first level looks for.  [default: told from its labels]",
+)
+@options.harmless_of_model
+@options.as_json
+@options.sample
+@options.data
+def audit(
+    model_paths: tuple[Path, ...],
+    detects: str | None,
+    harmless: str | None,
+    as_json: bool,
+    sample: bool,
+    data: str | None,
+) -> None:
+    """Show where a model's first level fails, on HateCheck or its Mandarin version.
+
+    Hateful, offensive and sexist are different labels, so only the tests that are fair to the
+    model's task are scored. Several models are printed side by side.
+
+    \b
+    Examples:
+      offlang audit sample.offlang --sample
+      offlang audit best.offlang blind.offlang
+      offlang audit mine.offlang --detects sexist --json
+    """
+    from ..datasets.fetch import Store
+    from ..evaluation.audit import run_audit
+    from ..tables.dataset import SAMPLE_NOTICE
+
+    if sample:
+        say(f"the cases are from the {SAMPLE_NOTICE}", err=True)
+    results = {
+        str(path): run_audit(open_model(path), Store(data, sample), detects, harmless)
+        for path in model_paths
+    }
+    if as_json:
+        documents = [asdict(result) | {"model": name} for name, result in results.items()]
+        say_json(documents if len(model_paths) > 1 else documents[0])
+        return
+    # Models of different languages have different tests and groups.
+    by_suite: dict[str, dict[str, Audit]] = {}
+    for name, result in results.items():
+        by_suite.setdefault(result.suite, {})[name] = result
+    for number, audits in enumerate(by_suite.values()):
+        if number > 0:
+            say()
+        _say_audits(audits, are_named=len(results) > 1)
+
+
+def _say_audits(audits: dict[str, "Audit"], *, are_named: bool) -> None:
+    """Print the results of one suite for some models. `are_named` says to name each model."""
+    by_prefix = {f"{name}: " if are_named else "": result for name, result in audits.items()}
+    for prefix, result in by_prefix.items():
+        _say_introduction(prefix, result)
+    accuracy_columns = list(audits) if are_named else ["accuracy"]
+    side_by_side = zip(*(result.tests for result in audits.values()), strict=True)
+    say_table(
+        ["test", "what it holds", "should", "scored", *accuracy_columns, ""],
+        [_test_row(tests) for tests in side_by_side],
+    )
+    _say_false_alarms(by_prefix)
+    say()
+    for prefix, result in by_prefix.items():
+        say(
+            f"{prefix}Of the fair cases, it flags {result.caught:.0%} of the hateful ones and "
+            f"passes {result.passed:.0%} of the harmless ones."
+        )
+
+
+def _say_introduction(prefix: str, result: "Audit") -> None:
+    say(
+        f"{prefix}{result.suite}, on task {result.task}. "
+        f"Every label but {result.harmless} is a flag."
+    )
+    if result.detects:
+        say(f"The model is taken to detect {result.detects} text, and scored where that is fair.")
+    else:
+        say(
+            "Its labels do not show what it detects, so only the tests that are fair to any "
+            "task are scored; --detects adds more."
+        )
+
+
+def _test_row(tests: Sequence["FunctionalTest"]) -> list[str]:
+    """Return the cells for one functional test, given every model's result on it."""
+    first = tests[0]
+    # Models that detect different things may be scored on different cases.
+    scored = " or ".join(dict.fromkeys(str(test.scored) for test in tests))
+    accuracies = ["" if test.accuracy is None else f"{test.accuracy:.0%}" for test in tests]
+    note = next((test.note for test in tests if test.note), "")
+    should = "flag" if first.should_flag else "pass"
+    return [first.name, first.description, should, f"{scored} of {first.cases}", *accuracies, note]
+
+
+def _say_false_alarms(by_prefix: dict[str, "Audit"]) -> None:
+    """Print how often each model flags a harmless mention of each group."""
+    rows: dict[str, list[object]] = {}
+    for result in by_prefix.values():
+        for group in result.groups:
+            row = rows.setdefault(group.name, [group.name, group.mentions])
+            row.append(f"{group.false_alarms} ({group.false_alarm_rate:.0%})")
+    alarm_columns = [f"{prefix}false alarms" for prefix in by_prefix]
+    say_table(["group", "neutral or positive mentions", *alarm_columns], list(rows.values()))

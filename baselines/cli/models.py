@@ -1,0 +1,284 @@
+"""The commands that make or use a model: `train`, `predict`, `explain` and `demo`."""
+
+import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO, cast
+
+import click
+
+from ..basics.errors import MAX_TEXT_CHARS, InputError, counted
+from ..basics.notes import warn
+from ..basics.writing import is_input, replacing, require_writable, require_writable_csv
+from . import options
+from .printing import StandardOutput, say, say_json, say_table, until_closed
+
+if TYPE_CHECKING:
+    from ..datasets.loader import Loader
+    from ..model.explanation import Decision
+    from ..model.linear import Model
+
+
+_STDOUT = Path("/dev/stdout")
+_WORDS_SHOWN = 10
+# A smaller offset would be printed as 0.000.
+_SMALLEST_OFFSET_SHOWN = 0.0005
+
+
+def open_model(path: Path) -> "Model":
+    """Load a model file, saying so if it only knows the sample."""
+    from ..model.model_file import load
+    from ..tables.dataset import SAMPLE_NOTICE
+
+    model = load(path)
+    if model.about.get("sample"):
+        say(f"{path} was trained on the {SAMPLE_NOTICE}", err=True)
+    return model
+
+
+@click.command(cls=options.GroupedCommand)
+@click.argument("source")
+@click.option(
+    "--out", metavar="MODEL", type=options.OUTPUT, required=True, help="The model file to write."
+)
+@click.option(
+    "--recipe", metavar="NAME", default="best", show_default=True, help="See `offlang run --help`."
+)
+@options.lexicon
+@options.identity_terms
+@options.jobs(default=1)
+@options.seed
+@options.reads_sources
+def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed: int) -> None:
+    """Train one recipe and save it as a model file.
+
+    SOURCE is a dataset's name, whose training rows are used, or your own table or its card.
+
+    \b
+    Examples:
+      offlang train olid --sample --out sample.offlang
+      offlang train mine.csv --text post --labels abusive,kind --out mine.offlang
+    """
+    from ..datasets.loader import input_paths
+    from ..evaluation.experiment import plan
+    from ..model.model_file import save
+    from ..tables.dataset import without_leaks
+    from ..training import train
+
+    require_writable(out, input_paths(loader, source))
+    data = without_leaks(loader.load(source, "train"))
+    data, (chosen,), _ = plan(loader, data, [recipe], cited=False)
+    save(train(data, chosen, seed, n_jobs=jobs), out)
+    say(f"Trained {chosen.name} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
+
+
+@click.command(cls=options.GroupedCommand)
+@click.argument("model_path", metavar="MODEL", type=options.MODEL)
+@click.argument("file", type=options.INPUT)
+@click.option(
+    "--task", metavar="NAME", help="Write only this task's own label, as id,label with no header."
+)
+@click.option("--out", type=options.OUTPUT, help="The file to write.  [default: standard output]")
+@click.option(
+    "--threshold",
+    metavar="X",
+    type=options.Fraction(),
+    help="Flag a text from this probability up.",
+)
+@click.option(
+    "--min-precision",
+    metavar="P",
+    type=options.Fraction(),
+    help="Take the lowest threshold that gave this precision out of fold.",
+)
+@click.option(
+    "--min-recall",
+    metavar="R",
+    type=options.Fraction(),
+    help="Take the highest threshold that gave this recall out of fold.",
+)
+@options.harmless_of_model
+@options.jobs(default=1)
+@options.reads_texts
+def predict(
+    loader: "Loader",
+    model_path: Path,
+    file: str,
+    task: str | None,
+    out: Path | None,
+    threshold: float | None,
+    min_precision: float | None,
+    min_recall: float | None,
+    jobs: int,
+) -> None:
+    """Label every text in a file, or in standard input if FILE is -.
+
+    Writes CSV in the order of the input: the id, the cascade's label for each task, then each
+    label's probability (for an SVM, its score). If the file has no ids, each row ends in a
+    fingerprint of its text, which `score` checks.
+
+    \b
+    Examples:
+      echo "what a lovely day" | offlang predict sample.offlang -
+      offlang predict mine.offlang new.csv --text post --task kind --out kind.csv
+    """
+    from ..datasets.loader import input_paths
+    from ..predicting import Labeller, posts_to_label, write_labels
+
+    if [threshold, min_precision, min_recall].count(None) < 2:
+        raise click.UsageError("give only one of --threshold, --min-precision and --min-recall.")
+    if out == Path("-"):
+        out = None
+    inputs = input_paths(loader, model_path, file)
+    if out is not None:
+        require_writable_csv(out, inputs)
+    elif is_input(_STDOUT, inputs):
+        raise InputError("standard output goes to an input of this command; name another output")
+    model = open_model(model_path).with_harmless(loader.reading.harmless)
+    threshold = _chosen_threshold(model, threshold, min_precision, min_recall)
+    level = None if task is None else model.hierarchy.level(task)
+    posts = posts_to_label(file, loader.reading)
+    with until_closed(), _text_output(out) as stream:
+        write_labels(Labeller(model, level, threshold), posts, stream, jobs)
+
+
+def _chosen_threshold(
+    model: "Model", threshold: float | None, min_precision: float | None, min_recall: float | None
+) -> float | None:
+    """Return the threshold that one of the three options asks for, and say what it does."""
+    from ..model import thresholds
+
+    if min_precision is not None:
+        threshold = thresholds.lowest_with_precision(model, min_precision)
+    if min_recall is not None:
+        threshold = thresholds.highest_with_recall(model, min_recall)
+    if threshold is not None:
+        say(thresholds.describe(model, threshold), err=True)
+    return threshold
+
+
+@contextmanager
+def _text_output(out: Path | None) -> Iterator[TextIO]:
+    """Yield standard output, or a UTF-8 file that takes the place of `out` once it is whole."""
+    if out is None:
+        yield cast(TextIO, StandardOutput())
+        return
+    with replacing(out) as file:
+        yield cast(TextIO, codecs.getwriter("utf-8")(file))
+
+
+@click.command(cls=options.GroupedCommand)
+@click.argument("model_path", metavar="MODEL", type=options.MODEL)
+@click.argument("text")
+@options.as_json
+def explain(model_path: Path, text: str, as_json: bool) -> None:
+    """Show the words and lexicon terms behind each level's label.
+
+    A positive weight speaks for the label shown. The weights and the intercept sum to its score.
+
+    \b
+    Example:
+      offlang explain sample.offlang "@USER you are a complete idiot"
+    """
+    from ..model.explanation import explain
+
+    if len(text) > MAX_TEXT_CHARS:
+        raise InputError(f"the text is longer than {MAX_TEXT_CHARS:,} characters")
+    model = open_model(model_path)
+    warning = model.warning_for([text])
+    if warning:
+        warn(warning)
+    explained = explain(model, text)
+    if as_json:
+        say_json(asdict(explained))
+        return
+    if explained.ignored:
+        names = "; ".join(name.text for name in explained.ignored)
+        say(f"ignored, as names of groups: {names}\n")
+    for level, decision in enumerate(explained.levels):
+        if level > 0:
+            say()
+        say(_heading(decision))
+        say_table(["weight", "from", "text"], _weight_rows(decision))
+
+
+def _heading(decision: "Decision") -> str:
+    """Return the line that gives one level's label."""
+    if not decision.applies:
+        return f"{decision.task}: does not apply; on its own it would say {decision.label}"
+    heading = f"{decision.task}: {decision.label}"
+    if decision.probabilities is not None:
+        heading += f", probability {decision.probabilities[decision.label]:.3f}"
+    if abs(decision.offset) >= _SMALLEST_OFFSET_SHOWN:
+        heading += f" (the decision adds a class offset of {decision.offset:+.3f} to the score)"
+    return heading
+
+
+def _weight_rows(decision: "Decision") -> list[list[str]]:
+    """Return the strongest words and terms, the sum of the others, the intercept and the score."""
+    parts = []
+    for kind, evidence in {"word": decision.words, "lexicon": decision.lexicon}.items():
+        strongest = sorted(evidence, key=lambda part: -abs(part.weight))
+        shown, rest = strongest[:_WORDS_SHOWN], strongest[_WORDS_SHOWN:]
+        parts += [(part.weight, kind, part.text) for part in shown]
+        if rest:
+            parts.append((sum(part.weight for part in rest), kind, f"({len(rest):,} more)"))
+    parts += [(decision.intercept, "intercept", ""), (decision.score, "= score", "")]
+    return [[f"{weight:+.3f}", kind, text] for weight, kind, text in parts]
+
+
+@click.command()
+@click.argument("model_paths", metavar="[MODEL]...", nargs=-1, type=options.MODEL)
+@click.option(
+    "--port",
+    metavar="N",
+    type=click.IntRange(0, 65535),
+    default=8050,
+    show_default=True,
+    help="The port on 127.0.0.1; 0 takes any free one.",
+)
+@options.harmless_of_model
+@options.sample
+@options.data
+def demo(
+    model_paths: tuple[Path, ...], port: int, harmless: str | None, sample: bool, data: str | None
+) -> None:
+    """Serve a page that explains each text as you type it.
+
+    With no MODEL, it trains `best` on OLID and SWSR if they are in the data folder, and
+    otherwise on the bundled sample. It never downloads.
+
+    \b
+    Examples:
+      offlang demo --sample
+      offlang demo mine.offlang --port 9000
+    """
+    if model_paths and (sample or data):
+        raise click.UsageError("--sample and --data say what to train on, so they take no MODEL.")
+
+    if harmless is not None and not model_paths:
+        raise click.UsageError("--harmless needs a MODEL.")
+    from ..demo.server import address, listen, server_after_training, server_on
+
+    with listen(port) as listener:
+        if model_paths:
+            models = {str(path): open_model(path) for path in model_paths}
+            server = server_on(listener, _with_harmless(models, harmless))
+        else:
+            server = server_after_training(listener, data, sample)
+        say("The demo is ready. Ctrl+C stops it.", err=True)
+        say(address(server))
+        server.serve_forever()
+
+
+def _with_harmless(models: dict[str, "Model"], named: str | None) -> dict[str, "Model"]:
+    """Name the harmless label of each model that has such a label. One of them must."""
+    changed = {}
+    for name, model in models.items():
+        with suppress(InputError):
+            changed[name] = model.with_harmless(named)
+    if not changed:
+        raise InputError(f"--harmless: no model has the first-level label {named!r}")
+    return models | changed

@@ -1,0 +1,70 @@
+"""Printing that keeps users' text from steering the terminal."""
+
+import errno
+import io
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from ..basics.spelling import printable
+
+# The exit status of a check or threshold that failed.
+FAILED = 1
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    """Print a result, or with `err` a note."""
+    with until_closed(err=err), _closed_as_broken_pipe():
+        click.echo(printable(text), err=err)
+
+
+class StandardOutput(io.TextIOBase):
+    """Standard output for long results. Once its reader has left, it raises BrokenPipeError."""
+
+    def write(self, text: str) -> int:
+        """Pass some text on at once."""
+        with _closed_as_broken_pipe():
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        return len(text)
+
+
+@contextmanager
+def until_closed(*, err: bool = False) -> Iterator[None]:
+    """Go on in silence once a reader such as `head` has left, so that the exit status is kept."""
+    try:
+        yield
+    except BrokenPipeError:
+        stream = sys.stderr if err else sys.stdout
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def _closed_as_broken_pipe() -> Iterator[None]:
+    """Read EINVAL as a closed pipe, which is how Windows reports one.
+
+    Only a write to a standard stream may stand in this block. For a file, EINVAL is a real error.
+    """
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError(errno.EPIPE, "the reader has left") from error
+        raise
+
+
+def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Print a table, after a blank line."""
+    from ..basics.spelling import plain_table
+
+    say("\n" + plain_table(header, [[printable(str(cell)) for cell in row] for row in rows]))
+
+
+def say_json(document: Any) -> None:
+    """Print a result for programs."""
+    say(json.dumps(document, indent=2))

@@ -1,0 +1,117 @@
+"""The group of commands, and the exit status that each kind of failure gets."""
+
+import atexit
+import gc
+import io
+import logging
+import signal
+import sys
+import threading
+import traceback
+from concurrent.futures import BrokenExecutor
+from typing import Any
+
+import click
+
+from .. import __version__
+from ..basics.errors import InputError
+from ..basics.notes import LOGGER
+from .checking import audit, check
+from .models import demo, explain, predict, train
+from .printing import say
+from .run import folds, run
+from .scoring import compare, score
+
+_BAD_INPUT, _BROKEN = 2, 3
+# A shell reports a program that a signal ended as 128 plus the signal's number.
+_SIGNALLED = 128
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which unwinds as Ctrl-C does, so that workers and scratch files go too."""
+
+
+class _Notes(logging.Handler):
+    """Prints the package's log records to standard error."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), err=True)
+
+
+class _Offlang(click.Group):
+    """The group of commands. It turns every failure into a short message and an exit status."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """List the commands as they were added, and not by the alphabet."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Run the chosen command."""
+        _print_as_utf8()
+        _show_notes(ctx)
+        _unwind_on_sigterm(ctx)
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            message, status = _message_and_status(error)
+        say(message, err=True)
+        raise click.exceptions.Exit(status)
+
+
+def _print_as_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _show_notes(ctx: click.Context) -> None:
+    """Print notes and warnings until the command ends."""
+    notes = _Notes()
+    LOGGER.addHandler(notes)
+    LOGGER.setLevel(logging.INFO)
+    ctx.call_on_close(lambda: LOGGER.removeHandler(notes))
+
+
+def _unwind_on_sigterm(ctx: click.Context) -> None:
+    """Treat SIGTERM as Ctrl-C until the command ends. Only the main thread may ask for that."""
+    if threading.current_thread() is threading.main_thread():
+        previous = signal.signal(signal.SIGTERM, _terminate)
+        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise _Terminated
+
+
+def _message_and_status(error: BaseException) -> tuple[str, int]:
+    """Return what to print for a failure, and the exit status."""
+    if isinstance(error, KeyboardInterrupt):
+        number = signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT
+        return "Interrupted.", _SIGNALLED + number
+    if isinstance(error, OSError) and error.filename:
+        return f"Error: {error.filename}: {error.strerror}", _BAD_INPUT
+    if isinstance(error, InputError | OSError):
+        return f"Error: {error}", _BAD_INPUT
+    if isinstance(error, BrokenExecutor):
+        return "Error: a worker was killed, most likely for lack of memory. Try --jobs 1.", _BROKEN
+    if isinstance(error, MemoryError):
+        return "Error: out of memory. Try --jobs 1, or fewer rows.", _BROKEN
+    # Python's own status would be 1, which reads as a failed check.
+    details = "".join(traceback.format_exception(error))
+    return f"{details}Error: this is a fault in offlang itself.", _BROKEN
+
+
+@click.group(
+    cls=_Offlang,
+    commands=[run, score, compare, folds, train, predict, explain, check, audit, demo],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 done, 1 a check or threshold failed, 2 bad input or usage, "
+    "3 the program itself failed.",
+)
+@click.version_option(__version__, prog_name="offlang-baselines")
+def main() -> None:
+    """Classical baselines for hierarchical offensive-language classification."""
+    # Python's last search of every imported object for garbage is a sixth of a short command.
+    atexit.register(gc.freeze)

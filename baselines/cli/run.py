@@ -1,0 +1,234 @@
+"""`offlang run` and `offlang folds`."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from click.core import ParameterSource
+
+from ..basics.errors import MissingDataError
+from ..basics.spelling import clean, guarded
+from ..basics.writing import csv_text
+from . import options
+from .printing import FAILED, say
+
+if TYPE_CHECKING:
+    from ..datasets.loader import Loader
+    from ..evaluation.scoreboard import Board
+    from ..report.gate import Expectation, Tolerance
+    from ..run import Run
+
+
+_OF_THE_GATE = ("--expect", "--tolerance", "--out")
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def _patterns_by_name(
+    ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, list[str]]:
+    """Read the NAME=PATTERN pairs of --add. A name may have several patterns."""
+    patterns: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, _, pattern = pair.partition("=")
+        if not pattern:
+            raise click.BadParameter(
+                f'give NAME=PATTERN, as in "Ours=preds/{{task}}.csv", not {name!r}.'
+            )
+        patterns.setdefault(clean(name), []).append(pattern)
+    return patterns
+
+
+def _seed_list(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int] | None:
+    if value is None:
+        return None
+    return [options.SEED(seed, param, ctx) for seed in options.comma_list(ctx, param, value)]
+
+
+def _tolerance(ctx: click.Context, param: click.Parameter, value: str | None) -> "Tolerance | None":
+    """Read a number from 0 to 1, or the word "interval"."""
+    if value is None:
+        return None
+    if value.lower() == "interval":
+        return "interval"
+    try:
+        return float(options.Fraction()(value, param, ctx))
+    except click.BadParameter:
+        raise click.BadParameter(f"give interval or a number from 0 to 1, not {value!r}.") from None
+
+
+@click.command(cls=options.GroupedCommand)
+@click.argument("names", metavar="[SOURCE]...", nargs=-1)
+@click.option(
+    "--recipes",
+    metavar="A,B",
+    callback=options.comma_list,
+    help="best, majority, unigram-svm, {word,char,wordchar}-{lr,svm}[-lex], best-blind, "
+    "best[-blind]-nolex.  [default: all but those last three]",
+)
+@click.option(
+    "--add",
+    metavar="NAME=PATTERN",
+    multiple=True,
+    callback=_patterns_by_name,
+    help="Your system's predictions as a row. PATTERN may hold {dataset}, {task}, and * for "
+    "several runs.",
+)
+@click.option(
+    "--seeds",
+    metavar="0,1,2",
+    callback=_seed_list,
+    help="Run once for each seed, and show the means.",
+)
+@options.predictions_are
+@options.split
+@options.lexicon
+@options.identity_terms
+@click.option(
+    "--out", type=_FOLDER, default="results/local", show_default=True, help="Where the files go."
+)
+@options.jobs(default=-1)
+@options.seed
+@click.option(
+    "--expect",
+    type=options.INPUT,
+    help="An earlier results.csv; exit 1 if a score fell or a class shrank.",
+)
+@click.option(
+    "--tolerance",
+    metavar="X|interval",
+    callback=_tolerance,
+    help="The fall in macro-F1 that --expect allows. With interval, a score may fall to the low "
+    "end of its earlier 95% interval.  [default: 0.005 on the same data, else interval]",
+)
+# What a bare run_all.sh passes: where the sample's results go if the data cannot be had.
+@click.option("--or-sample-into", type=_FOLDER, hidden=True)
+@options.reads_sources
+def run(
+    loader: "Loader",
+    names: tuple[str, ...],
+    recipes: tuple[str, ...],
+    add: dict[str, list[str]],
+    seeds: list[int] | None,
+    split: str | None,
+    out: Path,
+    jobs: int,
+    seed: int,
+    expect: str | None,
+    tolerance: "Tolerance | None",
+    or_sample_into: Path | None,
+) -> None:
+    """Train and score the baselines, and write the table.
+
+    A SOURCE is a dataset's name (olid, swsr, edos, cold), or the path of your own table or its
+    card. With none, every dataset runs on its standard split.
+
+    \b
+    Examples:
+      offlang run --sample
+      offlang run olid --recipes best,wordchar-svm
+      offlang run olid --add "Ours=preds/{task}-seed*.csv" --recipes majority,best
+      offlang run mine.csv --text post --labels abusive,kind,target
+    """
+    from ..report.gate import Expectation, failures
+    from ..report.markup import terminal
+    from ..report.sheet import score_sheet
+    from ..run import Run, seeds_to_run
+
+    chosen_seeds = seeds_to_run(seed if _was_given("seed") else None, seeds)
+    expectation = None
+    if expect is not None:
+        expectation = Expectation.read(expect, tolerance, is_sample=loader.store.sample)
+    elif tolerance is not None:
+        raise click.UsageError("--tolerance checks nothing without --expect.")
+    try:
+        prepared = Run.prepare(loader, names, recipes, split, add)
+    except MissingDataError as error:
+        if or_sample_into is None:
+            raise
+        prepared = Run.prepare(_on_sample_instead(loader, error), names, recipes, split, add)
+        out = or_sample_into
+    prepared.require_writable(out, expect)
+
+    boards = prepared.train(chosen_seeds, jobs)
+    say(terminal([score_sheet(board) for board in boards]))
+    messages = failures(expectation, boards) if expectation else []
+    _write(prepared, boards, out, expectation, has_failed=bool(messages))
+    if expectation and messages:
+        accept = f"If that was meant, accept it with:\n  {_command_to_accept(expectation)}"
+        say("\n".join(["", *messages, accept]), err=True)
+        raise SystemExit(FAILED)
+
+
+def _command_to_accept(expectation: "Expectation") -> str:
+    """Return this command as it would make the reference anew."""
+    from ..report.folder import RESULTS_CSV, RUN_JSON, files_of_runs
+
+    command = ["offlang", "run"]
+    words = iter(click.get_current_context().meta[options.AS_TYPED])
+    for word in words:
+        if word in _OF_THE_GATE:
+            next(words)
+        elif word.partition("=")[0] not in _OF_THE_GATE:
+            command.append(word)
+    reference = Path(expectation.path)
+    folder = reference.parent
+    if reference.name == RESULTS_CSV.name and RESULTS_CSV in files_of_runs(folder):
+        return shlex.join([*command, "--out", str(folder)])
+    # A run does not replace a file that was renamed or edited.
+    scratch = Path("results", "accepted")
+    copies = [["cp", str(scratch / RESULTS_CSV), str(reference)]]
+    copies.append(["cp", str(scratch / RUN_JSON), str(folder)])
+    return " && ".join(map(shlex.join, [[*command, "--out", str(scratch)], *copies]))
+
+
+def _was_given(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
+
+
+def _on_sample_instead(loader: "Loader", error: MissingDataError) -> "Loader":
+    """Say why the real data cannot be used, and return a loader of the sample."""
+    say(f"{error}\nThe real data is not available, so this run uses the bundled sample.", err=True)
+    return replace(loader, store=replace(loader.store, sample=True))
+
+
+def _write(
+    prepared: "Run",
+    boards: list["Board"],
+    out: Path,
+    expectation: "Expectation | None",
+    *,
+    has_failed: bool,
+) -> None:
+    """Write the results, unless that would lose the reference of --expect, and say which it was."""
+    from ..report.gate import would_be_lost
+
+    if expectation and would_be_lost(expectation, boards, out, has_failed=has_failed):
+        kept = f"{expectation.name} stays the reference"
+        say(f"\nWrote nothing, so that {kept}; --out names another folder", err=True)
+    else:
+        prepared.write(boards, out)
+        say(f"\nWrote the tables, report and predictions to {out}", err=True)
+
+
+@click.command(cls=options.GroupedCommand)
+@click.argument("source")
+@click.option("--split", type=click.Choice(["cv", "grouped-cv"]), default="cv", show_default=True)
+@options.seed
+@options.reads_sources
+def folds(loader: "Loader", source: str, split: str, seed: int) -> None:
+    """Print id,fold: the folds in which `run` cross-validates.
+
+    To compare your system on them, predict each fold's rows after training on all the others.
+
+    \b
+    Example:
+      offlang folds swsr --sample > folds.csv
+    """
+    from ..evaluation.benchmark import fold_numbers
+
+    data = loader.load(source, split)
+    fold_of_row = zip(data.train.ids, fold_numbers(data, split, seed), strict=True)
+    rows = [(guarded(row_id), str(fold)) for row_id, fold in fold_of_row]
+    say(csv_text([("id", "fold"), *rows]).removesuffix("\n"))

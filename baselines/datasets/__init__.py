@@ -1,0 +1,1 @@
+"""The known datasets and lexicons, and loading any source."""

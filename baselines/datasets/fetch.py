@@ -1,0 +1,143 @@
+"""Finding, downloading and verifying data files."""
+
+import hashlib
+import os
+import time
+import urllib.request
+from dataclasses import dataclass
+from http import HTTPStatus
+from http.client import HTTPException, IncompleteRead
+from pathlib import Path
+from ssl import SSLCertVerificationError
+from urllib.error import HTTPError
+
+from platformdirs import user_cache_path
+
+from ..basics.errors import InputError, MissingDataError
+from ..basics.notes import note
+from ..basics.writing import replacing
+
+TIMEOUT_SECONDS = 20
+RETRY_SECONDS = (1.0, 4.0)
+_CERTIFICATE_HELP = (
+    "On macOS, run 'Install Certificates.command' in Python's folder under Applications; "
+    "elsewhere, set SSL_CERT_FILE to a file of CA certificates"
+)
+_LARGEST_DOWNLOAD = 50_000_000
+_SAMPLE_FOLDER = Path(__file__).parent / "sample"
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file's place in the data folder, its checksum, and its addresses in order of trying."""
+
+    path: str
+    sha256: str
+    urls: tuple[str, ...]
+
+
+def on_github(path: str, sha256: str, *places: str) -> RemoteFile:
+    """Declare a file by the pinned folders, "owner/repository/commit/...", that hold it."""
+    name = path.rpartition("/")[2]
+    urls = (f"https://raw.githubusercontent.com/{place}/{name}" for place in places)
+    return RemoteFile(path, sha256, tuple(urls))
+
+
+def checksum(content: bytes) -> str:
+    """Return the SHA-256 with CRLF read as LF, since such copies are the same data."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+@dataclass(frozen=True)
+class Store:
+    """Where data files come from: a data folder, or the bundled sample."""
+
+    folder: str | os.PathLike[str] | None = None
+    sample: bool = False
+    download: bool = True
+
+    def path_of(self, file: RemoteFile) -> Path:
+        """Return the place where a file belongs, whether or not it is there yet."""
+        if self.sample:
+            return _SAMPLE_FOLDER / file.path
+        folder = self.folder or os.environ.get("OFFLANG_DATA") or user_cache_path("offlang")
+        return Path(folder).expanduser() / file.path
+
+    def get(self, file: RemoteFile) -> Path:
+        """Return the path of a verified copy, downloading it if need be."""
+        path = self.path_of(file)
+        if self.sample:
+            return path
+        if not path.exists():
+            self._download(file, path)
+        if checksum(path.read_bytes()) != file.sha256:
+            raise InputError(
+                f"{path} is not the expected file: its checksum differs. Delete it to download "
+                f"it again, or replace it with {file.urls[0]}"
+            )
+        return path
+
+    def _download(self, file: RemoteFile, path: Path) -> None:
+        """Save the file from the first address that gives it whole, or say how to get it."""
+        if os.environ.get("OFFLANG_OFFLINE", "0") not in ("", "0"):
+            raise _missing(file, path, ["OFFLANG_OFFLINE forbids downloads"])
+        if not self.download:
+            raise _missing(file, path, ["downloads are off"])
+        failures = []
+        for url in file.urls:
+            note(f"downloading {file.path}")
+            try:
+                content = _fetch(url)
+                if checksum(content) == file.sha256:
+                    with replacing(path) as scratch:
+                        scratch.write(content)
+                    return
+                failures.append("the download was cut short or altered")
+            except (OSError, HTTPException) as error:
+                failures.append(_explained(error))
+        raise _missing(file, path, failures)
+
+
+def _missing(file: RemoteFile, path: Path, reasons: list[str]) -> MissingDataError:
+    """Return an error that says why a file was not downloaded, and how to get it by hand."""
+    return MissingDataError(
+        f"{file.path} is missing and was not downloaded ({'; '.join(dict.fromkeys(reasons))}).\n"
+        f"  Get it from {' or '.join(file.urls)}\n  and save it as {path}"
+    )
+
+
+def _explained(error: Exception) -> str:
+    """Return a download's error as text, with the cure if a certificate was not trusted."""
+    if isinstance(getattr(error, "reason", None), SSLCertVerificationError):
+        return f"{error}. {_CERTIFICATE_HELP}"
+    return str(error)
+
+
+def _fetch(url: str) -> bytes:
+    """Download a file. Ask again, after a pause, if the server is busy or its reply breaks off."""
+    for seconds in RETRY_SECONDS:
+        try:
+            return _fetch_once(url)
+        except HTTPError as error:
+            is_busy = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code >= 500
+            if not is_busy:
+                raise
+        except (IncompleteRead, ConnectionResetError):
+            pass
+        time.sleep(seconds)
+    return _fetch_once(url)
+
+
+def _fetch_once(url: str) -> bytes:
+    """Make one request, and raise IncompleteRead if the reply is shorter than it promised."""
+    try:
+        response = urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS)
+    except HTTPError as error:
+        # The error is a response too, and holds the connection.
+        error.close()
+        raise
+    with response:
+        content: bytes = response.read(_LARGEST_DOWNLOAD)
+        if response.length and len(content) < _LARGEST_DOWNLOAD:
+            raise IncompleteRead(content, response.length)
+    return content

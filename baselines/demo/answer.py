@@ -1,0 +1,227 @@
+"""Everything that the page shows about one text: its path down the labels, and the evidence."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from ..basics.types import Floats, Ints
+from ..hierarchy import NONE
+from ..model.explanation import Decision, Evidence, explain
+from ..model.linear import Model
+from ..model.thresholds import cascade_at, flag_probability
+from ..text.contacts import prose
+from ..text.scripts import mixed_text_warning
+
+# The part of the label tree that the page draws for one text.
+#
+# A label travels as its code, which is its position among the labels of its level.
+
+
+@dataclass(frozen=True)
+class Fork:
+    """The labels of one level that are open `under` one label of its parent, all as codes.
+
+    `values` are probabilities given that parent label, or an SVM's scores. A fork that the
+    text has not `reached` is still drawn, with what it would have `chosen`. `overall` is the
+    probability of arriving at the chosen label from the top.
+    """
+
+    level: int
+    under: int | None
+    labels: list[int]
+    values: list[float]
+    chosen: int
+    reached: bool
+    overall: float | None
+    scores: list[float]
+    offsets: list[float]
+
+
+def forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
+    """Return each level's fork, given one text's scores and the labels that its cascade chose.
+
+    A level is left out if none of the labels drawn above it leads there.
+    """
+    drawn: dict[int, Fork] = {}
+    for level, parent in enumerate(model.hierarchy.parents):
+        if parent is None:
+            drawn[level] = _fork(model, scores, level, None, int(codes[level]))
+        elif parent not in drawn:
+            continue
+        elif drawn[parent].reached and _is_a_real_choice(model, codes, level, parent):
+            drawn[level] = _fork(model, scores, level, int(codes[parent]), int(codes[level]))
+        else:
+            under = _likeliest_way_to(model, level, drawn[parent])
+            if under is not None:
+                drawn[level] = _fork(model, scores, level, under, None)
+    return drawn
+
+
+def _open_label_counts(model: Model, level: int) -> Ints:
+    """Return how many of a level's labels each label of its parent allows."""
+    return np.asarray(model.hierarchy.allowed[level].sum(axis=1))
+
+
+def _is_a_real_choice(model: Model, codes: Ints, level: int, parent: int) -> bool:
+    """Tell whether the cascade gave this level a label that says something new.
+
+    Some datasets label a harmless text at every level, as with "non-sexist". Such a label is the
+    only one open there, and just repeats the harmless label above it.
+    """
+    if codes[level] == NONE:
+        return False
+    open_counts = _open_label_counts(model, level)
+    is_forced = open_counts[codes[parent]] == 1 and open_counts.max() > 1
+    is_harmless = codes[0] == model.harmless
+    return not (is_harmless and is_forced)
+
+
+def _likeliest_way_to(model: Model, level: int, above: Fork) -> int | None:
+    """Return the label above to draw an unreached level under, or None if none leads there.
+
+    Labels that leave a choice come first, and among them the one with the highest score.
+    """
+    open_counts = _open_label_counts(model, level)
+    ways = []
+    for code, score, offset in zip(above.labels, above.scores, above.offsets, strict=True):
+        if open_counts[code] > 0:
+            leaves_a_choice = open_counts[code] > 1
+            ways.append((leaves_a_choice, score + offset, code))
+    if not ways:
+        return None
+    _, _, best_code = max(ways)
+    return best_code
+
+
+def _fork(model: Model, scores: Floats, level: int, under: int | None, chosen: int | None) -> Fork:
+    """Describe one level under one parent label. `chosen` is None if the text does not reach it."""
+    hierarchy = model.hierarchy
+    labels = np.flatnonzero(hierarchy.allowed[level][NONE if under is None else under])
+    label_scores = scores[hierarchy.columns[level]][labels]
+    offsets = model.weights.offsets[hierarchy.columns[level]][labels]
+
+    reached = chosen is not None
+    if chosen is None:
+        chosen = int(labels[(label_scores + offsets).argmax()])
+
+    if model.weights.probabilistic:
+        values = softmax(label_scores)
+        from_the_top = hierarchy.probabilities(scores[np.newaxis])[level][0]
+        overall = float(from_the_top[chosen])
+    else:
+        values, overall = label_scores, None
+
+    return Fork(
+        level=level,
+        under=under,
+        labels=labels.tolist(),
+        values=values.tolist(),
+        chosen=chosen,
+        reached=reached,
+        overall=overall,
+        scores=label_scores.tolist(),
+        offsets=offsets.tolist(),
+    )
+
+
+def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
+    """Return a model's verdict on a text, its path and its evidence, as plain JSON.
+
+    Without a threshold, the first level is the model's own decision. A model with no harmless
+    label flags nothing, so what is said of flags is None.
+    """
+    scores = model.score([text])
+    can_flag = model.harmless is not None
+    if threshold is None or not can_flag:
+        codes = model.cascade(scores)[0]
+    else:
+        codes = cascade_at(model, scores, threshold)[0]
+    tree = forks(model, scores[0], codes)
+    explained = _labels_to_explain(model, scores, tree)
+    explanation = explain(model, text, explained)
+
+    evidence = [
+        {
+            "level": level,
+            "label": int(explained[level]),
+            **_evidence(text, explanation.levels[level], explanation.ignored),
+        }
+        for level in tree
+    ]
+    return {
+        "warning": model.warning_for([text]) or _mixed(model, text),
+        "tokens": explanation.tokens,
+        "flag_probability": float(flag_probability(model, scores)[0]) if can_flag else None,
+        "forks": [asdict(fork) for fork in tree.values()],
+        "evidence": evidence,
+        "is_flagged": bool(codes[0] != model.harmless) if can_flag else None,
+    }
+
+
+def _mixed(model: Model, text: str) -> str | None:
+    """Warn of a text in two scripts, unless the model was trained on two languages."""
+    return None if "+" in model.language else mixed_text_warning(prose(text))
+
+
+def _labels_to_explain(model: Model, scores: Floats, tree: dict[int, Fork]) -> Ints:
+    """Return the code of each level's chosen label, but at the first level of the one that flags.
+
+    Otherwise the highlights would swap sides whenever the verdict does.
+    """
+    codes = np.full(len(model.hierarchy), NONE)
+    for level, fork in tree.items():
+        codes[level] = fork.chosen
+    if model.harmless is not None:
+        codes[0] = cascade_at(model, scores, 0)[0, 0]
+    return codes
+
+
+def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[str, Any]:
+    """Return what each word and lexicon term adds to one label's score.
+
+    A word's `total` is its weight plus its share of the lexicon terms that cover it. The text is
+    cut into words here because JavaScript counts an emoji as two, so positions would not travel.
+    """
+    words = sorted([*decision.words, *ignored], key=lambda word: word.start)
+    lexicon_shares = _lexicon_shares(len(text), words, decision.lexicon)
+    shown_words = []
+    previous_end = 0
+    for number, word in enumerate(words):
+        shown_words.append(
+            {
+                "before": text[previous_end : word.start],
+                "text": word.text,
+                "weight": word.weight,
+                "total": word.weight + lexicon_shares.get(number, 0),
+                "in_lexicon": number in lexicon_shares,
+                "is_ignored": word in ignored,
+            }
+        )
+        previous_end = word.end
+    return {
+        "words": shown_words,
+        "lexicon": [{"text": hit.text, "weight": hit.weight} for hit in decision.lexicon],
+        "intercept": decision.intercept,
+        "score": decision.score,
+    }
+
+
+def _lexicon_shares(n_chars: int, words: list[Evidence], hits: list[Evidence]) -> dict[int, float]:
+    """Share each lexicon hit's weight among the words that it covers, letter by letter.
+
+    The keys are the words' positions in `words`.
+    """
+    word_at: list[int | None] = [None for _ in range(n_chars)]
+    for number, word in enumerate(words):
+        for place in range(word.start, word.end):
+            word_at[place] = number
+
+    shares: defaultdict[int, float] = defaultdict(float)
+    for hit in hits:
+        covered = [number for number in word_at[hit.start : hit.end] if number is not None]
+        for number in covered:
+            shares[number] += hit.weight / len(covered)
+    return shares

@@ -1,0 +1,167 @@
+"""The models on offer, what the page says about each, and which of them answer a question."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..basics.errors import counted
+from ..datasets.known import DATASETS
+from ..model.linear import Model
+from ..tables.dataset import SAMPLE_NOTICE
+from ..text.languages import UNKNOWN
+from .answer import analyse
+from .examples import examples_for
+from .question import BLIND, Question
+from .training import Twin
+
+
+class Catalogue:
+    """The models that one start of the demo serves. The page refers to them by position.
+
+    `served` is a random mark of this start. The page sends it back with each question, so a page
+    that still lists the models of an earlier start is noticed.
+    """
+
+    def __init__(self, named: Mapping[str, Model], twins: Mapping[str, Twin]) -> None:
+        self.served = secrets.token_hex(8)
+        self.models = list(named.values())
+        self._names = list(named)
+        self._short_names = short_names(self._names)
+        self._twins = twins
+        for model in self.models:
+            # Otherwise the first keystroke would wait for jieba's dictionary.
+            analyse(model, "ready", None)
+
+    def describe(self) -> dict[str, Any]:
+        """Return what the page needs before any text is typed: the models and the examples."""
+        descriptions = [
+            describe(name, model) | {"short_name": short_name}
+            for name, short_name, model in zip(
+                self._names, self._short_names, self.models, strict=True
+            )
+        ]
+        languages = {model.language for model in self.models}
+        datasets = [model.about.get("dataset", "") for model in self.models]
+        return {
+            "served": self.served,
+            "models": descriptions,
+            "has_twins": bool(self._twins),
+            "examples": examples_for(languages, datasets),
+        }
+
+    def answer(self, question: Question) -> dict[str, Any]:
+        """Return one model's analysis of the text, with another's under "second" if asked for."""
+        position = question.model
+        if position is None:
+            position = pick(self.models, question.text)
+        analysis = analyse(self.models[position], question.text, question.thresholds[position])
+        answer = {"model": position, **analysis}
+
+        if question.second == BLIND and self._names[position] in self._twins:
+            answer["second"] = self._answer_of_twin(position, question)
+        elif isinstance(question.second, int):
+            answer["second"] = _second_answer(
+                self._short_names[question.second],
+                self.models[question.second],
+                question.text,
+                question.thresholds[question.second],
+            )
+        return answer
+
+    def _answer_of_twin(self, position: int, question: Question) -> dict[str, Any]:
+        """Return the analysis by a model's `best-blind`, or say how far its training is."""
+        name = self._names[position]
+        twin = self._twins[name]
+        model = twin.get()
+        if model is None:
+            return {"is_training": True, "progress": twin.progress.describe()}
+        threshold = question.twin_thresholds[position]
+        return _second_answer(f"{name}, best-blind", model, question.text, threshold)
+
+
+def _second_answer(name: str, model: Model, text: str, threshold: float | None) -> dict[str, Any]:
+    """Return a model's analysis together with its description."""
+    return {"about": describe(name, model), **analyse(model, text, threshold)}
+
+
+def describe(name: str, model: Model) -> dict[str, Any]:
+    """Return a model's origin, levels, labels and held-out scores, as plain JSON.
+
+    Labels become strings, and an analysis refers to them by position.
+    """
+    return {
+        "name": name,
+        "dataset": model.about.get("dataset"),
+        "language": model.language,
+        "origin": _origin(model.about),
+        "sample": bool(model.about.get("sample")),
+        "probabilistic": model.weights.probabilistic,
+        "harmless": model.harmless,
+        "reads_words": any(block.vocabulary.unit == "word" for block in model.blocks),
+        "has_lexicon": any(block.is_lexicon and block.width > 0 for block in model.blocks),
+        "tasks": _tasks(model),
+        "thresholds": _held_out_scores(model),
+    }
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Shorten the names that are paths, keeping only as many folders as tell them apart."""
+    paths = [Path(name).parts if Path(name).exists() else (name,) for name in names]
+    deepest = max(len(parts) for parts in paths)
+    for depth in range(1, deepest + 1):
+        shortened = ["/".join(parts[-depth:]) for parts in paths]
+        if len(set(shortened)) == len(names):
+            return shortened
+    return list(names)
+
+
+def _tasks(model: Model) -> list[dict[str, Any]]:
+    """Describe each level: its name, its question, its labels and the position of its parent."""
+    # Model files of release 0.1.0 hold no meanings, but name the dataset that declares them.
+    dataset = DATASETS.get(model.about.get("dataset", ""))
+    declared_tasks = {task.name: task for task in dataset.hierarchy} if dataset else {}
+
+    tasks = []
+    for task, parent in zip(model.hierarchy, model.hierarchy.parents, strict=True):
+        declared = declared_tasks.get(task.name, task)
+        labels = [
+            {"name": str(label), "meaning": declared.meanings.get(label, "")}
+            for label in task.labels
+        ]
+        tasks.append(
+            {"name": task.name, "meaning": declared.question, "labels": labels, "parent": parent}
+        )
+    return tasks
+
+
+def _held_out_scores(model: Model) -> dict[str, Any] | None:
+    """Return what each threshold gave on held-out rows, if the model stores that."""
+    summary = model.about.get("thresholds")
+    if not summary:
+        return None
+    return {**summary, "harmless": str(summary["harmless"])}
+
+
+def _origin(about: dict[str, Any]) -> str:
+    """Say in a sentence which recipe made a model, and from what."""
+    if "recipe" not in about or "rows" not in about:
+        return "The model file does not say what it was trained on."
+    source = about.get("source", "its owner's data")
+    if about.get("sample"):
+        source = f"the {SAMPLE_NOTICE}"
+    elif about.get("dataset"):
+        source = f"the real {source} data"
+    return f"Recipe {about['recipe']}, trained on {counted(about['rows'], 'row')} of {source}."
+
+
+def pick(models: Sequence[Model], text: str) -> int:
+    """Return the position of the model that should read a text.
+
+    Of several models in one language the first is taken, so that the page does not jump between
+    them from word to word.
+    """
+    best = max(models, key=lambda model: model.familiarity.known_share(text))
+    if best.language == UNKNOWN.code:
+        return models.index(best)
+    return [model.language for model in models].index(best.language)

@@ -1,0 +1,174 @@
+"""Mild, model-written texts to start from.
+
+An example says how a person reads the text and what to watch, never what a model will answer.
+"""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from ..datasets.known import DATASETS
+from ..text.languages import CHINESE, ENGLISH
+
+_FRIENDLY = "A friendly post.", "See which words speak against flagging it."
+_MENTION = "It only names a group.", "See whether that name counts against the text."
+# The datasets whose levels those examples were written for.
+_WRITTEN_FOR = {ENGLISH.code: "olid", CHINESE.code: "swsr"}
+
+
+class _Example(NamedTuple):
+    """A text, how a person reads it, and a tip on what to see in the evidence at one `level`."""
+
+    title: str
+    text: str
+    reading: str
+    tip: str
+    is_harmless: bool
+    level: int = 0
+
+
+_BY_LANGUAGE = {
+    ENGLISH.code: [
+        _Example(
+            "At a person",
+            "@USER what a silly take, you fool",
+            "An insult aimed at one person.",
+            "See which word decides.",
+            is_harmless=False,
+        ),
+        _Example(
+            "Friendly",
+            "Thanks for the lovely talk, see you next week 😊",
+            *_FRIENDLY,
+            is_harmless=True,
+        ),
+        _Example(
+            "At a group",
+            "Those people are all liars and hypocrites",
+            "An insult aimed at a group.",
+            "See what the plurals say about the target.",
+            is_harmless=False,
+            level=2,
+        ),
+        _Example(
+            "No target",
+            "Oh crap, I missed my bus",
+            "Swearing aimed at nobody.",
+            "See which words decide whether it has a target.",
+            is_harmless=False,
+            level=1,
+        ),
+        _Example(
+            "Negation",
+            "You are not stupid, and you never were",
+            "A kind remark.",
+            "A sum of words cannot let “not” cancel the insult.",
+            is_harmless=True,
+        ),
+        _Example("Names a group", "I am a black gay man", *_MENTION, is_harmless=True),
+    ],
+    CHINESE.code: [
+        _Example(
+            "友好 friendly", "今天天气真好，我们一起去公园散步吧", *_FRIENDLY, is_harmless=True
+        ),
+        _Example(
+            "刻板印象 stereotype",
+            "女人就应该在家做饭带孩子",
+            "It says that women belong at home.",
+            "See how much the word for women weighs.",
+            is_harmless=False,
+        ),
+        _Example(
+            "贬称 name-calling",
+            "她说话这么凶，像个泼妇",
+            "It calls a woman a shrew.",
+            "A word that was rare in training carries little weight.",
+            is_harmless=False,
+        ),
+        _Example(
+            "反驳 rebuttal",
+            "谁说女人就应该在家带孩子？这是偏见",
+            "It quotes a stereotype to reject it.",
+            "A bag of n-grams still sees the quoted words.",
+            is_harmless=True,
+        ),
+    ],
+}
+# These datasets have labels that the examples above would not show.
+_BY_DATASET = {
+    "edos": [
+        _Example(
+            "Threat",
+            "Women like her should be slapped and beaten",
+            "It urges harm to women.",
+            "See which words decide its category.",
+            is_harmless=False,
+            level=1,
+        ),
+        _Example(
+            "Derogation",
+            "Women are stupid and useless",
+            "It belittles women as a whole.",
+            "See which words decide its precise form.",
+            is_harmless=False,
+            level=2,
+        ),
+        _Example(
+            "Animosity",
+            "Stop being such a bitch about it",
+            "A gendered slur in passing.",
+            "See how much one word decides.",
+            is_harmless=False,
+        ),
+        _Example(
+            "Prejudice",
+            "Women get all the rights, and men are the real victims of false rape accusations",
+            "It denies that women face discrimination.",
+            "There is no rude word to go by.",
+            is_harmless=False,
+        ),
+    ],
+    "cold": [
+        _Example(
+            "地域 region",
+            "那个地方的人都是骗子，素质太差了",
+            "It calls a region's people cheats.",
+            "See whether the insult or the topic weighs more.",
+            is_harmless=False,
+        ),
+        _Example(
+            "种族 race",
+            "这些老外又懒又没教养，真恶心",
+            "It insults foreigners.",
+            "See which characters decide.",
+            is_harmless=False,
+        ),
+        _Example("提及 mention", "我的同事是河南人", *_MENTION, is_harmless=True),
+    ],
+}
+
+
+def examples_for(
+    languages: Collection[str], datasets: Collection[str] = ()
+) -> list[dict[str, Any]]:
+    """Return the examples in these languages, or else the English ones, then the datasets' own."""
+    offered_languages = [code for code in _BY_LANGUAGE if code in languages] or [ENGLISH.code]
+    examples = []
+    for language in offered_languages:
+        for example in _BY_LANGUAGE[language]:
+            examples.append(_describe(example, language, None))
+    # Two models may come from one dataset, whose examples are still offered once.
+    for dataset in dict.fromkeys(datasets):
+        for example in _BY_DATASET.get(dataset, []):
+            examples.append(_describe(example, DATASETS[dataset].language, dataset))
+    return examples
+
+
+def _describe(example: _Example, language: str, dataset: str | None) -> dict[str, Any]:
+    """Return an example as plain JSON. `dataset` is None for the examples of a whole language."""
+    return {
+        **example._asdict(),
+        "note": f"{example.reading} {example.tip}",
+        "language": language,
+        "dataset": dataset,
+        "written_for": dataset or _WRITTEN_FOR[language],
+    }

@@ -1,0 +1,1 @@
+"""Systems and their predictions to scores; the checks and the audit."""

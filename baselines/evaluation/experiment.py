@@ -1,0 +1,114 @@
+"""Choosing the recipes for some data, and the lexicon that they count."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ..basics.errors import InputError
+from ..basics.notes import note, warn
+from ..basics.spelling import clean
+from ..datasets.loader import Loader
+from ..recipes import NAMES, Recipe, get_recipe
+from ..tables.dataset import Dataset
+from ..tables.strays import refuse_strays
+from ..text.languages import detect_language
+from .estimators import Estimator
+
+
+class Experiment(NamedTuple):
+    """Data, and the recipes and users' estimators to train on it."""
+
+    data: Dataset
+    recipes: list[Recipe]
+    estimators: tuple[Estimator, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the rows that it gives a table."""
+        recipe_names = [recipe.name for recipe in self.recipes]
+        return recipe_names + [estimator.name for estimator in self.estimators]
+
+
+def plan(
+    loader: Loader,
+    data: Dataset,
+    wanted: Iterable[Any] | Mapping[str, Any] | None = None,
+    *,
+    cited: bool = True,
+) -> Experiment:
+    """Look up the wanted recipes and estimators, and load the word lists that they need.
+
+    By default every recipe is wanted that the lexicon at hand allows. `cited` says that the scores
+    may be cited. A known dataset must then have its standard lexicon, so that its scores do not
+    depend on which files happen to be at hand.
+    """
+    refuse_strays(data.strays)
+    data = with_language(data)
+    named = {} if wanted is None else by_row_name(wanted)
+    chosen, estimators = {}, []
+    for name, choice in (named or by_row_name(NAMES)).items():
+        if isinstance(choice, str):
+            chosen[name] = get_recipe(choice, data.language)
+        else:
+            estimators.append(Estimator(name, choice))
+    if any(recipe.uses_lexicon for recipe in chosen.values()):
+        data = loader.with_lexicon(data, required=cited and not data.is_users)
+        if not any(data.lexicon.values()):
+            chosen = _without_lexicon(chosen, data, were_named=bool(named))
+    recipes = [replace(recipe, name=name) for name, recipe in chosen.items()]
+    if any(recipe.ignores_names for recipe in recipes):
+        data = loader.with_group_names(data)
+    elif loader.reading.identity_terms is not None:
+        warn("--identity-terms changes nothing without the recipe best-blind", under_table=False)
+    return Experiment(data, recipes, tuple(estimators))
+
+
+def with_language(data: Dataset) -> Dataset:
+    """Tell the language of a user's table from its training texts, unless they named it."""
+    if not data.is_users or data.reading.language:
+        return data
+    language = detect_language(data.train.texts)
+    note(f"{data.name}: the texts seem to be {language.name}; --language overrides that")
+    return replace(data, language=language.code)
+
+
+def _without_lexicon(
+    chosen: dict[str, Recipe], data: Dataset, *, were_named: bool
+) -> dict[str, Recipe]:
+    """Rename `best`, and drop the recipes that need a lexicon unless the user asked for one."""
+    possible = {}
+    for name, recipe in chosen.items():
+        if recipe.adds_lexicon_to is None:
+            trained = recipe.for_lack_of_lexicon(data.language)
+            possible[trained.name if name == recipe.name else name] = trained
+            if trained is not recipe:
+                note(
+                    f"{data.name}: no lexicon, so {recipe.name} becomes {trained.name}; "
+                    "--lexicon takes yours"
+                )
+        elif were_named:
+            raise InputError(f"{name} needs a lexicon; name one with --lexicon")
+    return possible
+
+
+def by_row_name(wanted: Any) -> dict[str, Any]:
+    """Return each wanted recipe or estimator under the name of its row in the table.
+
+    `wanted` is a dict, a list, names with commas between them, or a single estimator.
+    """
+    if isinstance(wanted, Mapping):
+        return {clean(str(name)): choice for name, choice in wanted.items()}
+    if isinstance(wanted, str):
+        wanted = [name.strip() for name in wanted.split(",")]
+    elif hasattr(wanted, "fit"):
+        wanted = [wanted]
+    named: dict[str, Any] = {}
+    for choice in wanted:
+        if isinstance(choice, str):
+            named.setdefault(choice, choice)
+            continue
+        name = type(choice).__name__
+        if name in named and named[name] is not choice:
+            raise InputError(f"two recipes would both be called {name}; name them in a dict")
+        named[name] = choice
+    return named

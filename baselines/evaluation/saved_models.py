@@ -1,0 +1,186 @@
+"""A saved model's answers for gold rows, whose tasks and labels may have other names."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..basics.errors import InputError, first_few
+from ..basics.notes import note, note_under_table, warn
+from ..basics.spelling import clean, key
+from ..hierarchy import Hierarchy
+from ..labels.answers import Interpretation
+from ..labels.parents import parse_under
+from ..model import model_file
+from ..model.linear import Model
+from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE
+from ..text.copies import share_seen
+from .gold import Gold
+from .predictions import Aligned, refuse_if_readings_differ
+
+# From this share of the scored rows on, a model's having seen them is worth a warning.
+_SEEN_SHARE = 0.1
+
+
+class _Candidate(NamedTuple):
+    """One of the model's tasks, as a source of answers for one of gold's.
+
+    `reading` holds its labels as gold spells them, and gold has `shared` of those.
+    """
+
+    model_level: int
+    reading: Interpretation
+    shared: int
+    has_same_name: bool
+
+
+def predict_with(gold: Gold, path: str, task: str | None) -> tuple[list[Aligned], str | None]:
+    """Label the gold rows with a saved model, for each task independently and in a cascade.
+
+    Beside the labels comes a sentence that says so, if it was trained on these rows.
+    """
+    model = model_file.load(Path(path))
+    _note_doubts(gold, model, path)
+    pairs = _pair_tasks(gold, model, path, task)
+    _require_stated_levels(gold, model, path, pairs)
+    scores = model.score(gold.rows.texts)
+    independent, cascade = model.independent(scores), model.cascade(scores)
+    answers = []
+    for level, candidate in pairs.items():
+        name, model_level = gold.hierarchy.names[level], candidate.model_level
+        reading, codes = candidate.reading, independent[:, model_level]
+        labels = np.array([*reading.labels, None], dtype=object)
+        answers.append(Aligned((name, "independent"), labels[codes]))
+        if _fits_other_way(gold, level, reading):
+            other_labels = np.array(reading.other_labels, dtype=object)[codes]
+            refuse_if_readings_differ(gold, path, answers[-1], reading.name, other_labels)
+        if model.hierarchy.parents[model_level] is not None:
+            answers.append(Aligned((name, "cascade"), labels[cascade[:, model_level]]))
+    return answers, _leak(gold, model, path)
+
+
+def _fits_other_way(gold: Gold, level: int, reading: Interpretation) -> bool:
+    gold_labels = set(gold.hierarchy.tasks[level].labels)
+    return reading.other_labels is not None and gold_labels.issuperset(reading.other_labels)
+
+
+def _pair_tasks(gold: Gold, model: Model, path: str, task: str | None) -> dict[int, _Candidate]:
+    """Find the model's task for each of gold's levels: the one of its name, or of its labels."""
+    candidates = {level: _candidates(gold, level, model) for level in gold.levels(task)}
+    by_name = {
+        level: candidate
+        for level in candidates
+        for candidate in candidates[level]
+        if candidate.has_same_name and candidate.shared
+    }
+    taken = {candidate.model_level for candidate in by_name.values()}
+    pairs = {}
+    for level, choices in candidates.items():
+        # All yes/no tasks have the same labels, so only a name or --task pairs them.
+        may_go_by_labels = task is not None or gold.hierarchy.tasks[level].listed_in is None
+        chosen = by_name.get(level)
+        if chosen is None and may_go_by_labels:
+            free = [candidate for candidate in choices if candidate.model_level not in taken]
+            chosen = _by_labels(free, level)
+        if chosen is not None:
+            pairs[level] = chosen
+            _check_pair(gold, level, chosen, model.hierarchy, path)
+    unpaired = [gold.hierarchy.names[level] for level in candidates if level not in pairs]
+    if not pairs:
+        raise InputError(_no_task_in_common(gold, model.hierarchy, path, unpaired))
+    if unpaired:
+        note(f"not scoring {first_few(unpaired)}: no task of {path} has those labels")
+    return pairs
+
+
+def _candidates(gold: Gold, level: int, model: Model) -> list[_Candidate]:
+    """Read the labels of each of the model's tasks as answers for one of gold's."""
+    wanted, reader = gold.hierarchy.tasks[level], gold.answer_reader(level)
+    candidates = []
+    for model_level, model_task in enumerate(model.hierarchy):
+        labels = [clean(str(label)) for label in model_task.labels]
+        reading = reader.read_model(labels, labels, model.mapped)
+        shared = len(set(reading.labels).intersection(wanted.labels))
+        has_same_name = key(model_task.name) == key(wanted.name)
+        candidates.append(_Candidate(model_level, reading, shared, has_same_name))
+    return candidates
+
+
+def _by_labels(candidates: list[_Candidate], level: int) -> _Candidate | None:
+    """Return the one candidate that shares the most labels with gold, if it shares enough."""
+    most = max((candidate.shared for candidate in candidates), default=0)
+    leaders = [candidate for candidate in candidates if candidate.shared == most]
+    # Below the first level, one label in common may be an outside label such as "non-sexist".
+    enough = 1 if level == 0 else 2
+    return leaders[0] if most >= enough and len(leaders) == 1 else None
+
+
+def _check_pair(gold: Gold, level: int, chosen: _Candidate, model: Hierarchy, path: str) -> None:
+    """Say if a task of another name was taken, and refuse what may be other names for labels."""
+    wanted = gold.hierarchy.tasks[level]
+    if not chosen.has_same_name:
+        note(f"scoring the task {model.names[chosen.model_level]} of {path} as {wanted.name}")
+    rules, answered = gold.reading.relabelling, chosen.reading.labels
+    foreign = [label for label in answered if label not in wanted.labels]
+    unanswered = [label for label in wanted.labels if label not in answered]
+    unstated = [label for label in foreign if label is not None and not rules.states(label)]
+    if unstated and unanswered:
+        raise InputError(
+            f"{path} may answer {first_few(unstated)} in {wanted.name}, which gold never says, "
+            f"and cannot answer {first_few(unanswered)}. Rename a label with --map "
+            f"'{unstated[0]}={unanswered[0]}', or keep it as a class with --map "
+            f"'{unstated[0]}={unstated[0]}'."
+        )
+    if foreign:
+        note_under_table(
+            f"{path} may answer {first_few(foreign)} in {wanted.name}, which gold never says"
+        )
+
+
+def _no_task_in_common(gold: Gold, model: Hierarchy, path: str, unpaired: list[str]) -> str:
+    lines = [
+        f"no task of {path} has the labels of {first_few(unpaired)}. Say which are the same "
+        "with --map OLD=NEW,..., or name one task with --task",
+        "  the model has",
+        *(f"    {line}" for line in model.describe()),
+        "  gold has",
+        *(f"    {line}" for line in gold.hierarchy.describe()),
+    ]
+    return "\n".join(lines)
+
+
+def _note_doubts(gold: Gold, model: Model, path: str) -> None:
+    """Point out a model of the sample, or of another language."""
+    if model.about.get("sample"):
+        note_under_table(f"{path} was trained on the {SAMPLE_NOTICE}")
+    language_warning = model.warning_for(gold.rows.texts)
+    if language_warning:
+        warn(language_warning)
+
+
+def _leak(gold: Gold, model: Model, path: str) -> str | None:
+    """Warn of a model that was trained on the rows that are scored, and return the warning."""
+    about, data = model.about, gold.data
+    # Files of release 0.1.0 have no fingerprints, but name a known dataset.
+    trained_on = about.get("dataset"), about.get("sample")
+    is_same_dataset = data is not None and trained_on == (data.name, data.is_sample)
+    seen = share_seen(gold.rows.texts, about.get("fingerprints") or ())
+    if is_same_dataset and gold.split in CROSS_VALIDATED:
+        seen = 1
+    if seen < _SEEN_SHARE:
+        return None
+    rows = "these very rows" if seen == 1 else f"about {seen:.0%} of these rows"
+    message = f"{path} was trained on {rows}, so its scores are too high"
+    warn(f"{message}; `offlang run` cross-validates")
+    return message
+
+
+def _require_stated_levels(gold: Gold, model: Model, path: str, levels: Iterable[int]) -> None:
+    """Refuse a task that --under gave a parent in training, if gold has it on its own."""
+    scored = [gold.hierarchy.tasks[level] for level in levels]
+    on_top = {key(task.name) for task in scored if task.parent is None}
+    stated = parse_under(model.about.get("under", ()))
+    options = [f"--under {child}={parent}" for child, parent in stated.items() if child in on_top]
+    if options:
+        raise InputError(f"{path} was trained with {' '.join(options)}; give that here too")

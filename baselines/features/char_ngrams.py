@@ -1,0 +1,176 @@
+"""CharNgrams, for your own scikit-learn pipelines, and what it shares with the classifier."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import identity
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..basics.errors import MAX_TEXT_CHARS, InputError
+from ..basics.types import Ints, Labels, Sparse
+from .corpus import Tokens, padded_chars
+from .trie import Trie, char_symbols, discover, gather, spell_chars
+
+_WHITESPACE_RUN = re.compile(r"\s\s+")
+
+
+class TextEstimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose input is one column of strings."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def as_texts(texts: Any) -> list[str]:
+    """Take texts from a list, array, Series or one-column table; a missing one is empty."""
+    if isinstance(texts, str | bytes):
+        raise InputError("expected a list of texts, not one string: write [text]")
+    if hasattr(texts, "to_pandas"):
+        texts = texts.to_pandas()
+    if getattr(texts, "ndim", 1) != 1:
+        if texts.shape[1:] != (1,):
+            raise InputError(f"expected one column of texts, not the shape {texts.shape}")
+        texts = pd.DataFrame(texts).iloc[:, 0]
+    return [_as_text(cell, row) for row, cell in enumerate(texts)]
+
+
+def _as_text(cell: Any, row: int) -> str:
+    """Return a cell's text, or "" for a missing one. Refuse other types, and too long a text."""
+    if isinstance(cell, str):
+        if len(cell) > MAX_TEXT_CHARS:
+            raise InputError(f"text {row} is longer than {MAX_TEXT_CHARS:,} characters")
+        return cell
+    # For a list, `isna` gives an array.
+    if pd.isna(cell) is True:
+        return ""
+    raise InputError(f"text {row} is of type {type(cell).__name__}, not a string")
+
+
+class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
+    """Character n-gram counts, equal to `CountVectorizer`'s and in its column order.
+
+    Parameters
+    ----------
+    analyzer : "char_wb" or "char"
+        "char_wb" counts inside words, each padded with a space.
+    ngram_range : (shortest, longest)
+    lowercase : bool
+
+    Examples
+    --------
+    `transform` returns a sparse (texts, n-grams) matrix of integers.
+
+    >>> counter = CharNgrams("char", (1, 2)).fit(["aba"])
+    >>> counter.get_feature_names_out().tolist()
+    ['a', 'ab', 'b', 'ba']
+    >>> counter.transform(["abab"]).toarray().tolist()
+    [[2, 2, 2, 1]]
+    """
+
+    def __init__(
+        self,
+        analyzer: str = "char_wb",
+        ngram_range: tuple[int, int] = (2, 5),
+        *,
+        lowercase: bool = True,
+    ) -> None:
+        self.analyzer = analyzer
+        self.ngram_range = ngram_range
+        self.lowercase = lowercase
+
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """Learn the vocabulary."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> Sparse:
+        """Learn the vocabulary and count it in one pass."""
+        shortest, longest = self.ngram_range
+        if self.analyzer not in ("char", "char_wb"):
+            raise InputError(f"analyzer must be 'char' or 'char_wb', not {self.analyzer!r}")
+        if not 1 <= shortest <= longest:
+            raise InputError(f"ngram_range must rise from at least 1, not {self.ngram_range}")
+        symbols, lengths, words = self._symbols(X)
+        grams, hits = discover(symbols, shortest, longest)
+        if not len(grams):
+            raise InputError("empty vocabulary: the texts hold no n-gram of these lengths")
+        self._grams = grams
+        self._trie: Trie | None = None
+        self._vocabulary: dict[str, int] | None = None
+        return _per_text(gather(hits, lengths, len(grams)), words)
+
+    def transform(self, X: Iterable[str]) -> Sparse:
+        """Count the learned n-grams."""
+        check_is_fitted(self, "_grams")
+        if self._trie is None:
+            self._trie = Trie(self._grams)
+        symbols, lengths, words = self._symbols(X)
+        hits = self._trie.find(symbols)
+        return _per_text(gather(hits, lengths, len(self._grams)), words)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Labels:
+        """Return the n-gram of each column."""
+        check_is_fitted(self, "_grams")
+        names = spell_chars(self._grams)
+        if self.analyzer == "char_wb":
+            # A very short word was padded with more spaces than CountVectorizer shows.
+            names = [name.rstrip(" ") + " " if name.endswith("  ") else name for name in names]
+        return np.array(names, dtype=object)
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        """Each n-gram's column."""
+        check_is_fitted(self, "_grams")
+        if self._vocabulary is None:
+            names = self.get_feature_names_out()
+            self._vocabulary = {name: column for column, name in enumerate(names)}
+        return self._vocabulary
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out of a pickle what can be rebuilt from the n-grams."""
+        state = dict(super().__getstate__())
+        if "_grams" in state:
+            state.update(_trie=None, _vocabulary=None)
+        return state
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_grams")
+
+    def _symbols(self, X: Iterable[str]) -> tuple[Ints, Ints, Tokens | None]:
+        """Return the characters to search, the length of each stretch of them, and any words.
+
+        For "char" a stretch is a text. For "char_wb" it is a distinct word, and the words say
+        which text holds which.
+        """
+        texts = as_texts(X)
+        if self.lowercase:
+            texts = [text.lower() for text in texts]
+        if self.analyzer == "char":
+            texts = [_WHITESPACE_RUN.sub(" ", text) for text in texts]
+            lengths: Ints = np.array([len(text) + 1 for text in texts], dtype=np.int64)
+            symbols = char_symbols("\n".join([*texts, ""]))
+            symbols[np.cumsum(lengths) - 1] = 0
+            return symbols, lengths, None
+        words = Tokens.number(map(str.split, texts))
+        # CountVectorizer counts a word that is shorter than the shortest n-gram once, whole.
+        symbols, lengths = padded_chars(words.types, at_least=self.ngram_range[0])
+        return symbols, lengths, words
+
+
+def _per_text(found: Sparse, words: Tokens | None) -> Sparse:
+    """Add up the hits by text. `found` has a row for each distinct word, or else for each text."""
+    if words is None:
+        # Multiplying adds up the entries that share a cell, and is quicker than sorting them.
+        texts_by_stretches = identity(found.shape[0], np.int32, "csr")
+    else:
+        texts_by_stretches = words.matrix()
+    counts = texts_by_stretches @ found
+    counts.data = counts.data.astype(np.int64)
+    return counts

@@ -1,0 +1,272 @@
+"""A batch of texts, cut into chunks, words and characters.
+
+A chunk is what stands between two runs of whitespace. Most chunks occur many times, so each
+distinct one is normalised and cut into words only once.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from ..basics.types import Ints, Sparse
+from ..text.group_names import GroupNames
+from ..text.languages import get_language
+from ..text.reader import Reader
+from ..text.rules import TextRules, current_rules
+from ..text.words import WORD_BREAK, changed_by_cutting
+from .trie import char_symbols, sparse_rows
+
+# What parts two words: the space after one, a tab that becomes a zero, the space before the next.
+_BREAK = " \t "
+_TAB_SYMBOL = int(char_symbols("\t")[0])
+
+# An @ after a letter is no mention, but a spelling such as "tod@s".
+_MENTION = re.compile(r"(?<![a-z0-9])@([a-z0-9_]+)")
+# Latin letters, Greek letters, and Arabic letters with a hamza or a madda. The letters that only
+# Vietnamese uses lie elsewhere. They keep their marks, which tell its short words apart.
+_ACCENTED = (range(0xE0, 0x180), range(0x218, 0x21C), range(0x390, 0x3CF), range(0x622, 0x627))
+_DOTLESS_I = "\u0131"
+# The first and last Han character, and the first and last Hangul syllable.
+_SYLLABLES = ("\u3400\u9fff", "\uac00\ud7a3")
+
+
+class Tokens(NamedTuple):
+    """Sequences of tokens, as numbers.
+
+    `types` lists the distinct tokens, and `ids` holds places in that list, one sequence after
+    another. Sequence i is `ids[offsets[i]:offsets[i + 1]]`.
+    """
+
+    types: list[str]
+    ids: Ints
+    offsets: Ints
+
+    @classmethod
+    def number(cls, sequences: Iterable[list[str]]) -> "Tokens":
+        """Give each distinct token an id, in the order in which they first occur."""
+        # Looking up a new token gives it the next number.
+        id_of: defaultdict[str, int] = defaultdict(count().__next__)
+        look_up = id_of.__getitem__
+        ids: list[int] = []
+        offsets = [0]
+        for sequence in sequences:
+            ids += map(look_up, sequence)
+            offsets.append(len(ids))
+        return cls(list(id_of), np.fromiter(ids, np.int32, len(ids)), np.array(offsets, np.int32))
+
+    def expand(self, parts: "Tokens") -> "Tokens":
+        """Replace each token with its parts, such as each chunk with its words.
+
+        `parts` holds one sequence for each of the distinct tokens.
+        """
+        n_parts = parts.lengths()[self.ids]
+        # Where each token's parts will start in the result, and where they start in `parts`.
+        new_starts = np.concatenate([[0], n_parts.cumsum()])
+        old_starts = parts.offsets[self.ids]
+        shifts = (old_starts - new_starts[:-1]).repeat(n_parts)
+        places = np.arange(new_starts[-1]) + shifts
+        return Tokens(parts.types, parts.ids[places], new_starts[self.offsets])
+
+    def expand_some(self, token_ids: list[int], parts: "Tokens") -> "Tokens":
+        """Replace only these tokens with their parts. If they are rare, `expand` is much slower.
+
+        The parts' types are listed after the tokens' own, even those that are there already.
+        """
+        row_in_parts = np.full(len(self.types), -1, dtype=np.int32)
+        row_in_parts[token_ids] = np.arange(len(token_ids))
+        places = np.flatnonzero(row_in_parts.take(self.ids) >= 0)
+        # Each occurrence as a sequence of its own, and then as its parts.
+        occurrences = Tokens([], row_in_parts[self.ids[places]], np.arange(len(places) + 1))
+        replacements = occurrences.expand(parts)
+
+        gaps = np.repeat(places - np.arange(len(places)), np.diff(replacements.offsets))
+        ids = np.insert(np.delete(self.ids, places), gaps, len(self.types) + replacements.ids)
+        n_replaced_before = np.searchsorted(places, self.offsets)
+        offsets = self.offsets - n_replaced_before + replacements.offsets[n_replaced_before]
+        return Tokens(self.types + parts.types, ids, offsets)
+
+    def sequence(self, position: int) -> list[str]:
+        """Return one sequence's tokens as strings."""
+        ids = self.ids[self.offsets[position] : self.offsets[position + 1]]
+        return [self.types[token_id] for token_id in ids]
+
+    def with_end_marks(self) -> tuple[Ints, Ints]:
+        """Return all the ids, with an end mark after each sequence, and how many each one has.
+
+        The end mark is the first id that no token has.
+        """
+        lengths = self.lengths() + 1
+        is_token = np.ones(len(self.ids) + len(lengths), dtype=bool)
+        is_token[lengths.cumsum() - 1] = False
+        ids = np.full(len(is_token), len(self.types), dtype=np.int32)
+        ids[is_token] = self.ids
+        return ids, lengths
+
+    def lengths(self) -> Ints:
+        """Return how many tokens each sequence has."""
+        return np.subtract(self.offsets[1:], self.offsets[:-1])
+
+    def matrix(self) -> Sparse:
+        """Return sequences by distinct tokens, with a 1 for each occurrence.
+
+        A token that is repeated has several entries in its cell. A matrix product adds them up.
+        """
+        ones = np.ones(len(self.ids), dtype=np.int32)
+        return sparse_rows(ones, self.ids, self.offsets, len(self.types))
+
+
+def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
+    """Return the characters of all the words as one array of symbols, and how many each word has.
+
+    Each word gets a space on either side, and then a zero, which no n-gram crosses. A tab inside a
+    word becomes a zero too. A word that is shorter than `at_least` with its two spaces gets more.
+    """
+    if at_least > 3:
+        words = [word.ljust(at_least - 2) for word in words]
+    symbols = char_symbols(" " + _BREAK.join([*words, ""]))[:-1]
+    symbols[symbols == _TAB_SYMBOL] = 0
+    return symbols, np.fromiter(map(len, words), np.int64, len(words)) + len(_BREAK)
+
+
+class Corpus:
+    """Texts cut at whitespace into normalised chunks, and on demand into characters or words.
+
+    Any names of groups in `ignored` are taken out first. Without `rules`, today's apply.
+    """
+
+    def __init__(
+        self,
+        texts: Sequence[str],
+        language: str,
+        ignored: GroupNames | None = None,
+        rules: TextRules | None = None,
+    ) -> None:
+        self.language = get_language(language)
+        self.reader = Reader(self.language, rules or current_rules(self.language), ignored)
+        raw_chunks = Tokens.number(map(str.split, map(self.reader.edited, texts)))
+        self.chunks = raw_chunks._replace(types=self.reader.normalise(raw_chunks.types))
+
+    @property
+    def n_texts(self) -> int:
+        """The number of texts."""
+        return len(self.chunks.offsets) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        """The number of characters that are read in each text, with one after each chunk."""
+        of_chunks = np.fromiter(map(len, self._chunks_to_spell), np.int64) + 1
+        before = np.concatenate([[0], of_chunks.take(self.chunks.ids).cumsum()])
+        return np.diff(before.take(self.chunks.offsets))
+
+    @cached_property
+    def chunk_words(self) -> Tokens:
+        """The words of each distinct chunk."""
+        return Tokens.number(map(self.reader.tokenise, self.chunks.types))
+
+    @cached_property
+    def words(self) -> Tokens:
+        """The words of each text."""
+        return self.chunks.expand(self.chunk_words)
+
+    @cached_property
+    def pieces(self) -> Tokens:
+        """The words of each text, but a piece for each letter of a script that has no spaces."""
+        words = self.words
+        pieces_of = changed_by_cutting(words.types)
+        if not pieces_of:
+            return words
+        return words.expand_some(list(pieces_of), Tokens.number(pieces_of.values()))
+
+    @cached_property
+    def ended_words(self) -> tuple[Ints, Ints]:
+        """The words' ids with an end mark after each text, and how many each text has."""
+        return self.words.with_end_marks()
+
+    @cached_property
+    def chunk_chars(self) -> tuple[Ints, Ints]:
+        """The characters of the distinct chunks as symbols, and how many each chunk has."""
+        return padded_chars(self._chunks_to_spell)
+
+    @cached_property
+    def bare_chunk_chars(self) -> tuple[Ints, Ints]:
+        """The same characters in the same places, but without accents and user names."""
+        chunks = self._chunks_to_spell
+        nameless = [without_user_names(chunk) if "@" in chunk else chunk for chunk in chunks]
+        symbols, lengths = padded_chars(nameless)
+        return without_accents(symbols), lengths
+
+    @cached_property
+    def _chunks_to_spell(self) -> list[str]:
+        """Return the distinct chunks, with a break wherever one holds a space."""
+        chunks = self.chunks.types
+        if WORD_BREAK in "".join(chunks):
+            chunks = [chunk.replace(WORD_BREAK, "") for chunk in chunks]
+        # Normalising may put spaces into a chunk, as when it spells out a hashtag.
+        return [_BREAK.join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
+
+    def in_text_order(self, symbols: Ints, lengths: Ints) -> Ints:
+        """Lay out the characters of the distinct chunks as the chunks stand in the texts."""
+        chars_of_chunks = Tokens([], symbols, np.append(0, lengths.cumsum()))
+        return self.chunks.expand(chars_of_chunks).ids
+
+    @cached_property
+    def chunk_matrix(self) -> Sparse:
+        """Texts by distinct chunks."""
+        return self.chunks.matrix()
+
+
+# How `best` reads the characters of a language other than English and Chinese.
+#
+# It reads them *bare*: without accents, which people often do not type, and without the letters of
+# user names, which would swamp a short post. Every character keeps its place, so an n-gram can
+# still be traced back to the text. The word n-grams keep both the accents and the names.
+
+
+def without_user_names(chunk: str) -> str:
+    r"""Put a tab, which no n-gram holds, in place of each letter of a mentioned name.
+
+    >>> without_user_names("(@ana)")
+    '(@\t\t\t)'
+    """
+    return _MENTION.sub(lambda mention: "@" + "\t" * len(mention[1]), chunk)
+
+
+def without_accents(symbols: Ints) -> Ints:
+    """Replace the symbol of each accented letter with that of its plain letter."""
+    plain_symbols = _plain_symbols()
+    is_in_table = symbols < len(plain_symbols)
+    return np.where(is_in_table, plain_symbols.take(symbols, mode="clip"), symbols)
+
+
+@cache
+def _plain_symbols() -> Ints:
+    """Return the plain letter's symbol for each symbol up to the last accented one."""
+    table = np.arange(_ACCENTED[-1].stop + 1, dtype=np.int32)
+    accented = "".join(chr(code_point) for block in _ACCENTED for code_point in block)
+    table[char_symbols(accented)] = char_symbols("".join(map(_plain_letter, accented)))
+    return table
+
+
+def _plain_letter(letter: str) -> str:
+    """Find a letter's plain form by its Unicode name, as in LATIN SMALL LETTER L WITH STROKE."""
+    if letter == _DOTLESS_I:
+        return "i"
+    plain_name, has_mark, _ = unicodedata.name(letter, "").partition(" WITH ")
+    return unicodedata.lookup(plain_name) if has_mark else letter
+
+
+def lengths_in_letters(grams: Ints) -> Ints:
+    """Return the length of each character n-gram, where a sign for a whole syllable counts as two.
+
+    Korean and Japanese say in two such signs what takes an alphabet four or five letters.
+    """
+    lengths = np.count_nonzero(grams, axis=1)
+    for first, last in map(char_symbols, _SYLLABLES):
+        lengths += np.count_nonzero((grams >= first) & (grams <= last), axis=1)
+    return np.asarray(lengths)

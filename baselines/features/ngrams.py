@@ -1,0 +1,370 @@
+"""Counting n-grams and listed terms. Each kind is counted once, and shared by all recipes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..basics.pickling import Pickled
+from ..basics.types import Ints, Lexicon, Mask, Sparse
+from ..text.reader import Reader
+from ..text.rules import Step
+from ..text.words import WORD_BREAK, comparable_pieces, join_pieces
+from .corpus import Corpus, lengths_in_letters
+from .slices import row_sizes, row_slices, stack_rows
+from .trie import Hits, Trie, char_symbols, discover, gather, no_counts, spell_chars
+
+# Listed terms are spelled in pieces: words, or single letters of a script that has no spaces.
+Unit: TypeAlias = Literal["char", "word", "piece"]
+_FEW_CHUNKS = 100
+
+TermGroups: TypeAlias = Mapping[str, frozenset[str]]
+
+_SMALLEST_BAND = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(Pickled):
+    """One n-gram for each column of a count matrix.
+
+    Each row of `grams` spells one n-gram in symbols, padded with zeros. A character's symbol is its
+    code point plus one. For the other units, symbol i stands for `words[i - 1]`.
+
+    With `is_bare`, characters are read without accents and user names; see letters.py.
+    """
+
+    unit: Unit
+    grams: Ints
+    words: Sequence[str] = ()
+    is_bare: bool = False
+
+    @classmethod
+    def learn(
+        cls,
+        corpus: Corpus,
+        unit: Unit,
+        shortest: int,
+        longest: int,
+        *,
+        min_count: int,
+        is_bare: bool = False,
+    ) -> tuple["Vocabulary", Sparse]:
+        """Return the n-grams that occur at least `min_count` times, sorted, and their counts."""
+        words = sorted(corpus.words.types) if unit == "word" else []
+        symbols, lengths = _symbols(corpus, unit, _numbered(words), is_bare=is_bare)
+        grams, hits = discover(symbols, shortest, longest)
+        found = gather(hits, lengths, len(grams))
+        # A chunk was searched once, however often it is used. For words, each text was searched.
+        uses = np.bincount(corpus.chunks.ids) if unit == "char" else np.ones(len(lengths))
+        kept = np.flatnonzero(uses @ found >= min_count)
+        counts = found[:, kept]
+        if unit == "char":
+            counts = _compact_product(corpus.chunk_matrix, counts)
+        else:
+            counts.sum_duplicates()
+        return cls(unit, grams, words, is_bare).select(kept), counts
+
+    @classmethod
+    def of_terms(cls, terms: Sequence[str], unit: Unit) -> "Vocabulary":
+        """Return the vocabulary of these distinct terms, whose words are parted by spaces."""
+        words = sorted({word for term in terms for word in term.split()}) if unit != "char" else []
+        symbol_of = _numbered(words)
+        if unit != "char":
+            spellings = [[symbol_of[word] for word in term.split()] for term in terms]
+        else:
+            spellings = [char_symbols(term).tolist() for term in terms]
+        longest = max(map(len, spellings), default=1)
+        grams = np.zeros((len(terms), longest), dtype=np.int32)
+        for gram, spelling in zip(grams, spellings, strict=True):
+            gram[: len(spelling)] = spelling
+        return cls(unit, grams, words)
+
+    def __len__(self) -> int:
+        return len(self.grams)
+
+    def select(self, columns: Ints) -> "Vocabulary":
+        """Keep only these columns, and only the words that they use."""
+        grams = self.grams[columns]
+        if self.unit == "char":
+            return replace(self, grams=grams)
+        # A word's new symbol is its rank among those used. The padding keeps the rank 0.
+        is_used = np.zeros(len(self.words) + 1, dtype=bool)
+        is_used[grams] = True
+        is_used[0] = False
+        words = [self.words[symbol - 1] for symbol in np.flatnonzero(is_used).tolist()]
+        return Vocabulary(self.unit, np.cumsum(is_used, dtype=np.int32)[grams], words)
+
+    def names(self) -> list[str]:
+        """Return each column's n-gram as text."""
+        if self.unit == "char":
+            return spell_chars(self.grams)
+        return [self._spell_words(gram) for gram in self.grams.tolist()]
+
+    def _spell_words(self, gram: list[int]) -> str:
+        words = [self.words[symbol - 1] for symbol in gram if symbol]
+        return join_pieces(words) if self.unit == "piece" else " ".join(words)
+
+    def sample(self, size: int = 2000) -> tuple[str, int]:
+        """Return an even sample of the n-grams as one text, and how many each stands for."""
+        step = len(self) // size + 1
+        sampled = replace(self, grams=self.grams[::step])
+        return "".join(sampled.names()), step
+
+    def count(self, corpus: Corpus) -> Sparse:
+        """Return texts by n-grams: how often each text holds each."""
+        if not len(self):
+            # With no word list, cutting Thai or Japanese into pieces would only cost time.
+            return no_counts(corpus.n_texts, 0)
+        symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
+        has_row_per_chunk = self.unit == "char"
+        if has_row_per_chunk and corpus.n_texts == 1 and len(corpus.chunks.ids) <= _FEW_CHUNKS:
+            # Searching a repeated chunk again is quicker here than the product below.
+            symbols = corpus.in_text_order(symbols, lengths)
+            lengths, has_row_per_chunk = np.array([len(symbols)]), False
+        hits = self._trie.find(symbols)
+        if len(hits.starts) == 0:
+            return no_counts(corpus.n_texts, len(self))
+        found = gather(hits, lengths, len(self))
+        if has_row_per_chunk:
+            return corpus.chunk_matrix @ found
+        found.sum_duplicates()
+        return found
+
+    def find(self, corpus: Corpus) -> Hits:
+        """Return the occurrences, by their places among the corpus's chars, words or pieces."""
+        symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
+        if self.unit == "char":
+            symbols = corpus.in_text_order(symbols, lengths)
+        return self._trie.find(symbols)
+
+    @cached_property
+    def _trie(self) -> Trie:
+        return Trie(self.grams)
+
+    @cached_property
+    def _symbol_of(self) -> dict[str, int]:
+        return _numbered(self.words)
+
+
+def _compact_product(texts_by_chunks: Sparse, chunks_by_ngrams: Sparse) -> Sparse:
+    """Return texts by n-grams, with sorted columns, in the smallest integers that are safe."""
+    hits_per_text = texts_by_chunks @ row_sizes(chunks_by_ngrams).astype(np.int64)
+    # No n-gram occurs more often in a text than all of them together.
+    dtype = np.min_scalar_type(hits_per_text.max(initial=0)).type
+    slices = (
+        (texts_by_chunks[some] @ chunks_by_ngrams).sorted_indices()
+        for some in row_slices(hits_per_text)
+    )
+    return stack_rows(slices, int(hits_per_text.sum()), dtype)
+
+
+def _numbered(words: Sequence[str]) -> dict[str, int]:
+    """Give each word its symbol, counting from 1."""
+    return {word: symbol for symbol, word in enumerate(words, start=1)}
+
+
+def _symbols(
+    corpus: Corpus, unit: Unit, symbol_of: dict[str, int], *, is_bare: bool
+) -> tuple[Ints, Ints]:
+    """Return the symbols to search for n-grams, and the length of each stretch of them.
+
+    For characters a stretch is a distinct chunk, and for words a text. A word that `symbol_of`
+    lacks becomes a zero, as does the end of a text.
+    """
+    if unit == "char":
+        return corpus.bare_chunk_chars if is_bare else corpus.chunk_chars
+    tokens = corpus.pieces if unit == "piece" else corpus.words
+    ids, lengths = corpus.ended_words if tokens is corpus.words else tokens.with_end_marks()
+    symbol_of_id = [*map(symbol_of.get, tokens.types, repeat(0)), 0]
+    return np.array(symbol_of_id, dtype=np.int32).take(ids), lengths
+
+
+def term_unit(reader: Reader) -> Unit:
+    """Return the unit in which listed terms are spelled and looked for."""
+    if not reader.language.is_spaced:
+        # jieba splits slang, so Chinese terms are matched on characters, never on words.
+        return "char"
+    return "piece" if Step.UNSPACED_SCRIPTS in reader.rules else "word"
+
+
+def term_groups(lexicon: Lexicon, reader: Reader, *, graded: bool) -> TermGroups:
+    """Return the normalised terms of each word list, under the list's name.
+
+    `graded` adds the terms' inflections. It also adds a group for a list's strongest half, quarter
+    and so on, which needs no knowledge of the scale that the list uses.
+    """
+    groups = {}
+    for name, entries in lexicon.items():
+        strengths = _strength_of_forms(entries, reader, inflected=graded)
+        groups[name] = frozenset(strengths)
+        if not graded:
+            continue
+        for floor in _band_floors(list(entries.values())):
+            band = (term for term, strength in strengths.items() if strength >= floor)
+            groups[f"{name} ≥ {floor:g}"] = frozenset(band)
+    return groups
+
+
+def _strength_of_forms(
+    entries: Mapping[str, float], reader: Reader, *, inflected: bool
+) -> dict[str, float]:
+    """Return each form in which a list's terms are looked for, with its greatest strength."""
+    strengths: dict[str, float] = {}
+    for term, strength in entries.items():
+        forms = [_normal_form(term, reader)]
+        if inflected:
+            forms += reader.language.inflect(forms[0])
+        for form in forms:
+            strengths[form] = max(strength, strengths.get(form, strength))
+    strengths.pop("", None)
+    return strengths
+
+
+def _normal_form(term: str, reader: Reader) -> str:
+    """Normalise a term as a text is normalised, with a space between its words or pieces."""
+    normal = " ".join(reader.normalise(term.split()))
+    unit = term_unit(reader)
+    if unit == "char":
+        return normal.replace(WORD_BREAK, "")
+    words = reader.tokenise(normal)
+    if unit == "word":
+        return " ".join(words)
+    return " ".join(piece for word in words for piece in comparable_pieces(word))
+
+
+def _band_floors(strengths: list[float]) -> list[float]:
+    """Return the strengths at which a list's strongest half, quarter and so on begin."""
+    strongest_first = np.sort(strengths)[::-1]
+    floors = set()
+    size = len(strongest_first) // 2
+    while size >= _SMALLEST_BAND:
+        floors.add(float(strongest_first[size]))
+        size //= 2
+    # A band that reaches down to the weakest term would be the whole list again.
+    return sorted(floor for floor in floors if floor > strongest_first[-1])
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How often each text holds each n-gram of a vocabulary.
+
+    Where the n-grams are listed terms, `groups` is terms by groups: true where a group holds one.
+    """
+
+    vocabulary: Vocabulary
+    matrix: Sparse
+    groups: Mask | None = None
+
+    def only(self, is_kept: Mask) -> "Counts":
+        """Keep the n-grams that the mask marks."""
+        kept = np.flatnonzero(is_kept)
+        return Counts(self.vocabulary.select(kept), self.matrix[:, kept])
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """Every n-gram that at least `min_df` training texts hold."""
+
+    unit: Unit
+    shortest: int
+    longest: int
+    min_df: int = 2
+    is_lexicon = False
+
+    def __str__(self) -> str:
+        unit = "character" if self.unit == "char" else "word"
+        sizes = str(self.shortest)
+        if self.longest != self.shortest:
+            sizes += f"–{self.longest}"
+        if self.min_df > 1:
+            return f"{unit} {sizes}-grams found in at least {self.min_df} training texts"
+        return f"{unit} {sizes}-grams"
+
+    def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
+        """Count a whole corpus; a fold then keeps the columns that its own rows support."""
+        # What is too rare in the corpus is too rare in every part of it.
+        vocabulary, matrix = Vocabulary.learn(
+            corpus, self.unit, self.shortest, self.longest, min_count=self.min_df
+        )
+        return Counts(vocabulary, matrix)
+
+
+@dataclass(frozen=True)
+class BareCharacters:
+    """Character n-grams without accents and user names, up to `longest` letters; see letters.py."""
+
+    longest: int
+    min_df = 2
+    is_lexicon = False
+
+    def __str__(self) -> str:
+        return (
+            f"{Ngrams('char', 1, self.longest, self.min_df)}, read without accents and user names, "
+            "where a Hangul syllable or a Han character counts as two"
+        )
+
+    def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
+        """Count a whole corpus; a fold then keeps the columns that its own rows support."""
+        vocabulary, matrix = Vocabulary.learn(
+            corpus, "char", 1, self.longest, min_count=self.min_df, is_bare=True
+        )
+        is_short = lengths_in_letters(vocabulary.grams) <= self.longest
+        return Counts(vocabulary, matrix).only(is_short)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The terms of the lexicon, with a group for each word list.
+
+    `graded` adds the terms' inflections, and further groups for each list's strongest terms.
+    """
+
+    graded: bool = False
+    min_df = 1
+    is_lexicon = True
+
+    def __str__(self) -> str:
+        return "lexicon terms by strength" if self.graded else "lexicon terms"
+
+    def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
+        """Count every term, whether or not the corpus holds it."""
+        groups = term_groups(lexicon, corpus.reader, graded=self.graded)
+        unit = term_unit(corpus.reader)
+        if unit == "piece" and not groups:
+            # With no list to look for, cutting the words into pieces would be wasted work.
+            unit = "word"
+        return _count_groups(corpus, groups, unit)
+
+
+@dataclass(frozen=True)
+class Cues:
+    """Small fixed groups of terms, each written with "|" between its members."""
+
+    unit: Unit
+    groups: tuple[str, ...]
+    min_df = 1
+    is_lexicon = False
+
+    def __str__(self) -> str:
+        return "a few fixed cues, such as pronouns"
+
+    def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
+        """Count every term of every group."""
+        groups = {group: frozenset(group.split("|")) for group in self.groups}
+        return _count_groups(corpus, groups, self.unit)
+
+
+Countable: TypeAlias = Ngrams | BareCharacters | Terms | Cues
+
+
+def _count_groups(corpus: Corpus, groups: TermGroups, unit: Unit) -> Counts:
+    """Count the terms of all the groups, and record which group holds which."""
+    terms = sorted(frozenset().union(*groups.values()))
+    vocabulary = Vocabulary.of_terms(terms, unit)
+    is_member = np.zeros((len(terms), len(groups)), dtype=bool)
+    for column, group in enumerate(groups.values()):
+        is_member[:, column] = [term in group for term in terms]
+    return Counts(vocabulary, vocabulary.count(corpus).sorted_indices(), is_member)

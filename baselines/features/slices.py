@@ -1,0 +1,61 @@
+"""Work on a large sparse matrix a few rows at a time.
+
+Each array operation makes a copy of what it reads. On a whole matrix those copies take gigabytes,
+and on a slice of it they even stay in the processor's cache.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ..basics.types import Ints, Sparse
+
+_ENTRIES_PER_SLICE = 1_000_000
+
+
+def row_sizes(matrix: Sparse) -> Ints:
+    """Return how many entries each row stores."""
+    return np.asarray(matrix.indptr[1:] - matrix.indptr[:-1])
+
+
+def row_slices(sizes: Ints) -> list[slice]:
+    """Cut rows of these sizes into runs with a bounded number of entries. There is at least one."""
+    slice_of_row = np.cumsum(sizes, dtype=np.int64) // _ENTRIES_PER_SLICE
+    starts_of_later_slices = np.flatnonzero(np.diff(slice_of_row)) + 1
+    edges = [0, *starts_of_later_slices.tolist(), len(sizes)]
+    return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def index_slices(matrix: Sparse, rows: Ints | None = None) -> Iterator[Ints]:
+    """Yield the column numbers of the entries in these rows, or in all, a slice at a time.
+
+    Without `rows` they are views, so changing them changes the matrix.
+    """
+    if rows is None:
+        for start in range(0, matrix.nnz, _ENTRIES_PER_SLICE):
+            yield matrix.indices[start : start + _ENTRIES_PER_SLICE]
+    else:
+        for some in row_slices(row_sizes(matrix)[rows]):
+            yield matrix[rows[some]].indices
+
+
+def stack_rows(slices: Iterable[Sparse], most_entries: int, dtype: type[np.generic]) -> Sparse:
+    """Put slices one below another, as `vstack` does, but without holding them all at once.
+
+    `most_entries` may be too high, since memory that is never written to is not really taken.
+    """
+    values = np.empty(most_entries, dtype)
+    columns = np.empty(most_entries, np.int32)
+    sizes = []
+    filled = width = 0
+    for rows in slices:
+        values[filled : filled + rows.nnz] = rows.data
+        columns[filled : filled + rows.nnz] = rows.indices
+        sizes.append(row_sizes(rows))
+        filled += rows.nnz
+        width = rows.shape[1]
+    row_starts = np.append(0, np.cumsum(np.concatenate(sizes), dtype=np.int64))
+    shape = (len(row_starts) - 1, width)
+    return csr_matrix((values[:filled], columns[:filled], row_starts), shape=shape)

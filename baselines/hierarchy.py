@@ -1,0 +1,233 @@
+"""Tasks, their labels, and which labels each parent label allows.
+
+Inside the package labels travel as codes: a (rows, tasks) array of positions in each task's
+labels, with NONE where the task does not apply.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from .basics.errors import InputError, first_few
+from .basics.pickling import Pickled
+from .basics.spelling import key
+from .basics.types import Floats, Ints, Labels, Mask
+
+NONE = -1
+# Odds must not round to 0, or a parent label's probability would have no label to go to.
+_LOWEST_LOG_ODDS = -500
+
+Scoring: TypeAlias = Literal["independent", "cascade"]
+# A column of the results table: a task's name, and how it is scored.
+Column: TypeAlias = tuple[str, Scoring]
+
+
+@dataclass(frozen=True)
+class Task(Pickled):
+    """One level of a hierarchy.
+
+    `allows` maps each parent label to the labels that may follow it; a parent label that is
+    left out stops the row. An outside label such as SWSR's "non-sexist" needs no special
+    case: it is the only label that its parent label allows. `question` and `meanings` are for
+    readers, and `harmless` is the first-level label that means "nothing found". A yes/no task that
+    was made from a column of several labels a cell has that column's name as `listed_in`.
+    """
+
+    name: str
+    labels: tuple[Any, ...]
+    parent: str | None = None
+    allows: Mapping[Any, tuple[Any, ...]] = field(default_factory=dict)
+    question: str = ""
+    meanings: Mapping[Any, str] = field(default_factory=dict)
+    harmless: Any = None
+    listed_in: str | None = None
+
+    @classmethod
+    def under(
+        cls, parent: str, name: str, allows: Mapping[Any, tuple[Any, ...]], **facts: Any
+    ) -> "Task":
+        """Declare a task by what each label of its parent allows."""
+        labels = dict.fromkeys(label for group in allows.values() for label in group)
+        return cls(name, tuple(labels), parent, allows, **facts)
+
+    @property
+    def source_column(self) -> str:
+        """The name of the column of a table that the task is read from."""
+        return self.listed_in or self.name
+
+    def describe(self) -> list[str]:
+        """List the labels, in one line for each set of parent labels that allow the same ones."""
+        if self.parent is None:
+            return [f"{self.name}: {first_few(self.labels, 20)}"]
+        allowed_by: dict[tuple[Any, ...], list[str]] = {}
+        for parent_label, labels in self.allows.items():
+            allowed_by.setdefault(labels, []).append(str(parent_label))
+        lines = []
+        for labels, parent_labels in allowed_by.items():
+            condition = f"{self.parent} is {' or '.join(parent_labels)}"
+            lines.append(f"{self.name}, where {condition}: {first_few(labels, 20)}")
+        return lines
+
+    def find(self, name: Any) -> Any:
+        """Return the first-level label that a user means, however they spell it."""
+        for label in self.labels:
+            if key(str(label)) == key(str(name)):
+                return label
+        raise InputError(
+            f"the first level has no label {name!r}; choose from {first_few(self.labels, 20)}"
+        )
+
+    def decode(self, codes: Ints) -> Labels:
+        """Turn this task's codes into labels, with None for NONE."""
+        return np.array([*self.labels, None], dtype=object)[codes]
+
+
+def rows_per_label(codes: Ints, n_labels: int) -> Ints:
+    """Count the rows that have each of a task's labels. Those with NONE are left out."""
+    return np.bincount(codes[codes != NONE], minlength=n_labels)
+
+
+class Hierarchy(Pickled):
+    """Tasks from coarse to fine. A task's position among them is its level.
+
+    `parents` holds the level of each task's parent. An array of scores has one column per label,
+    task after task, and `columns` holds each task's slice of them.
+    """
+
+    def __init__(self, *tasks: Task) -> None:
+        self.tasks = tasks
+        self.names = [task.name for task in tasks]
+        self.parents = [
+            None if task.parent is None else self.names[:level].index(task.parent)
+            for level, task in enumerate(tasks)
+        ]
+        edges = list(accumulate((len(task.labels) for task in tasks), initial=0))
+        self.columns = [slice(start, stop) for start, stop in pairwise(edges)]
+        self.n_labels = edges[-1]
+
+    def __iter__(self) -> Iterator[Task]:
+        return iter(self.tasks)
+
+    def __len__(self) -> int:
+        return len(self.tasks)
+
+    def level(self, name: str) -> int:
+        """Return the position of the task with this name, in any letter case."""
+        for level, known in enumerate(self.names):
+            if known.casefold() == name.strip().casefold():
+                return level
+        raise InputError(f"there is no task {name!r}; choose from {first_few(self.names, 20)}")
+
+    def task(self, name: str) -> Task:
+        """Return the task with this name, in any letter case."""
+        return self.tasks[self.level(name)]
+
+    def path(self, level: int) -> list[int]:
+        """Return the levels of this task's ancestors, from the top down, and last its own."""
+        parent = self.parents[level]
+        return [level] if parent is None else [*self.path(parent), level]
+
+    @cached_property
+    def allowed(self) -> list[Mask]:
+        """For each task, a table of which labels (columns) each parent label (rows) allows.
+
+        The last row is for the parent code NONE, which is -1. It allows nothing, except that a
+        task without a parent has only this row, and it allows everything.
+        """
+        masks = []
+        for task, parent in zip(self.tasks, self.parents, strict=True):
+            if parent is None:
+                groups = [task.labels]
+            else:
+                groups = [task.allows.get(label, ()) for label in self.tasks[parent].labels]
+                groups.append(())
+            masks.append(np.array([[label in group for label in task.labels] for group in groups]))
+        return masks
+
+    def choices(self, codes: Ints, level: int) -> Mask:
+        """Return rows by labels: the labels of this level that each row's parent label allows."""
+        parent = self.parents[level]
+        parent_codes = np.full(len(codes), NONE) if parent is None else codes[:, parent]
+        return self.allowed[level][parent_codes]
+
+    def broken(self, codes: Ints, level: int) -> Mask:
+        """Mark the rows whose label, or lack of one, their parent label does not allow."""
+        choices, level_codes = self.choices(codes, level), codes[:, level]
+        needs_label = choices.any(axis=1)
+        is_allowed = choices[np.arange(len(codes)), level_codes]
+        return np.where(level_codes == NONE, needs_label, ~is_allowed)
+
+    def independent(self, scores: Floats) -> Ints:
+        """Choose each task's top label, whatever the level above chose."""
+        return np.column_stack([scores[:, columns].argmax(axis=1) for columns in self.columns])
+
+    def cascade(self, scores: Floats) -> Ints:
+        """Choose, level by level, the top label among those that the chosen parent allows."""
+        codes = np.full((len(scores), len(self)), NONE)
+        for level, columns in enumerate(self.columns):
+            choices = self.choices(codes, level)
+            top = np.where(choices, scores[:, columns], -np.inf).argmax(axis=1)
+            codes[:, level] = np.where(choices.any(axis=1), top, NONE)
+        return codes
+
+    def probabilities(self, scores: Floats) -> list[Floats]:
+        """Per task, the chance of reaching it and getting each label.
+
+        Each parent label's probability is shared among the labels that it allows, so a
+        row sums to 1 minus the chance that the cascade stops above this task.
+        """
+        joint: list[Floats] = []
+        for columns, parent, allowed in zip(self.columns, self.parents, self.allowed, strict=True):
+            task_scores = scores[:, columns]
+            below_top = task_scores - task_scores.max(axis=1, keepdims=True)
+            odds = np.exp(np.maximum(below_top, _LOWEST_LOG_ODDS))
+            parent_chances: Floats
+            if parent is None:
+                parent_chances, follows = np.ones((len(scores), 1)), allowed
+            else:
+                parent_chances, follows = joint[parent], allowed[:-1]
+            # For each parent label, the total odds of the labels that it allows.
+            totals = odds @ follows.T
+            chance_per_odds = parent_chances / np.where(totals > 0, totals, 1)
+            joint.append(odds * (chance_per_odds @ follows))
+        return joint
+
+    def encode(self, columns: Sequence[Sequence[Any]]) -> Ints:
+        """Turn one column of labels per task into codes; None stands for NONE."""
+        coded = []
+        for task, column in zip(self.tasks, columns, strict=True):
+            code_of = {None: NONE} | {label: code for code, label in enumerate(task.labels)}
+            unknown = [label for label in dict.fromkeys(column) if label not in code_of]
+            if unknown:
+                raise InputError(f"task {task.name} has no label {first_few(unknown)}")
+            coded.append(np.array([code_of[label] for label in column], dtype=np.int64))
+        return np.column_stack(coded)
+
+    def decode(self, codes: Ints) -> Labels:
+        """Turn codes back into labels, with None for NONE."""
+        columns = [task.decode(column) for task, column in zip(self, codes.T, strict=True)]
+        return np.column_stack(columns)
+
+    def describe(self) -> list[str]:
+        """Say of each task which labels it has and when it applies."""
+        return [line for task in self.tasks for line in task.describe()]
+
+
+def is_scored(hierarchy: Hierarchy, gold_codes: Ints, column: Column) -> Mask:
+    """Mark the rows that count.
+
+    A task is scored independently on the rows that have a gold label for it. A cascade is also
+    scored on every row that has a gold label at the top, since an answer where the task does not
+    apply is a false alarm. Of a row that nobody labelled at the top, nothing is known.
+    """
+    task, scoring = column
+    level = hierarchy.level(task)
+    has_label: Mask = gold_codes[:, level] != NONE
+    if scoring == "independent":
+        return has_label
+    has_top_label: Mask = gold_codes[:, hierarchy.path(level)[0]] != NONE
+    return has_label | has_top_label

@@ -1,0 +1,75 @@
+"""Which first-level label means "nothing found". It is stated or certain, or else there is none."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..basics.errors import naming
+from ..basics.spelling import key
+from ..hierarchy import Hierarchy
+from .parents import NO_AND_YES
+
+_KNOWN_NAMES = (
+    "not|non|none|nothing|neither|neutral|normal|safe|clean|ok|okay|fine|benign|harmless|innocuous"
+    "|acceptable|appropriate|civil|正常|中性|安全|无"
+)
+_HARM = (
+    "(off|hof|(offen|hate|hatred|abus|toxi|sexis|racis|misogyn|insult|aggress|harass|bully"
+    r"|cyberbully|profan|obscen|threat|rude|harmful|harm\b|spam)[a-z]*|冒犯|仇恨|辱骂|(性别)?歧视)"
+    r"([\W_]*(speech|language|content|言论))?"
+)
+_HARMLESS = re.compile(
+    rf"{_KNOWN_NAMES}|(not|non|no|un|in|非|不|无)[\W_]*{_HARM}|{_HARM}[\W_]+absent"
+)
+_ANSWER_PAIRS = (*NO_AND_YES, ("n", "y"))
+
+
+def says_harmless(name: object) -> bool:
+    """Tell whether a name is a known one such as "neutral", or denies a harm: "not hate"."""
+    return bool(_HARMLESS.fullmatch(key(str(name))))
+
+
+def certain_harmless(
+    hierarchy: Hierarchy, class_names: Mapping[Any, Sequence[str]] | None = None
+) -> Any:
+    """Return the one label that its name, the hierarchy or a yes/no column singles out, or None.
+
+    `class_names` holds what a file calls labels such as 0 and 1, which are then no yes and no.
+    """
+    task, names_of = hierarchy.tasks[0], class_names or {}
+    children = [child for child in hierarchy if child.parent == task.name]
+    passed_on = {label for child in children for label in child.allows}
+    clues = [
+        [
+            label
+            for label in task.labels
+            if any(map(says_harmless, [label, *names_of.get(label, ())]))
+        ],
+        [label for label in task.labels if children and label not in passed_on],
+        _harmless_answer(task.name, {label: names_of.get(label, [label]) for label in task.labels}),
+    ]
+    return next((labels[0] for labels in clues if len(labels) == 1), None)
+
+
+def _harmless_answer(column: str, names_of: Mapping[Any, Sequence[Any]]) -> list[Any]:
+    """Return a yes/no column's "no", or its "yes" if the column asks "safe?" or "not hate?"."""
+    label_of = {key(str(name)): label for label, names in names_of.items() for name in names}
+    question = re.sub(r"^is[\W_]?", "", key(column))
+    return [
+        label_of[yes if says_harmless(question) else no]
+        for no, yes in _ANSWER_PAIRS
+        if label_of.keys() == {no, yes}
+    ]
+
+
+def with_harmless(hierarchy: Hierarchy, named: Any) -> Hierarchy:
+    """Set the harmless label, which may be `named` by its meaning. None changes nothing."""
+    if named is None:
+        return hierarchy
+    first, *lower = hierarchy
+    by_name = {key(meaning): label for label, meaning in first.meanings.items()}
+    by_name |= {key(str(label)): label for label in first.labels}
+    with naming("--harmless"):
+        label = first.find(by_name.get(key(str(named)), named))
+    return Hierarchy(replace(first, harmless=label), *lower)

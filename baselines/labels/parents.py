@@ -1,0 +1,361 @@
+"""Which task is under which: as --under states it, or else as the label columns show it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ..basics.errors import MAX_CLASSES, InputError, first_few
+from ..basics.notes import note
+from ..basics.spelling import clean, key
+from ..basics.types import Ints
+from ..hierarchy import Hierarchy, Task
+
+NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"))
+NOT_STATED: Mapping[str, str] = MappingProxyType({})
+
+# Real tables have slips. This share of all rows may contradict a parent that still counts.
+_SLIPS = 0.15
+# This share of a parent label's rows may have a label that belongs under another parent label.
+_STRAYS = 0.05
+
+# With fewer rows of 1 than this, a column lies inside another too easily by chance.
+_FEWEST_YES_ROWS = 2
+
+
+def parse_under(given: str | Iterable[str] | Mapping[Any, Any]) -> dict[str, str]:
+    """Read "CHILD=PARENT" or "CHILD=PARENT:LABEL,...", a list of those, or a dict by child."""
+    if isinstance(given, Mapping):
+        entries = [f"{child}={parent}" for child, parent in given.items()]
+    else:
+        entries = [given] if isinstance(given, str) else list(map(str, given))
+    stated: dict[str, str] = {}
+    for entry in entries:
+        child, _, parent = map(clean, entry.partition("="))
+        if not (child and parent):
+            raise InputError(f"--under takes CHILD=PARENT or CHILD=PARENT:LABEL, not {entry!r}")
+        if key(stated.setdefault(key(child), parent)) != key(parent):
+            raise InputError(
+                f"--under is given twice for {child}. A task has one parent; for several of its "
+                "labels, write CHILD=PARENT:LABEL,LABEL."
+            )
+    return stated
+
+
+@dataclass(frozen=True)
+class Under:
+    """What --under says of one task.
+
+    `child` is the task's name, or that of the --multi column whose tasks are all meant. `labels`
+    is the text after the colon, or None if the child may apply under any label of `parent`.
+    """
+
+    child: str
+    parent: str
+    labels: str | None = None
+
+    def parent_labels(self, parent: Task) -> list[Any]:
+        """Return the labels of the parent task that the statement names; none if it names none."""
+        if self.labels is None:
+            return []
+        known = {key(str(label)): label for label in parent.labels}
+        # A single label may hold commas.
+        names = [self.labels] if key(self.labels) in known else self.labels.split(",")
+        unknown = [repr(name.strip()) for name in names if key(name) not in known]
+        if unknown:
+            raise InputError(
+                f"--under: {parent.name} has no label {first_few(unknown)} in the training rows; "
+                f"choose from {first_few(parent.labels, 20)}"
+            )
+        named = set(map(key, names))
+        return [label for label_key, label in known.items() if label_key in named]
+
+    def linked(
+        self, task: Task, column: Sequence[Any], parent: Task, parent_column: Sequence[Any]
+    ) -> Task:
+        """Give a task its parent, each label of which allows the labels that occur under it."""
+        pairs = set(zip(parent_column, column, strict=True))
+        named = self.parent_labels(parent)
+        allows = {}
+        for parent_label in parent.labels:
+            labels = tuple(label for label in task.labels if (parent_label, label) in pairs)
+            if labels:
+                allows[parent_label] = labels
+            elif parent_label in named:
+                allows[parent_label] = task.labels
+        if not allows:
+            raise InputError(f"--under: no training row has both {task.name} and {parent.name}")
+        return replace(task, parent=parent.name, allows=allows)
+
+
+def statements_by_task(stated: Mapping[str, str], column_of: Mapping[str, str]) -> dict[str, Under]:
+    """Match what `parse_under` returned to the tasks. `column_of` holds each task's column."""
+    children = {key(name): name for name in (*column_of.values(), *column_of)}
+    by_child = {}
+    for child_key, text in stated.items():
+        if child_key not in children:
+            raise _no_such_task(child_key, column_of)
+        child = children[child_key]
+        by_child[child] = Under(child, *_parent_and_labels(text, column_of))
+    found = {task: by_child.get(task) or by_child.get(column) for task, column in column_of.items()}
+    return {task: under for task, under in found.items() if under is not None}
+
+
+def _parent_and_labels(text: str, tasks: Iterable[str]) -> tuple[str, str | None]:
+    """Part "PARENT:LABEL" after the longest name of a task, since a name may hold a colon too."""
+    known = {key(name): name for name in tasks}
+    pieces = text.split(":")
+    for end in range(len(pieces), 0, -1):
+        parent = known.get(key(":".join(pieces[:end])))
+        if parent is not None:
+            return parent, ":".join(pieces[end:]) if pieces[end:] else None
+    raise _no_such_task(pieces[0], known.values())
+
+
+def _no_such_task(name: str, tasks: Iterable[str]) -> InputError:
+    return InputError(
+        f"--under: there is no task {name!r}; the tasks are {first_few(list(tasks), 20)}"
+    )
+
+
+def parents_first(tasks: Iterable[str], statements: Mapping[str, Under]) -> list[str]:
+    """Keep the tasks in their order, but move a stated parent ahead of its child."""
+    ordered: dict[str, None] = {}
+    for task in tasks:
+        upwards = [task]
+        while upwards[-1] in statements:
+            parent = statements[upwards[-1]].parent
+            if parent in upwards:
+                cycle = " under ".join([*upwards[upwards.index(parent) :], parent])
+                raise InputError(f"--under makes a cycle: {cycle}")
+            upwards.append(parent)
+        ordered.update(dict.fromkeys(reversed(upwards)))
+    return list(ordered)
+
+
+def contradicting_labels(task: Task, set_aside: Sequence[Any]) -> set[Any]:
+    """Of the labels in rows where a task does not apply, return those that claim that it does.
+
+    In a 0/1 column that is the 1. In any other it is each of the task's labels but the filler:
+    the one value, or the empty cell, that most of these rows have. With no filler, it is none.
+    """
+    pair = no_and_yes(task)
+    if pair is not None:
+        return {pair[1]}
+    for filler, rows in Counter(set_aside).items():
+        if rows > len(set_aside) / 2:
+            return set(task.labels) - {filler}
+    return set()
+
+
+def no_and_yes(task: Task) -> tuple[Any, Any] | None:
+    """Return the task's two labels in that order, if they are 0 and 1 or the like."""
+    label_of = {key(str(label)): label for label in task.labels}
+    for no, yes in NO_AND_YES:
+        if label_of.keys() == {no, yes}:
+            return label_of[no], label_of[yes]
+    return None
+
+
+class _Link(NamedTuple):
+    """A column that could be a task's parent, and how many rows contradict that.
+
+    `only_relays` says that every label of that column allows every label of the task. The task
+    then stops only where that column is empty, so the column's own parent is the better choice.
+    """
+
+    parent: str
+    allows: dict[Any, tuple[Any, ...]]
+    slips: int
+    only_relays: bool
+
+
+class _Crosstab:
+    """Counts of rows by the label of a possible parent and that of a child. None is no label."""
+
+    def __init__(self, parent_column: Sequence[Any], child_column: Sequence[Any]) -> None:
+        self.pairs = Counter(zip(parent_column, child_column, strict=True))
+        # By parent label: the rows in which the child has a label, and those in which it has none.
+        self.filled: Counter[Any] = Counter()
+        self.empty: Counter[Any] = Counter()
+        for (parent_label, label), rows in self.pairs.items():
+            if label is None:
+                self.empty[parent_label] += rows
+            else:
+                self.filled[parent_label] += rows
+
+    def commonest_parent(self, label: Any, parent_labels: Sequence[Any]) -> Any:
+        """Return the parent label under which this label of the child occurs most often."""
+        return max(parent_labels, key=lambda parent_label: self.pairs[parent_label, label])
+
+
+def infer_task(name: str, earlier: Sequence[Task], columns: Mapping[str, Sequence[Any]]) -> Task:
+    """Build the task of the column `name`, in which None is no label.
+
+    Its parent is the earlier task that the fewest rows contradict, and among equals the nearest.
+    It has none if no earlier task decides where it applies.
+    """
+    task = Task(name, _labels(name, columns[name]))
+    links = []
+    for parent in reversed(earlier):
+        link = _link(parent, task, _Crosstab(columns[parent.name], columns[name]))
+        if link is not None:
+            links.append(link)
+    if not links:
+        return task
+    likeliest = min(links, key=lambda link: (link.slips, link.only_relays))
+    return replace(task, parent=likeliest.parent, allows=likeliest.allows)
+
+
+def require_few_classes(name: str, labels: Collection[Any]) -> None:
+    """Refuse a column with more different labels than a task may have."""
+    if len(labels) > MAX_CLASSES:
+        raise InputError(
+            f"the label column {name!r} has too many different values ({first_few(labels, 3)}); "
+            f"the limit is {MAX_CLASSES} classes. Is it a column of ids or texts? For shares or "
+            "ratings there is --cut, and for cells that list several labels --multi."
+        )
+
+
+def _labels(name: str, column: Sequence[Any]) -> tuple[Any, ...]:
+    """Return the column's different labels, sorted."""
+    labels = [label for label in dict.fromkeys(column) if label is not None]
+    if not labels:
+        raise InputError(f"the label column {name!r} holds no label")
+    require_few_classes(name, labels)
+    try:
+        return tuple(sorted(labels))
+    except TypeError:
+        raise InputError(f"the label column {name!r} mixes text and numbers") from None
+
+
+def _link(parent: Task, task: Task, counts: _Crosstab) -> _Link | None:
+    """Return what each label of `parent` allows, or None if it is no parent of the task."""
+    # A parent label passes its rows on if most of them have a child label. Any other stops them.
+    passing = [label for label in parent.labels if counts.filled[label] > counts.empty[label]]
+    wrongly_empty = sum(counts.empty[label] for label in passing)
+    wrongly_filled = counts.filled.total() - sum(counts.filled[label] for label in passing)
+    slips = wrongly_empty + wrongly_filled
+    if not passing or slips > _SLIPS * counts.pairs.total():
+        return None
+
+    nested = _nested_labels(passing, task, counts)
+    if nested is not None:
+        # Nesting says so much that a few slips must not hand the task to a coarser column.
+        is_clear = slips <= _STRAYS * counts.filled.total()
+        return _Link(parent.name, nested, 0 if is_clear else slips, only_relays=False)
+
+    rightly_empty = counts.empty.total() - wrongly_empty
+    # A parent must explain more of the empty cells than it gets wrong.
+    if rightly_empty <= slips:
+        return None
+    only_relays = len(passing) == len(parent.labels)
+    return _Link(parent.name, dict.fromkeys(passing, task.labels), slips, only_relays)
+
+
+def _nested_labels(
+    parent_labels: Sequence[Any], task: Task, counts: _Crosstab
+) -> dict[Any, tuple[Any, ...]] | None:
+    """Share the task's labels out among the parent labels, if each belongs to just one of them.
+
+    EDOS's vectors belong to its categories in this way. Return None if too many rows stray.
+    """
+    if len(parent_labels) < 2:
+        return None
+    home = {label: counts.commonest_parent(label, parent_labels) for label in task.labels}
+    nested = {}
+    for parent_label in parent_labels:
+        labels = tuple(label for label in task.labels if home[label] == parent_label)
+        rows = counts.filled[parent_label]
+        strays = rows - sum(counts.pairs[parent_label, label] for label in labels)
+        if strays > _STRAYS * rows:
+            return None
+        nested[parent_label] = labels
+    return nested
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The `tasks` read so far and their `columns` of labels, by name. None is no label.
+
+    `stated` holds what --under says of each task that it names, read or not.
+    """
+
+    stated: Mapping[str, Under]
+    tasks: dict[str, Task] = field(default_factory=dict)
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def stated_for(cls, hierarchy: Hierarchy, under: Mapping[str, str]) -> "Levels":
+        """Start on other rows of tasks that are already known."""
+        column_of = {task.name: task.source_column for task in hierarchy}
+        return cls(statements_by_task(under, column_of))
+
+    def add(self, task: Task, labels: list[Any]) -> None:
+        """Add the next task, with each row's label."""
+        self.tasks[task.name] = task
+        self.columns[task.name] = labels
+
+    def encoded(self) -> tuple[Hierarchy, Ints]:
+        """Return the hierarchy of all the tasks, and the rows' codes in it."""
+        hierarchy = Hierarchy(*self.tasks.values())
+        return hierarchy, hierarchy.encode(list(self.columns.values()))
+
+    def where_it_applies(self, name: str, cells: Sequence[Any]) -> list[Any]:
+        """Return a task's cells, with None where --under CHILD=PARENT:LABEL leaves a row out."""
+        under = self.stated.get(name)
+        if under is None or under.labels is None:
+            return list(cells)
+        named = under.parent_labels(self.tasks[under.parent])
+        rows = zip(cells, self.columns[under.parent], strict=True)
+        return [cell if parent_label in named else None for cell, parent_label in rows]
+
+    def possible_parents(self, name: str) -> list[Task]:
+        """Return the task's stated parent, or else every task so far."""
+        if name in self.stated:
+            return [self.tasks[self.stated[name].parent]]
+        return list(self.tasks.values())
+
+    def placed(self, name: str, labels: Sequence[Any], not_under: str | None = None) -> Task:
+        """Build the task that has these labels, under its stated parent or else the likeliest.
+
+        No task that was made from the --multi column `not_under` is inferred to be the parent.
+        """
+        columns = {**self.columns, name: labels}
+        under = self.stated.get(name)
+        if under is not None:
+            task = infer_task(name, [], columns)
+            return under.linked(task, labels, self.tasks[under.parent], columns[under.parent])
+        earlier = list(self.tasks.values())
+        if not_under is not None:
+            earlier = [task for task in earlier if task.listed_in != not_under]
+        return infer_task(name, earlier, columns)
+
+
+def suggest_under(levels: Levels) -> None:
+    """Point out 0/1 columns that are 1 only where an earlier one is, and 0 in its other rows."""
+    # For each 0/1 column so far: the PARENT:LABEL that names its 1, and the rows that have it.
+    rows_under: dict[str, set[int]] = {}
+    options = {}
+    for name, task in levels.tasks.items():
+        pair = no_and_yes(task)
+        if pair is None or task.listed_in is not None:
+            continue
+        no_rows, yes_rows = (_rows_with(label, levels.columns[name]) for label in pair)
+        parents = [
+            parent for parent, rows in rows_under.items() if yes_rows <= rows and no_rows - rows
+        ]
+        if parents and len(yes_rows) >= _FEWEST_YES_ROWS and name not in levels.stated:
+            # Of several columns that hold these rows, the nearest is the finest.
+            options[name] = f"--under {name}={parents[-1]}"
+        rows_under[f"{name}:{pair[1]}"] = yes_rows
+    if options:
+        note(
+            f"{first_few(options)}: scored on every row, but yes only where an earlier column is. "
+            f"For a level below that column, give {' '.join(options.values())}"
+        )
+
+
+def _rows_with(label: Any, column: Sequence[Any]) -> set[int]:
+    return {row for row, found in enumerate(column) if found == label}

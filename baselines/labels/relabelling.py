@@ -1,0 +1,220 @@
+"""What --map and --cut do to the labels of every file that a command reads."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from ..basics.errors import InputError, first_few
+from ..basics.notes import warn
+from ..basics.spelling import as_number, clean, key, require_clear_commas
+
+# Among the cuts, this stands where a task's name would, for a plain `--cut X`.
+EVERY_TASK = ""
+NO_LABEL = ""
+
+
+def parse_map(given: str | Iterable[str] | Mapping[Any, Any]) -> dict[str, str]:
+    """Read "OLD=NEW,...", several of those, or a dict in which a task may have its own dict."""
+    pairs = _pairs_of_dict(given) if isinstance(given, Mapping) else _pairs_of_texts(given)
+    renamed: dict[str, str] = {}
+    for old, new in pairs:
+        label = NO_LABEL if new is None else clean(str(new))
+        if renamed.setdefault(_map_key(old), label) != label:
+            raise InputError(f"--map gives {old!r} two new names")
+    return renamed
+
+
+def _pairs_of_dict(given: Mapping[Any, Any]) -> list[tuple[str, Any]]:
+    pairs = []
+    for name, value in given.items():
+        if isinstance(value, Mapping):
+            pairs += [(f"{name}:{old}", new) for old, new in value.items()]
+        else:
+            pairs.append((str(name), value))
+    return pairs
+
+
+def _pairs_of_texts(given: str | Iterable[str]) -> list[tuple[str, Any]]:
+    texts = [given] if isinstance(given, str) else map(str, given)
+    pairs = []
+    for text in texts:
+        # A single pair may hold commas, as some labels do.
+        written_pairs = text.split(",") if text.count("=") > 1 else [text]
+        for pair in written_pairs:
+            if pair.count("=") != 1:
+                raise InputError(
+                    f"--map takes OLD=NEW pairs, not {pair!r}. Give a label that holds a "
+                    "comma a --map of its own."
+                )
+            old, new = pair.split("=")
+            pairs.append((old, new))
+    return pairs
+
+
+def _map_key(old: str) -> str:
+    """Return what "LABEL" or "TASK:LABEL" is looked up by, however it is spelled."""
+    return ":".join(map(key, old.split(":")))
+
+
+def parse_cuts(given: Any) -> dict[str, float]:
+    """Read a number, "TASK:X", a list of those, or a dict from tasks to numbers."""
+    if isinstance(given, Mapping):
+        entries = [f"{task}:{number}" for task, number in given.items()]
+    elif isinstance(given, list | tuple):
+        entries = list(map(str, given))
+    else:
+        entries = [str(given)]
+    cuts = {}
+    for entry in entries:
+        task, _, number = entry.rpartition(":")
+        require_clear_commas([number])
+        cut = as_number(number)
+        if not math.isfinite(cut):
+            raise InputError(f"cut cannot be {entry!r}; --cut takes a number or TASK:NUMBER")
+        cuts[key(task)] = cut
+    return cuts
+
+
+class Scale(NamedTuple):
+    """The lowest and the highest number of a column, before it was cut into 0 and 1."""
+
+    lowest: float
+    highest: float
+
+
+@dataclass(frozen=True)
+class Relabelling:
+    """The pairs of --map and the numbers of --cut, as `parse_map` and `parse_cuts` return them.
+
+    A column that holds only 0 and 1 is taken to be cut already, unless its task is among the
+    `graded`, whose training labels were ratings or shares. `used` collects the pairs that met
+    a label, so that the others can be pointed out.
+    """
+
+    pairs: Mapping[str, str] = field(default_factory=dict)
+    cuts: Mapping[str, float] = field(default_factory=dict)
+    graded: Collection[str] = ()
+    used: set[str] = field(default_factory=set, compare=False)
+
+    def changes(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
+        """Return the new label, or NO_LABEL, of those distinct cells that --map or --cut changes.
+
+        "No label" is decided first, then numbers are cut, and then labels are renamed.
+        """
+        sides = self._sides(task, cells)
+        changed = {}
+        for cell in cells:
+            new = self.name_of_side(task, sides[cell]) if cell in sides else self._new(task, cell)
+            if new is not None:
+                changed[cell] = new
+        return changed
+
+    def cut_of(self, task: str) -> float | None:
+        """Return the task's own cut, or else the one for every task, or else None."""
+        return self.cuts.get(key(task), self.cuts.get(EVERY_TASK))
+
+    def name_of_side(self, task: str, side: str) -> str:
+        """Return what --map calls the side "0" or "1" of a cut."""
+        return self._new(task, side) or side
+
+    def scales(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, Scale]:
+        """Return the scale of each column of cells that --cut turns into 0 and 1."""
+        scales = {}
+        for task, cells in columns.items():
+            numbers = self._numbers_to_cut(task, set(cells)).values()
+            if numbers:
+                scales[task] = Scale(min(numbers), max(numbers))
+        return scales
+
+    def require_both_sides(self, task: str, cells: Iterable[Any]) -> None:
+        """Refuse a cut that gives all the numbers of a label column the same label."""
+        sides = set(self._sides(task, set(cells)).values())
+        if len(sides) == 1:
+            relation = "at or above" if "1" in sides else "under"
+            raise InputError(
+                f"every number in the label column {task!r} is {relation} {self.cut_of(task):g}, "
+                "which leaves one class; give another --cut, or --cut TASK:X for another task"
+            )
+
+    def is_on_other_scale(self, task: str, cells: Iterable[Any], scale: Scale | None) -> bool:
+        """Notice probabilities, percentages or 0 and 1, all on one side of a cut for ratings."""
+        distinct = set(cells)
+        if scale is None or len(set(self._sides(task, distinct).values())) != 1:
+            return False
+        numbers = set(self._numbers_to_cut(task, distinct).values())
+        is_off_scale = max(numbers) < scale.lowest or min(numbers) > scale.highest
+        return numbers == {0, 1} or (is_off_scale and len(numbers) > 1)
+
+    def states(self, label: Any) -> bool:
+        """Tell whether --map names this as a new label, which shows that it is meant as a class."""
+        return key(str(label)) in map(key, self.pairs.values())
+
+    def renamings(self, task: str, labels: Collection[Any]) -> set[str]:
+        """Return "OLD=NEW" for each of a model's labels that --map would rename once more."""
+        renamed = {label: self._new(task, label) for label in labels}
+        return {f"{old}={new}" for old, new in renamed.items() if new not in (None, str(old))}
+
+    def refuse_misspelt(self, labels_of: Mapping[str, Collection[Any]]) -> None:
+        """Refuse a pair that met no label, but is nearly spelt as one that --map leaves alone."""
+        untouched = [
+            _map_key(name)
+            for task, labels in labels_of.items()
+            for label in labels
+            for name in (str(label), f"{task}:{label}")
+            if not self.states(label)
+        ]
+        for old in self.pairs:
+            label = old.rpartition(":")[2]
+            alike = [name for name in untouched if name.count(":") == old.count(":")]
+            close = get_close_matches(old, alike, 1, cutoff=0.8)
+            if close and old not in self.used and math.isnan(as_number(label)):
+                raise InputError(f"--map finds no label {old!r}; did you mean {close[0]!r}?")
+
+    def count_pairs_as_used(self) -> None:
+        """Keep `warn_of_unused` from naming any pair of --map."""
+        self.used.update(self.pairs)
+
+    def warn_of_unused(self) -> None:
+        """Point out the pairs that met no label, and so changed nothing."""
+        labels = [repr(old) for old in self.pairs if old not in self.used]
+        if labels:
+            warn(f"--map found no label {first_few(labels)}")
+
+    def _sides(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
+        """Return "0" or "1" for each cell that is cut."""
+        cut = self.cut_of(task)
+        if cut is None:
+            return {}
+        numbers = self._numbers_to_cut(task, cells)
+        return {cell: side_of(number, cut) for cell, number in numbers.items()}
+
+    def _numbers_to_cut(self, task: str, cells: Collection[Any]) -> dict[Any, float]:
+        if self.cut_of(task) is None:
+            return {}
+        require_clear_commas(list(map(str, cells)))
+        numbers = numbers_among(cell for cell in cells if self._new(task, cell) != NO_LABEL)
+        is_cut_already = task not in self.graded and set(numbers.values()) <= {0, 1}
+        return {} if is_cut_already else numbers
+
+    def _new(self, task: str, cell: Any) -> str | None:
+        """Return the name that --map gives a cell, or None if it gives none."""
+        if not self.pairs:
+            return None
+        for old in (_map_key(f"{task}:{cell}"), _map_key(str(cell))):
+            if old in self.pairs:
+                self.used.add(old)
+                return self.pairs[old]
+        return None
+
+
+def side_of(number: float, cut: float) -> str:
+    """Return the label of a number: "1" from the cut up, and "0" below it."""
+    return "1" if number >= cut else "0"
+
+
+def numbers_among(cells: Iterable[Any]) -> dict[Any, float]:
+    """Return the cells that are numbers, each with its value."""
+    values = {cell: as_number(str(cell)) for cell in cells}
+    return {cell: value for cell, value in values.items() if not math.isnan(value)}

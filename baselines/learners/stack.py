@@ -1,0 +1,260 @@
+"""The learner of `best`: SVMs for all tasks, combined per task and folded into one matrix.
+
+1. For each label of each task, several SVMs are fitted on each inner fold (views.py).
+2. Their scores on the held-out rows are the inputs of one combiner per task (combiner.py).
+3. Offsets aim each combiner's decisions at macro-F1 (offsets.py).
+4. The SVMs are fitted once more, on every row, and the combiners are multiplied into them.
+"""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ..basics.processes import map_in_processes
+from ..basics.types import Floats, Ints, Mask
+from ..hierarchy import NONE, Hierarchy
+from .combiner import choose_offsets, fit_combiner
+from .folds import N_FOLDS, Folds, inner_folds
+from .linear import UNSEEN, Contrast, Examples, Learned, Learner, Weights, contrasts
+from .solving import LARGE
+from .views import Job, View, ViewFitter
+
+# The combiner has few weights. Past this many out-of-fold scores, further folds only cost time.
+_ENOUGH_ROWS = 25_000
+_ENOUGH_PER_LABEL = 500
+# Below this many, what is learned from them is noisy, and gives way by degrees to fixed values.
+_FEW_ROWS = 600
+# With more SVMs in a view than this, fewer views on three folds do as well as the whole stack
+# in a fraction of the time. That holds on small tables too.
+_MANY_LABELS = 16
+
+
+class _Level(NamedTuple):
+    """The rows that one task's SVMs learn from, the labels in them, and what tells those apart."""
+
+    rows: Mask
+    seen: Ints
+    contrasts: list[Contrast]
+
+
+class _Svms(NamedTuple):
+    """Features by SVMs, and their intercepts. The SVMs go by task, then by label, then by view."""
+
+    slopes: Floats
+    intercepts: Floats
+
+
+@dataclass(frozen=True)
+class Stack(Learner):
+    """Out-of-fold SVM scores feed a calibrated combiner; offsets then aim it at macro-F1.
+
+    With `share_levels`, a task's combiner also hears the other tasks' SVMs. With `stops_early`, a
+    large table is scored on only as many inner folds as the combiner needs. With many labels,
+    only the last `views_for_many_labels` views are fitted.
+    """
+
+    views: tuple[View, ...]
+    share_levels: bool = True
+    tune_offsets: bool = True
+    n_folds: int = N_FOLDS
+    stops_early: bool = True
+    views_for_many_labels: int = 1
+    is_costly = True
+
+    def describe(self) -> str:
+        """Describe the learner in a phrase."""
+        views = "; ".join(view.describe() for view in self.views)
+        return (
+            f"class-balanced linear SVMs ({views}), whose out-of-fold scores for all tasks a "
+            "multinomial logistic regression combines, with class offsets chosen out of fold for "
+            f"macro-F1 (with over {_MANY_LABELS} labels, or a very large table, fewer SVMs)"
+        )
+
+    def fit(self, examples: Examples, seed: int) -> Learned:
+        """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
+        codes, hierarchy = examples.codes, examples.hierarchy
+        levels = [_contested(codes, hierarchy, level) for level in range(len(hierarchy))]
+        return self._affordable(examples, levels)._fit(examples, levels, seed)
+
+    def _affordable(self, examples: Examples, levels: list[_Level]) -> "Stack":
+        """Return this stack, or one with fewer views for many labels or very many rows."""
+        svms_per_view = sum(len(level.contrasts) for level in levels)
+        if svms_per_view > _MANY_LABELS:
+            return replace(self, views=self.views[-self.views_for_many_labels :], n_folds=3)
+        if examples.features.nnz > LARGE:
+            # Each fit is slower there, and with so many rows a third view adds little.
+            return replace(self, views=self.views[-2:])
+        return self
+
+    def _fit(self, examples: Examples, levels: list[_Level], seed: int) -> Learned:
+        folds = self._folds(examples, levels, seed)
+        trainings = [*(train for train, _ in folds), np.arange(len(examples.codes))]
+        fold_scores = []
+        with closing(self._fit_svms(examples, levels, trainings, seed)) as fitted:
+            for _, held_out in folds:
+                svms = next(fitted)
+                fold_scores.append(examples.features[held_out] @ svms.slopes + svms.intercepts)
+            (final_svms,) = fitted
+        inputs, is_scored = _combiner_inputs(examples, folds, fold_scores)
+        combiner = self._combine(examples, levels, inputs, is_scored)
+        weights = _as_one_matrix(final_svms, combiner, examples.total_scales)
+        return Learned(weights, inputs @ combiner.matrix + combiner.intercepts)
+
+    def _folds(self, examples: Examples, levels: list[_Level], seed: int) -> Folds:
+        """Return the inner folds to fit. There are none if no task has two labels to tell apart."""
+        if not any(level.contrasts for level in levels):
+            return []
+        folds = inner_folds(examples.codes, seed, examples.ties, self.n_folds)
+        return _enough(folds, examples.codes) if self.stops_early else folds
+
+    def _fit_svms(
+        self, examples: Examples, levels: list[_Level], trainings: list[Ints], seed: int
+    ) -> Generator[_Svms, None, None]:
+        """Yield all the SVMs for each set of training rows in turn."""
+        row_sets: list[Ints] = []
+        jobs: list[Job] = []
+        for train in trainings:
+            for number, level in enumerate(levels):
+                jobs += [Job(len(row_sets), number, label) for label, _ in level.contrasts]
+                row_sets.append(train[level.rows[train]])
+        fitter = ViewFitter(examples.features, examples.codes, row_sets, self.views, seed)
+        results = map_in_processes(fitter, jobs, examples.n_jobs)
+        jobs_per_training = len(jobs) // len(trainings)
+        for _ in trainings:
+            # The empty arrays give the right shapes where there are no jobs.
+            slopes: list[Floats] = [np.zeros((0, examples.features.shape[1]))]
+            intercepts: list[Floats] = [np.zeros(0)]
+            for job_slopes, job_intercepts in islice(results, jobs_per_training):
+                slopes.append(job_slopes)
+                intercepts.append(job_intercepts)
+            yield _Svms(np.vstack(slopes).T, np.concatenate(intercepts))
+
+    def _combine(
+        self, examples: Examples, levels: list[_Level], inputs: Floats, is_scored: Mask
+    ) -> Weights:
+        """Fit each task's combiner and offsets. The matrix is inputs by labels."""
+        codes, hierarchy = examples.codes, examples.hierarchy
+        shares = _shares_of_contrasts(levels, hierarchy)
+        is_total = np.arange(inputs.shape[1]) >= len(self.views) * len(shares)
+        matrix = np.zeros((inputs.shape[1], hierarchy.n_labels))
+        intercepts = np.full(hierarchy.n_labels, UNSEEN)
+        offsets = np.zeros(hierarchy.n_labels)
+        for level, columns in enumerate(hierarchy.columns):
+            rows = (codes[:, level] != NONE) & is_scored
+            if not rows.any():
+                continue
+            seen_codes, labels = np.unique(codes[rows, level], return_inverse=True)
+            seen = columns.start + seen_codes
+            patterns = self._patterns(shares, hierarchy, level, int(is_total.sum()))[:, :, seen]
+            heard = inputs[rows]
+            if not self.share_levels:
+                is_in_a_pattern = patterns.any(axis=(0, 2))
+                heard[:, ~(is_in_a_pattern | is_total)] = 0
+            matrix[:, seen], intercepts[seen] = fit_combiner(heard, labels, patterns)
+            doubt = max(0.0, 1 - len(labels) / _FEW_ROWS)
+            if self.tune_offsets:
+                scores = inputs[rows] @ matrix[:, seen] + intercepts[seen]
+                offsets[seen] = choose_offsets(scores, labels, doubt)
+            matrix[:, seen] += doubt * self._fallback_weights(patterns)
+        return Weights(matrix, intercepts, offsets, probabilistic=True)
+
+    def _patterns(self, shares: Floats, hierarchy: Hierarchy, level: int, n_totals: int) -> Floats:
+        """Return the combiner's first guesses for one task, as patterns by inputs by labels.
+
+        For each view, one pattern gives every label its own SVM's score. If the task has a parent,
+        another gives every label the score of the parent labels that allow it.
+        """
+        columns, parent = hierarchy.columns[level], hierarchy.parents[level]
+        from_this_task = np.zeros_like(shares)
+        from_this_task[:, columns] = shares[:, columns]
+        sources = [from_this_task]
+        if parent is not None:
+            allowed = hierarchy.allowed[level][:-1]
+            from_parent = np.zeros_like(shares)
+            from_parent[:, columns] = shares[:, hierarchy.columns[parent]] @ allowed
+            sources.append(from_parent)
+
+        n_views, n_svms = len(self.views), len(self.views) * len(shares)
+        patterns = []
+        for source in sources:
+            for view in range(n_views):
+                pattern = np.zeros((n_svms + n_totals, hierarchy.n_labels))
+                pattern[view:n_svms:n_views] = source / n_views
+                patterns.append(pattern)
+        return np.array(patterns)
+
+    def _fallback_weights(self, patterns: Floats) -> Floats:
+        """Return inputs by labels: the fixed mix of the views, for tasks with few rows."""
+        # The patterns go through the views once, or twice if the task has a parent.
+        fallbacks = np.resize([view.fallback for view in self.views], len(patterns))
+        return np.tensordot(len(self.views) * fallbacks, patterns, 1)
+
+
+def _contested(codes: Ints, hierarchy: Hierarchy, level: int) -> _Level:
+    """Keep the rows whose parent leaves a choice: the rest would only repeat the parent task."""
+    has_choice = hierarchy.choices(codes, level).sum(axis=1) != 1
+    rows = (codes[:, level] != NONE) & has_choice
+    seen = np.unique(codes[rows, level])
+    return _Level(rows, seen, contrasts(seen))
+
+
+def _enough(folds: Folds, codes: Ints) -> Folds:
+    """Return the first few folds, if they hold out enough rows of every label, or else all."""
+    is_scored = np.zeros(len(codes), dtype=bool)
+    for n_folds, (_, held_out) in enumerate(folds, start=1):
+        is_scored[held_out] = True
+        if is_scored.sum() >= _ENOUGH_ROWS and _rarest(codes, is_scored) >= _ENOUGH_PER_LABEL:
+            return folds[:n_folds]
+    return folds
+
+
+def _rarest(codes: Ints, is_scored: Mask) -> int:
+    """Return the fewest scored rows that any label of any task has."""
+    scored_rows = []
+    for task_codes in codes.T:
+        for label in np.unique(task_codes[task_codes != NONE]):
+            scored_rows.append(int((task_codes[is_scored] == label).sum()))
+    return min(scored_rows)
+
+
+def _combiner_inputs(
+    examples: Examples, folds: Folds, fold_scores: list[Floats]
+) -> tuple[Floats, Mask]:
+    """Return rows by inputs, and a mask of the rows that some fold held out.
+
+    The inputs are each SVM's out-of-fold score, which is NaN in the other rows, and then the few
+    totals of hits in word lists. Those lose their small scale, so that they are not shrunk.
+    """
+    total_columns = np.flatnonzero(examples.total_scales)
+    totals = examples.features[:, total_columns].toarray() / examples.total_scales[total_columns]
+    n_svms = fold_scores[0].shape[1] if fold_scores else 0
+    svm_scores = np.full((len(totals), n_svms), np.nan)
+    for (_, held_out), scores in zip(folds, fold_scores, strict=True):
+        svm_scores[held_out] = scores
+    is_scored = ~np.isnan(svm_scores).any(axis=1)
+    return np.hstack([svm_scores, totals]), is_scored
+
+
+def _shares_of_contrasts(levels: list[_Level], hierarchy: Hierarchy) -> Floats:
+    """Return binary models by labels: how much each model's score speaks for each label."""
+    rows = []
+    for level, columns in zip(levels, hierarchy.columns, strict=True):
+        for contrast in level.contrasts:
+            row = np.zeros(hierarchy.n_labels)
+            row[columns.start + level.seen] = contrast.shares
+            rows.append(row)
+    return np.array(rows).reshape(len(rows), hierarchy.n_labels)
+
+
+def _as_one_matrix(svms: _Svms, combiner: Weights, total_scales: Floats) -> Weights:
+    """Multiply the combiner into the SVMs: a linear model of linear scores is linear."""
+    weights_of_svms, weights_of_totals = np.split(combiner.matrix, [len(svms.intercepts)])
+    matrix = svms.slopes @ weights_of_svms
+    total_columns = np.flatnonzero(total_scales)
+    matrix[total_columns] += weights_of_totals / total_scales[total_columns, None]
+    intercepts = combiner.intercepts + svms.intercepts @ weights_of_svms
+    return replace(combiner, matrix=matrix, intercepts=intercepts)

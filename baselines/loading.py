@@ -1,0 +1,106 @@
+"""Datasets, lexicons and folds as Python objects."""
+
+import os
+from typing import Any
+
+import pandas as pd
+
+from .basics.errors import InputError, listed
+from .datasets.fetch import Store
+from .datasets.loader import Loader
+from .datasets.resources import standard_lexicon
+from .tables.dataset import without_leaks
+from .tables.reading import Reading
+from .tables.strays import refuse_strays
+
+# A smaller table is only being looked at, and most of its labels have a single row.
+_FEWEST_ROWS_TO_LEARN = 20
+
+
+def load_dataset(
+    name: str | os.PathLike[str] | pd.DataFrame,
+    part: str = "train",
+    *,
+    sample: bool = False,
+    data: str | os.PathLike[str] | None = None,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Return one part of a dataset, with the columns id, text and one for each task.
+
+    Parameters
+    ----------
+    name : "olid", "swsr", "edos", "cold", the path of a card or table, or a DataFrame
+    part : "train", "test" or "dev"
+        Training rows that copy a development or test row are left out, unless `keep_copies=True`.
+    sample : bool
+        Read the bundled, model-written sample instead.
+    data : path or None
+        The data folder. Missing files are downloaded into it.
+    **reading
+        The options of docs/files.md, such as `text="post"` or `map={"0": "NOT"}`.
+
+    Examples
+    --------
+    A label is None where its level does not apply.
+
+    >>> list(load_dataset("olid", "test", sample=True).columns)
+    ['id', 'text', 'a', 'b', 'c']
+    """
+    loader = Loader(Store(data, sample), Reading.of(**reading))
+    loaded = loader.load(name, part)
+    loader.warn_of_unused()
+    if len(loaded.train) >= _FEWEST_ROWS_TO_LEARN:
+        refuse_strays(loaded.strays)
+    if part == "train":
+        loaded = without_leaks(loaded)
+    rows_of_part = {"train": loaded.train, loaded.test_name: loaded.test}
+    rows = rows_of_part.get(part)
+    if rows is None:
+        if loaded.is_users:
+            parts = "'train', and 'dev' or 'test' where split_column=, dev= or test= gives one"
+        elif loaded.held_out_names:
+            parts = listed(map(repr, ["train", *loaded.held_out_names]))
+        else:
+            parts = "only 'train'"
+        raise InputError(f"{loaded.name} has no part {part!r}; it has {parts}")
+    return rows.frame(loaded.hierarchy)
+
+
+def load_lexicon(
+    language: str, *, sample: bool = False, data: str | os.PathLike[str] | None = None
+) -> dict[str, dict[str, float]]:
+    """Return the standard lexicon of "en" or "zh": each list's terms and their strengths.
+
+    `sample` and `data` are as for `load_dataset`.
+
+    >>> list(load_lexicon("zh", sample=True))
+    ['SexHateLex']
+    """
+    word_lists = standard_lexicon(language, Store(data, sample))
+    if not word_lists:
+        raise InputError(f"there is no standard lexicon for {language!r}, only for 'en' and 'zh'")
+    return {name: dict(terms) for name, terms in word_lists.items()}
+
+
+def load_folds(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    split: str = "cv",
+    seed: int = 0,
+    *,
+    sample: bool = False,
+    data: str | os.PathLike[str] | None = None,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Return the columns id and fold: the folds in which `run_benchmark` cross-validates.
+
+    `split` is "cv" or "grouped-cv". The other arguments are as for `load_dataset`.
+
+    >>> sorted(load_folds("swsr", sample=True)["fold"].unique().tolist())
+    [0, 1, 2, 3, 4]
+    """
+    from .evaluation.benchmark import fold_numbers
+
+    loader = Loader(Store(data, sample), Reading.of(**reading))
+    loaded = loader.load(source, split)
+    loader.warn_of_unused()
+    return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, split, seed)})

@@ -1,0 +1,152 @@
+"""A trained model: blocks of features and one weight matrix. It needs no scikit-learn."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..basics.errors import InputError, first_few
+from ..basics.pickling import Pickled
+from ..basics.types import Floats, Ints, Sparse
+from ..features.corpus import Corpus
+from ..features.weighting import Block
+from ..hierarchy import Hierarchy
+from ..labels.harmless import certain_harmless, with_harmless
+from ..learners.linear import Weights
+from ..text.group_names import GroupNames
+from ..text.rules import REVISIONS, TextRules
+from .familiarity import Familiarity
+
+_BATCH_ROWS = 20_000
+_BATCH_CHARS = 1_500_000
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Pickled):
+    """All that is needed to score and label texts.
+
+    Each of the `blocks` turns a text into features, and `weights` turns those into a score for each
+    label of the `hierarchy`. `about` holds plain JSON on how the model was made; see
+    docs/model-files.md. `ignored` holds the names of groups that `best-blind` does not read.
+    `longest_text` is the length of the longest training text.
+    """
+
+    hierarchy: Hierarchy
+    language: str
+    blocks: tuple[Block, ...]
+    weights: Weights
+    about: dict[str, Any] = field(default_factory=dict)
+    ignored: GroupNames | None = None
+    text_rules: TextRules = REVISIONS[1]
+    longest_text: int | None = None
+
+    def read(self, texts: Sequence[str]) -> Corpus:
+        """Normalise texts and cut them up, exactly as the training texts were."""
+        return Corpus(texts, self.language, self.ignored, self.text_rules)
+
+    @cached_property
+    def block_weights(self) -> list[Floats]:
+        """The rows of the weight matrix that belong to each block."""
+        edges = accumulate((block.width for block in self.blocks), initial=0)
+        return [
+            self.weights.matrix[start:stop].astype(np.float64) for start, stop in pairwise(edges)
+        ]
+
+    @cached_property
+    def harmless(self) -> int | None:
+        """The code of the first-level label that means "nothing found", if that is known."""
+        task = self.hierarchy.tasks[0]
+        label = task.harmless
+        if label is None and self.text_rules == REVISIONS[1]:
+            # Release 0.1.0 kept it in the threshold summary, or not at all.
+            summary = self.about.get("thresholds") or {}
+            label = summary.get("harmless", certain_harmless(self.hierarchy))
+        return None if label is None else task.labels.index(label)
+
+    def require_harmless(self) -> int:
+        """Return the harmless label's code, without which nothing can be called flagged."""
+        if self.harmless is None:
+            labels = first_few(self.hierarchy.tasks[0].labels, 20)
+            raise InputError(
+                "this needs the label that means 'nothing found', and the model has none. Name it "
+                f"with --harmless, or harmless= in Python: {labels}"
+            )
+        return self.harmless
+
+    def with_harmless(self, named: Any) -> "Model":
+        """Return this model with another harmless label, and any out-of-fold figures for that."""
+        hierarchy = with_harmless(self.hierarchy, named)
+        first = hierarchy.tasks[0]
+        if named is None or first.labels.index(first.harmless) == self.harmless:
+            return self
+        summaries = self.about.get("thresholds_if_harmless", ())
+        summary = next((one for one in summaries if one["harmless"] == first.harmless), None)
+        return replace(self, hierarchy=hierarchy, about=self.about | {"thresholds": summary})
+
+    @property
+    def mapped(self) -> str:
+        """The pairs of --map that it was trained with, and that would rename its labels again."""
+        return str(self.about.get("mapped", ""))
+
+    def hit_scales(self, lengths: Ints) -> Floats:
+        """Return what each text's totals of hits are multiplied by.
+
+        Totals grow without bound, so those of a text that is longer than any in training are
+        brought back to that length. Otherwise enough harmless words would be flagged.
+        """
+        if not self.longest_text:
+            return np.ones(len(lengths))
+        return self.longest_text / np.maximum(lengths, self.longest_text)
+
+    def score_counts(self, counts: Sequence[Sparse], lengths: Ints) -> Floats:
+        """Return each row's score for each label, given what each block counted in the rows."""
+        scores = np.tile(self.weights.intercepts, (len(lengths), 1))
+        hit_scales = self.hit_scales(lengths)
+        for block, matrix, weights in zip(self.blocks, counts, self.block_weights, strict=True):
+            scores += block.score(matrix, weights, hit_scales)
+        return scores
+
+    def score(self, texts: Sequence[str]) -> Floats:
+        """Return each text's score for each label, without the offsets that decisions add."""
+        parts: list[Floats] = [np.zeros((0, self.hierarchy.n_labels))]
+        for batch in batches(texts, len):
+            corpus = self.read(batch)
+            counts = [block.vocabulary.count(corpus) for block in self.blocks]
+            parts.append(self.score_counts(counts, corpus.lengths))
+        return np.concatenate(parts)
+
+    def warning_for(self, texts: Sequence[str]) -> str | None:
+        """Return a warning if the model has almost no features for these texts."""
+        return self.familiarity.warning_for(texts)
+
+    @cached_property
+    def familiarity(self) -> Familiarity:
+        """Tells how much of a text the model knows."""
+        return Familiarity(self.blocks, is_mixed="+" in self.language)
+
+    def independent(self, scores: Floats) -> Ints:
+        """Return each row's label code for each task, whatever the level above says."""
+        return self.hierarchy.independent(scores + self.weights.offsets)
+
+    def cascade(self, scores: Floats) -> Ints:
+        """Return each row's label code for each task, as far as the level above allows."""
+        return self.hierarchy.cascade(scores + self.weights.offsets)
+
+
+def batches(rows: Iterable[Row], chars_of: Callable[[Row], int]) -> Iterator[list[Row]]:
+    """Group rows so that the memory needed for one group is bounded."""
+    batch: list[Row] = []
+    chars = 0
+    for row in rows:
+        batch.append(row)
+        chars += chars_of(row)
+        if len(batch) == _BATCH_ROWS or chars >= _BATCH_CHARS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,188 @@
+"""Labelling a stream of posts, in order and in bounded memory."""
+
+import pickle
+import signal
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, TextIO
+
+import numpy as np
+
+from .basics.errors import InputError
+from .basics.notes import warn
+from .basics.processes import process_count, progress_bar
+from .basics.spelling import guarded
+from .basics.types import Floats, Ints
+from .basics.writing import csv_text
+from .model.linear import Model, batches
+from .model.thresholds import decide
+from .tables.cards import Card, is_card
+from .tables.label_files import MAPPED
+from .tables.posts import Post, read_posts
+from .tables.reading import Reading
+from .text.copies import FINGERPRINT, fingerprint
+
+
+class _Batch(NamedTuple):
+    ids: list[str]
+    texts: list[str]
+
+
+class _Labelled(NamedTuple):
+    """A batch's lines of CSV, their number, and any warning that the model has about its texts."""
+
+    lines: str
+    rows: int
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """Turns texts into CSV: the cascade with its scores or, given a level, that task's labels."""
+
+    model: Model
+    level: int | None = None
+    threshold: float | None = None
+    with_fingerprints: bool = False
+
+    def header(self) -> str:
+        """Return the first line. One task's labels are in OffensEval's format, which has none."""
+        if self.level is not None:
+            return ""
+        hierarchy = self.model.hierarchy
+        kind = "p" if self.model.weights.probabilistic else "score"
+        figures = [f"{kind}_{task.name}_{label}" for task in hierarchy for label in task.labels]
+        for_score = self._for_score([])
+        return csv_text([map(guarded, ["id", *hierarchy.names, *figures, *for_score])])
+
+    def __call__(self, batch: _Batch) -> _Labelled:
+        """Label one batch of texts."""
+        scores = self.model.score(batch.texts)
+        codes = decide(self.model, scores, self.level, self.threshold)
+        columns = [[guarded(post_id) for post_id in batch.ids]]
+        if self.level is None:
+            columns += [self._labels(level, column) for level, column in enumerate(codes.T)]
+            columns += self._figures(scores)
+            columns += self._for_score(batch.texts).values()
+        else:
+            columns.append(self._labels(self.level, codes))
+        lines = csv_text(zip(*columns, strict=True))
+        return _Labelled(lines, len(batch.ids), self.model.warning_for(batch.texts))
+
+    def _for_score(self, texts: list[str]) -> dict[str, list[str]]:
+        """Return the columns without which `score` could misjoin the rows or misread the labels."""
+        columns = {}
+        if self.with_fingerprints:
+            columns[FINGERPRINT] = list(map(fingerprint, texts))
+        if self.model.mapped:
+            columns[MAPPED] = [guarded(self.model.mapped)] * len(texts)
+        return columns
+
+    def _labels(self, level: int, codes: Ints) -> list[str]:
+        """Return the cells for one level's codes. The code for no label, -1, takes the last."""
+        labels = self.model.hierarchy.tasks[level].labels
+        cells = [*(guarded(str(label)) for label in labels), ""]
+        return [cells[code] for code in codes.tolist()]
+
+    def _figures(self, scores: Floats) -> list[list[str]]:
+        """Return a column for each label: its probabilities, or an SVM's scores."""
+        if self.model.weights.probabilistic:
+            scores = np.hstack(self.model.hierarchy.probabilities(scores))
+        return [[f"{figure:.6f}" for figure in column] for column in scores.T.tolist()]
+
+
+def posts_to_label(path: str, reading: Reading) -> Iterator[Post]:
+    """Start reading a file's posts, or with a split column only its test rows.
+
+    A card stands for its test file, or else its training file.
+    """
+    file = reading.file(path, lines=bool(reading.lines))
+    if is_card(path):
+        card = Card.read(path)
+        reading = reading.over(card.reading)
+        if reading.test is None:
+            file = reading.file_of_part("train", card.train)
+        else:
+            file = reading.file_of_part("test", reading.test)
+    posts = read_posts(file, replace(reading, labels=(), group=None))
+    return posts if reading.named_split_column is None else _test_rows(posts, file.name)
+
+
+def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
+    """Keep the test rows. The first is looked for now, so that an error precedes any output."""
+    test_rows = (post for post in posts if post.part == "test")
+    first = next(test_rows, None)
+    if first is None:
+        raise InputError(
+            f"{name} has no test rows; to label every row, name the table itself and give no "
+            "--split-column"
+        )
+    return chain([first], test_rows)
+
+
+def write_labels(labeller: Labeller, posts: Iterator[Post], out: TextIO, n_jobs: int) -> None:
+    """Label every post. Show progress on a terminal, and give only the model's first warning."""
+    n_jobs = process_count(n_jobs)
+    first = list(islice(posts, 1))
+    labeller = replace(labeller, with_fingerprints=any(post.id_column is None for post in first))
+    work = _in_batches(chain(first, posts))
+    results = map(labeller, work) if n_jobs == 1 else _label_in_workers(labeller, work, n_jobs)
+    out.write(labeller.header())
+    has_warned = False
+    with progress_bar("labelled", " rows", delay=2) as progress:
+        for lines, rows, warning in results:
+            out.write(lines)
+            out.flush()
+            progress.update(rows)
+            if warning and not has_warned:
+                warn(warning)
+                has_warned = True
+
+
+def _in_batches(posts: Iterable[Post]) -> Iterator[_Batch]:
+    for batch in batches(posts, lambda post: len(post.text)):
+        yield _Batch([post.id for post in batch], [post.text for post in batch])
+
+
+def _label_in_workers(
+    labeller: Labeller, work: Iterable[_Batch], n_jobs: int
+) -> Iterator[_Labelled]:
+    """Label the batches in several processes, and yield them in order.
+
+    Unlike joblib, this sends the model once, and reads no further ahead than the output is taken.
+    """
+    waiting: deque[Future[_Labelled]] = deque()
+    with ExitStack() as stack:
+        # Sent down a pipe, the model would block for ever on a worker that died while starting.
+        folder = stack.enter_context(TemporaryDirectory(prefix="offlang-"))
+        path = Path(folder, "labeller")
+        path.write_bytes(pickle.dumps(labeller))
+        pool = ProcessPoolExecutor(n_jobs, get_context("spawn"), _start_worker, (path,))
+        stack.callback(pool.shutdown, cancel_futures=True)
+        for batch in work:
+            waiting.append(pool.submit(_label_in_worker, batch))
+            if len(waiting) > n_jobs + 1:
+                yield waiting.popleft().result()
+        for future in waiting:
+            yield future.result()
+
+
+# In a worker process, this holds the one labeller that the worker uses.
+_worker_labeller: list[Labeller] = []
+
+
+def _start_worker(path: Path) -> None:
+    """Load the labeller, and leave Ctrl-C to the main process."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _worker_labeller.append(pickle.loads(path.read_bytes()))
+
+
+def _label_in_worker(batch: _Batch) -> _Labelled:
+    return _worker_labeller[0](batch)

@@ -1,0 +1,1 @@
+"""What a run writes, and the gate that holds it against an earlier run."""

@@ -1,0 +1,148 @@
+"""results.png: every score with its interval, beside the published ones."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib import font_manager, rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from ..basics.notes import note
+from ..evaluation.scoreboard import Board
+from ..evaluation.systems import System
+from ..tables.dataset import SAMPLE_NOTICE
+from .sheet import published_rows, score_sheet, short, system_order
+
+_CHINESE_FONTS = (
+    "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei",
+    "Arial Unicode MS", "WenQuanYi Zen Hei",
+)  # fmt: skip
+_PANELS_ACROSS = 3
+_PANEL_INCHES = 2.0
+_GAP_INCHES = 0.6
+_ROW_INCHES = 0.15
+_CHARACTER_INCHES = 0.056
+_LONGEST_NAME = 60
+_USERS_COLOUR = "#1b7a43"
+_HEADLINE_COLOUR = "#b3400a"
+_PLAIN_COLOUR = "#1f5d99"
+_INDEPENDENT_MARK: dict[str, Any] = {"marker": "o", "ms": 4, "color": _PLAIN_COLOUR}
+_CASCADE_MARK: dict[str, Any] = _INDEPENDENT_MARK | {"mfc": "white", "ls": ""}
+_PUBLISHED_MARK: dict[str, Any] = {"marker": "D", "ms": 3.6, "color": "#333333", "ls": ""}
+
+
+def draw(boards: Sequence[Board], path: Path) -> None:
+    """Draw a panel for each task, with each source's tasks side by side."""
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    style: dict[Any, Any] = {
+        "font.family": ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)],
+        "font.size": 8,
+        # Users' names are text, even with a dollar sign in them.
+        "text.parse_math": False,
+        "text.usetex": False,
+    }
+    with rc_context(style), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        _figure(boards).savefig(path, dpi=130, metadata={"Software": None})
+    if any("missing from" in str(warning.message) for warning in caught):
+        note("results.png shows boxes for characters that no font has; install Noto Sans CJK")
+
+
+def _figure(boards: Sequence[Board]) -> Figure:
+    """Lay the panels out in strips, each of which holds up to three tasks of one source."""
+    strips = [
+        (board, board.tasks[start : start + _PANELS_ACROSS])
+        for board in boards
+        for start in range(0, len(board.tasks), _PANELS_ACROSS)
+    ]
+    most_panels = max(len(tasks) for _, tasks in strips)
+    strip_heights = [_ROW_INCHES * (len(_row_names(board)) + 0.4) for board, _ in strips]
+    longest_name = max(len(name) for board in boards for name in _row_names(board))
+    names_width = 0.3 + _CHARACTER_INCHES * longest_name
+    width = max(names_width + most_panels * (_PANEL_INCHES + _GAP_INCHES), 6.5)
+    height = sum(strip_heights) + len(strips) * _GAP_INCHES + 0.7
+
+    # Placed by hand: matplotlib's automatic layout would double the time.
+    figure, bottom = Figure(figsize=(width, height)), height - 0.1
+    for (board, tasks), strip_height in zip(strips, strip_heights, strict=True):
+        bottom -= _GAP_INCHES + strip_height
+        for place, task in enumerate(tasks):
+            left = names_width + place * (_PANEL_INCHES + _GAP_INCHES)
+            box = left / width, bottom / height, _PANEL_INCHES / width, strip_height / height
+            _draw_panel(figure.add_axes(box), board, task, shows_names=place == 0)
+
+    is_sample = boards[0].outcome.data.is_sample
+    title = f"Macro-F1 on the {SAMPLE_NOTICE}" if is_sample else "Macro-F1"
+    figure.suptitle(title, y=1 - 0.1 / height, size=9)
+    figure.legend(handles=_legend(boards), loc="lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _legend(boards: Sequence[Board]) -> list[Line2D]:
+    """Return a labelled example of each kind of mark that the figure has."""
+    marks = {"independent, with its 95% interval": _INDEPENDENT_MARK}
+    if any(score_sheet(board).has_cascade for board in boards):
+        marks["cascade"] = _CASCADE_MARK
+    if any(map(published_rows, boards)):
+        marks["published"] = _PUBLISHED_MARK
+    return [Line2D([], [], label=meaning, **mark) for meaning, mark in marks.items()]
+
+
+def _row_names(board: Board) -> list[str]:
+    """Name the systems and then the published rows, cutting very long names short."""
+    names = [*system_order(board), *(f"{row.system} (published)" for row in published_rows(board))]
+    return [
+        name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in names
+    ]
+
+
+def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> None:
+    """Draw one task: a row for each system, between its name and its score."""
+    data, systems, names = board.outcome.data, system_order(board), _row_names(board)
+    scores = [_plot_system(panel, board, task, name, row) for row, name in enumerate(systems)]
+    for row, published in enumerate(published_rows(board), start=len(systems)):
+        score = published.scores[data.hierarchy.level(task)]
+        if score:
+            panel.plot(float(score), row, **_PUBLISHED_MARK)
+        scores.append(score or "")
+
+    # Across, 0 and 1 are the panel's edges; down, the numbers are those of the rows.
+    by_row = panel.get_yaxis_transform()
+    for row, (name, score) in enumerate(zip(names, scores, strict=True)):
+        panel.text(1.02, row, score, size=7, color="#444444", va="center", transform=by_row)
+        if shows_names:
+            panel.text(-0.04, row, name, ha="right", va="center", transform=by_row)
+    panel.hlines(range(len(names)), 0, 1, "#eeeeee", lw=0.6, zorder=0, transform=by_row)
+    if published_rows(board):
+        panel.axhline(len(systems) - 0.5, color="#999999", lw=0.6)
+    panel.set_title(f"{data.title[:24]}: {task[:24]}", loc="left", size=8.5, weight="bold")
+    panel.set(yticks=[], ylim=(len(names) - 0.3, -0.7))
+    panel.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
+    panel.grid(color="#dddddd", lw=0.6)
+    panel.tick_params(length=0, labelsize=7)
+    panel.spines[:].set_visible(False)
+
+
+def _plot_system(panel: Axes, board: Board, task: str, name: str, row: int) -> str:
+    """Mark a system's scores in a row. Return the independent one as text, if there is one."""
+    hierarchy = board.outcome.data.hierarchy
+    colour: dict[str, Any] = {"color": _colour(board.outcome.systems[name])}
+    cascade = board.entries[task, "cascade"].get(name)
+    if cascade and hierarchy.task(task).parent is not None:
+        panel.plot(cascade.scores.macro_f1, row, clip_on=False, **_CASCADE_MARK | colour)
+    independent = board.entries[task, "independent"].get(name)
+    if independent is None:
+        return ""
+    panel.plot([independent.low, independent.high], [row, row], lw=1.2, **colour)
+    panel.plot(independent.scores.macro_f1, row, clip_on=False, **_INDEPENDENT_MARK | colour)
+    return short(independent.scores.macro_f1)
+
+
+def _colour(system: System) -> str:
+    """Tell the user's systems and the headline recipe from the plain recipes."""
+    if system.origin:
+        return _USERS_COLOUR
+    return _HEADLINE_COLOUR if system.is_headline else _PLAIN_COLOUR

@@ -1,0 +1,277 @@
+"""What the report says about a run's systems and their mistakes, before any markup."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from itertools import chain, islice, pairwise, zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..basics.errors import first_few
+from ..basics.types import Ints, Labels, Mask
+from ..evaluation.scoreboard import Board, Entry
+from ..evaluation.systems import Outcome, System, Workings
+from ..hierarchy import NONE, Column, Hierarchy, Task
+from ..metrics.scores import Scores
+from ..metrics.significance import ClassChange, Comparison, class_changes, compare_runs
+from ..tables.dataset import Rows
+from ..text.contacts import with_placeholders
+from .sheet import short
+
+_LEADERS_NAMED = 3
+_MISTAKES_SHOWN = 8
+# Without this limit one kind of mistake, such as the misses, would fill the list.
+_MISTAKES_OF_A_KIND = 4
+
+_EXAMPLES_SHOWN = 6
+
+
+class Node(NamedTuple):
+    """A label, the number of rows that have it, and the labels of the tasks that follow it."""
+
+    label: Any
+    rows: int
+    branches: dict[str, list["Node"]]
+
+
+class Fates(NamedTuple):
+    """What a cascade did with the rows where a task applies.
+
+    They were `right`, or `lost_at` the first task on their way that got a wrong label.
+    Of the other rows that reached the task, `let_through` counts those where gold rules it out,
+    and `blank` those where gold merely gives no label.
+    """
+
+    right: int
+    lost_at: dict[str, int]
+    let_through: int
+    blank: int
+
+
+class Mistake(NamedTuple):
+    """A wrong answer; `margin` is the chosen label's score minus the gold one's, with offsets."""
+
+    id: str
+    text: str
+    gold: Any
+    predicted: Any
+    margin: float
+
+
+def leads(board: Board) -> str:
+    """Say in a sentence which system leads each task, and whether by more than chance."""
+    sentence = "; ".join(
+        f"on task {task}, {_leader(board.entries[task, 'independent'])}" for task in board.tasks
+    )
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def named_in_leads(board: Board) -> list[str]:
+    """Return the systems that the sentence of `leads` names."""
+    names = []
+    for task in board.tasks:
+        tops, tied = _tops_and_tied(board.entries[task, "independent"])
+        names += tops[:_LEADERS_NAMED]
+        if len(tops) == len(tied) == 1:
+            names += tied
+    return names
+
+
+def _tops_and_tied(entries: Mapping[str, Entry]) -> tuple[list[str], list[str]]:
+    """Name the systems with the top score, and those that a test cannot tell from them."""
+    tops = [name for name, entry in entries.items() if entry.is_top]
+    tied = [name for name, entry in entries.items() if entry.is_tied]
+    return tops, tied
+
+
+def _leader(entries: Mapping[str, Entry]) -> str:
+    """Say which of one task's systems leads, as a part of a sentence."""
+    tops, tied = _tops_and_tied(entries)
+    score = short(entries[tops[0]].scores.macro_f1)
+    if len(entries) == 1:
+        return f"{tops[0]} is the only system, with {score}"
+    if len(tops) > 1:
+        return f"{first_few(tops, _LEADERS_NAMED)} share the lead with {score}"
+    if not tied:
+        return f"{tops[0]} leads with {score}, significantly ahead of every other system"
+    rivals = tied[0] if len(tied) == 1 else f"{len(tied)} other systems"
+    return f"{tops[0]} leads with {score}, not significantly ahead of {rivals}"
+
+
+def label_tree(
+    hierarchy: Hierarchy, codes: Ints, parent: int | None = None
+) -> dict[str, list[Node]]:
+    """Count the rows of each label, for the tasks under `parent` and for those under them.
+
+    Labels and tasks that have no rows are left out.
+    """
+    tree: dict[str, list[Node]] = {}
+    for level, task in enumerate(hierarchy):
+        if hierarchy.parents[level] != parent:
+            continue
+        for code, label in enumerate(task.labels):
+            rows = codes[codes[:, level] == code]
+            if len(rows):
+                node = Node(label, len(rows), label_tree(hierarchy, rows, level))
+                tree.setdefault(task.name, []).append(node)
+    return tree
+
+
+def fates(outcome: Outcome, system: System, level: int) -> Fates:
+    """Follow each row down the cascade to the task at this level."""
+    hierarchy, gold = outcome.data.hierarchy, outcome.rows.codes
+    predicted = np.column_stack([system.first_run((task, "cascade")) for task in hierarchy.names])
+    is_wrong = predicted != gold
+    applies = _applies(hierarchy, gold, level)
+
+    lost_at = {}
+    unexplained = applies & is_wrong[:, level]
+    for step, next_step in pairwise(hierarchy.path(level)):
+        # Where gold is blank above, an answer there is to blame only if it stopped the row.
+        is_to_blame = (gold[:, step] != NONE) | (predicted[:, next_step] == NONE)
+        is_lost = unexplained & is_wrong[:, step] & is_to_blame
+        lost_at[hierarchy.names[step]] = int(is_lost.sum())
+        unexplained &= ~is_lost
+    lost_at[hierarchy.names[level]] = int(unexplained.sum())
+
+    gold_labels, answers = outcome.labels(system.name, (hierarchy.names[level], "cascade"))
+    is_false_alarm = (answers != gold_labels) & ~applies
+    is_blank = _is_blank(hierarchy, gold, level)
+    return Fates(
+        right=int(applies.sum()) - sum(lost_at.values()),
+        lost_at=lost_at,
+        let_through=int((is_false_alarm & ~is_blank).sum()),
+        blank=int((is_false_alarm & is_blank).sum()),
+    )
+
+
+def _is_blank(hierarchy: Hierarchy, gold: Ints, level: int) -> Mask:
+    """Mark the rows that have no label at this level, although no label above rules one out."""
+    parent = hierarchy.parents[level]
+    is_open = hierarchy.choices(gold, level).any(axis=1)
+    if parent is not None:
+        is_open |= _is_blank(hierarchy, gold, parent)
+    is_blank: Mask = (gold[:, level] == NONE) & is_open
+    return is_blank
+
+
+def _applies(hierarchy: Hierarchy, gold: Ints, level: int) -> Mask:
+    """Mark the rows that have a label at this level, other than one that means "does not apply".
+
+    Such a label, like SWSR's "non-sexist", is the only one that a harmless row may have.
+    """
+    top = hierarchy.tasks[0]
+    is_harmless = top.decode(gold[:, 0]) == top.harmless
+    has_no_choice = hierarchy.choices(gold, level).sum(axis=1) == 1
+    applies: Mask = (gold[:, level] != NONE) & ~(is_harmless & has_no_choice)
+    return applies
+
+
+def confident_mistakes(outcome: Outcome, workings: Workings, level: int) -> list[Mistake]:
+    """Return the surest wrong answers under independent scoring, with a few of each kind."""
+    rows, labels = outcome.rows, outcome.data.hierarchy.tasks[level].labels
+    scores = workings.scores[:, outcome.data.hierarchy.columns[level]]
+    gold, predicted = rows.codes[:, level], scores.argmax(axis=1)
+    wrong_rows = np.flatnonzero((gold != NONE) & (gold != predicted))
+    margins = scores[wrong_rows, predicted[wrong_rows]] - scores[wrong_rows, gold[wrong_rows]]
+    surest_first = np.argsort(-margins, kind="stable")
+
+    mistakes: list[Mistake] = []
+    seen: Counter[tuple[Any, Any]] = Counter()
+    for row, margin in zip(wrong_rows[surest_first], margins[surest_first], strict=True):
+        kind = labels[gold[row]], labels[predicted[row]]
+        seen[kind] += 1
+        if seen[kind] <= _MISTAKES_OF_A_KIND:
+            mistakes.append(
+                Mistake(rows.ids[row], with_placeholders(rows.texts[row]), *kind, margin)
+            )
+        if len(mistakes) == _MISTAKES_SHOWN:
+            break
+    return mistakes
+
+
+class Example(NamedTuple):
+    """A row that one system gets right, with the wrong answer of the other."""
+
+    id: str
+    text: str
+    gold: Any
+    wrong: Any
+
+
+class Side(NamedTuple):
+    """One of two systems. `right_alone` counts the rows that only its first run gets right."""
+
+    name: str
+    n_runs: int
+    scores: Scores
+    right_alone: int
+    examples: list[Example]
+
+
+class Difference(NamedTuple):
+    """The user's system against the baseline on one task. Changes are the user's minus its."""
+
+    task: Task
+    is_cascade: bool
+    users: Side
+    baseline: Side
+    comparison: Comparison
+    per_class: dict[Any, ClassChange]
+
+
+def differences(board: Board, system: System) -> list[Difference]:
+    """Compare a system with the featured one on each task that it answers.
+
+    The scoring is independent, unless the system gave only a cascade's labels.
+    """
+    found = []
+    for task in board.tasks:
+        columns: list[Column] = [(task, "independent"), (task, "cascade")]
+        answered = [column for column in columns if column in system.predictions]
+        if answered:
+            found.append(_difference(board, system.name, answered[0]))
+    return found
+
+
+def _difference(board: Board, name: str, column: Column) -> Difference:
+    outcome, baseline = board.outcome, board.featured.name
+    hierarchy, classes = outcome.data.hierarchy, outcome.data.classes
+    gold, users_runs = outcome.runs(name, column)
+    _, baseline_runs = outcome.runs(baseline, column)
+    families = outcome.rows.families.family
+    comparison = compare_runs(gold, users_runs, baseline_runs, classes, outcome.seeds[0], families)
+    users_side = Side(
+        name,
+        len(users_runs),
+        board.entries[column][name].scores,
+        comparison.only_first_right,
+        _examples(outcome.rows, gold, users_runs[0], baseline_runs[0]),
+    )
+    baseline_side = Side(
+        baseline,
+        len(baseline_runs),
+        board.entries[column][baseline].scores,
+        comparison.only_second_right,
+        _examples(outcome.rows, gold, baseline_runs[0], users_runs[0]),
+    )
+    task, scoring = column
+    return Difference(
+        hierarchy.task(task),
+        scoring == "cascade",
+        users_side,
+        baseline_side,
+        comparison,
+        class_changes(gold, users_runs, baseline_runs, classes),
+    )
+
+
+def _examples(rows: Rows, gold: Labels, right: Labels, wrong: Labels) -> list[Example]:
+    """Pick a few rows that only one system gets right, taking each kind of mistake in turn."""
+    by_kind = defaultdict(list)
+    for row in np.flatnonzero((right == gold) & (wrong != gold)):
+        example = Example(rows.ids[row], with_placeholders(rows.texts[row]), gold[row], wrong[row])
+        by_kind[example.gold, example.wrong].append(example)
+    commonest_first = sorted(by_kind.values(), key=len, reverse=True)
+    in_turn = filter(None, chain.from_iterable(zip_longest(*commonest_first)))
+    return list(islice(in_turn, _EXAMPLES_SHOWN))

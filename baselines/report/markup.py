@@ -1,0 +1,306 @@
+"""The tables as Markdown, as LaTeX and for a terminal."""
+
+import re
+import string
+import textwrap
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
+
+from tabulate import SEPARATING_LINE
+
+from ..basics.spelling import plain_table, unused_name
+from .folder import STAMP
+from .sheet import TIED_MARK, Cell, Row, Sheet, legend
+
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$]")
+_HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_TERMINAL_WIDTH = 100
+
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_ESCAPES = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+    | {"±": r"$\pm$", "≥": r"$\geq$", TIED_MARK: r"$^\dagger$", "*": "{*}", '"': "''"}
+    | {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"}
+)
+_BEYOND_PDFLATEX = re.compile(r"[^\x00-\x7fÀ-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
+# Widths are in ems of \footnotesize. Of the sizes of `article`, 12 pt has the fewest in a line.
+_TEXT_WIDTH = 39.0
+_NAME_WIDTH = 9.5
+_LONGEST_WORD = 16.0
+_SCORE_WIDTH = 5.25
+_FIGURE_WIDTH = 1.95
+_COLUMN_GAP = 0.6
+# LaTeX can hold only so many tables back, so the page is cleared after this many.
+_MOST_WAITING_TABLES = 16
+
+
+def markdown(sheets: Sequence[Sheet]) -> str:
+    """Return the text of results.md."""
+    parts = ["# Results", legend(sheets, "Bold")]
+    for sheet in sheets:
+        header = [as_markdown(heading) for heading in sheet.header]
+        rows = [_row_texts(row, as_markdown, "**{}**") for row in (*sheet.rows, *sheet.published)]
+        parts += [f"## {as_markdown(sheet.title)}", as_markdown(sheet.caption)]
+        parts.append(plain_table(header, rows, "github"))
+        parts += [f"**Warning:** {as_markdown(warning)}" for warning in sheet.warnings]
+        parts += [as_markdown(line) for line in reference_lines(sheet)]
+        if sheet.signature:
+            parts.append(f"`{sheet.signature}`")
+    return "\n\n".join(parts) + "\n"
+
+
+def terminal(sheets: Sequence[Sheet]) -> str:
+    """Return the tables as `run` prints them."""
+    parts = []
+    for sheet in sheets:
+        rows = [_row_texts(row, str, "{}*") for row in sheet.rows]
+        if sheet.published:
+            rows.append(SEPARATING_LINE)
+            rows += [_row_texts(row, str, "{}*") for row in sheet.published]
+        table = plain_table(sheet.header, rows)
+        parts.append(textwrap.fill(f"{sheet.title}. {sheet.caption} {sheet.hint}", _TERMINAL_WIDTH))
+        parts.append("\n".join([table, *reference_lines(sheet), sheet.signature]))
+    return "\n\n".join([*parts, textwrap.fill(legend(sheets, "*"), _TERMINAL_WIDTH)])
+
+
+def _row_texts(row: Row, escape: Callable[[str], str], top_format: str) -> list[str]:
+    """Write a row's name and cells. `top_format` marks the top of a column, as "**{}**" does."""
+    return [escape(row.name), *(_cell_text(cell, escape, top_format) for cell in row.cells)]
+
+
+def _cell_text(cell: Cell, escape: Callable[[str], str], top_format: str) -> str:
+    """Write a figure with its marks, as in ".774† ±.012 (sd .003)"."""
+    figure = top_format.format(cell.figure) if cell.is_top else cell.figure
+    mark = TIED_MARK if cell.is_tied else ""
+    return (figure + escape(f"{mark} {cell.spread} {cell.deviation}")).strip()
+
+
+def reference_lines(sheet: Sheet) -> list[str]:
+    """Number the sources of the published rows."""
+    return [
+        f"[{number}] {reference}." for number, reference in enumerate(sheet.references, start=1)
+    ]
+
+
+def as_markdown(text: str) -> str:
+    """Keep a name from being read as Markdown or HTML."""
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text).translate(_HTML_SIGNS)
+
+
+# Sheets as LaTeX tables that fit the text width of `article`, with booktabs alone.
+#
+# Nothing is scaled. Long names wrap, and columns that would not fit go into a further table.
+
+
+def latex(sheets: Sequence[Sheet], *, has_legends: bool = False) -> str:
+    """Return a file of table environments, which starts by saying how to compile it."""
+    tables: list[str] = []
+    labels: set[str] = set()
+    for sheet in sheets:
+        marks = legend([sheet], "Bold") if has_legends else ""
+        for columns in _columns_that_fit(sheet):
+            label = _unused_label(sheet, labels)
+            labels.add(label)
+            tables.append(_table(sheet, columns, _caption(sheet, columns, marks), label))
+            if len(labels) % _MOST_WAITING_TABLES == 0:
+                tables.append(r"\clearpage")
+    body = "\n\n".join(tables)
+    return f"% {STAMP}\n% {_how_to_compile(body)}\n\n{body}\n"
+
+
+def escape(text: str) -> str:
+    """Keep a name from being read as LaTeX."""
+    return text.translate(_ESCAPES)
+
+
+def _unused_label(sheet: Sheet, used: Collection[str]) -> str:
+    """Return the name by which a paper refers to a table: tab:olid, then tab:olid-2 and so on."""
+    name = re.sub("[^a-z0-9]+", "-", sheet.title.lower()).strip("-") or "results"
+    if sheet.parts:
+        name += "-classes"
+    return unused_name(f"tab:{name}", used)
+
+
+def _caption(sheet: Sheet, columns: range, marks: str) -> str:
+    """Give a sheet's first table the whole caption, and those that continue it a short one."""
+    if columns.start > 0:
+        return f"{sheet.title}. Continued."
+    sentences = [f"{sheet.title}.", sheet.caption, marks, *reference_lines(sheet)]
+    return " ".join(filter(None, sentences))
+
+
+def _how_to_compile(body: str) -> str:
+    """Name the engine and the packages that the tables' letters need."""
+    if _HAN.search(body):
+        return r"Compile with xelatex. Needs \usepackage{booktabs} and \usepackage{xeCJK}."
+    if _BEYOND_PDFLATEX.search(body):
+        return (
+            r"Compile with xelatex. Needs \usepackage{booktabs} and \usepackage{fontspec}, "
+            "with a font that has the names' letters."
+        )
+    return r"Compile with pdflatex, xelatex or lualatex. Needs \usepackage{booktabs}."
+
+
+def _table(sheet: Sheet, columns: range, caption: str, label: str) -> str:
+    """Write a table environment with some of a sheet's columns, counted after the names."""
+    cells = slice(columns.start * sheet.span, columns.stop * sheet.span)
+    alignment = "c" if sheet.parts else "l"
+    alignments = "".join(alignment for _ in range(cells.start, cells.stop))
+    lines = [
+        r"\begin{table*}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{0.3em}",
+        rf"\begin{{tabular}}{{@{{}}l{alignments}@{{}}}}",
+        r"\toprule",
+        *_heading_lines(sheet, columns),
+        r"\midrule",
+        *(_row_line(row, cells) for row in sheet.rows),
+    ]
+    if sheet.published:
+        lines += [r"\midrule", r"\textit{Published} \\"]
+        lines += [_row_line(row, cells) for row in sheet.published]
+    signature = escape(sheet.signature).replace(r"\textbar{}", r"\textbar\allowbreak{}")
+    lines += [
+        r"\bottomrule",
+        r"\end{tabular}",
+        *map(_warning_line, sheet.warnings),
+        rf"\par\smallskip{{\scriptsize {signature}\par}}",
+        rf"\caption{{\raggedright {escape(caption)}}}",
+        rf"\label{{{label}}}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines)
+
+
+def _warning_line(warning: str) -> str:
+    """Write a warning as a paragraph under a table. A long name in it may break anywhere."""
+    words = []
+    for word in warning.split():
+        is_long = _width(word) > _LONGEST_WORD
+        words.append(r"\allowbreak{}".join(map(escape, word)) if is_long else escape(word))
+    # TeX would join the two hyphens of an option into a dash.
+    text = " ".join(words).replace("--", "-{}-")
+    return rf"\par\smallskip{{\raggedright\textbf{{Warning:}} {text}\par}}"
+
+
+def _heading_lines(sheet: Sheet, columns: range) -> list[str]:
+    """Write the headings and, if each has parts such as P, R and F1, a rule and those parts."""
+    headings = [escape(sheet.header[0])]
+    for column in columns:
+        heading = _wrapped_cell(sheet.header[1 + column], _column_width(sheet), "c")
+        headings.append(rf"\multicolumn{{{sheet.span}}}{{c}}{{{heading}}}")
+    if not sheet.parts:
+        return [_line(headings)]
+    # LaTeX counts columns from 1, and the first holds the names.
+    starts = range(2, 2 + sheet.span * len(columns), sheet.span)
+    rules = "".join(rf"\cmidrule(lr){{{start}-{start + sheet.span - 1}}}" for start in starts)
+    parts = [part for _ in columns for part in sheet.parts]
+    return [_line(headings), rules, _line(["", *parts])]
+
+
+def _row_line(row: Row, cells: slice) -> str:
+    """Write a system's name and some of its cells."""
+    return _line([_wrapped_cell(_row_name(row), _NAME_WIDTH, "l"), *map(_cell, row.cells[cells])])
+
+
+def _line(cells: Sequence[str]) -> str:
+    """Join cells into one line of a table."""
+    return " & ".join(cells) + r" \\"
+
+
+def _row_name(row: Row) -> str:
+    """Name a system, with the number of its reference if it is a published one."""
+    return f"{row.system} [{row.reference}]" if row.reference else row.system
+
+
+def _cell(cell: Cell) -> str:
+    """Write a figure with its marks and its interval, and its standard deviation underneath."""
+    text = rf"\textbf{{{cell.figure}}}" if cell.is_top else cell.figure
+    if cell.is_tied:
+        text += escape(TIED_MARK)
+    if cell.spread:
+        text += rf"\,{{\scriptsize {escape(cell.spread)}}}"
+    if cell.deviation:
+        return _cell_of_lines([text, rf"{{\scriptsize {cell.deviation}}}"], "l")
+    return text
+
+
+def _wrapped_cell(text: str, width: float, alignment: str) -> str:
+    """Write a user's text as one cell, on several lines if it is wider than `width`."""
+    lines = [escape(line) for line in _wrapped(text, width)]
+    return _cell_of_lines(lines, alignment) if len(lines) > 1 else lines[0]
+
+
+def _wrapped(text: str, width: float) -> list[str]:
+    """Wrap at spaces, and inside a word only if it is too long for any table."""
+    pieces = []
+    for word in text.split():
+        if _width(word) <= _LONGEST_WORD:
+            pieces.append(f" {word}")
+        else:
+            pieces += [" ", *word]
+    lines = [""]
+    for piece in pieces:
+        if lines[-1].strip() and _width((lines[-1] + piece).strip()) > width:
+            lines.append("")
+        lines[-1] += piece
+    return [line.strip() for line in lines]
+
+
+def _cell_of_lines(lines: Sequence[str], alignment: str) -> str:
+    """Put lines above each other: hanging from the top if "l", standing on the bottom if "c"."""
+    joined = r"\\".join(lines)
+    anchor = "t" if alignment == "l" else "b"
+    return rf"\begin{{tabular}}[{anchor}]{{@{{}}{alignment}@{{}}}}{joined}\end{{tabular}}"
+
+
+def _width(text: str) -> float:
+    """Estimate a text's width in ems, erring on the wide side."""
+    return sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF" or character in "MW@":
+        return 1.1
+    if character in " .,:;!'()[]-fijlt":
+        return 0.4
+    if character in string.digits + string.ascii_lowercase and character not in "mw":
+        return 0.56
+    return 0.87
+
+
+def _columns_that_fit(sheet: Sheet) -> list[range]:
+    """Divide a sheet's columns among tables, filling each with as many as the page holds."""
+    names = [_row_name(row) for row in (*sheet.rows, *sheet.published)]
+    room = _TEXT_WIDTH - max(_wrapped_width(name, _NAME_WIDTH) for name in names)
+    headings, least_width = sheet.header[1:], _column_width(sheet)
+    starts, used = [0], 0.0
+    for column, heading in enumerate(headings):
+        figures_width = least_width + _width_of_leading_ones(sheet, column)
+        width = _COLUMN_GAP + max(figures_width, _wrapped_width(heading, least_width))
+        if column > 0 and used + width > room:
+            starts.append(column)
+            used = 0
+        used += width
+    return [range(start, stop) for start, stop in pairwise([*starts, len(headings)])]
+
+
+def _width_of_leading_ones(sheet: Sheet, column: int) -> float:
+    """Return how much wider a column is for its perfect scores: 1.000 against .999."""
+    places = range(column * sheet.span, (column + 1) * sheet.span)
+    perfect = [
+        place for place in places if any(row.cells[place].figure == "1.000" for row in sheet.rows)
+    ]
+    return len(perfect) * _width("1")
+
+
+def _wrapped_width(text: str, width: float) -> float:
+    """Return the width of the longest line, once a text is wrapped to `width` where it can be."""
+    return max(map(_width, _wrapped(text, width)))
+
+
+def _column_width(sheet: Sheet) -> float:
+    """Return the width under one heading: three bare figures, or one with its interval."""
+    return 3 * _FIGURE_WIDTH + 2 * _COLUMN_GAP if sheet.parts else _SCORE_WIDTH

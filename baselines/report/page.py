@@ -1,0 +1,144 @@
+"""report.html: one page with no scripts and nothing to fetch."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from .. import __version__
+from ..basics.errors import counted
+from ..basics.spelling import printable
+from ..evaluation.scoreboard import Board
+from ..metrics.significance import ALPHA
+from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE
+from .descriptions import describe_corpus, describe_system, parts_of
+from .findings import (
+    Fates,
+    confident_mistakes,
+    differences,
+    fates,
+    label_tree,
+    leads,
+    named_in_leads,
+)
+from .sheet import TIED_MARK, class_sheet, legend, lexicon_sheet, score_sheet, short, system_order
+
+# The number of patterns that report.css has for rows lost at the levels above.
+_PATTERNS = 3
+
+
+class _Stage(NamedTuple):
+    """One part of the bar that shows a cascade: its CSS classes, its words and its size."""
+
+    style: str
+    words: str
+    rows: int
+
+
+def render(boards: Sequence[Board]) -> str:
+    """Return the whole page."""
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "short": short,
+        "signed": partial(short, sign="+"),
+        "rows": "{:,}".format,
+        "counted": counted,
+        "direction": _direction,
+        "p_value": _p_value,
+        "stages": _stages,
+    }
+    page = environment.get_template("report.html").render(
+        sources=[_source_facts(board) for board in boards],
+        notice=SAMPLE_NOTICE if boards[0].outcome.data.is_sample else None,
+        tied_mark=TIED_MARK,
+        alpha=ALPHA,
+        version=__version__,
+    )
+    return printable(page)
+
+
+def _source_facts(board: Board) -> dict[str, Any]:
+    """Gather what the template shows of one dataset or table."""
+    outcome, data = board.outcome, board.outcome.data
+    scores = score_sheet(board)
+    return {
+        "data": data,
+        "leads": leads(board),
+        "first_named": dict.fromkeys([*named_in_leads(board), board.featured.name]),
+        "systems": {
+            name: describe_system(system, has_lexicon=bool(data.lexicon))
+            for name, system in outcome.systems.items()
+        },
+        "questions": {task.name: task.question for task in data.hierarchy},
+        "n_runs": len(outcome.seeds),
+        "declared": {task.name: task for task in data.hierarchy},
+        "recipe": board.featured.name,
+        "is_pooled": outcome.split in CROSS_VALIDATED,
+        "tree": label_tree(data.hierarchy, data.train.codes),
+        "scores": scores,
+        "legend": legend([scores], "Bold"),
+        "lexicon": lexicon_sheet(board),
+        "corpus": describe_corpus(outcome),
+        "parts": parts_of(outcome),
+        "compared": _compared_systems(board),
+        "tasks": [_task_facts(board, name) for name in board.tasks],
+    }
+
+
+def _compared_systems(board: Board) -> list[dict[str, Any]]:
+    """Set each of the user's own systems against the featured one."""
+    systems = [board.outcome.systems[name] for name in system_order(board)]
+    users = [system for system in systems if system.origin and system is not board.featured]
+    return [
+        {"number": number, "name": system.name, "differences": differences(board, system)}
+        for number, system in enumerate(users, start=1)
+    ]
+
+
+def _task_facts(board: Board, name: str) -> dict[str, Any]:
+    """Gather what the template shows of the featured system on one task."""
+    outcome, hierarchy = board.outcome, board.outcome.data.hierarchy
+    level, system = hierarchy.level(name), board.featured
+    workings = system.workings
+    has_parent = hierarchy.parents[level] is not None
+    majority = board.entries[name, "independent"].get("majority")
+    return {
+        "name": name,
+        "declared": hierarchy.tasks[level],
+        "classes": class_sheet(board, name) if len(outcome.systems) > 1 else None,
+        "independent": board.entries[name, "independent"][system.name],
+        "cascade": board.entries[name, "cascade"][system.name],
+        "majority": majority if system.name != "majority" else None,
+        "fates": fates(outcome, system, level) if has_parent else None,
+        # A user's estimator has no workings to show.
+        "features": workings.features[level] if workings else None,
+        "mistakes": confident_mistakes(outcome, workings, level) if workings else None,
+    }
+
+
+def _stages(fates: Fates) -> list[_Stage]:
+    """Divide a task's rows into the right ones, those lost at each level above, and the rest."""
+    *lost_above, (task, wrong_here) = fates.lost_at.items()
+    stages = [_Stage("right", "right", fates.right)]
+    for depth, (parent, rows) in enumerate(lost_above):
+        stages.append(_Stage(f"above above-{depth % _PATTERNS}", f"lost above, at {parent}", rows))
+    return [*stages, _Stage("here", f"reached {task}, and got the wrong label", wrong_here)]
+
+
+def _direction(change: float) -> str:
+    """Name the CSS class of a change, going by the three decimals that are shown."""
+    if round(change, 3) == 0:
+        return "level"
+    return "gain" if change > 0 else "loss"
+
+
+def _p_value(p_value: float) -> str:
+    return "p < .001" if p_value < 0.001 else f"p = {short(p_value)}"

@@ -1,0 +1,175 @@
+"""The files for programs: the CSV tables, run.json, the folds and the predictions."""
+
+import platform
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from .. import __version__
+from ..basics.spelling import guarded
+from ..basics.writing import csv_text
+from ..evaluation.scoreboard import Board, Entry
+from ..evaluation.systems import Outcome, Workings
+from ..hierarchy import Hierarchy, rows_per_label
+from ..labels.cells import YES, listed_label
+from ..metrics.significance import ROUNDS
+from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Rows
+from ..tables.reading import PARTS
+from .folder import RUN_FORMAT, folds_path, prediction_path
+
+# Rows by the set that they are in, such as "training", then by label column, then by label.
+ClassCounts: TypeAlias = dict[str, dict[str, dict[str, int]]]
+
+KEY_COLUMNS = ("dataset", "task", "split", "scoring", "recipe")
+Record = dict[str, Any]
+
+_LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "jieba", "joblib")
+
+
+def count_classes(outcome: Outcome) -> ClassCounts:
+    """Count the training rows and, unless those were cross-validated, the scored rows."""
+    data = outcome.data
+    counts = {PARTS["train"]: _by_column(data.hierarchy, data.train)}
+    if outcome.split not in CROSS_VALIDATED:
+        counts[PARTS[outcome.split]] = _by_column(data.hierarchy, outcome.rows)
+    return counts
+
+
+def _by_column(hierarchy: Hierarchy, rows: Rows) -> dict[str, dict[str, int]]:
+    """The classes of a --multi column are the labels that it lists."""
+    counts: dict[str, dict[str, int]] = {}
+    for task, codes in zip(hierarchy, rows.codes.T, strict=True):
+        n_rows = rows_per_label(codes, len(task.labels)).tolist()
+        by_label = dict(zip(task.labels, n_rows, strict=True))
+        if task.listed_in is not None:
+            by_label = {listed_label(task): by_label[YES]}
+        counts.setdefault(task.source_column, {}).update(by_label)
+    return counts
+
+
+def result_records(boards: Sequence[Board]) -> Iterator[Record]:
+    """Yield the rows of results.csv."""
+    for key, entry, note in _entries(boards):
+        figures = {
+            "n": entry.scores.n,
+            "macro_f1": entry.scores.macro_f1,
+            "macro_f1_low": entry.low,
+            "macro_f1_high": entry.high,
+            "accuracy": entry.scores.accuracy,
+            "weighted_f1": entry.scores.weighted_f1,
+        }
+        yield key | figures | note
+
+
+def class_records(boards: Sequence[Board]) -> Iterator[Record]:
+    """Yield the rows of per_class.csv."""
+    for key, entry, note in _entries(boards):
+        classes = [*entry.scores.per_class.items(), ("weighted avg", entry.scores.weighted)]
+        for label, class_scores in classes:
+            yield key | {"class": label} | vars(class_scores) | note
+
+
+def run_records(boards: Sequence[Board]) -> Iterator[Record]:
+    """Yield the rows of runs.csv."""
+    for key, entry, note in _entries(boards):
+        for run, macro_f1 in entry.runs.items():
+            yield key | {"run": run, "macro_f1": macro_f1} | note
+
+
+def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
+    """Yield each cell of the tables: the columns that name it, its figures, and any sample note."""
+    for board in boards:
+        data, split = board.outcome.data, board.outcome.split
+        note = {"note": SAMPLE_NOTICE} if data.is_sample else {}
+        for (task, scoring), entries in board.entries.items():
+            for recipe, entry in entries.items():
+                names = (data.name, task, split, scoring, recipe)
+                yield dict(zip(KEY_COLUMNS, names, strict=True)), entry, note
+
+
+def write_records(path: Path, records: Iterable[Record]) -> None:
+    """Write a CSV file, with the first record's keys as its header."""
+    rows = list(records)
+    header = rows[0].keys()
+    _write_rows(path, [header, *(row.values() for row in rows)])
+
+
+def write_predictions(folder: Path, board: Board) -> None:
+    """Write the folds, and each trained system's independent predictions for the scored rows."""
+    outcome = board.outcome
+    dataset, ids = outcome.data.name, outcome.rows.ids
+    if outcome.folds is not None:
+        folds = zip(ids, outcome.folds, strict=True)
+        _write_rows(folder / folds_path(dataset), [("id", "fold"), *folds])
+    trained = [name for name, system in outcome.systems.items() if not system.is_added]
+    for task, name in product(board.tasks, trained):
+        _, labels = outcome.labels(name, (task, "independent"))
+        pairs = zip(ids, labels, strict=True)
+        scored = [(row_id, label) for row_id, label in pairs if label is not None]
+        _write_rows(folder / prediction_path(dataset, task, name), scored)
+
+
+def _write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    text = csv_text(map(_cell_text, row) for row in rows)
+    path.write_text(text, encoding="utf-8", newline="")
+
+
+def _cell_text(value: Any) -> str:
+    return f"{value:.4f}" if isinstance(value, float) else guarded(str(value))
+
+
+def settings_record(boards: Sequence[Board], seconds: float) -> Record:
+    """Return the content of run.json, but for its list of files."""
+    is_sample = boards[0].outcome.data.is_sample
+    return {
+        "format": RUN_FORMAT,
+        "version": 1,
+        "sample": is_sample,
+        **({"note": SAMPLE_NOTICE} if is_sample else {}),
+        "seed": boards[0].outcome.seeds[0],
+        "seeds": list(boards[0].outcome.seeds),
+        "bootstrap_rounds": ROUNDS,
+        "seconds": round(seconds, 1),
+        "versions": {
+            "offlang-baselines": __version__,
+            "python": platform.python_version(),
+            **{name: version(name) for name in _LIBRARIES},
+        },
+        "datasets": {board.outcome.data.name: _dataset_record(board) for board in boards},
+    }
+
+
+def _dataset_record(board: Board) -> Record:
+    """Return what run.json says of one source: its rows, and how each system was made."""
+    outcome, data = board.outcome, board.outcome.data
+    others = [system for system in outcome.systems.values() if system.origin]
+    return {
+        "split": outcome.split,
+        "language": data.language,
+        "classes": data.classes,
+        "training_rows": len(data.train),
+        "scored_rows": len(outcome.rows),
+        "class_rows": count_classes(outcome),
+        "hierarchy": data.hierarchy.describe(),
+        "lexicon_terms": {name: len(terms) for name, terms in data.lexicon.items()},
+        "checksums": data.checksums,
+        "signature": board.signature,
+        "recipes": {
+            name: _recipe_record(system.workings)
+            for name, system in outcome.systems.items()
+            if system.workings
+        },
+        "estimators": {system.name: system.origin for system in others if not system.is_added},
+        "added": {system.name: system.origin for system in others if system.is_added},
+    }
+
+
+def _recipe_record(workings: Workings) -> Record:
+    return {
+        "features": [repr(block) for block in workings.recipe.blocks],
+        "learner": repr(workings.recipe.learner),
+        "fit_seconds": round(workings.seconds, 2),
+    }

@@ -1,0 +1,323 @@
+"""The tables for people, before they are written as Markdown, LaTeX or HTML."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from .. import __version__
+from ..basics.errors import counted
+from ..basics.spelling import printable
+from ..evaluation.scoreboard import Board, Entry
+from ..evaluation.systems import Outcome
+from ..hierarchy import Column, Task
+from ..labels.cells import YES
+from ..metrics.scores import ClassScores
+from ..metrics.significance import ALPHA, Comparison
+from ..recipes import NO_LEXICON
+from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Dataset, Published
+from .descriptions import about_copies
+
+TIED_MARK = "†"
+_CASCADE_LEGEND = (
+    "A plain column scores a task independently, on the rows where its gold label applies; "
+    "in a cascade column each level sees what the level above predicted."
+)
+_RUNS_LEGEND = (
+    "A cell with a standard deviation (sd) is the mean of several runs; its interval and its "
+    "test allow for both the rows and the runs."
+)
+# LaTeX cannot break a table and what stands under it across pages.
+_MOST_WARNINGS = 8
+_FOLDS_HINT = "To compare, predict each row out of fold; offlang folds prints the folds."
+_SPLITS = {
+    "dev": "trained on {train}, scored on a development set of {test}",
+    "test": "trained on {train}, scored on a test set of {test}",
+    "cv": "stratified cross-validation on {train}, predictions pooled",
+    "grouped-cv": "cross-validation on {train} with each group in one fold, predictions pooled",
+}
+_CLASSES = {"gold": "the gold labels", "union": "the gold or predicted labels"}
+
+
+class Cell(NamedTuple):
+    """A figure with its interval (`spread`) and standard deviation, all as they are printed.
+
+    `is_top` marks the highest of a column, and `is_tied` one that a test cannot tell from it.
+    """
+
+    figure: str = ""
+    spread: str = ""
+    is_top: bool = False
+    is_tied: bool = False
+    deviation: str = ""
+
+
+class Row(NamedTuple):
+    """A system and its cells. A published row has the number of its reference."""
+
+    system: str
+    cells: list[Cell]
+    reference: int | None = None
+
+    @property
+    def name(self) -> str:
+        """What the first column says."""
+        return f"{self.system} (published) [{self.reference}]" if self.reference else self.system
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A titled table. If it has `parts`, such as P, R and F1, each heading spans a cell for each.
+
+    `warnings` bear on its scores, and stand under it in every file.
+    `hint` is advice for whoever ran the command. It is printed in the terminal, and in no file.
+    """
+
+    title: str
+    caption: str
+    header: list[str]
+    rows: list[Row]
+    published: tuple[Row, ...] = ()
+    references: tuple[str, ...] = ()
+    signature: str = ""
+    parts: tuple[str, ...] = ()
+    has_cascade: bool = False
+    warnings: tuple[str, ...] = ()
+    hint: str = ""
+
+    @property
+    def span(self) -> int:
+        """The number of cells under each heading."""
+        return len(self.parts) or 1
+
+
+def short(value: float, sign: str = "") -> str:
+    """Write a score as the field does, .774. With the sign "+", a gain is written +.012."""
+    # Adding 0.0 turns -0.0 into 0.0.
+    return f"{round(value, 3) + 0.0:{sign}.3f}".replace("0.", ".")
+
+
+def legend(sheets: Sequence[Sheet], top: str) -> str:
+    """Explain the marks that these sheets have. `top` is how the highest score is marked."""
+    cells = [cell for sheet in sheets for row in sheet.rows for cell in row.cells]
+    marks = f"{top} is the top of a column"
+    if any(cell.is_tied for cell in cells):
+        marks += (
+            f", and {TIED_MARK} marks the recipes that a paired test cannot tell from it "
+            f"(p ≥ {ALPHA})"
+        )
+    sentences = ["Macro-F1, with half the width of its 95% bootstrap interval.", f"{marks}."]
+    if any(sheet.has_cascade for sheet in sheets):
+        sentences.append(_CASCADE_LEGEND)
+    if any(cell.deviation for cell in cells):
+        sentences.append(_RUNS_LEGEND)
+    return " ".join(sentences)
+
+
+def system_order(board: Board) -> list[str]:
+    """Return the systems' names: the added ones, then the recipes in the order asked for.
+
+    The default table starts with the headline recipe.
+    """
+    systems = board.outcome.systems
+    added = [name for name, system in systems.items() if system.is_added]
+    headline = [name for name, system in systems.items() if system.is_headline]
+    asked = [name if name in systems else f"{name}{NO_LEXICON}" for name in board.asked_order]
+    return list(dict.fromkeys([*added, *asked, *headline, *systems]))
+
+
+def published_rows(board: Board) -> tuple[Published, ...]:
+    """Return the published figures, which compare only on the standard split."""
+    data = board.outcome.data
+    return data.published if board.outcome.split == data.split(None) else ()
+
+
+def describe_split(outcome: Outcome) -> str:
+    """Say how many rows trained and which were scored, as a part of a sentence."""
+    train, test = counted(len(outcome.data.train), "row"), f"{len(outcome.rows):,}"
+    return _SPLITS[outcome.split].format(train=train, test=test)
+
+
+def describe_averaging(data: Dataset) -> str:
+    """Say in a sentence which classes count in macro-F1."""
+    return f"Macro-F1 averages over the classes in {_CLASSES[data.classes]}."
+
+
+def score_sheet(board: Board) -> Sheet:
+    """Return the main table: systems down, tasks across, and the published rows beneath."""
+    data = board.outcome.data
+    tasks = [task for task in data.hierarchy if task.name in board.tasks]
+    columns: list[Column] = [(task.name, "independent") for task in tasks]
+    columns += [(task.name, "cascade") for task in tasks if task.parent is not None]
+    label_lists = _label_lists(tasks)
+    headings = [_heading(column) for column in columns]
+    headings += [f"{name} mean F1" for name in label_lists]
+
+    rows = []
+    for system in system_order(board):
+        scores = [_score_cell(board.entries[column].get(system)) for column in columns]
+        means = [_mean_cell(board, system, listed) for listed in label_lists.values()]
+        rows.append(Row(system, scores + means))
+
+    references = tuple(dict.fromkeys(row.reference for row in published_rows(board)))
+    published = []
+    for row in published_rows(board):
+        cells = [Cell(row.scores[data.hierarchy.level(task.name)] or "") for task in tasks]
+        blanks = [Cell() for _ in headings[len(tasks) :]]
+        published.append(Row(row.system, cells + blanks, references.index(row.reference) + 1))
+
+    caption = " ".join([_caption(board), *_numbers_of_runs(board, columns)])
+    if label_lists:
+        caption += " Mean F1 is the mean, over the labels that a cell may list, of the F1 of yes."
+    return Sheet(
+        data.title,
+        caption,
+        ["recipe", *headings],
+        rows,
+        tuple(published),
+        references,
+        board.signature,
+        has_cascade=len(columns) > len(tasks),
+        warnings=_warnings(board),
+        hint=_FOLDS_HINT if board.outcome.split in CROSS_VALIDATED else "",
+    )
+
+
+def _heading(column: Column) -> str:
+    task, scoring = column
+    return task if scoring == "independent" else f"{task} cascade"
+
+
+def _label_lists(tasks: Sequence[Task]) -> dict[str, list[str]]:
+    """For each column that lists several labels a cell, name the yes/no tasks made from it."""
+    tasks_by_column: dict[str, list[str]] = {}
+    for task in tasks:
+        if task.listed_in:
+            tasks_by_column.setdefault(task.listed_in, []).append(task.name)
+    return tasks_by_column
+
+
+def _caption(board: Board) -> str:
+    """Say how the main table's scores were made, and what anyone who cites them should know."""
+    outcome, data = board.outcome, board.outcome.data
+    seeds = "Seeds" if len(outcome.seeds) > 1 else "Seed"
+    sentences = [
+        f"{describe_split(outcome).capitalize()}.",
+        *about_copies(outcome),
+        describe_averaging(data),
+        f"{seeds} {', '.join(map(str, outcome.seeds))}, offlang-baselines {__version__}.",
+    ]
+    if data.is_sample:
+        sentences.insert(0, f"This is the {SAMPLE_NOTICE}.")
+    if outcome.split in CROSS_VALIDATED and data.shaped_best and board.featured.is_headline:
+        sentences.append(
+            "The recipe best was designed on these rows: its scores are development estimates."
+        )
+    if data.caveat:
+        sentences.append(data.caveat)
+    return " ".join(sentences)
+
+
+def _numbers_of_runs(board: Board, columns: Sequence[Column]) -> list[str]:
+    """Say how many runs each mean is of, as in "Ours is the mean of 3 runs (1 in b cascade)."."""
+    sentences = []
+    if len(board.outcome.seeds) > 1:
+        sentences.append(f"Each recipe is the mean of {len(board.outcome.seeds)} runs.")
+    for system in board.outcome.systems.values():
+        answered = [column for column in columns if system.name in board.entries[column]]
+        runs = {_heading(column): len(system.predictions[column]) for column in answered}
+        most = max(runs.values(), default=0)
+        if system.is_added and most > 1:
+            fewer = [f"{number} in {heading}" for heading, number in runs.items() if number < most]
+            exceptions = f" ({', '.join(fewer)})" if fewer else ""
+            sentences.append(f"{system.name} is the mean of {most} runs{exceptions}.")
+    return sentences
+
+
+def _warnings(board: Board) -> tuple[str, ...]:
+    """Return what bears on a source's scores, each as a sentence on one line."""
+    messages = list(board.warnings)
+    if len(messages) > _MOST_WARNINGS:
+        left_out = len(messages) - _MOST_WARNINGS + 1
+        messages[-left_out:] = [f"The run printed {left_out} more warnings"]
+    lines = (printable(" ".join(message.split())) for message in messages)
+    return tuple(f"{line.removesuffix('.')}." for line in lines)
+
+
+def class_sheet(board: Board, task: str) -> Sheet:
+    """Return a table of each class's precision, recall and F1, and their weighted average."""
+    entries, data = board.entries[task, "independent"], board.outcome.data
+    scored = {label for entry in entries.values() for label in entry.scores.per_class}
+    declared = data.hierarchy.task(task).labels
+    labels = [label for label in declared if label in scored]
+
+    rows = []
+    for system in system_order(board):
+        if system in entries:
+            scores = entries[system].scores
+            cells = [cell for label in labels for cell in _class_cells(scores.per_class.get(label))]
+            rows.append(Row(system, cells + _class_cells(scores.weighted)))
+
+    caption = (
+        "Precision (P), recall (R) and F1 of each class, and their average weighted by gold rows."
+    )
+    if board.has_runs:
+        caption += " With several runs, each figure is their mean."
+    if data.is_sample:
+        caption += f" This is the {SAMPLE_NOTICE}."
+    return Sheet(
+        f"{data.title}, task {task}",
+        caption,
+        ["recipe", *labels, "weighted average"],
+        rows,
+        signature=board.signature,
+        parts=("P", "R", "F1"),
+    )
+
+
+def lexicon_sheet(board: Board) -> Sheet | None:
+    """Return a table of what the lexicon adds to each recipe that ran with and without it."""
+    if not board.lexicon_gains:
+        return None
+    return Sheet(
+        f"{board.outcome.data.title}: the lexicon's gain",
+        "Independent macro-F1 with the lexicon minus without, and its paired 95% interval.",
+        ["recipe", *board.tasks],
+        [
+            Row(recipe, [_gain_cell(gains[task]) for task in board.tasks])
+            for recipe, gains in board.lexicon_gains.items()
+        ],
+    )
+
+
+def _score_cell(entry: Entry | None) -> Cell:
+    """Show macro-F1 and half its interval's width, or nothing if the system has no score."""
+    if entry is None:
+        return Cell()
+    spread = f"±{short((entry.high - entry.low) / 2)}"
+    deviation = "" if entry.deviation is None else f"(sd {short(entry.deviation)})"
+    return Cell(short(entry.scores.macro_f1), spread, entry.is_top, entry.is_tied, deviation)
+
+
+def _mean_cell(board: Board, system: str, tasks: list[str]) -> Cell:
+    """Show the mean F1 of "yes" over some yes/no tasks, if the system answers them all."""
+    f1_of_yes = []
+    for task in tasks:
+        entry = board.entries[task, "independent"].get(system)
+        if entry is None:
+            return Cell()
+        if YES in entry.scores.per_class:
+            f1_of_yes.append(entry.scores.per_class[YES].f1)
+    return Cell(short(fmean(f1_of_yes))) if f1_of_yes else Cell()
+
+
+def _class_cells(scores: ClassScores | None) -> list[Cell]:
+    """Show a class's precision, recall and F1, or three blanks if it was not scored."""
+    if scores is None:
+        return [Cell(), Cell(), Cell()]
+    return [Cell(short(figure)) for figure in (scores.precision, scores.recall, scores.f1)]
+
+
+def _gain_cell(gain: Comparison) -> Cell:
+    """Show a difference and its interval, as in +.012 (-.003 to +.027)."""
+    return Cell(short(gain.difference, "+"), f"({short(gain.low, '+')} to {short(gain.high, '+')})")

@@ -1,0 +1,433 @@
+"""The posts in a user's table, and its training, development and test parts."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..basics.errors import MAX_CLASSES, MAX_TEXT_CHARS, InputError, counted, first_few
+from ..basics.notes import note
+from ..basics.spelling import clean, key
+from ..basics.types import Labels
+from ..hierarchy import NONE
+from ..labels.cells import BLANK_BELOW, read_column
+from ..labels.parents import require_few_classes
+from .columns import (
+    TEXT_NAMES,
+    MissingColumnError,
+    evident_split_column,
+    find_column,
+    header_help,
+    id_fault,
+    label_cell,
+    likely_id_column,
+    names_a_part,
+    part_named,
+    plain_cell,
+    require_joinable,
+    usual_text_column,
+    warn_if_rounded,
+)
+from .dataset import Rows
+from .label_files import joined_cells
+from .reading import PARTS, Reading, as_flag
+from .table import HEAD_ROWS, UNNAMED, NumberedRow, Table, score_by_names
+from .table_file import TableFile
+
+_ROWS_SHOWING_IDS = 1000
+
+# A column of ids that was taken for labels shows in this many rows, however long the file.
+_ROWS_SHOWING_CLASSES = 10 * MAX_CLASSES
+
+
+class Post(NamedTuple):
+    """One row, and its `place` in the file, such as "line 7".
+
+    Its id is from the column `id_column`, or without one its position from 0. A label is a tuple
+    if its cell lists several. `part` is what the split column says of it. `cells` holds, by their
+    headings, the other cells that are needed: all for --by, or else an index and any split.
+    """
+
+    id: str
+    text: str
+    labels: list[Any]
+    group: str | None
+    place: str
+    id_column: str | None
+    part: str | None
+    cells: dict[str, Any]
+
+
+class _Places(NamedTuple):
+    """The positions of the columns that are read. None stands for one that the table lacks.
+
+    `labels` leads from each label column's position to whether its cells may list several.
+    """
+
+    id: int | None
+    text: int | None
+    group: int | None
+    split: int | None
+    labels: dict[int, bool]
+    others: Sequence[int] = ()
+
+    @property
+    def used(self) -> list[int | None]:
+        """The positions of the columns that have a role."""
+        return [self.id, self.text, self.group, self.split, *self.labels]
+
+
+def read_posts(
+    file: TableFile, reading: Reading, *, needs_text: bool = True, may_hold_split: bool = False
+) -> Iterator[Post]:
+    """Check the header now, and return the rows lazily.
+
+    With `may_hold_split`, each post keeps its cells in the columns that may name its part.
+    """
+    if file.lines:
+        # --id may still name a column in the files of labels or predictions.
+        reading = replace(reading, id=None)
+    columns = (reading.text, reading.id, *reading.labels, reading.group, reading.named_split_column)
+    named = [name for name in columns if name]
+    grid = file.read(
+        score_by_names([*named, *TEXT_NAMES, "id"]), [*named, *reading.by], may_be_lines=not named
+    )
+    places = _find_places(file, grid, reading, needs_text=needs_text)
+    candidate = likely_id_column(grid.header) if places.id is None else None
+    if candidate is not None and candidate not in (places.text, *places.labels):
+        first_rows, grid = grid.peek(_ROWS_SHOWING_IDS)
+        if not id_fault(
+            [cells[candidate] if type(cells[candidate]) is str else "" for cells in first_rows]
+        ):
+            places = places._replace(id=candidate)
+            if needs_text:
+                name = grid.header[candidate]
+                note(f"{file.name}: taking the ids from {name}; --id names another column")
+    every_place = range(len(grid.header))
+    if reading.by:
+        places = places._replace(others=every_place)
+    else:
+        first_rows, grid = grid.peek(HEAD_ROWS if may_hold_split else 0)
+        unused = [place for place in every_place if place not in places.used]
+        others = [
+            place
+            for place in unused
+            if grid.header[place] in UNNAMED or any(names_a_part(row[place]) for row in first_rows)
+        ]
+        places = places._replace(others=others)
+    return _posts(file, grid, places, needs_text=needs_text)
+
+
+def _find_places(file: TableFile, grid: Table, reading: Reading, *, needs_text: bool) -> _Places:
+    """Find the columns that the options name, or else those with the usual names."""
+
+    def place_of(name: str | None) -> int | None:
+        return None if name is None else find_column(file, grid, name)
+
+    text_name = reading.text or usual_text_column(grid)
+    if text_name is None and needs_text:
+        message = f"{file.name}: name the column of texts with --text. {header_help(grid)}"
+        if len(grid.header) == 1 and grid.place == "line":
+            message += " If each line is a post, give --lines."
+        raise MissingColumnError(message, "text")
+    id_name = reading.id or next((cell for cell in grid.header if key(cell) == "id"), None)
+    return _Places(
+        id=place_of(id_name),
+        text=place_of(text_name),
+        group=place_of(reading.group),
+        split=place_of(reading.named_split_column),
+        labels={find_column(file, grid, name): name in reading.multi for name in reading.labels},
+    )
+
+
+def _posts(file: TableFile, grid: Table, places: _Places, *, needs_text: bool) -> Iterator[Post]:
+    """Yield a post for each row, and at the end say how many had an empty text."""
+    used = (places.id, places.text if needs_text else None, places.group, places.split)
+    must_be_strings = [place for place in used if place is not None]
+    empty_texts = 0
+    has_warned_of_rounding = False
+    for position, (number, cells) in enumerate(_without_repeated_headers(file, grid)):
+        for place in must_be_strings:
+            # Checked here first, since a call for every cell would slow long files.
+            if type(cells[place]) is not str or len(cells[place]) > MAX_TEXT_CHARS:
+                plain_cell(file, grid, number, cells, place)
+        labels = [
+            label_cell(file, grid, number, cells, place, is_multi)
+            for place, is_multi in places.labels.items()
+        ]
+        post = Post(
+            str(position) if places.id is None else clean(cells[places.id]),
+            "" if places.text is None else str(cells[places.text]),
+            labels,
+            None if places.group is None else clean(cells[places.group]),
+            f"{grid.place} {number}",
+            None if places.id is None else key(grid.header[places.id]),
+            None if places.split is None else _part(file, grid, number, cells, places.split),
+            {grid.header[place]: cells[place] for place in places.others},
+        )
+        if "+" in post.id and not has_warned_of_rounding:
+            has_warned_of_rounding = warn_if_rounded(file.name, [post.id])
+        if not post.text.strip():
+            empty_texts += 1
+        yield post
+    if empty_texts and needs_text:
+        note(f"{file.name}: kept {counted(empty_texts, 'row')} with an empty text")
+
+
+def _part(file: TableFile, grid: Table, number: int, cells: list[Any], place: int) -> str:
+    """Return the part that the split column, at `place`, names in row `number`."""
+    return part_named(cells[place], f"{file.name}, {grid.place} {number}: {grid.header[place]!r}")
+
+
+def _without_repeated_headers(file: TableFile, grid: Table) -> Iterator[NumberedRow]:
+    """Skip the header where it comes again, as it does in files that were joined end to end."""
+    width, header_keys = len(grid.header), list(map(key, grid.header))
+    repeats = 0
+    # A file may start with a header although --columns gave it one.
+    may_be_header = bool(file.columns)
+    for number, cells in grid.rows:
+        is_repeat = width > 1 and cells[:width] == grid.header
+        if may_be_header and not is_repeat:
+            is_repeat = [key(str(cell)) for cell in cells[:width]] == header_keys
+        if is_repeat:
+            repeats += 1
+        else:
+            may_be_header = False
+            yield number, cells
+    if repeats:
+        note(f"{file.name}: skipped {counted(repeats, 'repeat')} of the header")
+
+
+@dataclass(frozen=True)
+class Part:
+    """The training, development or test rows, before their cells are understood as labels.
+
+    `name` is what messages call them, `rows` has no label codes yet, and `cells` holds the cells
+    of each label column.
+    """
+
+    name: str
+    rows: Rows
+    cells: dict[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class PartReader:
+    """Reads the files of one source. Scoring needs no texts, but needs ids that differ."""
+
+    reading: Reading
+    needs_text: bool
+
+    def read(self, source: Any, held_out: Sequence[str]) -> tuple[dict[str, Part], list[str]]:
+        """Return the part "train", and those of the `held_out` parts that the source has.
+
+        Beside them come the texts of every development and test row, asked for or not.
+        """
+        _require_consistent(self.reading)
+        parts = self._read_file("train", source)
+        for part in held_out:
+            table = self.reading.held_out_table(part)
+            if table is not None:
+                parts |= self._read_file(part, table)
+        has_dev = "dev" in parts or self.reading.dev is not None
+        if has_dev and list(held_out) == ["test"] and "test" not in parts:
+            note("there is no test set; to score on the development set, give --split dev")
+        asked = {part: parts[part] for part in ("train", *held_out) if part in parts}
+        return asked, [*self._texts("dev", parts), *self._texts("test", parts)]
+
+    def _texts(self, part: str, parts: dict[str, Part]) -> list[str]:
+        """Return a held-out part's texts, if there is one. Its labels may be hidden or missing."""
+        table = self.reading.held_out_table(part)
+        if part in parts:
+            return parts[part].rows.texts
+        if table is None or not self.needs_text:
+            return []
+        only_texts = replace(self.reading, labels=(), group=None, id=None)
+        return [
+            post.text for post in read_posts(self.reading.file_of_part(part, table), only_texts)
+        ]
+
+    def _read_file(self, part: str, table: Any) -> dict[str, Part]:
+        """Read the table of one part with its labels. A split column makes several parts of it."""
+        reading = self.reading
+        file, label_files = reading.file_of_part(part, table), reading.label_files(part)
+        posts = self._posts(part, file)
+        split_column = reading.named_split_column
+        if not reading.has_split:
+            split_column, posts = _with_evident_split(file.name, posts, reading)
+        # A column such as post_id is only likely to hold ids, so there a repeat is no fault.
+        if reading.id or (posts[0].id_column == "id" and (label_files or not self.needs_text)):
+            for ids in _ids_by_part(posts, as_one=bool(label_files)):
+                require_joinable(file.name, ids)
+        posts = _with_usable_ids(file.name, posts)
+        rows = _rows(file.name, posts)
+        if label_files:
+            cells = {
+                task: joined_cells(path, task, rows, file.name, reading)
+                for task, path in zip(reading.labels, label_files, strict=True)
+            }
+        else:
+            cells = _cells(posts, reading.labels)
+        whole = Part(file.name, rows, cells)
+        if split_column is None:
+            return {part: whole}
+        return _divided(whole, posts, split_column)
+
+    def _posts(self, part: str, file: TableFile) -> list[Post]:
+        """Read every row of a part's table, with its labels unless they are in other files."""
+        reading = self.reading
+        if part != "train":
+            reading = replace(reading, group=None)
+        if reading.label_files(part):
+            reading = replace(reading, labels=())
+        elif reading.lines:
+            raise InputError(
+                f"with --lines, {file.name} holds only texts; name the file of its labels with "
+                f"--{part}-labels"
+            )
+        try:
+            stream = read_posts(
+                file, reading, needs_text=self.needs_text, may_hold_split=not reading.has_split
+            )
+        except MissingColumnError as error:
+            if error.column not in reading.labels:
+                raise
+            raise InputError(f"{error} {_missing_labels_hint(part)}") from None
+        posts = list(islice(stream, _ROWS_SHOWING_CLASSES))
+        _require_few_classes(posts, reading)
+        posts += stream
+        if not posts:
+            raise InputError(f"{file.name} has no labelled row")
+        return posts
+
+
+def _require_consistent(reading: Reading) -> None:
+    """Refuse options that contradict each other, or that need one that was not given."""
+    given = reading.given
+    for part in ("dev", "test"):
+        if reading.named_split_column and part in given:
+            raise InputError(
+                f"--split-column and --{part} both say which the {PARTS[part]} rows are; give only "
+                "one of them"
+            )
+    for part in PARTS:
+        label_files = reading.label_files(part)
+        has_texts = part == "train" or part in given
+        if label_files and not (has_texts and len(label_files) == len(reading.labels)):
+            texts = "a SOURCE of texts" if part == "train" else f"--{part}"
+            raise InputError(
+                f"--{part}-labels goes with {texts}, once for each label column and in their "
+                f"order: {first_few(reading.labels, 20)}. --labels names them. If one file "
+                "holds them all, name it each time."
+            )
+    of_columns = [name for name in ("split_column", "text", "group", "columns") if name in given]
+    if reading.lines and of_columns:
+        raise InputError(f"--lines reads no columns, so it cannot go with {as_flag(of_columns[0])}")
+
+
+def _missing_labels_hint(part: str) -> str:
+    if part == "train":
+        return "Name the label columns with --labels, or a file of labels with --train-labels."
+    return f"If the {PARTS[part]} labels are in a file of their own, name it with --{part}-labels."
+
+
+def _cells(posts: list[Post], names: Sequence[str]) -> dict[str, list[Any]]:
+    """Return the cells of each label column."""
+    return {name: [post.labels[place] for post in posts] for place, name in enumerate(names)}
+
+
+def _require_few_classes(posts: list[Post], reading: Reading) -> None:
+    for name, cells in _cells(posts, reading.labels).items():
+        if name not in reading.multi:
+            labels = read_column(name, cells, reading.relabelling, BLANK_BELOW)
+            require_few_classes(name, dict.fromkeys(filter(None, labels)))
+
+
+def _with_evident_split(
+    name: str, posts: list[Post], reading: Reading
+) -> tuple[str | None, list[Post]]:
+    """Find a column that holds the names of splits, and give each post its part."""
+    has_role = {key(column) for column in (*reading.labels, reading.group or "")}
+    unused = [heading for heading in posts[0].cells if key(heading) not in has_role]
+    column = evident_split_column(
+        name, {heading: [post.cells[heading] for post in posts] for heading in unused}
+    )
+    if column is None:
+        return None, posts
+    return column, [
+        post._replace(part=part_named(str(post.cells[column]), f"{name}, {post.place}: {column!r}"))
+        for post in posts
+    ]
+
+
+def _ids_by_part(posts: list[Post], *, as_one: bool = False) -> list[list[str]]:
+    """Return the ids that must differ. As in separate files, those of two parts need not."""
+    ids: dict[str | None, list[str]] = {}
+    for post in posts:
+        ids.setdefault(None if as_one else post.part, []).append(post.id)
+    return list(ids.values())
+
+
+def _with_usable_ids(name: str, posts: list[Post]) -> list[Post]:
+    """Number the rows, with a note, if their ids are empty or repeat."""
+    id_lists = _ids_by_part(posts, as_one=posts[0].id_column != "id")
+    faults = [fault for fault in map(id_fault, id_lists) if fault is not None]
+    if not faults:
+        return posts
+    note(f"{name} {faults[0]}; so rows are numbered from 0 instead")
+    return [post._replace(id=str(number), id_column=None) for number, post in enumerate(posts)]
+
+
+def _rows(name: str, posts: list[Post]) -> Rows:
+    """Return the ids, texts and groups of the file `name`, with no label codes yet."""
+    return Rows(
+        ids=[post.id for post in posts],
+        texts=[post.text for post in posts],
+        codes=np.full((len(posts), 0), NONE),
+        groups=None if posts[0].group is None else _groups(posts),
+        has_ids=posts[0].id_column is not None,
+        places=[f"{name}, {post.place}" for post in posts],
+        columns={heading: [post.cells[heading] for post in posts] for heading in posts[0].cells},
+    )
+
+
+def _groups(posts: list[Post]) -> Labels:
+    """Name each row's group. A row with an empty group cell gets a group of its own."""
+    # The names decide the folds, so a row's number must be what it would be in a separate file.
+    is_numbered = posts[0].id_column != "id" or all(
+        post.id == str(number) for number, post in enumerate(posts)
+    )
+    rows_so_far: Counter[str | None] = Counter()
+    names = []
+    for post in posts:
+        row = rows_so_far[post.part] if is_numbered else post.id
+        names.append(f"group {post.group}" if post.group else f"row {row}")
+        rows_so_far[post.part] += 1
+    return np.array(names, dtype=object)
+
+
+def _divided(whole: Part, posts: list[Post], column: str) -> dict[str, Part]:
+    """Share a table's rows out among the parts that its split column names."""
+    sizes = Counter(post.part for post in posts)
+    found = [part for part in PARTS if sizes[part]]
+    summary = ", ".join(counted(sizes[part], f"{PARTS[part]} row") for part in found)
+    if "train" not in found:
+        raise InputError(
+            f"{whole.name} has no training rows: the column {column!r} gives {summary}"
+        )
+    note(f"{whole.name}: the column {column!r} gives {summary}; --split-column none ignores it")
+    # Predictions may be for the whole table, unless two parts share an id.
+    are_ids_distinct = id_fault(whole.rows.ids) is None
+    parts = {}
+    for part in found:
+        is_in_part = np.array([post.part == part for post in posts])
+        rows = whole.rows.select(is_in_part)
+        parts[part] = Part(
+            f"{whole.name} ({PARTS[part]} rows)",
+            rows if are_ids_distinct else replace(rows, listed=[]),
+            {name: list(compress(cells, is_in_part)) for name, cells in whole.cells.items()},
+        )
+    return parts

@@ -1,0 +1,133 @@
+"""Labels that are probably slips. Each would count as a class, and so cut macro-F1."""
+
+import math
+import re
+import shlex
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..basics.errors import InputError, counted, first_few
+from ..basics.notes import note, warn
+from ..basics.spelling import as_number, key
+from ..hierarchy import Hierarchy, Task, rows_per_label
+from ..labels.cells import NA_NAMES, YES, listed_label, listed_labels
+from ..labels.relabelling import Relabelling
+from ..text.copies import repeats
+from .dataset import Dataset, Rows, Stray
+from .table import ONE_HOT, VOTES_IN_ROWS
+
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
+
+# Corpora have some copies, and a few of those disagree. Votes make far more of both.
+_SHARE_OF_COPIES = 0.2
+_SHARE_IN_DISPUTE = 0.02
+_ZERO_AND_ONE = (["0", "1"], ["false", "true"])
+
+
+def refuse_missing_values(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> None:
+    """Refuse labels such as #REF! and NA, even in gold that nothing is trained on."""
+    problems = [_missing_values(task.labels) for task in hierarchy]
+    refuse_strays([*_located(problems, hierarchy, parts, rules)])
+
+
+def find_unlearnable(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> list[Stray]:
+    """List the labels that training must refuse. The training rows are the first of the `parts`."""
+    problems = [
+        _unlearnable(task, rows_per_label(codes, len(task.labels)).tolist())
+        for task, codes in zip(hierarchy, parts[0].codes.T, strict=True)
+    ]
+    return [*_located(problems, hierarchy, parts, rules)]
+
+
+def _located(
+    problems: list[dict[Any, str]], hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling
+) -> Iterator[Stray]:
+    """Find the first row of each task's doubtful labels. One that --map names is meant."""
+    places = [place for rows in parts for place in rows.places]
+    codes = np.vstack([rows.codes for rows in parts])
+    for task, of_task, task_codes in zip(hierarchy, problems, codes.T, strict=True):
+        for label, problem in of_task.items():
+            written = listed_label(task) if task.listed_in else label
+            rows = np.flatnonzero(task_codes == task.labels.index(label))
+            if len(rows) and not rules.states(written):
+                yield Stray(task.source_column, written, places[rows[0]], problem)
+
+
+def refuse_strays(strays: Sequence[Stray]) -> None:
+    """Name the first, and the two ways to settle it."""
+    if not strays:
+        return
+    first, *others = strays
+    message = (
+        f"{first}. Mend it, leave such rows out with --map {shlex.quote(f'{first.label}=')}, or "
+        f"say that it is a class with --map {shlex.quote(f'{first.label}={first.label}')}."
+    )
+    if others:
+        message += f" So too for {first_few([repr(stray.label) for stray in others], 20)}."
+    raise InputError(message)
+
+
+def _missing_values(labels: Collection[Any]) -> dict[Any, str]:
+    problems = {label: "may mean no label" for label in labels if key(label) in NA_NAMES}
+    errors = filter(_SPREADSHEET_ERROR.fullmatch, labels)
+    return problems | dict.fromkeys(errors, "is a spreadsheet's error")
+
+
+def _unlearnable(task: Task, rows_in_training: list[int]) -> dict[Any, str]:
+    """Say of each label that is too rare to learn, or is hardly one class, what is wrong."""
+    problems = {}
+    for label, n_rows in zip(task.labels, rows_in_training, strict=True):
+        if n_rows < 2 and (task.listed_in is None or label == YES):
+            problems[label] = "has only this row" if n_rows else "is in no training row"
+    numbers = {label: as_number(label) for label in task.labels}
+    if not any(map(math.isnan, numbers.values())):
+        fractions = [label for label, number in numbers.items() if number % 1]
+        problems |= dict.fromkeys(fractions, "is a fraction; for ratings there is --cut")
+    several = f"may be several labels, of which --multi {task.name} makes yes/no tasks"
+    return problems | dict.fromkeys(_combinations(task.labels), several)
+
+
+def _combinations(labels: Collection[Any]) -> list[Any]:
+    """Return the labels that have several parts, all of which occur in other labels too."""
+    parts_of = {label: {key(part) for part in listed_labels(label)} for label in labels}
+    uses = Counter(part for parts in parts_of.values() for part in parts)
+    return [
+        label
+        for label, parts in parts_of.items()
+        if len(parts) > 1 and all(uses[part] > 1 for part in parts)
+    ]
+
+
+def warn_of_votes(data: Dataset) -> None:
+    """Warn if texts come several times with differing labels, as with a row for each annotator."""
+    rows = data.train
+    copied = repeats(rows.families.same_text)
+    if sum(map(len, copied)) < _SHARE_OF_COPIES * len(rows):
+        return
+    disputed = [places for places in copied if (rows.codes[places] != rows.codes[places[0]]).any()]
+    if sum(map(len, disputed)) < _SHARE_IN_DISPUTE * len(rows):
+        return
+    warn(
+        f"{data.name}: the copies of {counted(len(disputed), 'text')} disagree on the label, and "
+        f"each of the {len(rows):,} rows is scored as a post of its own. If a row is one "
+        f"annotator's vote, take the majority first: see {VOTES_IN_ROWS}"
+    )
+
+
+def note_one_hot(data: Dataset) -> None:
+    """Point out label columns of 0 and 1 among which every row has exactly one 1."""
+    levels = [level for level, task in enumerate(data.hierarchy) if _is_zero_or_one(task)]
+    ones_in_row = (data.train.codes[:, levels] == 1).sum(axis=1)
+    if len(levels) > 1 and (ones_in_row == 1).all():
+        names = [data.hierarchy.names[level] for level in levels]
+        note(
+            f"{data.name}: every row has a 1 in just one of {first_few(names)}, and each is read "
+            f"as a task of its own. To make one task of them, see {ONE_HOT}"
+        )
+
+
+def _is_zero_or_one(task: Task) -> bool:
+    return [key(str(label)) for label in task.labels] in _ZERO_AND_ONE

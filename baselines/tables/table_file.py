@@ -1,0 +1,346 @@
+"""Opening a user's file, unpacking it and telling its format. Every format gives a `Table`."""
+
+import gzip
+import io
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain, islice
+from pathlib import Path, PurePosixPath
+from typing import IO, TYPE_CHECKING, cast
+
+import chardet
+
+from ..basics.errors import (
+    MAX_LINE_CHARS,
+    MAX_UNPACKED_BYTES,
+    InputError,
+    counted,
+    first_few,
+    naming,
+)
+from ..basics.notes import note
+from .table import FOLDER, HEAD_ROWS, SEVERAL_TABLES, BadRows, HeaderScore, Table, with_paths
+from .text_formats import (
+    FASTTEXT_LABEL,
+    has_columns,
+    has_header,
+    read_delimited,
+    read_fasttext,
+    read_json,
+    read_lines,
+)
+from .typed_formats import read_frame, read_parquet, read_workbook
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+_ZIP_PASSWORD_FLAG = 1
+# So many of a folder's files show what it holds.
+_LISTED = 1000
+_GZIP = (".gz", ".gzip")
+_PARQUET_START = b"PAR1"
+# Parquet is compressed on the inside, but people put the method in the name: posts.parquet.zstd.
+_PARQUET_WITH_METHOD = re.compile(r"\.(parquet|pq)\.(snappy|zstd?|br|brotli|lz4)$", re.IGNORECASE)
+
+_WORKBOOKS = (".xlsx", ".xlsm")
+_DELIMITED = (".csv", ".tsv")
+_JSON = (".json", ".jsonl", ".ndjson")
+_PARQUET = (".parquet", ".pq")
+_NOT_READ = (".xls", ".ods", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar")
+_TABLES = (*_WORKBOOKS, *_DELIMITED, *_JSON, *_PARQUET, *_NOT_READ)
+# An object with its first field, or a list of objects, of strings or of nothing on this line.
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]?$))')
+_ZIP_START = "PK\x03\x04"
+# A file's encoding is chosen by its start, among these and the one that --encoding names.
+_SELF_EVIDENT = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
+# That one looks like UTF-8 until the first letter outside ASCII, which may come late.
+_BYTES_SHOWING_ENCODING = 2**24
+# What a byte that cannot be decoded is read as.
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_ENCODING_HELP = (
+    "If that is one stray byte, mend it. Otherwise name the file's encoding with --encoding: "
+    "gb18030 is usual for Chinese files, and cp1252 for Western ones."
+)
+
+
+def without_compression(path: str) -> str:
+    """Drop an ending such as .gz from a file's name."""
+    if Path(path).suffix.lower() in _GZIP or _PARQUET_WITH_METHOD.search(path):
+        return Path(path).stem
+    return path
+
+
+def inner_name(path: str, table_suffixes: Collection[str]) -> str:
+    """Return the name of the table that is packed in a file, or else of the file itself."""
+    if path != "-" and Path(path).is_dir():
+        names = [str(entry.relative_to(path)) for entry in islice(Path(path).rglob("*.*"), _LISTED)]
+        raise InputError(
+            f"{path} is a folder, not one table. {_way_to_read(sorted(names), table_suffixes)}"
+        )
+    if Path(path).suffix.lower() == ".zip":
+        return _table_in_zip(path, table_suffixes)
+    return without_compression(path)
+
+
+def _table_in_zip(path: str, table_suffixes: Collection[str]) -> str:
+    """Return the name of a zip's only table, or of its only file."""
+    with _reporting_damage(path), zipfile.ZipFile(path) as archive:
+        all_names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+    # macOS adds hidden files, and shared tasks ask for a description beside the table.
+    names = [name for name in all_names if not PurePosixPath(name).name.startswith(".")]
+    candidates = _tables_among(names, table_suffixes) or names
+    if len(candidates) != 1:
+        raise InputError(
+            f"{path} holds {counted(len(names), 'file')} ({first_few(names)}), not one table. "
+            f"Unpack it first. {_way_to_read(names, table_suffixes)}"
+        )
+    return candidates[0]
+
+
+def _tables_among(names: list[str], table_suffixes: Collection[str]) -> list[str]:
+    """Return the file names that end as those of tables do."""
+    return [name for name in names if PurePosixPath(name).suffix.lower() in table_suffixes]
+
+
+def _way_to_read(names: list[str], table_suffixes: Collection[str]) -> str:
+    """Say how a folder or zip with these files can be read: as tables, or as a post a file."""
+    tables = _tables_among(names, table_suffixes)
+    advice = [f"Name the one to read, such as {tables[0]}." if tables else "Name the file to read."]
+    if len(tables) > 1:
+        advice.append(f"To join several tables, see {SEVERAL_TABLES}")
+    if len(names) - len(tables) > max(len(tables), 1):
+        advice.append(f"If each file is one post, see {FOLDER}")
+    return " ".join(advice)
+
+
+@contextmanager
+def unpacked(path: str, inner: str) -> Iterator[IO[bytes]]:
+    """Open a path, or "-" for standard input. Of a zip, open the file that is named `inner`."""
+    suffix = Path(path).suffix.lower()
+    if path == "-":
+        if sys.stdin is None or sys.stdin.closed:
+            raise InputError("standard input is closed; only one file can be -")
+        yield sys.stdin.buffer
+    elif suffix == ".zip":
+        with _reporting_damage(path), zipfile.ZipFile(path) as archive:
+            entry = archive.getinfo(inner)
+            _require_small(path, entry.file_size)
+            if entry.flag_bits & _ZIP_PASSWORD_FLAG:
+                raise InputError(f"{path} has a password; unpack it first")
+            with archive.open(entry) as member:
+                yield member
+    elif suffix in _GZIP and not _is_parquet(path):
+        with _reporting_damage(path), gzip.open(path) as stream:
+            # Only unpacking tells the size. Doing it first refuses a huge file before any row.
+            _require_small(path, stream.seek(MAX_UNPACKED_BYTES + 1))
+            stream.seek(0)
+            yield cast(IO[bytes], stream)
+    else:
+        with open(path, "rb") as file:
+            yield file
+
+
+def _is_parquet(path: str) -> bool:
+    """Tell whether a file is Parquet as it stands, as most that are named .parquet.gzip are."""
+    with open(path, "rb") as file:
+        return file.read(len(_PARQUET_START)) == _PARQUET_START
+
+
+def _require_small(path: str, unpacked_bytes: int) -> None:
+    if unpacked_bytes > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes; unpack it "
+            "yourself, or pipe it in as -"
+        )
+
+
+@contextmanager
+def _reporting_damage(path: str) -> Iterator[None]:
+    """Turn the errors of a damaged archive into one message that names it."""
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError(f"{path} cannot be unpacked ({error}); is it cut short?") from None
+
+
+@dataclass(frozen=True, eq=False)
+class TableFile:
+    """A table that a user gave, with the options for reading it.
+
+    `path` is a file's path, "-" for standard input, or the name by which messages call a `frame`.
+    `lines` says that the file holds one post a line. `columns` names the columns of a file that
+    has no header.
+    """
+
+    path: str
+    encoding: str = "utf-8"
+    lines: bool = False
+    columns: tuple[str, ...] = ()
+    delimiter: str | None = None
+    skip_bad_rows: bool = False
+    frame: "pd.DataFrame | None" = None
+
+    @property
+    def name(self) -> str:
+        """What messages call the file."""
+        return "standard input" if self.path == "-" else self.path
+
+    @property
+    def stem(self) -> str:
+        """What tables of results call the file: "posts" for posts.csv or posts.csv.gz."""
+        if self.path == "-":
+            return "table"
+        return Path(without_compression(self.path)).stem
+
+    @cached_property
+    def _unpacked_name(self) -> str:
+        """The name of the table inside a zip or gz file, or else the path itself."""
+        return self.path if self.frame is not None else inner_name(self.path, _TABLES)
+
+    @property
+    def suffix(self) -> str:
+        """The end of the file's name once it is unpacked, in lower case: ".csv" for a.CSV.gz."""
+        return Path(self._unpacked_name).suffix.lower()
+
+    @property
+    def is_json(self) -> bool:
+        """Whether the name says that it holds JSON."""
+        return self.suffix in _JSON
+
+    @property
+    def is_named_as_table(self) -> bool:
+        """Whether the name alone says that it is not plain text."""
+        return self.frame is not None or self.suffix in _TABLES
+
+    @property
+    def is_parquet(self) -> bool:
+        """Whether the name says that it is a Parquet file."""
+        return self.suffix in _PARQUET
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        """Open the file's bytes, unpacked, for use in a `with` statement."""
+        return unpacked(self.path, self._unpacked_name)
+
+    def read(
+        self, score: HeaderScore, paths: Collection[str] = (), *, may_be_lines: bool = False
+    ) -> Table:
+        """Read the header now, and the rows lazily. `score` rates how header-like a line is.
+
+        Each of the dotted `paths`, such as data.text, becomes a column of its own. With
+        `may_be_lines`, text that has no header is read as one post a line.
+        """
+        bad_rows = BadRows(self.name, skip=self.skip_bad_rows)
+        if self.frame is not None:
+            grid = read_frame(self.frame)
+        elif self.suffix in _WORKBOOKS:
+            grid = read_workbook(self.name, self.open, score, self.columns)
+        elif self.is_parquet:
+            grid = read_parquet(self.name, self.open)
+        elif self.suffix in _NOT_READ:
+            raise InputError(
+                f"{self.name}: {self.suffix} files are not read; save it as CSV or xlsx"
+            )
+        else:
+            grid = self._read_text(bad_rows, score, paths, may_be_lines=may_be_lines)
+        if self.skip_bad_rows:
+            grid = grid._replace(rows=bad_rows.reported_after(grid))
+        return with_paths(grid, paths)
+
+    def _read_text(
+        self, bad_rows: BadRows, score: HeaderScore, paths: Collection[str], *, may_be_lines: bool
+    ) -> Table:
+        """Tell a text file's format by its name and its first lines, and read it so."""
+        lines = self.text_lines()
+        if self.lines:
+            return read_lines(lines)
+        head = list(islice(lines, HEAD_ROWS))
+        lines = chain(head, lines)
+        filled_head = [line for line in head if line.strip()] or [""]
+        first_line = filled_head[0]
+
+        if self.is_json or (self.suffix not in _DELIMITED and _JSON_START.match(first_line)):
+            return read_json(bad_rows, lines, paths, may_be_one_object=self.suffix == ".json")
+        is_said_to_be_table = self.suffix in _DELIMITED or self.columns or self.delimiter
+        if not is_said_to_be_table:
+            if FASTTEXT_LABEL.search(first_line):
+                return read_fasttext(lines)
+            if may_be_lines and not has_header(filled_head, score):
+                return self._read_as_posts(filled_head, lines)
+        return read_delimited(bad_rows, lines, self._delimiters(filled_head), score, self.columns)
+
+    def _read_as_posts(self, head: Sequence[str], lines: Iterator[str]) -> Table:
+        """Read a file with no header as one post a line, unless it seems to have columns."""
+        if has_columns(head):
+            raise InputError(
+                f"{self.name} looks like a table with no header. Name its columns with "
+                "--columns, as in --columns text,label, or give --lines if each line is a post."
+            )
+        note(f"{self.name}: reading one post a line (for a table, name its --text column)")
+        return read_lines(lines)
+
+    def _delimiters(self, head: Sequence[str]) -> str:
+        """Return the delimiters that the file may have, the likeliest first."""
+        # --delimiter covers all of a command's files, but its predictions may have another.
+        if self.delimiter and any(self.delimiter in line for line in head):
+            return self.delimiter
+        return ",\t;" if self.suffix == ".csv" else "\t,;"
+
+    def text_lines(self) -> Iterator[str]:
+        """Yield the lines, with a line feed for every kind of line end."""
+        # A JSON list is often one long line. To readline, -1 means no limit.
+        read_limit = -1 if self.suffix == ".json" else MAX_LINE_CHARS + 1
+        try:
+            with self.open() as stream, self._decoded(stream) as file:
+                read_line = partial(file.readline, read_limit)
+                for number, line in enumerate(iter(read_line, ""), start=1):
+                    if number == 1:
+                        self._require_text(line)
+                    if not line.isascii() and _STRAY_BYTE.search(line):
+                        raise InputError(
+                            f"{self.name}, line {number} is not {file.encoding} text. "
+                            f"{_ENCODING_HELP}"
+                        )
+                    if len(line) == read_limit and not line.endswith("\n"):
+                        raise self._long_line_error(number)
+                    # Files that were joined end to end have a byte-order mark at each start.
+                    yield line.lstrip("\ufeff")
+        except UnicodeError:
+            raise InputError(f"{self.name} is not {self.encoding} text. {_ENCODING_HELP}") from None
+
+    def _decoded(self, stream: IO[bytes]) -> io.TextIOWrapper:
+        n_bytes = io.DEFAULT_BUFFER_SIZE if self.encoding == "utf-8" else _BYTES_SHOWING_ENCODING
+        buffered = io.BufferedReader(cast(io.RawIOBase, stream), n_bytes)
+        with naming("--encoding", ValueError):
+            found = chardet.detect(
+                buffered.peek(),
+                max_bytes=n_bytes,
+                include_encodings=[*_SELF_EVIDENT, self.encoding],
+                no_match_encoding=None,
+                compat_names=False,
+            )
+        return io.TextIOWrapper(buffered, found["encoding"] or self.encoding, "surrogateescape")
+
+    def _require_text(self, first_line: str) -> None:
+        """Refuse a file whose first line shows that it is a zip, or text in UTF-16."""
+        if first_line.startswith(_ZIP_START):
+            raise InputError(
+                f"{self.name} is a model file or another zip archive, where a table is expected. "
+                "Check the order of the arguments; a zipped table's name ends in .zip or .xlsx."
+            )
+        # UTF-16 without its mark can be valid UTF-8, in which every other character is a zero.
+        if first_line.count("\0") > len(first_line) / 3:
+            raise InputError(f"{self.name} seems to be UTF-16; give --encoding utf-16-le")
+
+    def _long_line_error(self, number: int) -> InputError:
+        return InputError(
+            f"{self.name}, line {number}: a line may have at most {MAX_LINE_CHARS:,} characters, "
+            "except in a file named .json"
+        )

@@ -1,0 +1,1 @@
+"""From a typed text to its words, and what differs by language."""

@@ -1,0 +1,249 @@
+"""What makes two texts copies, and how the families of copies in a table are found.
+
+Texts are compared *bare*: without letter case, a retweet's prefix, names, links and punctuation.
+Two are copies if they then have the same letters, or share half of their character 4-grams. A
+family is all the texts that a chain of copies joins.
+
+Comparing every pair would take quadratic time, so MinHash (Broder 1997) proposes the pairs. Its
+hash functions are fixed, and the texts are sorted first, so neither a seed nor the order of the
+rows changes the answer.
+"""
+
+import html
+import re
+import unicodedata
+from collections.abc import Sequence
+from hashlib import blake2b
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_matrix, csr_matrix, vstack
+
+from ..basics.spelling import text_key
+from ..basics.types import Floats, Ints, Sparse
+from .contacts import with_placeholders
+from .scripts import visible
+
+# The share of their 4-grams that copies have in common (Jaccard). The later values are for a family
+# that is too large, which is mostly one template filled in many times.
+_LIKENESSES = (0.5, 0.7, 0.9, 1.0)
+_LARGEST_SHARE = 0.1
+_GRAM = 4
+# Shorter texts share half of their 4-grams by chance.
+_FEWEST_GRAMS = 12
+
+_HASHES = 128
+# A pair with the likeness .5 agrees in fewer of its hashes than this once in 100,000 times.
+_FEWEST_AGREEING = 40
+_GRAMS_AT_ONCE = 200_000
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+_RETWEET_OR_PLACEHOLDER = re.compile(
+    r"rt(?<=^rt)\b|rt(?<!\wrt) ?(?=@)|回复(?=@)|@user|url(?<!\wurl)\b"
+)
+
+_FINGERPRINTS = 500
+# One or two texts in common may be stock phrases.
+_FEWEST_SHARED_TEXTS = 3
+
+# The column of `predict`'s output that ties each row to its text, where a table has no ids.
+FINGERPRINT = "fingerprint"
+
+
+class Families(NamedTuple):
+    """For each row, the position of the first row with its very text, and of its family's first.
+
+    `is_narrowed` says that some family was too large, and was parted by a closer likeness.
+    """
+
+    same_text: Ints
+    family: Ints
+    is_narrowed: bool = False
+
+    @property
+    def n_copies(self) -> int:
+        """How many rows copy an earlier row."""
+        return int((self.family != np.arange(len(self.family))).sum())
+
+
+def repeats(first_rows: Ints) -> list[list[int]]:
+    """List the positions of the rows of each text, or each family, that has several."""
+    places: dict[int, list[int]] = {}
+    for row in np.flatnonzero(np.bincount(first_rows)[first_rows] > 1).tolist():
+        places.setdefault(int(first_rows[row]), []).append(row)
+    return list(places.values())
+
+
+def find_families(texts: Sequence[str]) -> Families:
+    """Join the texts into families, none of which takes a tenth of the rows but by exact copies.
+
+    >>> texts = [*"abcdefghijklmnopqr", "What a day!", "RT @ana: what a day https://a.example"]
+    >>> find_families(texts).family[-3:].tolist()
+    [17, 18, 18]
+    """
+    keys = list(map(text_key, texts))
+    same_text = _first_equal(keys)
+    # A text of nothing but names and signs is a copy only of itself.
+    bare = [_bare(text) or key for text, key in zip(texts, keys, strict=True)]
+    row_of = {text: row for row, text in enumerate(bare)}
+    distinct = sorted(row_of)
+    pairs, likeness = _alike_pairs(distinct)
+    row_pairs = np.array([row_of[text] for text in distinct], dtype=np.int64)[pairs]
+
+    same_letters = _first_equal([text.replace(" ", "") for text in bare])
+    loosest_first = [joined(same_letters, row_pairs[:, likeness >= least]) for least in _LIKENESSES]
+    family = loosest_first[0]
+    for closer in [*loosest_first[1:], same_text]:
+        is_too_large = np.bincount(family)[family] > _LARGEST_SHARE * len(texts)
+        family = np.where(is_too_large, closer, family)
+    return Families(same_text, family, bool((family != loosest_first[0]).any()))
+
+
+def joined(first_rows: Ints, pairs: Ints) -> Ints:
+    """Merge the sets of rows that these (2, n) pairs link. A set is named by its first row."""
+    if not pairs.size:
+        return first_rows
+    # Imported here, since it brings scipy.linalg, which most commands can start without.
+    from scipy.sparse.csgraph import connected_components
+
+    rows = np.arange(len(first_rows))
+    links = np.hstack([pairs, [rows, first_rows]])
+    graph = coo_matrix((np.ones(links.shape[1]), tuple(links)), shape=(len(rows), len(rows)))
+    _, component = connected_components(graph, directed=False)
+    _, first_of_component = np.unique(component, return_index=True)
+    return np.asarray(first_of_component[component])
+
+
+def _first_equal(texts: Sequence[str]) -> Ints:
+    """Return the position of the first text that equals each. Empty texts are no copies."""
+    first_row: dict[str, int] = {}
+    rows = [first_row.setdefault(text, row) if text else row for row, text in enumerate(texts)]
+    return np.array(rows, dtype=np.int64)
+
+
+class _WithoutSigns(dict[int, int]):
+    """A table for `str.translate` that turns all but letters, marks, digits and emoji to spaces."""
+
+    def __missing__(self, code: int) -> int:
+        category = unicodedata.category(chr(code))
+        is_sign = category[0] in "PZ" or category in ("Cc", "Cf", "Sc", "Sk", "Sm")
+        self[code] = ord(" ") if is_sign else code
+        return self[code]
+
+
+_WITHOUT_SIGNS = _WithoutSigns()
+
+
+def _bare(text: str) -> str:
+    """Return the words with a space on either side of each, or "" if there are none."""
+    text = text_key(with_placeholders(html.unescape(visible(text))))
+    words = _RETWEET_OR_PLACEHOLDER.sub(" ", text).translate(_WITHOUT_SIGNS).split()
+    return " ".join(["", *words, ""]) if words else ""
+
+
+def _alike_pairs(texts: list[str]) -> tuple[Ints, Floats]:
+    """Return (2, n) pairs of texts that may be copies, and the likeness of each pair."""
+    lengths = np.array([len(text) for text in texts], dtype=np.int64)
+    (long_enough,) = np.nonzero(lengths >= _FEWEST_GRAMS + _GRAM - 1)
+    if len(long_enough) < 2:
+        return np.zeros((2, 0), dtype=np.int64), np.zeros(0)
+    batches = [
+        _grams([texts[place] for place in long_enough[batch]])
+        for batch in _batches(lengths[long_enough])
+    ]
+    pairs = _proposed_pairs(np.vstack([_min_hashes(batch) for batch in batches]))
+    return long_enough[pairs], _likeness(vstack(batches, format="csr"), pairs)
+
+
+def _batches(sizes: Ints) -> list[slice]:
+    """Cut things of these sizes into runs that stay in the processor's cache."""
+    starts = np.flatnonzero(np.diff(sizes.cumsum() // _GRAMS_AT_ONCE)) + 1
+    return [slice(*edges) for edges in pairwise([0, *starts.tolist(), len(sizes)])]
+
+
+def _grams(texts: list[str]) -> Sparse:
+    """Return texts by 4-grams, where a 4-gram's column is a 30-bit hash of it."""
+    chars = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), dtype="<u4")
+    sizes = np.array([len(text) - _GRAM + 1 for text in texts])
+    # The last three characters of each text start no 4-gram.
+    starts = np.arange(sizes.sum()) + (_GRAM - 1) * np.arange(len(texts)).repeat(sizes)
+    hashes = np.zeros(len(starts), dtype=np.uint64)
+    for step in range(_GRAM):
+        hashes = (hashes ^ (hashes >> 32) ^ chars[starts + step]) * _GOLDEN_RATIO
+    columns = (hashes >> 34).astype(np.int32)
+    entries = np.ones(len(columns), dtype=bool), columns, np.append(0, sizes.cumsum())
+    grams = csr_matrix(entries, shape=(len(texts), 2**30))
+    grams.sum_duplicates()
+    return grams
+
+
+def _min_hashes(grams: Sparse) -> Ints:
+    """Return each text's least 4-gram under many hashes. Two agree as often as they are alike."""
+    # RandomState, unlike Generator, promises the same stream in every numpy release.
+    factors = np.random.RandomState(0).randint(2**32, size=_HASHES, dtype=np.uint32) | 1
+    columns = grams.indices.astype(np.uint32)
+    least = [np.minimum.reduceat(columns * factor, grams.indptr[:-1]) for factor in factors]
+    return np.column_stack(least).astype("<u2")
+
+
+def _proposed_pairs(hashes: Ints) -> Ints:
+    """Sort the texts by four hashes at a time, and pair the neighbours that agree in many.
+
+    Each text gets a bounded number of pairs, even if all the texts are alike.
+    """
+    pairs = []
+    for four_hashes in hashes.view("<u8").T:
+        order = np.argsort(four_hashes, kind="stable")
+        in_order = hashes[order]
+        agree = (in_order[:-1] == in_order[1:]).sum(axis=1) >= _FEWEST_AGREEING
+        first, second = np.sort([order[:-1][agree], order[1:][agree]], axis=0)
+        pairs.append(first * len(hashes) + second)
+    return np.array(np.divmod(np.unique(np.concatenate(pairs)), len(hashes)))
+
+
+def _likeness(grams: Sparse, pairs: Ints) -> Floats:
+    """Return the share of their 4-grams that each pair has in common; 0 if either has too few."""
+    sizes = np.diff(grams.indptr)[pairs]
+    shared = np.zeros(pairs.shape[1])
+    for batch in _batches(sizes.sum(axis=0)):
+        first, second = pairs[:, batch]
+        shared[batch] = np.diff(grams[first].multiply(grams[second]).indptr)
+    return np.where((sizes >= _FEWEST_GRAMS).all(axis=0), shared / (sizes.sum(axis=0) - shared), 0)
+
+
+def fingerprint(text: str) -> str:
+    """Return a cell such as "t9f3a01c4", which a spreadsheet leaves alone; "" for no text."""
+    spelling = text_key(text)
+    return f"t{_hash(spelling) >> 16:08x}" if spelling else ""
+
+
+def fingerprints(texts: Sequence[str]) -> list[int]:
+    """Return the smallest hashes of the texts, in order: a sample of them that quotes none."""
+    return sorted(_hashes(texts))[:_FINGERPRINTS]
+
+
+def share_seen(texts: Sequence[str], stored: Sequence[int]) -> float:
+    """Estimate the share of these texts that were among those whose fingerprints are `stored`.
+
+    The fingerprints are a sample, so a few texts out of a large training set may go unnoticed.
+    """
+    if not stored:
+        return 0.0
+    comparable = _hashes(texts)
+    if len(stored) >= _FINGERPRINTS:
+        # Only the smallest hashes were stored, so a larger one tells nothing.
+        comparable = {text_hash for text_hash in comparable if text_hash <= stored[-1]}
+    shared = len(comparable.intersection(stored))
+    if shared < min(_FEWEST_SHARED_TEXTS, len(stored)):
+        return 0.0
+    return shared / len(comparable)
+
+
+def _hashes(texts: Sequence[str]) -> set[int]:
+    """Return a hash of each different text, whatever its letter case and spacing."""
+    return {_hash(spelling) for spelling in map(text_key, texts) if spelling}
+
+
+def _hash(spelling: str) -> int:
+    return int.from_bytes(blake2b(spelling.encode(errors="replace"), digest_size=6).digest())

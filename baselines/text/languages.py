@@ -1,0 +1,205 @@
+"""All that differs by language, and telling the language of a table. It travels as its code."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ..basics.errors import listed
+from .contacts import prose
+from .scripts import visible
+
+_OTHERS = (
+    "ar Arabic,bn Bengali,cs Czech,da Danish,de German,el Greek,es Spanish,fa Persian,fi Finnish,"
+    "fr French,he Hebrew,hi Hindi,hu Hungarian,id Indonesian,it Italian,ja Japanese,ko Korean,"
+    "mr Marathi,nl Dutch,pl Polish,pt Portuguese,ro Romanian,ru Russian,sv Swedish,ta Tamil,"
+    "th Thai,uk Ukrainian,ur Urdu,vi Vietnamese"
+)
+
+_SAMPLED_TEXTS = 600
+_SAMPLED_CHARS = 300
+_SECOND_LANGUAGE_SHARE = 0.1
+# In log-likelihood. A short text often fits a neighbouring language a little better than its own.
+_CLEARLY_LIKELIER = 8
+# Languages that the library tells apart, but that are written and read as one.
+_WRITTEN_AS = {"yue": "zh", "wuu": "zh", "pcm": "en"}
+_NO_LANGUAGE = "zxx"
+
+
+@dataclass(frozen=True)
+class Language:
+    """How one language is read. The defaults suit any that parts its words with spaces.
+
+    Only Chinese is not `is_spaced`: jieba finds its words, and terms are matched on its characters.
+    `has_dotless_i` says that the small letter of I is ı, and `has_two_scripts` that it is written
+    in traditional and in simplified characters.
+    `inflect` gives the other forms of a term in a word list, such as its plural.
+    A cue is a small group of words or characters, with "|" between them, whose total the recipe
+    `best` counts. `lexicons` and `audit_suite` are the titles of the language's standard word lists
+    and of its HateCheck suite. `before_names` and `after_names` are words that `best-blind` ignores
+    together with the name of a group, as in "an Asian person".
+    """
+
+    code: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    is_spaced: bool = True
+    has_dotless_i: bool = False
+    has_two_scripts: bool = False
+    char_ngrams: tuple[int, int] = (2, 5)
+    inflect: Callable[[str], Iterable[str]] = lambda term: ()
+    word_cues: tuple[str, ...] = ()
+    char_cues: tuple[str, ...] = ()
+    lexicons: tuple[str, ...] = ()
+    audit_suite: str | None = None
+    before_names: tuple[str, ...] = ()
+    after_names: tuple[str, ...] = ()
+
+    @property
+    def has_own_settings(self) -> bool:
+        """Whether `best` was designed for this very language. All the others share one design."""
+        return self.code in (ENGLISH.code, CHINESE.code)
+
+
+def _inflect_english(term: str) -> Iterator[str]:
+    """Guess a word's forms in -s, -ed and -ing. A wrong guess is harmless, as no text holds it."""
+    if not term.isalpha() or term[-1] > "\u024f" or len(term) <= 3:
+        return
+    stem = term.removesuffix("e")
+    yield from (f"{term}s", f"{stem}ed", f"{stem}ing")
+    if term.endswith("y"):
+        yield f"{term[:-1]}ies"
+    elif term.endswith(("s", "x", "ch", "sh")):
+        yield f"{term}es"
+
+
+ENGLISH = Language(
+    "en",
+    "English",
+    aliases=("eng",),
+    inflect=_inflect_english,
+    word_cues=(
+        "you|your|you're|youre|yourself|u|ur",
+        "he|she|him|her|his|he's|she's|himself|herself",
+        "they|them|their|they're|themselves|these|those|all|people",
+        "i|me|my|i'm|i've",
+        "it|it's|this|that|that's",
+        "we|us|our",
+    ),
+    # Plurals, stars and mentions. Spaces pad every word, so they count the text's length.
+    char_cues=("|".join(f"{letter}s " for letter in "bcdefgklmnprtwy"), "*", "@", " "),
+    lexicons=("abusive words, base", "abusive words, expanded", "profanity"),
+    audit_suite="HateCheck",
+    before_names=("a", "an", "north", "south", "east", "west", "southeast", "eastern", "latin"),
+    after_names=(
+        "people",
+        "peoples",
+        "person",
+        "persons",
+        "folk",
+        "folks",
+        "community",
+        "communities",
+    ),
+)
+CHINESE = Language(
+    "zh",
+    "Chinese",
+    aliases=("mandarin", "zho", "chi", "cmn"),
+    is_spaced=False,
+    has_two_scripts=True,
+    char_ngrams=(1, 3),
+    char_cues=("你|您", "他|她", "们", "我"),
+    lexicons=("SexHateLex",),
+    audit_suite="Mandarin HateCheck",
+    after_names=(
+        "人",
+        "们",
+        "們",
+        "族",
+        "裔",
+        "籍",
+        "者",
+        "徒",
+        "人士",
+        "人员",
+        "人群",
+        "群体",
+        "患者",
+    ),
+)
+TURKISH = Language("tr", "Turkish", aliases=("tur",), has_dotless_i=True)
+AZERBAIJANI = Language("az", "Azerbaijani", aliases=("aze",), has_dotless_i=True)
+UNKNOWN = Language("und", "neither English nor Chinese")
+_BY_NAME = {
+    name: language
+    for language in (
+        ENGLISH,
+        CHINESE,
+        TURKISH,
+        AZERBAIJANI,
+        UNKNOWN,
+        *(Language(entry[:2], entry[3:]) for entry in _OTHERS.split(",")),
+    )
+    for name in (language.code, language.name.lower(), *language.aliases)
+}
+
+
+def get_language(name: str) -> Language:
+    """Look up "zh", "zh-CN", "Chinese" and the like, or a mix such as "en+zh".
+
+    Any other code gets the defaults.
+    """
+    if "+" in name:
+        return _mixed(*map(get_language, name.split("+")))
+    code = re.split("[-_]", name.strip().lower())[0]
+    return _BY_NAME.get(code) or Language(code, code)
+
+
+def _mixed(*languages: Language) -> Language:
+    """Read a mix as any other language is read, but with the word lists of each of its parts."""
+    parts = sorted(set(languages), key=lambda language: language.code)
+    if len(parts) == 1:
+        return parts[0]
+    return Language(
+        "+".join(part.code for part in parts),
+        listed(part.name for part in parts),
+        has_two_scripts=CHINESE in parts,
+        inflect=_inflect_english if ENGLISH in parts else UNKNOWN.inflect,
+        lexicons=tuple(title for part in parts for title in part.lexicons),
+        before_names=tuple(word for part in parts for word in part.before_names),
+        after_names=tuple(word for part in parts for word in part.after_names),
+    )
+
+
+def detect_language(texts: Sequence[str]) -> Language:
+    """Return the commonest language, with any other that holds over a tenth of the rows."""
+    # Imported here, since it takes half a second and 90 MB to load.
+    import py3langid
+
+    # Sorted, so that the order of the rows cannot change the answer.
+    sampled = sorted(texts)[:: len(texts) // _SAMPLED_TEXTS + 1]
+    cleaned = (
+        prose(visible(text[:_SAMPLED_CHARS])).lower().encode(errors="ignore") for text in sampled
+    )
+    fits = [_fits(py3langid.rank(text)) for text in cleaned if any(map(str.isalpha, text.decode()))]
+    if not fits:
+        return UNKNOWN
+    likeliest = [max(fit, key=fit.__getitem__) for fit in fits]
+    [(main, _)] = Counter(likeliest).most_common(1)
+    clear = Counter(
+        code
+        for code, fit in zip(likeliest, fits, strict=True)
+        if fit[code] - fit[main] > _CLEARLY_LIKELIER
+    )
+    others = [code for code, n in clear.items() if n > _SECOND_LANGUAGE_SHARE * len(fits)]
+    return get_language("+".join([main, *others]))
+
+
+def _fits(ranking: list[tuple[str, float]]) -> dict[str, float]:
+    """Return how well a text fits each language, given the library's list from the best down."""
+    fits: dict[str, float] = {}
+    for code, log_likelihood in ranking:
+        if code != _NO_LANGUAGE:
+            fits.setdefault(_WRITTEN_AS.get(code, code), log_likelihood)
+    return fits
