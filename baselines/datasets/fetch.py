@@ -4,6 +4,7 @@ import hashlib
 import os
 import time
 import urllib.request
+from collections.abc import Iterable
 from dataclasses import dataclass
 from http import HTTPStatus
 from http.client import HTTPException, IncompleteRead
@@ -77,6 +78,13 @@ class Store:
             )
         return path
 
+    def checksums(self, files: Iterable[RemoteFile]) -> dict[str, str]:
+        """Return the checksums of files that `get` has verified, and so need no second reading."""
+        return {
+            file.path: checksum(self.path_of(file).read_bytes()) if self.sample else file.sha256
+            for file in files
+        }
+
     def _download(self, file: RemoteFile, path: Path) -> None:
         """Save the file from the first address that gives it whole, or say how to get it."""
         if os.environ.get("OFFLANG_OFFLINE", "0") not in ("", "0"):
@@ -94,7 +102,8 @@ class Store:
                     return
                 failures.append("the download was cut short or altered")
             except (OSError, HTTPException) as error:
-                failures.append(_explained(error))
+                is_untrusted = isinstance(getattr(error, "reason", None), SSLCertVerificationError)
+                failures.append(f"{error}. {_CERTIFICATE_HELP}" if is_untrusted else str(error))
         raise _missing(file, path, failures)
 
 
@@ -106,38 +115,21 @@ def _missing(file: RemoteFile, path: Path, reasons: list[str]) -> MissingDataErr
     )
 
 
-def _explained(error: Exception) -> str:
-    """Return a download's error as text, with the cure if a certificate was not trusted."""
-    if isinstance(getattr(error, "reason", None), SSLCertVerificationError):
-        return f"{error}. {_CERTIFICATE_HELP}"
-    return str(error)
-
-
-def _fetch(url: str) -> bytes:
+def _fetch(url: str, attempt: int = 0) -> bytes:
     """Download a file. Ask again, after a pause, if the server is busy or its reply breaks off."""
-    for seconds in RETRY_SECONDS:
-        try:
-            return _fetch_once(url)
-        except HTTPError as error:
-            is_busy = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code >= 500
-            if not is_busy:
-                raise
-        except (IncompleteRead, ConnectionResetError):
-            pass
-        time.sleep(seconds)
-    return _fetch_once(url)
-
-
-def _fetch_once(url: str) -> bytes:
-    """Make one request, and raise IncompleteRead if the reply is shorter than it promised."""
     try:
-        response = urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS)
-    except HTTPError as error:
-        # The error is a response too, and holds the connection.
-        error.close()
-        raise
-    with response:
-        content: bytes = response.read(_LARGEST_DOWNLOAD)
-        if response.length and len(content) < _LARGEST_DOWNLOAD:
-            raise IncompleteRead(content, response.length)
-    return content
+        with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
+            content: bytes = response.read(_LARGEST_DOWNLOAD)
+            if response.length and len(content) < _LARGEST_DOWNLOAD:
+                raise IncompleteRead(content, response.length)
+            return content
+    except (HTTPError, IncompleteRead, ConnectionResetError) as error:
+        may_pass = True
+        if isinstance(error, HTTPError):
+            # The error is a response too, and holds the connection.
+            error.close()
+            may_pass = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code >= 500
+        if not may_pass or attempt == len(RETRY_SECONDS):
+            raise
+    time.sleep(RETRY_SECONDS[attempt])
+    return _fetch(url, attempt + 1)

@@ -1,4 +1,4 @@
-"""The known datasets: OLID, SWSR, EDOS and COLD."""
+"""The known datasets, OLID, SWSR, EDOS and COLD: their files, tasks and published scores."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from ..labels.cells import BLANK_BELOW
 from ..metrics.scores import ClassRule
 from ..tables.citations import Citation
 from ..tables.dataset import Dataset, Published, Rows
-from .fetch import RemoteFile, Store, checksum, on_github
+from .fetch import RemoteFile, Store, on_github
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class KnownDataset:
         """Verify and read the training rows, and the test or development set if there is one."""
         if part not in self.parts:
             part = "test"
-        paths = {file.path: store.get(file) for file in (*self.files, *self.parts.get(part, ()))}
-        tables = self.read(*paths.values())
+        files = (*self.files, *self.parts.get(part, ()))
+        tables = self.read(*map(store.get, files))
         return Dataset(
             self.name,
             f"{self.title} sample" if store.sample else self.title,
@@ -56,7 +56,7 @@ class KnownDataset:
             self._rows(tables["train"]),
             self._rows(tables[part]) if part in tables else None,
             self.classes,
-            checksums={name: checksum(path.read_bytes()) for name, path in paths.items()},
+            checksums=store.checksums(files),
             published=() if store.sample or part == "dev" else self.published,
             citation=self.citation,
             caveat="" if store.sample else self.caveat,
@@ -84,7 +84,7 @@ def read_strings(path: Path, **options: Any) -> pd.DataFrame:
     return pd.DataFrame(pd.read_csv(content, dtype=str, keep_default_na=False, **options))
 
 
-_MIRRORS = (
+_OLID_MIRRORS = (
     "idontflow/OLID/66fa62b22d57965986884d6b1491da2aed452f07",
     "GarethHarcombe/OffensEval/e13ab2dc62f5a37579340c69520b08c4826a0f83/OLID",
 )
@@ -97,7 +97,7 @@ _OLID_CHECKSUMS = {
     "labels-levelb.csv": "aba4e0734de45c741020cae84f4496c29bc78efcf3f89aecd358baf2a22dda6f",
     "labels-levelc.csv": "8a25b14823b451ebd3565c3a04f2a51c70394f8a35cac2a8748fee76f2186d7c",
 }
-_AUTHORS = (
+_OLID_AUTHORS = (
     "Zampieri, Marcos",
     "Malmasi, Shervin",
     "Nakov, Preslav",
@@ -105,17 +105,17 @@ _AUTHORS = (
     "Farra, Noura",
     "Kumar, Ritesh",
 )
-_SHARED_TASK = Citation(
-    _AUTHORS,
+_OLID_SHARED_TASK = Citation(
+    _OLID_AUTHORS,
     2019,
     "SemEval-2019 Task 6: Identifying and Categorizing Offensive Language in Social Media "
     "(OffensEval)",
     "SemEval",
     pages="75–86",
 )
-_TITLE = "Predicting the Type and Target of Offensive Posts in Social Media"
+_OLID_TITLE = "Predicting the Type and Target of Offensive Posts in Social Media"
 _OLID_PAPER = "Zampieri et al. 2019, NAACL (N19-1144), tables 4 to 6"
-_SEMEVAL = "Zampieri et al. 2019, SemEval (S19-2010)"
+_OLID_SEMEVAL = "Zampieri et al. 2019, SemEval (S19-2010)"
 
 
 def _read_olid(training: Path, *test_files: Path) -> dict[str, pd.DataFrame]:
@@ -157,10 +157,12 @@ OLID = KnownDataset(
             meanings={"GRP": "a group", "IND": "an individual", "OTH": "something else"},
         ),
     ),
-    files=tuple(on_github(f"olid/{name}", sha, *_MIRRORS) for name, sha in _OLID_CHECKSUMS.items()),
+    files=tuple(
+        on_github(f"olid/{name}", sha, *_OLID_MIRRORS) for name, sha in _OLID_CHECKSUMS.items()
+    ),
     read=_read_olid,
     parts={"test": ()},
-    citation=Citation(_AUTHORS, 2019, _TITLE, "NAACL", "1902.09666"),
+    citation=Citation(_OLID_AUTHORS, 2019, _OLID_TITLE, "NAACL", "1902.09666"),
     shaped_best=True,
     published=(
         Published("Majority class", (".42", ".47", ".21"), _OLID_PAPER),
@@ -168,20 +170,23 @@ OLID = KnownDataset(
         Published("BiLSTM", (".75", ".66", ".47"), _OLID_PAPER),
         Published("CNN", (".80", ".69", ".47"), _OLID_PAPER),
         Published(
-            "Best SemEval-2019 entry per level", (".829", ".755", ".660"), _SEMEVAL, _SHARED_TASK
+            "Best SemEval-2019 entry per level",
+            (".829", ".755", ".660"),
+            _OLID_SEMEVAL,
+            _OLID_SHARED_TASK,
         ),
     ),
 )
 
 SWSR_REPOSITORY = "aggiejiang/SWSR/7b320184da8f9dd6d366dfe726c6b3e12ac92f77"
-_OUTSIDE = {"non-sexist": ("non-sexist",)}
-_CATEGORIES = {
+_SWSR_OUTSIDE = {"non-sexist": ("non-sexist",)}
+_SWSR_CATEGORIES = {
     "SA": "appearance stereotype",
     "SCB": "cultural stereotype",
     "MA": "microaggression",
     "SO": "sexual offence",
 }
-_TARGETS = {"generic": "a group in general", "individual": "one person"}
+_SWSR_TARGETS = {"generic": "a group in general", "individual": "one person"}
 _SWSR_CITATION = Citation(
     ("Jiang, Aiqi", "Yang, Xiaohan", "Liu, Yang", "Zubiaga, Arkaitz"),
     2022,
@@ -194,7 +199,7 @@ _SWSR_CITATION = Citation(
     # It has the preprint's year, since users' papers already cite it by this key.
     key="jiang2021swsr",
 )
-_STUDY = (
+_SWSR_STUDY = (
     "self-published, on its own five folds: github.com/miracleyang-dev/cmlg-sexism-detection, "
     "commit 46b223d, paper/article.tex"
 )
@@ -223,16 +228,16 @@ SWSR = KnownDataset(
         Task.under(
             "binary",
             "category",
-            _OUTSIDE | {"sexist": tuple(_CATEGORIES)},
+            _SWSR_OUTSIDE | {"sexist": tuple(_SWSR_CATEGORIES)},
             question="kind of sexism",
-            meanings=_CATEGORIES,
+            meanings=_SWSR_CATEGORIES,
         ),
         Task.under(
             "binary",
             "target",
-            _OUTSIDE | {"sexist": tuple(_TARGETS)},
+            _SWSR_OUTSIDE | {"sexist": tuple(_SWSR_TARGETS)},
             question="at whom",
-            meanings=_TARGETS,
+            meanings=_SWSR_TARGETS,
         ),
     ),
     files=(
@@ -251,12 +256,12 @@ SWSR = KnownDataset(
     shaped_best=True,
     classes="union",
     published=(
-        Published("Character TF-IDF + linear SVM", (".772", None, None), _STUDY),
-        Published("Fine-tuned bert-base-chinese", (".794", None, None), _STUDY),
+        Published("Character TF-IDF + linear SVM", (".772", None, None), _SWSR_STUDY),
+        Published("Fine-tuned bert-base-chinese", (".794", None, None), _SWSR_STUDY),
     ),
 )
 
-_VECTORS = {
+_EDOS_VECTORS = {
     "1. threats, plans to harm and incitement": (
         "1.1 threats of harm",
         "1.2 incitement and encouragement of harm",
@@ -302,8 +307,8 @@ EDOS = KnownDataset(
     language="en",
     hierarchy=Hierarchy(
         Task("a", ("not sexist", "sexist"), question="sexist or not", harmless="not sexist"),
-        Task.under("a", "b", {"sexist": tuple(_VECTORS)}, question="category of sexism"),
-        Task.under("b", "c", _VECTORS, question="its precise form"),
+        Task.under("a", "b", {"sexist": tuple(_EDOS_VECTORS)}, question="category of sexism"),
+        Task.under("b", "c", _EDOS_VECTORS, question="its precise form"),
     ),
     files=(
         on_github(
@@ -320,7 +325,7 @@ EDOS = KnownDataset(
     ),
 )
 
-_FOLDER = "thu-coai/COLDataset/a0c55a945497ab58e94aef491180e1cf88ffb864/COLDataset"
+_COLD_FOLDER = "thu-coai/COLDataset/a0c55a945497ab58e94aef491180e1cf88ffb864/COLDataset"
 _COLD_CITATION = Citation(
     (
         "Deng, Jiawen",
@@ -337,29 +342,26 @@ _COLD_CITATION = Citation(
     pages="11580–11599",
     doi="10.18653/v1/2022.emnlp-main.796",
 )
-_MODEL_CARD = "its authors' model card on Hugging Face, thu-coai/roberta-base-cold"
+_COLD_MODEL_CARD = "its authors' model card on Hugging Face, thu-coai/roberta-base-cold"
 _COLD_CHECKSUMS = {
     "train.csv": "16ca7955bdcaf90f5d8ac39e51eb3eda15320caa1e730ed45cb5e8ca8cd0d5e8",
     "dev.csv": "28e67a26815aa1852449ba06919e51c07060d146e2bd23101cc0137a0ff94b7c",
     "test.csv": "b06d31481f0d558b6dc8140408938abe8dba8083cd9976b4ba8f5c837fbe78ed",
 }
-_FILES = {name: (on_github(f"cold/{name}", sha, _FOLDER),) for name, sha in _COLD_CHECKSUMS.items()}
+_COLD_FILES = {
+    name: (on_github(f"cold/{name}", sha, _COLD_FOLDER),) for name, sha in _COLD_CHECKSUMS.items()
+}
 
 
 def _read_cold(*paths: Path) -> dict[str, pd.DataFrame]:
     """Read each file as the part that it is named for: train, dev or test."""
-    return {path.stem: _read_part(path) for path in paths}
-
-
-def _read_part(path: Path) -> pd.DataFrame:
-    table = read_strings(path)
-    columns = {
+    parts = {}
+    for path in paths:
+        table = read_strings(path).rename(columns={"TEXT": "text"})
+        labels = table["label"].map({"1": "offensive", "0": "safe"})
         # The file's own ids repeat.
-        "id": table.index.astype(str),
-        "text": table["TEXT"],
-        "binary": table["label"].map({"1": "offensive", "0": "safe"}),
-    }
-    return table.drop(columns="TEXT").assign(**columns)
+        parts[path.stem] = table.assign(id=table.index.astype(str), binary=labels)
+    return parts
 
 
 COLD = KnownDataset(
@@ -369,11 +371,11 @@ COLD = KnownDataset(
     hierarchy=Hierarchy(
         Task("binary", ("safe", "offensive"), question="offensive or not", harmless="safe")
     ),
-    files=_FILES["train.csv"],
+    files=_COLD_FILES["train.csv"],
     read=_read_cold,
-    parts={"test": _FILES["test.csv"], "dev": _FILES["dev.csv"]},
+    parts={"test": _COLD_FILES["test.csv"], "dev": _COLD_FILES["dev.csv"]},
     citation=_COLD_CITATION,
-    published=(Published("Fine-tuned RoBERTa-base", (".824",), _MODEL_CARD),),
+    published=(Published("Fine-tuned RoBERTa-base", (".824",), _COLD_MODEL_CARD),),
 )
 
 DATASETS = {dataset.name: dataset for dataset in (OLID, SWSR, EDOS, COLD)}

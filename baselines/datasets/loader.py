@@ -1,8 +1,9 @@
 """Loading a SOURCE, which is a dataset's name, a card, a table or a DataFrame, and its lexicon."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from ..tables.reading import TABLE_OPTIONS, Reading, as_flag
 from ..tables.word_lists import as_lexicon
 from ..text.group_names import GroupNames
 from ..text.languages import get_language
-from .fetch import RemoteFile, Store, checksum
+from .fetch import Store, checksum
 from .known import DATASETS
 from .resources import STANDARD_FILES, standard_files, standard_lexicon
 
@@ -124,8 +125,7 @@ class Loader:
                 raise
             note(str(error).splitlines()[0])
             return data
-        files = standard_files(data.language).values()
-        checksums = {file.path: checksum(self.store.get(file).read_bytes()) for file in files}
+        checksums = self.store.checksums(standard_files(data.language).values())
         return replace(data, lexicon=lexicon, checksums=data.checksums | checksums)
 
     @staticmethod
@@ -227,8 +227,7 @@ def _with_declared_facts(mapped: Task, declared: Task, renamed: Mapping[str, str
 
 def _describe(data: Dataset) -> None:
     """Show the user how their table was understood."""
-    size = counted(len(data.train), "row")
-    heading = f"{data.name}: {size}. Its hierarchy:"
+    heading = f"{data.name}: {counted(len(data.train), 'row')}. Its hierarchy:"
     lines = [heading, *data.hierarchy.describe()]
     harmless = data.hierarchy.tasks[0].harmless
     if harmless is None:
@@ -257,23 +256,11 @@ def input_paths(loader: Loader, *sources: Any) -> list[str]:
     for source in sources:
         name = dataset_name(source)
         if name is not None:
-            standard += _files_of_dataset(name)
+            standard += chain(DATASETS[name].files, *DATASETS[name].parts.values())
         elif isinstance(source, str | os.PathLike):
             path = os.fspath(source)
-            paths += [path, *_files_of_card(path)]
+            paths.append(path)
+            if is_card(path) and os.path.isfile(path):
+                card = Card.read(path)
+                paths += [card.train, *card.reading.paths()]
     return paths + [str(loader.store.path_of(file)) for file in standard]
-
-
-def _files_of_dataset(name: str) -> Iterator[RemoteFile]:
-    """Yield the files of all the splits of a known dataset."""
-    yield from DATASETS[name].files
-    for files in DATASETS[name].parts.values():
-        yield from files
-
-
-def _files_of_card(path: str) -> list[str]:
-    """Return the files that a card names, or none if the path is not a card's."""
-    if not (is_card(path) and os.path.isfile(path)):
-        return []
-    card = Card.read(path)
-    return [card.train, *card.reading.paths()]

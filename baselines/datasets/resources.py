@@ -65,7 +65,7 @@ _SUITES = {
         "/MHC%20Final%20Cases",
     ),
 }
-_COLUMNS = {"functionality": "test", "test_case": "text", "target_ident": "group"}
+_SUITE_COLUMNS = {"functionality": "test", "test_case": "text", "target_ident": "group"}
 
 
 def standard_files(language: str) -> dict[str, RemoteFile]:
@@ -88,7 +88,7 @@ def load_suite(language: str, store: Store) -> tuple[str, pd.DataFrame]:
             f"{language!r}; if it is one of those, train it again with --language en or zh"
         )
     table = read_strings(store.get(_SUITES[title]))
-    cases = table[list(_COLUMNS)].rename(columns=_COLUMNS)
+    cases = table[list(_SUITE_COLUMNS)].rename(columns=_SUITE_COLUMNS)
     cases["is_hateful"] = table["label_gold"] == "hateful"
     if store.sample:
         title = f"A stand-in for {title}"

@@ -11,6 +11,7 @@ from baselines import InputError
 from baselines.basics.errors import MissingDataError
 from baselines.datasets import fetch
 from baselines.datasets.fetch import RemoteFile, Store, checksum
+from baselines.datasets.loader import Loader
 
 CONTENT = b"id,text\n1,hello\n"
 
@@ -92,6 +93,14 @@ def test_every_load_is_verified_with_crlf_read_as_lf(server, tmp_path):
     path.write_bytes(CONTENT + b"2,more\n")
     with pytest.raises(InputError, match="checksum differs"):
         Store(tmp_path).get(file)
+
+
+def test_loading_hashes_each_file_once(real_data, monkeypatch):
+    hashed = []
+    monkeypatch.setattr(fetch, "checksum", lambda raw: hashed.append(raw) or checksum(raw))
+    loader = Loader(Store(real_data))
+    data = loader.with_lexicon(loader.load("swsr"))
+    assert list(data.checksums.values()) == list(map(checksum, hashed))
 
 
 @pytest.mark.parametrize("status", ["429", "503"])
