@@ -19,7 +19,6 @@ from .parents import (
     parents_first,
     require_few_classes,
     statements_by_task,
-    suggest_under,
 )
 from .relabelling import Relabelling
 
@@ -55,30 +54,6 @@ def listed_labels(cell: Any) -> list[str]:
     parts = [part.strip(_AROUND_A_LABEL) for part in _SEPARATOR.split(str(cell))]
     labels = [label for part in parts for label in _HASH_BETWEEN_WORDS.split(part)]
     return [clean(label) for label in labels if label]
-
-
-def refuse_shares(name: str, labels: Collection[Any]) -> None:
-    """Refuse annotators' shares or probabilities as classes."""
-    numbers = {label: as_number(str(label)) for label in labels}
-    fractions = [label for label, number in numbers.items() if 0 < number < 1]
-    if len(fractions) >= _SURELY_SHARES and all(0 <= number <= 1 for number in numbers.values()):
-        raise InputError(
-            f"the label column {name!r} holds fractions ({first_few(sorted(fractions), 4)}), each "
-            "of which would be a class; --cut 0.5 makes two classes of them: 1 from 0.5 up, and 0 "
-            "below"
-        )
-
-
-def refuse_flags(name: str, cells: Collection[Any]) -> None:
-    """Refuse lists such as [0, 1, 0] under --multi, which would make tasks named 0 and 1."""
-    lists = [" ".join(listed_labels(cell)).casefold().split() for cell in set(cells)]
-    lengths = {len(flags) for flags in lists} - {0}
-    are_flags = all(_FLAG.fullmatch(flag) for flags in lists for flag in flags)
-    if are_flags and len(lengths) == 1 and lengths != {1}:
-        raise InputError(
-            f"the cells of {name!r} hold a 0 or 1 for each label, but --multi needs the labels' "
-            "names. Make a column of each, as for one-hot labels: docs/pandas.md#one-hot-columns"
-        )
 
 
 def read_column(
@@ -152,7 +127,7 @@ def learn_labels(
     A task's parent is inferred, unless `under`, which comes from --under, states it.
     """
     for name in multi:
-        refuse_flags(name, cells[name])
+        _refuse_flags(name, cells[name])
     lists = {name: read_lists(name, cells[name], rules) for name in cells if name in multi}
     column_of = _columns_of_tasks(list(cells), lists)
     levels = Levels(statements_by_task(under, column_of))
@@ -163,8 +138,11 @@ def learn_labels(
             answers = _yes_no_column(task, lists[column], levels.columns)
             levels.add(task, levels.where_it_applies(name, answers))
         else:
-            levels.add(*_plain_task(name, cells[name], rules, levels))
-    suggest_under(levels)
+            applying = levels.where_it_applies(name, cells[name])
+            rules.require_both_sides(name, applying)
+            labels = _read_new_column(name, applying, rules, levels)
+            _refuse_shares(name, set(labels) - {None})
+            levels.add(levels.placed(name, labels), labels)
     return levels.encoded()
 
 
@@ -191,7 +169,9 @@ def match_labels(
         else:
             answers = _yes_no_column(task, lists[task.listed_in], levels.columns)
             labels = levels.where_it_applies(task.name, answers)
-        levels.add(_with_new_labels(task, labels), labels)
+        all_labels = (*task.labels, *sorted(set(labels) - {*task.labels, None}))
+        require_few_classes(task.name, all_labels)
+        levels.add(replace(task, labels=all_labels), labels)
     return levels.encoded()
 
 
@@ -217,17 +197,11 @@ def overruled_rows(
     return overruled
 
 
-def _with_new_labels(task: Task, column: Sequence[Any]) -> Task:
-    """Add to a task the test labels that no training row has."""
-    new = sorted(set(column) - {*task.labels, None})
-    require_few_classes(task.name, [*task.labels, *new])
-    return replace(task, labels=(*task.labels, *new))
-
-
 def _read_new_column(
-    name: str, cells: Sequence[Any], rules: Relabelling, earlier: list[Task], columns: Cells
+    name: str, cells: Sequence[Any], rules: Relabelling, levels: Levels
 ) -> list[Any]:
     """Read a column of training labels. "NA" is no label if it stands just where a parent stops."""
+    earlier, columns = levels.possible_parents(name), levels.columns
     if not earlier:
         return read_column(name, cells, rules, BLANK_AT_TOP)
     with_na = read_column(name, cells, rules, BLANK_BELOW)
@@ -240,17 +214,6 @@ def _read_new_column(
         return with_na
     strays = sum(columns[task.parent][row] in task.allows for row in na_rows)
     return without_na if strays <= _STRAY_NAS * len(na_rows) else with_na
-
-
-def _plain_task(
-    name: str, cells: Sequence[Any], rules: Relabelling, levels: Levels
-) -> tuple[Task, list[Any]]:
-    """Return the task of a column with one label a cell, and each row's label."""
-    cells = levels.where_it_applies(name, cells)
-    rules.require_both_sides(name, cells)
-    labels = _read_new_column(name, cells, rules, levels.possible_parents(name), levels.columns)
-    refuse_shares(name, set(labels) - {None})
-    return levels.placed(name, labels), labels
 
 
 def _columns_of_tasks(names: list[str], lists: Mapping[str, list[set[str]]]) -> dict[str, str]:
@@ -302,3 +265,27 @@ def _yes_no_column(task: Task, lists: list[set[str]], columns: Cells) -> list[An
         else:
             answers.append(None)
     return answers
+
+
+def _refuse_shares(name: str, labels: Collection[Any]) -> None:
+    """Refuse annotators' shares or probabilities as classes."""
+    numbers = {label: as_number(str(label)) for label in labels}
+    fractions = [label for label, number in numbers.items() if 0 < number < 1]
+    if len(fractions) >= _SURELY_SHARES and all(0 <= number <= 1 for number in numbers.values()):
+        raise InputError(
+            f"the label column {name!r} holds fractions ({first_few(sorted(fractions), 4)}), each "
+            "of which would be a class; --cut 0.5 makes two classes of them: 1 from 0.5 up, and 0 "
+            "below"
+        )
+
+
+def _refuse_flags(name: str, cells: Collection[Any]) -> None:
+    """Refuse lists such as [0, 1, 0] under --multi, which would make tasks named 0 and 1."""
+    lists = [" ".join(listed_labels(cell)).casefold().split() for cell in set(cells)]
+    lengths = {len(flags) for flags in lists} - {0}
+    are_flags = all(_FLAG.fullmatch(flag) for flags in lists for flag in flags)
+    if are_flags and len(lengths) == 1 and lengths != {1}:
+        raise InputError(
+            f"the cells of {name!r} hold a 0 or 1 for each label, but --multi needs the labels' "
+            "names. Make a column of each, as for one-hot labels: docs/pandas.md#one-hot-columns"
+        )

@@ -1,4 +1,8 @@
-"""Which task is under which: as --under states it, or else as the label columns show it."""
+"""Which task is under which: as --under states it, or else as the label columns show it.
+
+`Under` is a statement, `infer_task` reads a parent off the rows, and `Levels` builds a hierarchy
+from both, one task at a time.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -7,7 +11,6 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..basics.errors import MAX_CLASSES, InputError, first_few
-from ..basics.notes import note
 from ..basics.spelling import clean, key
 from ..basics.types import Ints
 from ..hierarchy import Hierarchy, Task
@@ -19,9 +22,6 @@ NOT_STATED: Mapping[str, str] = MappingProxyType({})
 _SLIPS = 0.15
 # This share of a parent label's rows may have a label that belongs under another parent label.
 _STRAYS = 0.05
-
-# With fewer rows of 1 than this, a column lies inside another too easily by chance.
-_FEWEST_YES_ROWS = 2
 
 
 def parse_under(given: str | Iterable[str] | Mapping[Any, Any]) -> dict[str, str]:
@@ -140,22 +140,14 @@ def contradicting_labels(task: Task, set_aside: Sequence[Any]) -> set[Any]:
     In a 0/1 column that is the 1. In any other it is each of the task's labels but the filler:
     the one value, or the empty cell, that most of these rows have. With no filler, it is none.
     """
-    pair = no_and_yes(task)
-    if pair is not None:
-        return {pair[1]}
+    label_of = {key(str(label)): label for label in task.labels}
+    for no, yes in NO_AND_YES:
+        if label_of.keys() == {no, yes}:
+            return {label_of[yes]}
     for filler, rows in Counter(set_aside).items():
         if rows > len(set_aside) / 2:
             return set(task.labels) - {filler}
     return set()
-
-
-def no_and_yes(task: Task) -> tuple[Any, Any] | None:
-    """Return the task's two labels in that order, if they are 0 and 1 or the like."""
-    label_of = {key(str(label)): label for label in task.labels}
-    for no, yes in NO_AND_YES:
-        if label_of.keys() == {no, yes}:
-            return label_of[no], label_of[yes]
-    return None
 
 
 class _Link(NamedTuple):
@@ -171,37 +163,22 @@ class _Link(NamedTuple):
     only_relays: bool
 
 
-class _Crosstab:
-    """Counts of rows by the label of a possible parent and that of a child. None is no label."""
-
-    def __init__(self, parent_column: Sequence[Any], child_column: Sequence[Any]) -> None:
-        self.pairs = Counter(zip(parent_column, child_column, strict=True))
-        # By parent label: the rows in which the child has a label, and those in which it has none.
-        self.filled: Counter[Any] = Counter()
-        self.empty: Counter[Any] = Counter()
-        for (parent_label, label), rows in self.pairs.items():
-            if label is None:
-                self.empty[parent_label] += rows
-            else:
-                self.filled[parent_label] += rows
-
-    def commonest_parent(self, label: Any, parent_labels: Sequence[Any]) -> Any:
-        """Return the parent label under which this label of the child occurs most often."""
-        return max(parent_labels, key=lambda parent_label: self.pairs[parent_label, label])
-
-
 def infer_task(name: str, earlier: Sequence[Task], columns: Mapping[str, Sequence[Any]]) -> Task:
     """Build the task of the column `name`, in which None is no label.
 
     Its parent is the earlier task that the fewest rows contradict, and among equals the nearest.
     It has none if no earlier task decides where it applies.
     """
-    task = Task(name, _labels(name, columns[name]))
-    links = []
-    for parent in reversed(earlier):
-        link = _link(parent, task, _Crosstab(columns[parent.name], columns[name]))
-        if link is not None:
-            links.append(link)
+    labels = [label for label in dict.fromkeys(columns[name]) if label is not None]
+    if not labels:
+        raise InputError(f"the label column {name!r} holds no label")
+    require_few_classes(name, labels)
+    try:
+        task = Task(name, tuple(sorted(labels)))
+    except TypeError:
+        raise InputError(f"the label column {name!r} mixes text and numbers") from None
+    tried = (_link(parent, task, columns) for parent in reversed(earlier))
+    links = [link for link in tried if link is not None]
     if not links:
         return task
     likeliest = min(links, key=lambda link: (link.slips, link.only_relays))
@@ -218,61 +195,37 @@ def require_few_classes(name: str, labels: Collection[Any]) -> None:
         )
 
 
-def _labels(name: str, column: Sequence[Any]) -> tuple[Any, ...]:
-    """Return the column's different labels, sorted."""
-    labels = [label for label in dict.fromkeys(column) if label is not None]
-    if not labels:
-        raise InputError(f"the label column {name!r} holds no label")
-    require_few_classes(name, labels)
-    try:
-        return tuple(sorted(labels))
-    except TypeError:
-        raise InputError(f"the label column {name!r} mixes text and numbers") from None
-
-
-def _link(parent: Task, task: Task, counts: _Crosstab) -> _Link | None:
+def _link(parent: Task, task: Task, columns: Mapping[str, Sequence[Any]]) -> _Link | None:
     """Return what each label of `parent` allows, or None if it is no parent of the task."""
+    pairs = list(zip(columns[parent.name], columns[task.name], strict=True))
+    # By parent label: the rows in which the task has a label, and those in which it has none.
+    filled = Counter(above for above, label in pairs if label is not None)
+    empty = Counter(above for above, label in pairs if label is None)
     # A parent label passes its rows on if most of them have a child label. Any other stops them.
-    passing = [label for label in parent.labels if counts.filled[label] > counts.empty[label]]
-    wrongly_empty = sum(counts.empty[label] for label in passing)
-    wrongly_filled = counts.filled.total() - sum(counts.filled[label] for label in passing)
+    passing = [above for above in parent.labels if filled[above] > empty[above]]
+    wrongly_empty = sum(empty[above] for above in passing)
+    wrongly_filled = filled.total() - sum(filled[above] for above in passing)
     slips = wrongly_empty + wrongly_filled
-    if not passing or slips > _SLIPS * counts.pairs.total():
+    if not passing or slips > _SLIPS * len(pairs):
         return None
 
-    nested = _nested_labels(passing, task, counts)
-    if nested is not None:
+    # Each label may belong to just one parent label, as EDOS's vectors do to its categories.
+    rows = Counter(pairs)
+    home = {label: max(passing, key=lambda above: rows[above, label]) for label in task.labels}
+    nested = {above: tuple(label for label in home if home[label] == above) for above in passing}
+    if len(passing) > 1 and all(
+        filled[above] - sum(rows[above, label] for label in labels) <= _STRAYS * filled[above]
+        for above, labels in nested.items()
+    ):
         # Nesting says so much that a few slips must not hand the task to a coarser column.
-        is_clear = slips <= _STRAYS * counts.filled.total()
+        is_clear = slips <= _STRAYS * filled.total()
         return _Link(parent.name, nested, 0 if is_clear else slips, only_relays=False)
 
-    rightly_empty = counts.empty.total() - wrongly_empty
     # A parent must explain more of the empty cells than it gets wrong.
-    if rightly_empty <= slips:
+    if empty.total() - wrongly_empty <= slips:
         return None
     only_relays = len(passing) == len(parent.labels)
     return _Link(parent.name, dict.fromkeys(passing, task.labels), slips, only_relays)
-
-
-def _nested_labels(
-    parent_labels: Sequence[Any], task: Task, counts: _Crosstab
-) -> dict[Any, tuple[Any, ...]] | None:
-    """Share the task's labels out among the parent labels, if each belongs to just one of them.
-
-    EDOS's vectors belong to its categories in this way. Return None if too many rows stray.
-    """
-    if len(parent_labels) < 2:
-        return None
-    home = {label: counts.commonest_parent(label, parent_labels) for label in task.labels}
-    nested = {}
-    for parent_label in parent_labels:
-        labels = tuple(label for label in task.labels if home[label] == parent_label)
-        rows = counts.filled[parent_label]
-        strays = rows - sum(counts.pairs[parent_label, label] for label in labels)
-        if strays > _STRAYS * rows:
-            return None
-        nested[parent_label] = labels
-    return nested
 
 
 @dataclass(frozen=True)
@@ -331,31 +284,3 @@ class Levels:
         if not_under is not None:
             earlier = [task for task in earlier if task.listed_in != not_under]
         return infer_task(name, earlier, columns)
-
-
-def suggest_under(levels: Levels) -> None:
-    """Point out 0/1 columns that are 1 only where an earlier one is, and 0 in its other rows."""
-    # For each 0/1 column so far: the PARENT:LABEL that names its 1, and the rows that have it.
-    rows_under: dict[str, set[int]] = {}
-    options = {}
-    for name, task in levels.tasks.items():
-        pair = no_and_yes(task)
-        if pair is None or task.listed_in is not None:
-            continue
-        no_rows, yes_rows = (_rows_with(label, levels.columns[name]) for label in pair)
-        parents = [
-            parent for parent, rows in rows_under.items() if yes_rows <= rows and no_rows - rows
-        ]
-        if parents and len(yes_rows) >= _FEWEST_YES_ROWS and name not in levels.stated:
-            # Of several columns that hold these rows, the nearest is the finest.
-            options[name] = f"--under {name}={parents[-1]}"
-        rows_under[f"{name}:{pair[1]}"] = yes_rows
-    if options:
-        note(
-            f"{first_few(options)}: scored on every row, but yes only where an earlier column is. "
-            f"For a level below that column, give {' '.join(options.values())}"
-        )
-
-
-def _rows_with(label: Any, column: Sequence[Any]) -> set[int]:
-    return {row for row, found in enumerate(column) if found == label}

@@ -17,7 +17,17 @@ NO_LABEL = ""
 
 def parse_map(given: str | Iterable[str] | Mapping[Any, Any]) -> dict[str, str]:
     """Read "OLD=NEW,...", several of those, or a dict in which a task may have its own dict."""
-    pairs = _pairs_of_dict(given) if isinstance(given, Mapping) else _pairs_of_texts(given)
+    pairs: list[tuple[str, Any]] = []
+    if isinstance(given, Mapping):
+        for name, value in given.items():
+            if isinstance(value, Mapping):
+                pairs += [(f"{name}:{old}", new) for old, new in value.items()]
+            else:
+                pairs.append((str(name), value))
+    else:
+        for text in [given] if isinstance(given, str) else map(str, given):
+            # A single pair may hold commas, as some labels do.
+            pairs += map(_old_and_new, text.split(",") if text.count("=") > 1 else [text])
     renamed: dict[str, str] = {}
     for old, new in pairs:
         label = NO_LABEL if new is None else clean(str(new))
@@ -26,31 +36,14 @@ def parse_map(given: str | Iterable[str] | Mapping[Any, Any]) -> dict[str, str]:
     return renamed
 
 
-def _pairs_of_dict(given: Mapping[Any, Any]) -> list[tuple[str, Any]]:
-    pairs = []
-    for name, value in given.items():
-        if isinstance(value, Mapping):
-            pairs += [(f"{name}:{old}", new) for old, new in value.items()]
-        else:
-            pairs.append((str(name), value))
-    return pairs
-
-
-def _pairs_of_texts(given: str | Iterable[str]) -> list[tuple[str, Any]]:
-    texts = [given] if isinstance(given, str) else map(str, given)
-    pairs = []
-    for text in texts:
-        # A single pair may hold commas, as some labels do.
-        written_pairs = text.split(",") if text.count("=") > 1 else [text]
-        for pair in written_pairs:
-            if pair.count("=") != 1:
-                raise InputError(
-                    f"--map takes OLD=NEW pairs, not {pair!r}. Give a label that holds a "
-                    "comma a --map of its own."
-                )
-            old, new = pair.split("=")
-            pairs.append((old, new))
-    return pairs
+def _old_and_new(pair: str) -> tuple[str, str]:
+    if pair.count("=") != 1:
+        raise InputError(
+            f"--map takes OLD=NEW pairs, not {pair!r}. Give a label that holds a comma a --map of "
+            "its own."
+        )
+    old, new = pair.split("=")
+    return old, new
 
 
 def _map_key(old: str) -> str:

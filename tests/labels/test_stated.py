@@ -31,11 +31,10 @@ def table(header, *rows):
 
 
 def test_the_case_of_zero_one_children(offlang):
-    assert " ".join(UNDER_RUDE) in offlang("run", *ZERO_ONE, *QUICK).stderr
+    assert "  mock: 0, 1" in offlang("run", *ZERO_ONE, *QUICK).stderr
     assert set(pd.read_csv("out/results.csv")["n"]) == {12}
     said = offlang("run", *ZERO_ONE, *UNDER_RUDE, *QUICK).stderr
     assert "mock, where rude is 1: 0, 1" in said
-    assert "--under" not in said
     results = pd.read_csv("out/results.csv").query("scoring == 'independent'")
     assert results["n"].tolist() == [12, 6, 6]
     assert "mock applies where rude is 1" in Path("out/methods.md").read_text()
