@@ -4,18 +4,18 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from ..basics.errors import MAX_TEXT_CHARS, InputError, counted, first_few
+from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import warn
 from ..basics.spelling import clean, key
-from .table import HEAD_ROWS, ONE_HOT, TOKENS, VOTES_IN_A_LIST, Table, UnusableCell, length_problem
+from .table import OTHER_LAYOUTS, Table, UnusableCell, within_limit
 from .table_file import TableFile
-
-_TOKEN_NAMES = ("token", "word")
 
 TEXT_NAMES = ("text", "tweet", "post", "comment", "comment_text", "content", "sentence", "message")
 
+# How a spreadsheet writes a long id whose last digits it has lost.
 _ROUNDED = re.compile(r"\d[.,]?\d*[eE]\+\d\d")
 
 _PART_OF_WORD = {
@@ -27,106 +27,6 @@ _PART_OF_WORD = {
 _MOST_VALUES = 10
 
 
-def header_help(grid: Table) -> str:
-    """Show the names that the table does have, for a message about a missing column."""
-    try:
-        first_rows, _ = grid.peek(HEAD_ROWS)
-    except InputError:
-        first_rows = []
-    columns = {name: [cells[at] for cells in first_rows] for at, name in enumerate(grid.header)}
-    paths, recipes = [], []
-    for name, cells in columns.items():
-        recipe = _recipe_for_column(name, cells)
-        if recipe:
-            recipes.append(recipe)
-        # A path into votes or tokens would read only the first of them.
-        paths += [name] if recipe or not cells else leaf_paths(name, cells[0])
-    recipes += _one_hot_recipe(columns)
-
-    if set(paths) - set(grid.header):
-        return " ".join([f"Its fields, as dotted paths, are: {first_few(paths, 12)}.", *recipes])
-    names = first_few([repr(name) for name in grid.header], 12)
-    if recipes:
-        return " ".join([f"Its columns are {names}.", *recipes])
-    return (
-        f"Its first row reads: {names}. If that is data, name the columns with --columns, or put "
-        "a header row at the top. If the cells are not parted, name the separator with --delimiter."
-    )
-
-
-def nested_cell_problem(name: str, cell: Any) -> str:
-    """Say what is wrong with a cell that holds a list or an object where one value is needed."""
-    problem = "holds a list, an object or several values, not one value"
-    if _is_list_of_strings(cell):
-        return f"{problem}. If these are the tokens of a text, see {TOKENS}"
-    if _is_list_of_like_objects(cell):
-        return f"{problem}. If these are annotators' votes, see {VOTES_IN_A_LIST}"
-    fields = {"0": cell[0]} if isinstance(cell, list) and cell else cell
-    paths = leaf_paths(name, fields)
-    if paths == [name]:
-        return problem
-    return f"{problem}; a dotted path names a part of it: {first_few(paths)}"
-
-
-def leaf_paths(name: str, value: Any, depth: int = 8) -> list[str]:
-    """Return the dotted paths to the values inside a cell of the column `name`."""
-    is_nested_list = isinstance(value, list) and value and isinstance(value[0], dict | list)
-    fields = {"0": value[0]} if is_nested_list else value
-    if not isinstance(fields, dict) or depth == 0:
-        return [name]
-    paths = []
-    for field, content in fields.items():
-        paths += leaf_paths(f"{name}.{field}", content, depth - 1)
-    return paths
-
-
-def _recipe_for_column(name: str, cells: Sequence[Any]) -> str:
-    """Point to the recipe for a column of votes or tokens. Any other column gives ""."""
-    if any(map(_is_list_of_like_objects, cells)):
-        return (
-            f"{name!r} holds lists of objects; if they are annotators' votes, see "
-            f"{VOTES_IN_A_LIST}."
-        )
-    if not any(map(_is_list_of_strings, cells)):
-        return ""
-    if any(word in key(name) for word in _TOKEN_NAMES):
-        return f"{name!r} holds lists; to join them into texts, see {TOKENS}."
-    return (
-        f"{name!r} holds lists; for annotators' votes see {VOTES_IN_A_LIST}, and "
-        f"for tokens {TOKENS}."
-    )
-
-
-def _one_hot_recipe(columns: dict[str, list[Any]]) -> list[str]:
-    """Point to the recipe if the table has columns of 0 and 1 with a single 1 in each row."""
-    flags = {}
-    for name, cells in columns.items():
-        values = [clean(cell) if isinstance(cell, str) else None for cell in cells]
-        if values and set(values) <= {"0", "1"}:
-            flags[name] = values
-    rows = zip(*flags.values(), strict=True)
-    if len(flags) < 2 or any(row.count("1") != 1 for row in rows):
-        return []
-    return [
-        f"Each of its first rows has a 1 in just one of {first_few(flags)}; to make one task of "
-        f"them, see {ONE_HOT}."
-    ]
-
-
-def _is_list_of_strings(cell: Any) -> bool:
-    """Tell whether a cell lists several plain values."""
-    return isinstance(cell, list) and len(cell) > 1 and all(isinstance(part, str) for part in cell)
-
-
-def _is_list_of_like_objects(cell: Any) -> bool:
-    """Tell whether a cell lists several objects that have the same fields, as votes do."""
-    if not isinstance(cell, list) or len(cell) < 2:
-        return False
-    if not all(isinstance(part, dict) for part in cell):
-        return False
-    return len({frozenset(leaf_paths("", part)) for part in cell}) == 1
-
-
 class MissingColumnError(InputError):
     """A table lacks a column that was asked for."""
 
@@ -135,42 +35,75 @@ class MissingColumnError(InputError):
         self.column = column
 
 
-def find_column(file: TableFile, grid: Table, name: str) -> int:
+def find_column(file: TableFile, table: Table, name: str) -> int:
     """Return the position of the one column with this name."""
-    places = [place for place, cell in enumerate(grid.header) if key(cell) == key(name)]
+    places = [place for place, cell in enumerate(table.header) if key(cell) == key(name)]
     if len(places) > 1:
         raise InputError(
             f"{file.name} has {len(places)} columns named {name!r}; rename all but one"
         )
     if not places:
-        raise MissingColumnError(f"{file.name} has no column {name!r}. {header_help(grid)}", name)
+        raise MissingColumnError(
+            f"{file.name} has no column {name!r}. {found_columns(table)}", name
+        )
     return places[0]
 
 
-def usual_text_column(grid: Table) -> str | None:
+def found_columns(table: Table) -> str:
+    """Show what a table does have, for the message about a column that it lacks."""
+    first_row: list[Any] = table.header
+    with suppress(InputError):
+        _, first_row = next(table.rows, (0, first_row))
+    columns = zip(table.header, first_row, strict=False)
+    paths = [repr(path) for name, cell in columns for path in _dotted_paths(name, cell)]
+    return (
+        f"Its columns are {first_few(paths, 12)}. If that is data, name the columns with "
+        "--columns, or put a header row at the top. If the cells are not parted, name the "
+        f"separator with --delimiter. {OTHER_LAYOUTS}"
+    )
+
+
+def _dotted_paths(name: str, value: Any, depth: int = 8) -> list[str]:
+    """Return the paths to the values inside a cell of the column `name`."""
+    # A path into a longer list, such as one of votes, would read only its first entry.
+    if isinstance(value, list) and len(value) == 1 and not isinstance(value[0], str):
+        value = {"0": value[0]}
+    if not isinstance(value, dict) or not value or depth == 0:
+        return [name]
+    return [
+        path
+        for field, content in value.items()
+        for path in _dotted_paths(f"{name}.{field}", content, depth - 1)
+    ]
+
+
+def usual_text_column(table: Table) -> str | None:
     """Return "text", or else the only column that is named as texts are."""
-    found = [name for name in TEXT_NAMES if name in map(key, grid.header)]
+    found = [name for name in TEXT_NAMES if name in map(key, table.header)]
     if "text" in found:
         return "text"
     return found[0] if len(found) == 1 else None
 
 
-def plain_cell(file: TableFile, grid: Table, number: int, cells: list[Any], place: int) -> str:
+def plain_cell(file: TableFile, table: Table, number: int, cells: list[Any], place: int) -> str:
     """Return the cell at `place` in row `number`, refusing all but a string of a sane length."""
-    cell, name = cells[place], grid.header[place]
-    if isinstance(cell, UnusableCell):
+    cell, name = cells[place], table.header[place]
+    if isinstance(cell, str):
+        cell = within_limit(cell)
+        if not isinstance(cell, UnusableCell):
+            return cell
         problem = cell.problem
-    elif not isinstance(cell, str):
-        problem = nested_cell_problem(name, cell)
-    elif len(cell) > MAX_TEXT_CHARS:
-        problem = length_problem(cell)
     else:
-        return cell
-    raise InputError(f"{file.name}, {grid.place} {number}: {name!r} {problem}")
+        paths = _dotted_paths(name, cell)
+        problem = "holds a list, an object or several values, not one value"
+        if paths != [name]:
+            problem += f"; a dotted path names a part of it: {first_few(paths)}"
+        problem += f". {OTHER_LAYOUTS}"
+    raise InputError(f"{file.name}, {table.place} {number}: {name!r} {problem}")
 
 
 def label_cell(
-    file: TableFile, grid: Table, number: int, cells: list[Any], place: int, is_multi: bool
+    file: TableFile, table: Table, number: int, cells: list[Any], place: int, is_multi: bool
 ) -> str | tuple[str, ...]:
     """Return the label at `place` in row `number`, or with `is_multi` all that a list holds.
 
@@ -179,15 +112,14 @@ def label_cell(
     cell = cells[place]
     is_list_of_labels = isinstance(cell, list) and all(isinstance(label, str) for label in cell)
     if not is_list_of_labels:
-        return clean(plain_cell(file, grid, number, cells, place))
+        return clean(plain_cell(file, table, number, cells, place))
     if is_multi:
         return tuple(cell)
     if len(set(cell)) > 1:
-        name = grid.header[place]
+        name = table.header[place]
         raise InputError(
-            f"{file.name}, {grid.place} {number}: {name!r} holds a list of several labels "
-            f"({first_few(cell)}); --multi {name} makes a yes/no task of each. If they are "
-            f"annotators' votes, see {VOTES_IN_A_LIST}"
+            f"{file.name}, {table.place} {number}: {name!r} holds a list of several labels "
+            f"({first_few(cell)}); --multi {name} makes a yes/no task of each. {OTHER_LAYOUTS}"
         )
     return clean(cell[0]) if cell else ""
 

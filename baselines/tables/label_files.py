@@ -1,4 +1,8 @@
-"""Files of gold labels or predictions, and lining their labels up with the rows."""
+"""Files of gold labels or predictions, which need no header and no texts.
+
+`LabelFile` finds the labels and ids in one. `row_ids` then joins them to a table's rows: by id if
+both have ids, and otherwise by position.
+"""
 
 import math
 import re
@@ -6,7 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import note
@@ -25,7 +29,7 @@ from .columns import (
 )
 from .dataset import Rows
 from .reading import Reading
-from .table import STORED_INDEX, SURELY_HEADER, UNNAMED, NumberedRow, trimmed
+from .table import OTHER_LAYOUTS, STORED_INDEX, SURELY_HEADER, UNNAMED, NumberedRow, trimmed
 from .table_file import TableFile
 
 PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
@@ -58,20 +62,6 @@ class Answers:
     fingerprints: list[str] | None = None
     index: list[str] | None = None
 
-    @property
-    def is_from_table_without_ids(self) -> bool:
-        """Whether `predict` wrote it, and had to number the rows."""
-        return self.texts is None and self.fingerprints is not None
-
-
-class _Layout(NamedTuple):
-    """A file's data rows, its headings ("" if it has no header), and the places of two columns."""
-
-    rows: list[NumberedRow]
-    keys: list[str]
-    label_place: int
-    id_place: int | None
-
 
 class LabelFile:
     """Labels alone, id,label with or without a header, or any table that has a label column."""
@@ -89,14 +79,14 @@ class LabelFile:
         self._id_names = [key(name) for name in (id_name, "id") if name]
         self._names = set(map(key, names))
         self._known = set(map(key, known))
-        grid = file.read(self._header_score, [*names, *self._id_names])
-        self._rows = list(grid.rows)
+        table = file.read(self._header_score, [*names, *self._id_names])
+        self._rows = list(table.rows)
         are_rows_wider = bool(self._rows) and all(len(cells) > 1 for _, cells in self._rows)
-        if len(grid.header) == 1 and grid.place == "line" and are_rows_wider:
+        if len(table.header) == 1 and table.place == "line" and are_rows_wider:
             # The first line is an id with an empty label.
-            grid = grid._replace(header=[*grid.header, ""])
-        self._grid = grid
-        self.keys = [key(cell) for cell in grid.header]
+            table = table._replace(header=[*table.header, ""])
+        self._table = table
+        self.keys = [key(cell) for cell in table.header]
 
     @cached_property
     def predicted_tasks(self) -> list[str]:
@@ -132,20 +122,28 @@ class LabelFile:
         is_multi: bool = False,
     ) -> Answers:
         """Return the labels in `column`, or else in the one named as usual or as the task."""
-        layout = self._layout(task, column, is_gold=is_gold)
-        cells = [
-            label_cell(self._file, self._grid, number, row, layout.label_place, is_multi)
-            for number, row in layout.rows
-        ]
-        # A table of gold labels gets its ids by the rule of `run`.
-        ids_are_guessed = is_gold and self._id_column is None and len(self.keys) > 2
-        ids = self._ids(layout, may_be_unfit=ids_are_guessed)
-        heading = layout.keys[layout.label_place] or None
-        texts = self._cells_under(layout, usual_text_column(self._grid))
+        label_place = self._label_place(task, column, is_gold=is_gold)
+        if label_place is None:
+            # The first line is data: a label alone, or an id and a label.
+            rows, headings = [(1, self._table.header), *self._rows], [""] * len(self.keys)
+            label_place, id_place = (0, None) if len(self.keys) == 1 else (1, 0)
+        else:
+            rows, headings, id_place = self._rows, self.keys, self._id_place(label_place)
+
+        def cells_under(heading: str | None) -> list[str] | None:
+            if heading not in headings or not any(headings):
+                return None
+            place = headings.index(heading)
+            return [str(row[place]) for _, row in rows]
+
+        cells = [label_cell(self._file, self._table, *row, label_place, is_multi) for row in rows]
+        ids = None if id_place is None else self._ids(rows, id_place, is_gold=is_gold)
+        texts = cells_under(usual_text_column(self._table))
         prints = None if texts is None else list(map(fingerprint, texts))
         if texts is None and self.predicted_tasks:
-            prints = self._cells_under(layout, FINGERPRINT)
-        index = self._cells_under(layout, "") or self._cells_under(layout, STORED_INDEX)
+            prints = cells_under(FINGERPRINT)
+        index = cells_under("") or cells_under(STORED_INDEX)
+        heading = headings[label_place] or None
         return Answers(
             self.name, cells, ids, texts, heading, prints, index and [*map(clean, index)]
         )
@@ -161,20 +159,20 @@ class LabelFile:
     def lines(self, answers: Answers) -> list[str]:
         """Say where each of these answers stands, as in "gold.csv, line 7"."""
         numbers = [1, *(number for number, _ in self._rows)][-len(answers.cells) :]
-        return [f"{self.name}, {self._grid.place} {number}" for number in numbers]
+        return [f"{self.name}, {self._table.place} {number}" for number in numbers]
 
     def columns(self, answers: Answers) -> dict[str, list[Any]]:
         """Return the cells of every column by its heading, if these answers had a header."""
         if len(answers.cells) != len(self._rows):
             return {}
-        headings = enumerate(self._grid.header)
+        headings = enumerate(self._table.header)
         return {name: [cells[place] for _, cells in self._rows] for place, name in headings}
 
     def other_columns(self, column: str | None) -> list[str]:
         """Return the headings of what may be a second column of labels."""
         if column is None or len(self.keys) <= 2:
             return []
-        id_place = self._id_place(self.keys, self.keys.index(column))
+        id_place = self._id_place(self.keys.index(column))
         figures = _starts_of_figures(self.predicted_tasks)
         return [
             name
@@ -188,83 +186,54 @@ class LabelFile:
     def _id_column(self) -> str | None:
         return next((name for name in self._id_names if name in self.keys), None)
 
-    def _layout(self, task: str | None, column: str | None, *, is_gold: bool) -> _Layout:
-        """Find out whether the file has a header, and where its labels and ids stand."""
+    def _label_place(self, task: str | None, column: str | None, *, is_gold: bool) -> int | None:
+        """Return the position of the labels under the header, or None if there is no header."""
         if self.keys == [self._id_column]:
             raise InputError(f"{self.name} has only ids; it needs a column of labels beside them")
-        candidates = [column] if column else self._usual_label_columns(task, is_gold=is_gold)
+        # One table may hold both the gold labels and the predictions.
+        usual = [*(_GOLD_NAMES if is_gold else PREDICTED_NAMES), key(task or ""), *LABEL_NAMES]
+        candidates = [name for name in dict.fromkeys(usual) if name and name in self.keys]
+        if column:
+            candidates = [column]
+        elif not candidates and len(self.predicted_tasks) == 1:
+            candidates = self.predicted_tasks
         if len(self.keys) > 2 and not candidates:
             raise InputError(self._no_label_column(is_gold=is_gold))
         if not column and not self._has_header(names_labels=bool(candidates)):
-            return self._layout_without_header()
+            return None
         if not self._rows:
             raise InputError(f"{self.name} has a header but no rows")
         if len(candidates) > 1:
             kind = "gold labels" if is_gold else "predictions"
             note(f"{self.name}: reading the {kind} from the column {candidates[0]!r}")
         if candidates:
-            label_place = find_column(self._file, self._grid, candidates[0])
-        else:
-            # Of one or two columns, the labels are the last that is not the ids.
-            label_place = max(
-                place
-                for place, name in enumerate(self.keys)
-                if name not in (self._id_column, STORED_INDEX)
-            )
-        return _Layout(self._rows, self.keys, label_place, self._id_place(self.keys, label_place))
+            return find_column(self._file, self._table, candidates[0])
+        # Of one or two columns, the labels are the last that is not the ids.
+        of_ids = (self._id_column, STORED_INDEX)
+        return max(place for place, name in enumerate(self.keys) if name not in of_ids)
 
-    def _layout_without_header(self) -> _Layout:
-        """Read the first line as data: a label alone, or an id and a label."""
-        rows = [(1, self._grid.header), *self._rows]
-        if len(self.keys) == 1:
-            return _Layout(rows, [""], label_place=0, id_place=None)
-        return _Layout(rows, ["", ""], label_place=1, id_place=0)
-
-    def _usual_label_columns(self, task: str | None, *, is_gold: bool) -> list[str]:
-        """Return the headings that may hold the labels, the most likely first."""
-        # One table may hold both the gold labels and the predictions.
-        usual = list(_GOLD_NAMES if is_gold else PREDICTED_NAMES)
-        if task:
-            usual.append(key(task))
-        found = [name for name in dict.fromkeys([*usual, *LABEL_NAMES]) if name in self.keys]
-        if not found and len(self.predicted_tasks) == 1:
-            return self.predicted_tasks
-        return found
-
-    def _id_place(self, keys: list[str], label_place: int) -> int | None:
+    def _id_place(self, label_place: int) -> int | None:
         """Find the ids: in "id", beside the labels of two columns, or in one like tweet_id."""
         if self._id_column is not None:
-            return find_column(self._file, self._grid, self._id_column)
-        if len(keys) == 2:
-            beside = 1 if label_place == 0 else 0
-            is_other = keys[beside] in (*TEXT_NAMES, *self._names, *UNNAMED)
-            return None if is_other or self._holds_chances(beside) else beside
-        place = likely_id_column(keys)
-        return None if place == label_place else place
-
-    def _holds_chances(self, place: int) -> bool:
-        """Tell whether a table has probabilities, and no ids, at this place."""
-        return any(0 < as_number(str(cells[place])) < 1 for _, cells in self._rows)
-
-    def _ids(self, layout: _Layout, *, may_be_unfit: bool) -> list[str] | None:
-        """Read the ids. Empty or repeated ones are an error, or with `may_be_unfit` no ids."""
-        if layout.id_place is None:
+            return find_column(self._file, self._table, self._id_column)
+        if len(self.keys) != 2:
+            place = likely_id_column(self.keys)
+            return None if place == label_place else place
+        beside = 1 - label_place
+        if self.keys[beside] in (*TEXT_NAMES, *self._names, *UNNAMED):
             return None
-        ids = [
-            clean(plain_cell(self._file, self._grid, number, row, layout.id_place))
-            for number, row in layout.rows
-        ]
-        if may_be_unfit and id_fault(ids):
+        holds_chances = any(0 < as_number(str(cells[beside])) < 1 for _, cells in self._rows)
+        return None if holds_chances else beside
+
+    def _ids(self, rows: list[NumberedRow], place: int, *, is_gold: bool) -> list[str] | None:
+        """Read the ids, and refuse empty or repeated ones."""
+        ids = [clean(plain_cell(self._file, self._table, *row, place)) for row in rows]
+        # As in `run`, gold's column such as post_id holds no ids if they do not tell rows apart.
+        if is_gold and self._id_column is None and len(self.keys) > 2 and id_fault(ids):
             return None
         warn_if_rounded(self.name, ids)
         require_joinable(self.name, ids)
         return ids
-
-    def _cells_under(self, layout: _Layout, heading: str | None) -> list[str] | None:
-        if heading not in layout.keys or not any(layout.keys):
-            return None
-        place = layout.keys.index(heading)
-        return [str(row[place]) for _, row in layout.rows]
 
     def _header_score(self, cells: Sequence[str]) -> int:
         """Rate a line as the start of the table, so that a title above it can be skipped."""
@@ -279,10 +248,11 @@ class LabelFile:
 
     def _has_header(self, *, names_labels: bool) -> bool:
         """Tell a header from a first row. `names_labels` says that it reads like a heading."""
-        header = self._grid.header
+        header = self._table.header
         is_certain = self._id_column or self._file.columns or len(header) > 2
         is_numbered_frame = self._file.frame is not None and header[0] == "0"
-        always_has_one = self._grid.place == "record" or self._file.is_parquet or is_numbered_frame
+        is_json = self._file.is_json or self._table.place == "record"
+        always_has_one = is_json or self._file.is_parquet or is_numbered_frame
         if is_certain or header == _SERIES_HEADER or always_has_one:
             return True
         # A header has no digit where the ids are, and its last cell never comes again as a label.
@@ -302,8 +272,9 @@ class LabelFile:
             )
         option = "--labels" if is_gold else "--predicted"
         return (
-            f"{self.name} has {len(self.keys)} columns ({first_few(self._grid.header)}). Name the "
-            f"one with the labels with {option}. If it has no header, name them all with --columns."
+            f"{self.name} has {len(self.keys)} columns ({first_few(self._table.header)}). Name the "
+            f"one with the labels with {option}. If it has no header, name them all with "
+            f"--columns. {OTHER_LAYOUTS}"
         )
 
 
@@ -348,7 +319,7 @@ def id_faults(ids: Collection[str], rows: Rows, needed: Sequence[str]) -> list[s
         faults.append(f"{counted(len(missing), 'missing id')}: {first_few(missing)}")
     if extra:
         faults.append(f"{counted(len(extra), 'extra id')}: {first_few(extra)}")
-    if _without_leading_zeros(missing) & _without_leading_zeros(extra):
+    if {name.lstrip("0") for name in missing} & {name.lstrip("0") for name in extra}:
         faults.append("some ids differ only in leading zeros, which spreadsheets drop")
     elif missing and extra and _count_from(0, list(ids)):
         faults.append("its ids are row numbers; without them, it is joined by position")
@@ -359,16 +330,13 @@ def _both_have_ids(answers: Answers, ids: list[str], rows: Rows) -> bool:
     """A table with no ids has its row numbers from 0 instead, as `folds` and `predict` write."""
     if rows.has_ids:
         # `predict` writes fingerprints beside the numbers that it makes up.
-        return not (answers.is_from_table_without_ids and _count_from(0, ids))
+        has_only_fingerprints = answers.texts is None and answers.fingerprints is not None
+        return not (has_only_fingerprints and _count_from(0, ids))
     return not _count_from(1, ids) and not set(ids).isdisjoint(rows.ids_in_file)
 
 
 def _count_from(start: int, ids: Sequence[str]) -> bool:
     return all(identifier == str(number) for number, identifier in enumerate(ids, start))
-
-
-def _without_leading_zeros(ids: Sequence[str]) -> set[str]:
-    return {identifier.lstrip("0") for identifier in ids}
 
 
 def _by_position(answers: Answers, rows: Rows, needed: Sequence[str]) -> list[str]:
@@ -418,13 +386,15 @@ def _require_same_texts(answers: Answers, rows: Rows, ids: list[str]) -> None:
             )
 
 
-def joined_cells(table: Any, task: str, rows: Rows, texts_name: str, reading: Reading) -> list[Any]:
+def joined_cells(
+    source: Any, task: str, rows: Rows, texts_name: str, reading: Reading
+) -> list[Any]:
     """Return each row's cell in one task's file of labels, or None if the file has none for it.
 
     The file holds ids and labels, or labels alone in the order of the rows. `texts_name` is what
     messages call the file that the rows came from.
     """
-    file = reading.file(table, columns=())
+    file = reading.file(source, columns=())
     try:
         return _cells_of_table(file, task, rows, texts_name, reading)
     except InputError:

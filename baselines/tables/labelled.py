@@ -1,6 +1,6 @@
 """A user's labelled table as training data, with the hierarchy read off its label columns."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import compress, product
 from typing import Any
@@ -30,9 +30,9 @@ from .class_names import (
     without_hidden_labels,
 )
 from .dataset import EVERY_PART, Dataset, Rows, Stray
-from .posts import Part, PartReader
+from .posts import Part, read_parts
 from .reading import PARTS, Reading
-from .strays import find_unlearnable, note_one_hot, refuse_missing_values, warn_of_votes
+from .strays import find_unlearnable, refuse_missing_values
 
 # The held-out parts whose labels are read for each split. Training and cross-validation need none.
 _HELD_OUT: Mapping[str | None, tuple[str, ...]] = {
@@ -55,7 +55,7 @@ def read_labelled(
     The labels, the hierarchy and the language come from the training rows alone.
     """
     settled = reading.with_label_columns()
-    parts, held_out_texts = PartReader(settled, needs_text).read(table, _HELD_OUT.get(split, ()))
+    parts, held_out_texts = read_parts(table, settled, _HELD_OUT.get(split, ()), needs_text)
     training = parts.pop("train")
     class_names = read_class_names(reading.file(table), settled.labels)
     refuse_if_hidden(training.name, training.cells, class_names)
@@ -67,7 +67,12 @@ def read_labelled(
     with naming(training.name):
         hierarchy, codes = learn_labels(training.cells, rules, settled.multi, reading.under)
     train = _labelled_rows(training, hierarchy, codes, rules, reading.under)
-    scales = rules.scales(_cells_with_labels(training, hierarchy, codes))
+    cells_with_labels = {
+        task.name: compress(training.cells[task.name], task_codes != NONE)
+        for task, task_codes in zip(hierarchy, codes.T, strict=True)
+        if task.listed_in is None
+    }
+    scales = rules.scales(cells_with_labels)
     hierarchy, held_out = _read_held_out(
         parts, hierarchy, settled, scales, may_be_hidden=split == EVERY_PART
     )
@@ -81,7 +86,7 @@ def read_labelled(
     language = get_language(reading.language or UNKNOWN.code)
     name = reading.name or clean(reading.file(table).stem)
     test_name = "dev" if split == "dev" else "test"
-    data = Dataset(
+    return Dataset(
         name,
         name,
         language.code,
@@ -96,19 +101,6 @@ def read_labelled(
         strays=tuple(strays),
         held_out_texts=tuple(held_out_texts),
     )
-    if needs_text:
-        warn_of_votes(data)
-        note_one_hot(data)
-    return data
-
-
-def _cells_with_labels(part: Part, hierarchy: Hierarchy, codes: Ints) -> dict[str, list[Any]]:
-    """Return the cells that became labels, for each column that has one label a cell."""
-    return {
-        task.name: list(compress(part.cells[task.name], task_codes != NONE))
-        for task, task_codes in zip(hierarchy, codes.T, strict=True)
-        if task.listed_in is None
-    }
 
 
 def _read_held_out(
@@ -164,15 +156,11 @@ def _has_known_label(task: Task, part: Part, rules: Relabelling, scale: Scale | 
     cells = list(set(part.cells[task.source_column]))
     if task.listed_in is not None:
         return YES in read_listed(task, cells, rules)
-    if scale is not None and _is_placeholder(cells, scale):
+    # -1 or the like in every row is a placeholder, which --cut would turn into a 0 like any other.
+    numbers = set(numbers_among(cells).values())
+    if scale is not None and len(numbers) == 1 and min(numbers) < 0 <= scale.lowest:
         return False
     return not set(task.labels).isdisjoint(read_for(task, cells, rules, is_top=True))
-
-
-def _is_placeholder(cells: Sequence[Any], scale: Scale) -> bool:
-    """Notice -1 or the like in every row, which --cut would turn into a 0 like any other."""
-    numbers = set(numbers_among(cells).values())
-    return len(numbers) == 1 and numbers.pop() < 0 <= scale.lowest
 
 
 def _hidden_labels_message(name: str, part: Part) -> str:

@@ -1,4 +1,8 @@
-"""The posts in a user's table, and its training, development and test parts."""
+"""The posts in a user's table.
+
+`read_posts` streams them, which is all that `predict` needs. `read_parts` gathers them into the
+training, development and test rows, from one file with a split column or from several files.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,7 +24,7 @@ from .columns import (
     MissingColumnError,
     evident_split_column,
     find_column,
-    header_help,
+    found_columns,
     id_fault,
     label_cell,
     likely_id_column,
@@ -65,6 +69,7 @@ class _Places(NamedTuple):
     """The positions of the columns that are read. None stands for one that the table lacks.
 
     `labels` leads from each label column's position to whether its cells may list several.
+    `others` are the columns that go into `Post.cells`.
     """
 
     id: int | None
@@ -72,12 +77,7 @@ class _Places(NamedTuple):
     group: int | None
     split: int | None
     labels: dict[int, bool]
-    others: Sequence[int] = ()
-
-    @property
-    def used(self) -> list[int | None]:
-        """The positions of the columns that have a role."""
-        return [self.id, self.text, self.group, self.split, *self.labels]
+    others: list[int]
 
 
 def read_posts(
@@ -92,81 +92,71 @@ def read_posts(
         reading = replace(reading, id=None)
     columns = (reading.text, reading.id, *reading.labels, reading.group, reading.named_split_column)
     named = [name for name in columns if name]
-    grid = file.read(
+    table = file.read(
         score_by_names([*named, *TEXT_NAMES, "id"]), [*named, *reading.by], may_be_lines=not named
     )
-    places = _find_places(file, grid, reading, needs_text=needs_text)
-    candidate = likely_id_column(grid.header) if places.id is None else None
-    if candidate is not None and candidate not in (places.text, *places.labels):
-        first_rows, grid = grid.peek(_ROWS_SHOWING_IDS)
-        if not id_fault(
-            [cells[candidate] if type(cells[candidate]) is str else "" for cells in first_rows]
-        ):
-            places = places._replace(id=candidate)
-            if needs_text:
-                name = grid.header[candidate]
-                note(f"{file.name}: taking the ids from {name}; --id names another column")
-    every_place = range(len(grid.header))
-    if reading.by:
-        places = places._replace(others=every_place)
-    else:
-        first_rows, grid = grid.peek(HEAD_ROWS if may_hold_split else 0)
-        unused = [place for place in every_place if place not in places.used]
-        others = [
-            place
-            for place in unused
-            if grid.header[place] in UNNAMED or any(names_a_part(row[place]) for row in first_rows)
-        ]
-        places = places._replace(others=others)
-    return _posts(file, grid, places, needs_text=needs_text)
-
-
-def _find_places(file: TableFile, grid: Table, reading: Reading, *, needs_text: bool) -> _Places:
-    """Find the columns that the options name, or else those with the usual names."""
-
-    def place_of(name: str | None) -> int | None:
-        return None if name is None else find_column(file, grid, name)
-
-    text_name = reading.text or usual_text_column(grid)
+    text_name = reading.text or usual_text_column(table)
     if text_name is None and needs_text:
-        message = f"{file.name}: name the column of texts with --text. {header_help(grid)}"
-        if len(grid.header) == 1 and grid.place == "line":
+        message = f"{file.name}: name the column of texts with --text. {found_columns(table)}"
+        if len(table.header) == 1 and table.place == "line":
             message += " If each line is a post, give --lines."
         raise MissingColumnError(message, "text")
-    id_name = reading.id or next((cell for cell in grid.header if key(cell) == "id"), None)
-    return _Places(
-        id=place_of(id_name),
-        text=place_of(text_name),
-        group=place_of(reading.group),
-        split=place_of(reading.named_split_column),
-        labels={find_column(file, grid, name): name in reading.multi for name in reading.labels},
+    id_name = reading.id or next((cell for cell in table.header if key(cell) == "id"), None)
+    id_place, text, group, split = (
+        None if name is None else find_column(file, table, name)
+        for name in (id_name, text_name, reading.group, reading.named_split_column)
     )
+    labels = {find_column(file, table, name): name in reading.multi for name in reading.labels}
+
+    likely = likely_id_column(table.header) if id_place is None else None
+    if likely is not None and likely not in (text, *labels):
+        first_rows, table = table.peek(_ROWS_SHOWING_IDS)
+        if not id_fault([row[likely] if type(row[likely]) is str else "" for row in first_rows]):
+            id_place, name = likely, table.header[likely]
+            if needs_text:
+                note(f"{file.name}: taking the ids from {name}; --id names another column")
+
+    first_rows, table = table.peek(HEAD_ROWS if may_hold_split else 0)
+
+    def is_kept(place: int) -> bool:
+        if place in (id_place, text, group, split, *labels):
+            return False
+        return table.header[place] in UNNAMED or any(names_a_part(row[place]) for row in first_rows)
+
+    others = [place for place in range(len(table.header)) if reading.by or is_kept(place)]
+    places = _Places(id_place, text, group, split, labels, others)
+    return _posts(file, table, places, needs_text=needs_text)
 
 
-def _posts(file: TableFile, grid: Table, places: _Places, *, needs_text: bool) -> Iterator[Post]:
+def _posts(file: TableFile, table: Table, places: _Places, *, needs_text: bool) -> Iterator[Post]:
     """Yield a post for each row, and at the end say how many had an empty text."""
     used = (places.id, places.text if needs_text else None, places.group, places.split)
     must_be_strings = [place for place in used if place is not None]
+    id_column = None if places.id is None else key(table.header[places.id])
     empty_texts = 0
     has_warned_of_rounding = False
-    for position, (number, cells) in enumerate(_without_repeated_headers(file, grid)):
+    for position, (number, cells) in enumerate(_without_repeated_headers(file, table)):
         for place in must_be_strings:
             # Checked here first, since a call for every cell would slow long files.
             if type(cells[place]) is not str or len(cells[place]) > MAX_TEXT_CHARS:
-                plain_cell(file, grid, number, cells, place)
+                plain_cell(file, table, number, cells, place)
         labels = [
-            label_cell(file, grid, number, cells, place, is_multi)
+            label_cell(file, table, number, cells, place, is_multi)
             for place, is_multi in places.labels.items()
         ]
+        where, part = f"{table.place} {number}", None
+        if places.split is not None:
+            heading = table.header[places.split]
+            part = part_named(cells[places.split], f"{file.name}, {where}: {heading!r}")
         post = Post(
             str(position) if places.id is None else clean(cells[places.id]),
             "" if places.text is None else str(cells[places.text]),
             labels,
             None if places.group is None else clean(cells[places.group]),
-            f"{grid.place} {number}",
-            None if places.id is None else key(grid.header[places.id]),
-            None if places.split is None else _part(file, grid, number, cells, places.split),
-            {grid.header[place]: cells[place] for place in places.others},
+            where,
+            id_column,
+            part,
+            {table.header[place]: cells[place] for place in places.others},
         )
         if "+" in post.id and not has_warned_of_rounding:
             has_warned_of_rounding = warn_if_rounded(file.name, [post.id])
@@ -177,19 +167,14 @@ def _posts(file: TableFile, grid: Table, places: _Places, *, needs_text: bool) -
         note(f"{file.name}: kept {counted(empty_texts, 'row')} with an empty text")
 
 
-def _part(file: TableFile, grid: Table, number: int, cells: list[Any], place: int) -> str:
-    """Return the part that the split column, at `place`, names in row `number`."""
-    return part_named(cells[place], f"{file.name}, {grid.place} {number}: {grid.header[place]!r}")
-
-
-def _without_repeated_headers(file: TableFile, grid: Table) -> Iterator[NumberedRow]:
+def _without_repeated_headers(file: TableFile, table: Table) -> Iterator[NumberedRow]:
     """Skip the header where it comes again, as it does in files that were joined end to end."""
-    width, header_keys = len(grid.header), list(map(key, grid.header))
+    width, header_keys = len(table.header), list(map(key, table.header))
     repeats = 0
     # A file may start with a header although --columns gave it one.
     may_be_header = bool(file.columns)
-    for number, cells in grid.rows:
-        is_repeat = width > 1 and cells[:width] == grid.header
+    for number, cells in table.rows:
+        is_repeat = width > 1 and cells[:width] == table.header
         if may_be_header and not is_repeat:
             is_repeat = [key(str(cell)) for cell in cells[:width]] == header_keys
         if is_repeat:
@@ -214,94 +199,102 @@ class Part:
     cells: dict[str, list[Any]]
 
 
-@dataclass(frozen=True)
-class PartReader:
-    """Reads the files of one source. Scoring needs no texts, but needs ids that differ."""
+def read_parts(
+    source: Any, reading: Reading, held_out: Sequence[str], needs_text: bool
+) -> tuple[dict[str, Part], list[str]]:
+    """Return the part "train", and those of the `held_out` parts that the source has.
 
-    reading: Reading
-    needs_text: bool
-
-    def read(self, source: Any, held_out: Sequence[str]) -> tuple[dict[str, Part], list[str]]:
-        """Return the part "train", and those of the `held_out` parts that the source has.
-
-        Beside them come the texts of every development and test row, asked for or not.
-        """
-        _require_consistent(self.reading)
-        parts = self._read_file("train", source)
-        for part in held_out:
-            table = self.reading.held_out_table(part)
-            if table is not None:
-                parts |= self._read_file(part, table)
-        has_dev = "dev" in parts or self.reading.dev is not None
-        if has_dev and list(held_out) == ["test"] and "test" not in parts:
-            note("there is no test set; to score on the development set, give --split dev")
-        asked = {part: parts[part] for part in ("train", *held_out) if part in parts}
-        return asked, [*self._texts("dev", parts), *self._texts("test", parts)]
-
-    def _texts(self, part: str, parts: dict[str, Part]) -> list[str]:
-        """Return a held-out part's texts, if there is one. Its labels may be hidden or missing."""
-        table = self.reading.held_out_table(part)
+    Beside them come the texts of every development and test row, asked for or not. Scoring needs
+    no texts, but needs ids that differ.
+    """
+    _require_consistent(reading)
+    parts = _read_file("train", source, reading, needs_text)
+    held_out_texts = []
+    for part in ("dev", "test"):
+        given = reading.held_out_table(part)
+        if given is not None and part in held_out:
+            parts |= _read_file(part, given, reading, needs_text)
         if part in parts:
-            return parts[part].rows.texts
-        if table is None or not self.needs_text:
-            return []
-        only_texts = replace(self.reading, labels=(), group=None, id=None)
-        return [
-            post.text for post in read_posts(self.reading.file_of_part(part, table), only_texts)
-        ]
+            held_out_texts += parts[part].rows.texts
+        elif given is not None and needs_text:
+            # Its labels may be hidden or missing.
+            only_texts = replace(reading, labels=(), group=None, id=None)
+            posts = read_posts(reading.file_of_part(part, given), only_texts)
+            held_out_texts += [post.text for post in posts]
+    has_dev = "dev" in parts or reading.dev is not None
+    if has_dev and list(held_out) == ["test"] and "test" not in parts:
+        note("there is no test set; to score on the development set, give --split dev")
+    return {part: parts[part] for part in ("train", *held_out) if part in parts}, held_out_texts
 
-    def _read_file(self, part: str, table: Any) -> dict[str, Part]:
-        """Read the table of one part with its labels. A split column makes several parts of it."""
-        reading = self.reading
-        file, label_files = reading.file_of_part(part, table), reading.label_files(part)
-        posts = self._posts(part, file)
-        split_column = reading.named_split_column
-        if not reading.has_split:
-            split_column, posts = _with_evident_split(file.name, posts, reading)
-        # A column such as post_id is only likely to hold ids, so there a repeat is no fault.
-        if reading.id or (posts[0].id_column == "id" and (label_files or not self.needs_text)):
-            for ids in _ids_by_part(posts, as_one=bool(label_files)):
-                require_joinable(file.name, ids)
-        posts = _with_usable_ids(file.name, posts)
-        rows = _rows(file.name, posts)
-        if label_files:
-            cells = {
-                task: joined_cells(path, task, rows, file.name, reading)
-                for task, path in zip(reading.labels, label_files, strict=True)
-            }
-        else:
-            cells = _cells(posts, reading.labels)
-        whole = Part(file.name, rows, cells)
-        if split_column is None:
-            return {part: whole}
-        return _divided(whole, posts, split_column)
 
-    def _posts(self, part: str, file: TableFile) -> list[Post]:
-        """Read every row of a part's table, with its labels unless they are in other files."""
-        reading = self.reading
-        if part != "train":
-            reading = replace(reading, group=None)
-        if reading.label_files(part):
-            reading = replace(reading, labels=())
-        elif reading.lines:
-            raise InputError(
-                f"with --lines, {file.name} holds only texts; name the file of its labels with "
-                f"--{part}-labels"
-            )
-        try:
-            stream = read_posts(
-                file, reading, needs_text=self.needs_text, may_hold_split=not reading.has_split
-            )
-        except MissingColumnError as error:
-            if error.column not in reading.labels:
-                raise
-            raise InputError(f"{error} {_missing_labels_hint(part)}") from None
-        posts = list(islice(stream, _ROWS_SHOWING_CLASSES))
-        _require_few_classes(posts, reading)
-        posts += stream
-        if not posts:
-            raise InputError(f"{file.name} has no labelled row")
-        return posts
+def _read_file(part: str, source: Any, reading: Reading, needs_text: bool) -> dict[str, Part]:
+    """Read the table of one part with its labels. A split column makes several parts of it."""
+    file, label_files = reading.file_of_part(part, source), reading.label_files(part)
+    posts = _all_posts(part, file, reading, needs_text)
+    split_column = reading.named_split_column
+    if not reading.has_split:
+        split_column, posts = _with_evident_split(file.name, posts, reading)
+
+    # A column such as post_id is only likely to hold ids, so there a repeat is no fault.
+    is_surely_ids = posts[0].id_column == "id"
+    if reading.id or (is_surely_ids and (label_files or not needs_text)):
+        for ids in _ids_by_part(posts, as_one=bool(label_files)):
+            require_joinable(file.name, ids)
+    fault = next(filter(None, map(id_fault, _ids_by_part(posts, as_one=not is_surely_ids))), None)
+    if fault:
+        note(f"{file.name} {fault}; so rows are numbered from 0 instead")
+        posts = [post._replace(id=str(number), id_column=None) for number, post in enumerate(posts)]
+
+    rows = Rows(
+        ids=[post.id for post in posts],
+        texts=[post.text for post in posts],
+        codes=np.full((len(posts), 0), NONE),
+        groups=None if posts[0].group is None else _groups(posts),
+        has_ids=posts[0].id_column is not None,
+        places=[f"{file.name}, {post.place}" for post in posts],
+        columns={heading: [post.cells[heading] for post in posts] for heading in posts[0].cells},
+    )
+    cells = {
+        task: joined_cells(label_files[place], task, rows, file.name, reading)
+        if label_files
+        else [post.labels[place] for post in posts]
+        for place, task in enumerate(reading.labels)
+    }
+    whole = Part(file.name, rows, cells)
+    return {part: whole} if split_column is None else _divided(whole, posts, split_column)
+
+
+def _all_posts(part: str, file: TableFile, reading: Reading, needs_text: bool) -> list[Post]:
+    """Read every row of a part's table, with its labels unless they are in other files."""
+    if part != "train":
+        reading = replace(reading, group=None)
+    if reading.label_files(part):
+        reading = replace(reading, labels=())
+    elif reading.lines:
+        raise InputError(
+            f"with --lines, {file.name} holds only texts; name the file of its labels with "
+            f"--{part}-labels"
+        )
+    try:
+        stream = read_posts(
+            file, reading, needs_text=needs_text, may_hold_split=not reading.has_split
+        )
+    except MissingColumnError as error:
+        if error.column not in reading.labels:
+            raise
+        raise InputError(
+            f"{error} Name the label columns with --labels, or a file of labels with "
+            f"--{part}-labels."
+        ) from None
+    posts = list(islice(stream, _ROWS_SHOWING_CLASSES))
+    if not posts:
+        raise InputError(f"{file.name} has no labelled row")
+    for place, name in enumerate(reading.labels):
+        if name not in reading.multi:
+            cells = [post.labels[place] for post in posts]
+            labels = read_column(name, cells, reading.relabelling, BLANK_BELOW)
+            require_few_classes(name, dict.fromkeys(filter(None, labels)))
+    return [*posts, *stream]
 
 
 def _require_consistent(reading: Reading) -> None:
@@ -328,24 +321,6 @@ def _require_consistent(reading: Reading) -> None:
         raise InputError(f"--lines reads no columns, so it cannot go with {as_flag(of_columns[0])}")
 
 
-def _missing_labels_hint(part: str) -> str:
-    if part == "train":
-        return "Name the label columns with --labels, or a file of labels with --train-labels."
-    return f"If the {PARTS[part]} labels are in a file of their own, name it with --{part}-labels."
-
-
-def _cells(posts: list[Post], names: Sequence[str]) -> dict[str, list[Any]]:
-    """Return the cells of each label column."""
-    return {name: [post.labels[place] for post in posts] for place, name in enumerate(names)}
-
-
-def _require_few_classes(posts: list[Post], reading: Reading) -> None:
-    for name, cells in _cells(posts, reading.labels).items():
-        if name not in reading.multi:
-            labels = read_column(name, cells, reading.relabelling, BLANK_BELOW)
-            require_few_classes(name, dict.fromkeys(filter(None, labels)))
-
-
 def _with_evident_split(
     name: str, posts: list[Post], reading: Reading
 ) -> tuple[str | None, list[Post]]:
@@ -363,35 +338,12 @@ def _with_evident_split(
     ]
 
 
-def _ids_by_part(posts: list[Post], *, as_one: bool = False) -> list[list[str]]:
+def _ids_by_part(posts: list[Post], *, as_one: bool) -> list[list[str]]:
     """Return the ids that must differ. As in separate files, those of two parts need not."""
     ids: dict[str | None, list[str]] = {}
     for post in posts:
         ids.setdefault(None if as_one else post.part, []).append(post.id)
     return list(ids.values())
-
-
-def _with_usable_ids(name: str, posts: list[Post]) -> list[Post]:
-    """Number the rows, with a note, if their ids are empty or repeat."""
-    id_lists = _ids_by_part(posts, as_one=posts[0].id_column != "id")
-    faults = [fault for fault in map(id_fault, id_lists) if fault is not None]
-    if not faults:
-        return posts
-    note(f"{name} {faults[0]}; so rows are numbered from 0 instead")
-    return [post._replace(id=str(number), id_column=None) for number, post in enumerate(posts)]
-
-
-def _rows(name: str, posts: list[Post]) -> Rows:
-    """Return the ids, texts and groups of the file `name`, with no label codes yet."""
-    return Rows(
-        ids=[post.id for post in posts],
-        texts=[post.text for post in posts],
-        codes=np.full((len(posts), 0), NONE),
-        groups=None if posts[0].group is None else _groups(posts),
-        has_ids=posts[0].id_column is not None,
-        places=[f"{name}, {post.place}" for post in posts],
-        columns={heading: [post.cells[heading] for post in posts] for heading in posts[0].cells},
-    )
 
 
 def _groups(posts: list[Post]) -> Labels:

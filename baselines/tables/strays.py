@@ -9,22 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..basics.errors import InputError, counted, first_few
-from ..basics.notes import note, warn
+from ..basics.errors import InputError, first_few
 from ..basics.spelling import as_number, key
 from ..hierarchy import Hierarchy, Task, rows_per_label
 from ..labels.cells import NA_NAMES, YES, listed_label, listed_labels
 from ..labels.relabelling import Relabelling
-from ..text.copies import repeats
-from .dataset import Dataset, Rows, Stray
-from .table import ONE_HOT, VOTES_IN_ROWS
+from .dataset import Rows, Stray
 
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
-
-# Corpora have some copies, and a few of those disagree. Votes make far more of both.
-_SHARE_OF_COPIES = 0.2
-_SHARE_IN_DISPUTE = 0.02
-_ZERO_AND_ONE = (["0", "1"], ["false", "true"])
 
 
 def refuse_missing_values(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> None:
@@ -99,35 +91,3 @@ def _combinations(labels: Collection[Any]) -> list[Any]:
         for label, parts in parts_of.items()
         if len(parts) > 1 and all(uses[part] > 1 for part in parts)
     ]
-
-
-def warn_of_votes(data: Dataset) -> None:
-    """Warn if texts come several times with differing labels, as with a row for each annotator."""
-    rows = data.train
-    copied = repeats(rows.families.same_text)
-    if sum(map(len, copied)) < _SHARE_OF_COPIES * len(rows):
-        return
-    disputed = [places for places in copied if (rows.codes[places] != rows.codes[places[0]]).any()]
-    if sum(map(len, disputed)) < _SHARE_IN_DISPUTE * len(rows):
-        return
-    warn(
-        f"{data.name}: the copies of {counted(len(disputed), 'text')} disagree on the label, and "
-        f"each of the {len(rows):,} rows is scored as a post of its own. If a row is one "
-        f"annotator's vote, take the majority first: see {VOTES_IN_ROWS}"
-    )
-
-
-def note_one_hot(data: Dataset) -> None:
-    """Point out label columns of 0 and 1 among which every row has exactly one 1."""
-    levels = [level for level, task in enumerate(data.hierarchy) if _is_zero_or_one(task)]
-    ones_in_row = (data.train.codes[:, levels] == 1).sum(axis=1)
-    if len(levels) > 1 and (ones_in_row == 1).all():
-        names = [data.hierarchy.names[level] for level in levels]
-        note(
-            f"{data.name}: every row has a 1 in just one of {first_few(names)}, and each is read "
-            f"as a task of its own. To make one task of them, see {ONE_HOT}"
-        )
-
-
-def _is_zero_or_one(task: Task) -> bool:
-    return [key(str(label)) for label in task.labels] in _ZERO_AND_ONE

@@ -6,12 +6,12 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
 import chardet
@@ -25,15 +25,16 @@ from ..basics.errors import (
     naming,
 )
 from ..basics.notes import note
-from .table import FOLDER, HEAD_ROWS, SEVERAL_TABLES, BadRows, HeaderScore, Table, with_paths
+from .table import HEAD_ROWS, OTHER_LAYOUTS, HeaderScore, Table, with_paths
 from .text_formats import (
     FASTTEXT_LABEL,
-    has_columns,
+    BadRows,
     has_header,
     read_delimited,
     read_fasttext,
     read_json,
     read_lines,
+    seems_to_have_columns,
 )
 from .typed_formats import read_frame, read_parquet, read_workbook
 
@@ -41,24 +42,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
-_ZIP_PASSWORD_FLAG = 1
-# So many of a folder's files show what it holds.
-_LISTED = 1000
-_GZIP = (".gz", ".gzip")
-_PARQUET_START = b"PAR1"
-# Parquet is compressed on the inside, but people put the method in the name: posts.parquet.zstd.
-_PARQUET_WITH_METHOD = re.compile(r"\.(parquet|pq)\.(snappy|zstd?|br|brotli|lz4)$", re.IGNORECASE)
-
 _WORKBOOKS = (".xlsx", ".xlsm")
 _DELIMITED = (".csv", ".tsv")
 _JSON = (".json", ".jsonl", ".ndjson")
 _PARQUET = (".parquet", ".pq")
 _NOT_READ = (".xls", ".ods", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar")
 _TABLES = (*_WORKBOOKS, *_DELIMITED, *_JSON, *_PARQUET, *_NOT_READ)
+_GZIP = (".gz", ".gzip")
+# Parquet is compressed on the inside, but people put the method in the name: posts.parquet.zstd.
+_PARQUET_WITH_METHOD = re.compile(r"\.(parquet|pq)\.(snappy|zstd?|br|brotli|lz4)$", re.IGNORECASE)
+
+_PARQUET_START = b"PAR1"
+_ZIP_START = "PK\x03\x04"
 # An object with its first field, or a list of objects, of strings or of nothing on this line.
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]?$))')
-_ZIP_START = "PK\x03\x04"
+
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+_ZIP_PASSWORD_FLAG = 1
+
 # A file's encoding is chosen by its start, among these and the one that --encoding names.
 _SELF_EVIDENT = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
 # That one looks like UTF-8 until the first letter outside ASCII, which may come late.
@@ -69,106 +70,6 @@ _ENCODING_HELP = (
     "If that is one stray byte, mend it. Otherwise name the file's encoding with --encoding: "
     "gb18030 is usual for Chinese files, and cp1252 for Western ones."
 )
-
-
-def without_compression(path: str) -> str:
-    """Drop an ending such as .gz from a file's name."""
-    if Path(path).suffix.lower() in _GZIP or _PARQUET_WITH_METHOD.search(path):
-        return Path(path).stem
-    return path
-
-
-def inner_name(path: str, table_suffixes: Collection[str]) -> str:
-    """Return the name of the table that is packed in a file, or else of the file itself."""
-    if path != "-" and Path(path).is_dir():
-        names = [str(entry.relative_to(path)) for entry in islice(Path(path).rglob("*.*"), _LISTED)]
-        raise InputError(
-            f"{path} is a folder, not one table. {_way_to_read(sorted(names), table_suffixes)}"
-        )
-    if Path(path).suffix.lower() == ".zip":
-        return _table_in_zip(path, table_suffixes)
-    return without_compression(path)
-
-
-def _table_in_zip(path: str, table_suffixes: Collection[str]) -> str:
-    """Return the name of a zip's only table, or of its only file."""
-    with _reporting_damage(path), zipfile.ZipFile(path) as archive:
-        all_names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
-    # macOS adds hidden files, and shared tasks ask for a description beside the table.
-    names = [name for name in all_names if not PurePosixPath(name).name.startswith(".")]
-    candidates = _tables_among(names, table_suffixes) or names
-    if len(candidates) != 1:
-        raise InputError(
-            f"{path} holds {counted(len(names), 'file')} ({first_few(names)}), not one table. "
-            f"Unpack it first. {_way_to_read(names, table_suffixes)}"
-        )
-    return candidates[0]
-
-
-def _tables_among(names: list[str], table_suffixes: Collection[str]) -> list[str]:
-    """Return the file names that end as those of tables do."""
-    return [name for name in names if PurePosixPath(name).suffix.lower() in table_suffixes]
-
-
-def _way_to_read(names: list[str], table_suffixes: Collection[str]) -> str:
-    """Say how a folder or zip with these files can be read: as tables, or as a post a file."""
-    tables = _tables_among(names, table_suffixes)
-    advice = [f"Name the one to read, such as {tables[0]}." if tables else "Name the file to read."]
-    if len(tables) > 1:
-        advice.append(f"To join several tables, see {SEVERAL_TABLES}")
-    if len(names) - len(tables) > max(len(tables), 1):
-        advice.append(f"If each file is one post, see {FOLDER}")
-    return " ".join(advice)
-
-
-@contextmanager
-def unpacked(path: str, inner: str) -> Iterator[IO[bytes]]:
-    """Open a path, or "-" for standard input. Of a zip, open the file that is named `inner`."""
-    suffix = Path(path).suffix.lower()
-    if path == "-":
-        if sys.stdin is None or sys.stdin.closed:
-            raise InputError("standard input is closed; only one file can be -")
-        yield sys.stdin.buffer
-    elif suffix == ".zip":
-        with _reporting_damage(path), zipfile.ZipFile(path) as archive:
-            entry = archive.getinfo(inner)
-            _require_small(path, entry.file_size)
-            if entry.flag_bits & _ZIP_PASSWORD_FLAG:
-                raise InputError(f"{path} has a password; unpack it first")
-            with archive.open(entry) as member:
-                yield member
-    elif suffix in _GZIP and not _is_parquet(path):
-        with _reporting_damage(path), gzip.open(path) as stream:
-            # Only unpacking tells the size. Doing it first refuses a huge file before any row.
-            _require_small(path, stream.seek(MAX_UNPACKED_BYTES + 1))
-            stream.seek(0)
-            yield cast(IO[bytes], stream)
-    else:
-        with open(path, "rb") as file:
-            yield file
-
-
-def _is_parquet(path: str) -> bool:
-    """Tell whether a file is Parquet as it stands, as most that are named .parquet.gzip are."""
-    with open(path, "rb") as file:
-        return file.read(len(_PARQUET_START)) == _PARQUET_START
-
-
-def _require_small(path: str, unpacked_bytes: int) -> None:
-    if unpacked_bytes > MAX_UNPACKED_BYTES:
-        raise InputError(
-            f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes; unpack it "
-            "yourself, or pipe it in as -"
-        )
-
-
-@contextmanager
-def _reporting_damage(path: str) -> Iterator[None]:
-    """Turn the errors of a damaged archive into one message that names it."""
-    try:
-        yield
-    except _DAMAGE as error:
-        raise InputError(f"{path} cannot be unpacked ({error}); is it cut short?") from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,17 +99,15 @@ class TableFile:
         """What tables of results call the file: "posts" for posts.csv or posts.csv.gz."""
         if self.path == "-":
             return "table"
-        return Path(without_compression(self.path)).stem
+        return Path(self._without_compression).stem
 
     @cached_property
-    def _unpacked_name(self) -> str:
-        """The name of the table inside a zip or gz file, or else the path itself."""
-        return self.path if self.frame is not None else inner_name(self.path, _TABLES)
-
-    @property
     def suffix(self) -> str:
         """The end of the file's name once it is unpacked, in lower case: ".csv" for a.CSV.gz."""
-        return Path(self._unpacked_name).suffix.lower()
+        if Path(self.path).suffix.lower() != ".zip":
+            return Path(self._without_compression).suffix.lower()
+        with self._reporting_damage(), zipfile.ZipFile(self.path) as archive:
+            return Path(self._table_in(archive).filename).suffix.lower()
 
     @property
     def is_json(self) -> bool:
@@ -225,10 +124,6 @@ class TableFile:
         """Whether the name says that it is a Parquet file."""
         return self.suffix in _PARQUET
 
-    def open(self) -> AbstractContextManager[IO[bytes]]:
-        """Open the file's bytes, unpacked, for use in a `with` statement."""
-        return unpacked(self.path, self._unpacked_name)
-
     def read(
         self, score: HeaderScore, paths: Collection[str] = (), *, may_be_lines: bool = False
     ) -> Table:
@@ -239,24 +134,22 @@ class TableFile:
         """
         bad_rows = BadRows(self.name, skip=self.skip_bad_rows)
         if self.frame is not None:
-            grid = read_frame(self.frame)
+            table = read_frame(self.frame)
         elif self.suffix in _WORKBOOKS:
-            grid = read_workbook(self.name, self.open, score, self.columns)
+            table = read_workbook(self.name, self.open, score, self.columns)
         elif self.is_parquet:
-            grid = read_parquet(self.name, self.open)
+            table = read_parquet(self.name, self.open)
         elif self.suffix in _NOT_READ:
             raise InputError(
                 f"{self.name}: {self.suffix} files are not read; save it as CSV or xlsx"
             )
         else:
-            grid = self._read_text(bad_rows, score, paths, may_be_lines=may_be_lines)
+            table = self._read_text(bad_rows, score, may_be_lines=may_be_lines)
         if self.skip_bad_rows:
-            grid = grid._replace(rows=bad_rows.reported_after(grid))
-        return with_paths(grid, paths)
+            table = table._replace(rows=bad_rows.reported_after(table))
+        return with_paths(table, paths)
 
-    def _read_text(
-        self, bad_rows: BadRows, score: HeaderScore, paths: Collection[str], *, may_be_lines: bool
-    ) -> Table:
+    def _read_text(self, bad_rows: BadRows, score: HeaderScore, *, may_be_lines: bool) -> Table:
         """Tell a text file's format by its name and its first lines, and read it so."""
         lines = self.text_lines()
         if self.lines:
@@ -267,31 +160,24 @@ class TableFile:
         first_line = filled_head[0]
 
         if self.is_json or (self.suffix not in _DELIMITED and _JSON_START.match(first_line)):
-            return read_json(bad_rows, lines, paths, may_be_one_object=self.suffix == ".json")
+            return read_json(bad_rows, lines, is_document=self.suffix == ".json")
         is_said_to_be_table = self.suffix in _DELIMITED or self.columns or self.delimiter
-        if not is_said_to_be_table:
-            if FASTTEXT_LABEL.search(first_line):
-                return read_fasttext(lines)
-            if may_be_lines and not has_header(filled_head, score):
-                return self._read_as_posts(filled_head, lines)
-        return read_delimited(bad_rows, lines, self._delimiters(filled_head), score, self.columns)
+        if not is_said_to_be_table and FASTTEXT_LABEL.search(first_line):
+            return read_fasttext(lines)
+        if not is_said_to_be_table and may_be_lines and not has_header(filled_head, score):
+            if seems_to_have_columns(filled_head):
+                raise InputError(
+                    f"{self.name} looks like a table with no header. Name its columns with "
+                    "--columns, as in --columns text,label, or give --lines if each line is a post."
+                )
+            note(f"{self.name}: reading one post a line (for a table, name its --text column)")
+            return read_lines(lines)
 
-    def _read_as_posts(self, head: Sequence[str], lines: Iterator[str]) -> Table:
-        """Read a file with no header as one post a line, unless it seems to have columns."""
-        if has_columns(head):
-            raise InputError(
-                f"{self.name} looks like a table with no header. Name its columns with "
-                "--columns, as in --columns text,label, or give --lines if each line is a post."
-            )
-        note(f"{self.name}: reading one post a line (for a table, name its --text column)")
-        return read_lines(lines)
-
-    def _delimiters(self, head: Sequence[str]) -> str:
-        """Return the delimiters that the file may have, the likeliest first."""
+        delimiters = ",\t;" if self.suffix == ".csv" else "\t,;"
         # --delimiter covers all of a command's files, but its predictions may have another.
-        if self.delimiter and any(self.delimiter in line for line in head):
-            return self.delimiter
-        return ",\t;" if self.suffix == ".csv" else "\t,;"
+        if self.delimiter and any(self.delimiter in line for line in filled_head):
+            delimiters = self.delimiter
+        return read_delimited(bad_rows, lines, delimiters, score, self.columns)
 
     def text_lines(self) -> Iterator[str]:
         """Yield the lines, with a line feed for every kind of line end."""
@@ -309,7 +195,10 @@ class TableFile:
                             f"{_ENCODING_HELP}"
                         )
                     if len(line) == read_limit and not line.endswith("\n"):
-                        raise self._long_line_error(number)
+                        raise InputError(
+                            f"{self.name}, line {number}: a line may have at most "
+                            f"{MAX_LINE_CHARS:,} characters, except in a file named .json"
+                        )
                     # Files that were joined end to end have a byte-order mark at each start.
                     yield line.lstrip("\ufeff")
         except UnicodeError:
@@ -339,8 +228,73 @@ class TableFile:
         if first_line.count("\0") > len(first_line) / 3:
             raise InputError(f"{self.name} seems to be UTF-16; give --encoding utf-16-le")
 
-    def _long_line_error(self, number: int) -> InputError:
-        return InputError(
-            f"{self.name}, line {number}: a line may have at most {MAX_LINE_CHARS:,} characters, "
-            "except in a file named .json"
-        )
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Open the file's bytes, unpacked."""
+        if self.path == "-":
+            if sys.stdin is None or sys.stdin.closed:
+                raise InputError("standard input is closed; only one file can be -")
+            yield sys.stdin.buffer
+            return
+        if Path(self.path).is_dir():
+            names = sorted(entry.name for entry in Path(self.path).iterdir())
+            raise InputError(
+                f"{self.path} is a folder ({first_few(names)}), not one table. Name the file to "
+                f"read. {OTHER_LAYOUTS}"
+            )
+        packing = Path(self.path).suffix.lower()
+        with self._reporting_damage(), open(self.path, "rb") as file:
+            if packing == ".zip":
+                archive = zipfile.ZipFile(file)
+                entry = self._table_in(archive)
+                self._require_small(entry.file_size)
+                if entry.flag_bits & _ZIP_PASSWORD_FLAG:
+                    raise InputError(f"{self.path} has a password; unpack it first")
+                with archive.open(entry) as member:
+                    yield member
+            # Most files that are named .parquet.gzip are Parquet as they stand.
+            elif packing in _GZIP and not file.peek().startswith(_PARQUET_START):
+                with gzip.open(file) as stream:
+                    # Only unpacking tells the size. Doing it first refuses a huge file at once.
+                    self._require_small(stream.seek(MAX_UNPACKED_BYTES + 1))
+                    stream.seek(0)
+                    yield cast(IO[bytes], stream)
+            else:
+                yield file
+
+    @property
+    def _without_compression(self) -> str:
+        """The path, less an ending such as .gz."""
+        if Path(self.path).suffix.lower() in _GZIP or _PARQUET_WITH_METHOD.search(self.path):
+            return Path(self.path).stem
+        return self.path
+
+    def _table_in(self, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+        """Return a zip's only table, or its only file."""
+        # macOS adds hidden files, and shared tasks ask for a description beside the table.
+        files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+        names = [name for name in files if not Path(name).name.startswith(".")]
+        candidates = [name for name in names if Path(name).suffix.lower() in _TABLES] or names
+        if len(candidates) != 1:
+            raise InputError(
+                f"{self.path} holds {counted(len(names), 'file')} ({first_few(names)}), not one "
+                f"table. Unpack it, and name the file to read. {OTHER_LAYOUTS}"
+            )
+        return archive.getinfo(candidates[0])
+
+    def _require_small(self, unpacked_bytes: int) -> None:
+        if unpacked_bytes > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{self.path} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes; "
+                "unpack it yourself, or pipe it in as -"
+            )
+
+    @contextmanager
+    def _reporting_damage(self) -> Iterator[None]:
+        """Turn the errors of a damaged archive into one message that names it."""
+        try:
+            yield
+        except _DAMAGE as error:
+            raise InputError(
+                f"{self.path} cannot be unpacked ({error}); is it cut short?"
+            ) from None

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import chain, islice
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -21,9 +21,9 @@ from .table import (
     as_cell,
     find_header,
     is_blank,
-    length_problem,
     trimmed,
     unreadable,
+    within_limit,
 )
 
 if TYPE_CHECKING:
@@ -73,19 +73,14 @@ def _frame_rows(columns: list["pd.Series"], n_rows: int) -> Iterator[list[Any]]:
 def _frame_cells(column: "pd.Series") -> list[Any]:
     """Return a column's cells. If a value cannot be converted, none of them is usable."""
     try:
-        return _converted(column)
+        is_missing = column.isna().to_numpy()
+        present = column[~is_missing]
+        numbers = present.to_numpy()
+        # As a Python float, a 32-bit 0.7 would be 0.699999988, and fall under a cut at 0.7.
+        values = iter(numbers if numbers.dtype.kind == "f" else present.astype(object))
+        return ["" if missing else as_cell(next(values)) for missing in is_missing]
     except Exception as error:  # a cell may hold any object, which may raise anything
-        return [unreadable(error) for _ in range(len(column))]
-
-
-def _converted(column: "pd.Series") -> list[Any]:
-    """Return a column's values as cells, with "" for every kind of missing value."""
-    is_missing = column.isna().to_numpy()
-    present = column[~is_missing]
-    numbers = present.to_numpy()
-    # As a Python float, a 32-bit 0.7 would be 0.699999988, and fall under a cut at 0.7.
-    values = iter(numbers if numbers.dtype.kind == "f" else present.astype(object))
-    return ["" if missing else as_cell(next(values)) for missing in is_missing]
+        return [unreadable(error)] * len(column)
 
 
 def read_parquet(name: str, open_file: Opener) -> Table:
@@ -170,7 +165,7 @@ def _python_value(scalar: "pa.Scalar") -> Any:
 def _without_huge_texts(value: Any) -> Any:
     """Replace each text that is over the limit by an unusable cell, which frees its memory."""
     if isinstance(value, str | bytes):
-        return value if len(value) <= MAX_TEXT_CHARS else UnusableCell(length_problem(value))
+        return within_limit(as_cell(value))
     if isinstance(value, dict):
         return {field: _without_huge_texts(content) for field, content in value.items()}
     if isinstance(value, list):
@@ -194,28 +189,6 @@ def _with_short_floats(value: Any, arrow_type: "pa.DataType") -> Any:
     if isinstance(value, dict) and arrow_type.num_fields:
         return {part.name: _with_short_floats(value[part.name], part.type) for part in arrow_type}
     return value
-
-
-class _Sheet(NamedTuple):
-    """One sheet, opened twice, since openpyxl gives either the saved values or the formulas."""
-
-    values: Any
-    formulas: Any
-
-    def rows(self) -> Iterator[list[str]]:
-        """Yield each row's cells as the spreadsheet shows them."""
-        # Some writers state a wrong size, which would cut the table short.
-        self.values.reset_dimensions()
-        self.formulas.reset_dimensions()
-        row_pairs = zip(self.values.iter_rows(), self.formulas.iter_rows(), strict=True)
-        while True:
-            # openpyxl warns of a date that is out of range, in any column, and gives #VALUE!.
-            with warnings.catch_warnings(action="ignore"):
-                row_pair = next(row_pairs, None)
-            if row_pair is None:
-                return
-            value_cells, formula_cells = row_pair
-            yield list(map(_shown_text, value_cells, formula_cells))
 
 
 def read_workbook(
@@ -242,7 +215,7 @@ def read_workbook(
 
 
 def _rows_of_table_sheet(name: str, content: bytes, score: HeaderScore) -> Iterator[list[str]]:
-    """Open a workbook, and yield the rows of the sheet that holds the table."""
+    """Yield the rows of the first visible sheet that has a header, or else of the first one."""
     try:
         from openpyxl import load_workbook
     except ImportError:
@@ -252,23 +225,33 @@ def _rows_of_table_sheet(name: str, content: bytes, score: HeaderScore) -> Itera
         with warnings.catch_warnings(action="ignore"):
             values = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             formulas = load_workbook(io.BytesIO(content), read_only=True, data_only=False)
-        sheets = [_Sheet(sheet, formulas[sheet.title]) for sheet in values.worksheets]
-        table_sheet = _table_sheet(sheets, score)
+        sheets = values.worksheets
+        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+
+        def has_header(sheet: Any) -> bool:
+            return any(map(score, islice(_shown_rows(sheet, formulas[sheet.title]), HEAD_ROWS)))
+
+        sheet = next(filter(has_header, visible), visible[0])
         if len(sheets) > 1:
-            note(f"{name}: reading only the sheet {table_sheet.values.title!r}")
-        yield from table_sheet.rows()
+            note(f"{name}: reading only the sheet {sheet.title!r}")
+        yield from _shown_rows(sheet, formulas[sheet.title])
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError(f"{name} is not a readable xlsx workbook ({error})") from None
 
 
-def _table_sheet(sheets: list[_Sheet], score: HeaderScore) -> _Sheet:
-    """Return the first visible sheet that has a header, or else the first visible sheet."""
-    visible = [sheet for sheet in sheets if sheet.values.sheet_state == "visible"]
-    candidates = visible or sheets
-    for sheet in candidates:
-        if any(score(cells) for cells in islice(sheet.rows(), HEAD_ROWS)):
-            return sheet
-    return candidates[0]
+def _shown_rows(values: Any, formulas: Any) -> Iterator[list[str]]:
+    """Yield a sheet's rows. It comes twice, as openpyxl gives either saved values or formulas."""
+    # Some writers state a wrong size, which would cut the table short.
+    values.reset_dimensions()
+    formulas.reset_dimensions()
+    row_pairs = zip(values.iter_rows(), formulas.iter_rows(), strict=True)
+    while True:
+        # openpyxl warns of a date that is out of range, in any column, and gives #VALUE!.
+        with warnings.catch_warnings(action="ignore"):
+            row_pair = next(row_pairs, None)
+        if row_pair is None:
+            return
+        yield list(map(_shown_text, *row_pair))
 
 
 def _shown_text(cell: Any, formula_cell: Any) -> str:

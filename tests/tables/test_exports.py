@@ -119,7 +119,7 @@ def test_a_file_that_is_really_gzip_is_unpacked(name, content):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
 def test_a_tiny_file_of_huge_texts_is_refused_in_little_memory(sample_models):
     script = (
-        "import atexit, sys; from baselines._cli import main;"
+        "import atexit, sys; from baselines.cli import main;"
         "atexit.register(lambda: print(open('/proc/self/status').read())); main(sys.argv[1:])"
     )
     command = [sys.executable, "-c", script, "predict", sample_models["olid"], "long-text.parquet"]
@@ -130,12 +130,26 @@ def test_a_tiny_file_of_huge_texts_is_refused_in_little_memory(sample_models):
     assert peak_kilobytes < 500_000
 
 
+@pytest.mark.parametrize("binary", [pa.binary(), pa.large_binary()], ids=str)
+def test_parquet_text_that_is_stored_as_binary_is_utf8(binary):
+    rows = [["you fool, René", "rude"], ["你好", "ok"]]
+    texts, labels = (
+        pa.array([cell.encode() for cell in cells], binary) for cells in zip(*rows, strict=True)
+    )
+    posts = pa.StructArray.from_arrays([texts], names=["text"])
+    pq.write_table(pa.table({"text": texts, "label": labels, "post": posts}), "spark.parquet")
+    assert read("spark.parquet") == read("spark.parquet", text="post.text") == rows
+    assert read(pd.read_parquet("spark.parquet")) == rows
+
+
 ARROW_COLUMNS = {
     "a time past the year 9999": pa.array([2**62, 0], pa.timestamp("us")),
     "a date before the year 1": pa.array([-(10**8), 0], pa.date32()),
     "an unknown time zone": pa.array([0, 0], pa.timestamp("us", "Nowhere/Town")),
     "a time inside a list": pa.array([[2**62], []], pa.list_(pa.timestamp("us"))),
     "a string that is no UTF-8": pa.array([b"\xff", b"a"]).view(pa.string()),
+    "bytes that are no UTF-8": pa.array([b"\xff", b"a"]),
+    "huge bytes": pa.array([b"a" * 1_000_001, b""]),
     "a huge text": pa.array(["a" * 1_000_001, ""]),
 }
 

@@ -87,7 +87,7 @@ def test_a_bad_line_of_json_can_be_skipped():
 
 
 def test_nested_json_names_its_paths():
-    with pytest.raises(InputError, match=r"data\.text, annotations\.0\.result\.0"):
+    with pytest.raises(InputError, match=r"'data\.text', 'annotations\.0\.result\.0"):
         read("label-studio.json")
     with pytest.raises(InputError, match=r"no column 'data\.txt'"):
         read("label-studio.json", text="data.txt")
