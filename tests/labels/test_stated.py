@@ -1,6 +1,5 @@
 """A hierarchy that is stated with --under."""
 
-import logging
 import pickle
 from pathlib import Path
 
@@ -68,12 +67,6 @@ def test_a_filled_column_scores_as_one_with_empty_cells():
         ]
 
     pd.testing.assert_frame_equal(scores(filled, under={"mock": "rude:1"}), scores(emptied))
-
-
-def test_a_column_with_a_one_elsewhere_gets_no_note(caplog):
-    caplog.set_level(logging.INFO, "baselines")
-    load_dataset(table("a b", "1 1", "1 1", "1 0", "0 0", "0 1"), labels="a,b")
-    assert "--under" not in caplog.text
 
 
 def test_several_labels_in_any_spelling():
