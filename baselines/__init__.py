@@ -3,6 +3,8 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from .migrations import answer_for_old_modules as _answer_for_old_modules
+
 __version__ = "0.3.0"
 __all__ = [
     "Classifier",
@@ -16,6 +18,8 @@ __all__ = [
     "metrics",
     "run_benchmark",
 ]
+
+_answer_for_old_modules()
 
 if _TYPE_CHECKING:
     from . import features, metrics

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sized
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -22,10 +21,12 @@ from .datasets.fetch import Store
 from .datasets.loader import Loader, input_paths
 from .evaluation.audit import Audit, run_audit
 from .features.char_ngrams import TextEstimator, as_texts
+from .hierarchy import Hierarchy
 from .labels.cells import learn_labels, read_for
 from .labels.harmless import certain_harmless, with_harmless
 from .labels.parents import Levels, parse_under
 from .labels.relabelling import Relabelling
+from .migrations import contents_of_pickled
 from .model import model_file
 from .model.explanation import Explanation, explain
 from .model.linear import Model
@@ -82,10 +83,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     [(1, 2), (1, 2)]
     """
 
-    # Pickles of earlier releases lack these.
-    under: UnderArgument = None
-    harmless: Any = None
-    identity_terms: LexiconArgument = None
+    # What a pickle names, so that the class is free to move.
+    __module__ = "baselines"
 
     def __init__(
         self,
@@ -120,9 +119,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         _require_as_many(texts, codes)
         row_numbers = [str(row) for row in range(len(texts))]
         rows = Rows(row_numbers, texts, codes).labelled("y")
-        hierarchy = with_harmless(
-            hierarchy, certain_harmless(hierarchy) if self.harmless is None else self.harmless
-        )
+        hierarchy = with_harmless(hierarchy, self._harmless_among(hierarchy))
         language = self._language(rows.texts)
         reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms, under=under)
         data = Dataset("", "", language.code, hierarchy, rows, is_users=True, reading=reading)
@@ -230,6 +227,18 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         require_writable(Path(path), input_paths(Loader(reading=word_lists)))
         model_file.save(self._model, Path(path))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the parameters and what a model file holds, with no class of this package."""
+        state = dict(super().__getstate__())
+        if "_model" in state:
+            state["_model"] = model_file.contents_of(self._model)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(vars(Classifier()) | state)
+        if "_model" in state:
+            self._adopt(model_file.model_of(*contents_of_pickled(state["_model"])))
+
     def _adopt(self, model: Model) -> Self:
         """Become a fitted classifier that answers with this model."""
         self._model = model
@@ -254,6 +263,16 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         texts = self._checked(X)
         return self._model.score(texts)
 
+    def _harmless_among(self, hierarchy: Hierarchy) -> Any:
+        """Return the harmless label: the one that the user named, or else a certain one."""
+        if self.harmless is None:
+            return certain_harmless(hierarchy)
+        labels = hierarchy.tasks[0].labels
+        # `cross_val_predict` and ensembles fit on codes, of which no name says which is which.
+        are_codes = all(type(label) is int for label in labels)
+        is_a_name = isinstance(self.harmless, str) and not self.harmless.strip().isdecimal()
+        return None if are_codes and is_a_name else self.harmless
+
     def _language(self, texts: list[str]) -> Language:
         """Return the language that the user named, or else tell it from the texts and say so."""
         if self.language:
@@ -265,12 +284,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     def _recipe(self, language: str) -> Recipe:
         """Return the named recipe for a language, with the user's C if one is set."""
         recipe = get_recipe(self.recipe, language)
-        if self.C is None:
-            return recipe
-        learner = recipe.learner.with_regularisation(self.C)
-        if learner is None:
-            raise InputError(f"the recipe {self.recipe} has no C to set")
-        return replace(recipe, learner=learner)
+        return recipe if self.C is None else recipe.with_regularisation(self.C)
 
     def _with_lexicon(self, data: Dataset, recipe: Recipe) -> tuple[Dataset, Recipe]:
         """Add the user's word list, or else the standard one. Without either, rename the recipe."""

@@ -6,14 +6,12 @@ labels, with NONE where the task does not apply.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from .basics.errors import InputError, first_few
-from .basics.pickling import Pickled
 from .basics.spelling import key
 from .basics.types import Floats, Ints, Labels, Mask
 
@@ -27,7 +25,7 @@ Column: TypeAlias = tuple[str, Scoring]
 
 
 @dataclass(frozen=True)
-class Task(Pickled):
+class Task:
     """One level of a hierarchy.
 
     `allows` maps each parent label to the labels that may follow it; a parent label that is
@@ -91,7 +89,7 @@ def rows_per_label(codes: Ints, n_labels: int) -> Ints:
     return np.bincount(codes[codes != NONE], minlength=n_labels)
 
 
-class Hierarchy(Pickled):
+class Hierarchy:
     """Tasks from coarse to fine. A task's position among them is its level.
 
     `parents` holds the level of each task's parent. An array of scores has one column per label,
@@ -108,6 +106,7 @@ class Hierarchy(Pickled):
         edges = list(accumulate((len(task.labels) for task in tasks), initial=0))
         self.columns = [slice(start, stop) for start, stop in pairwise(edges)]
         self.n_labels = edges[-1]
+        self.allowed = [self._allowed(level) for level in range(len(tasks))]
 
     def __iter__(self) -> Iterator[Task]:
         return iter(self.tasks)
@@ -131,22 +130,18 @@ class Hierarchy(Pickled):
         parent = self.parents[level]
         return [level] if parent is None else [*self.path(parent), level]
 
-    @cached_property
-    def allowed(self) -> list[Mask]:
-        """For each task, a table of which labels (columns) each parent label (rows) allows.
+    def _allowed(self, level: int) -> Mask:
+        """Return a table of which labels (columns) of a task each parent label (rows) allows.
 
         The last row is for the parent code NONE, which is -1. It allows nothing, except that a
         task without a parent has only this row, and it allows everything.
         """
-        masks = []
-        for task, parent in zip(self.tasks, self.parents, strict=True):
-            if parent is None:
-                groups = [task.labels]
-            else:
-                groups = [task.allows.get(label, ()) for label in self.tasks[parent].labels]
-                groups.append(())
-            masks.append(np.array([[label in group for label in task.labels] for group in groups]))
-        return masks
+        task, parent = self.tasks[level], self.parents[level]
+        if parent is None:
+            groups = [task.labels]
+        else:
+            groups = [*(task.allows.get(label, ()) for label in self.tasks[parent].labels), ()]
+        return np.array([[label in group for label in task.labels] for group in groups])
 
     def choices(self, codes: Ints, level: int) -> Mask:
         """Return rows by labels: the labels of this level that each row's parent label allows."""

@@ -1,23 +1,16 @@
 """Labelling a stream of posts, in order and in bounded memory."""
 
-import pickle
-import signal
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from multiprocessing import get_context
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple, TextIO
 
 import numpy as np
 
 from .basics.errors import InputError
 from .basics.notes import warn
-from .basics.processes import process_count, progress_bar
+from .basics.processes import in_processes, process_count, progress_bar
 from .basics.spelling import guarded
 from .basics.types import Floats, Ints
 from .basics.writing import csv_text
@@ -129,14 +122,12 @@ def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
 
 def write_labels(labeller: Labeller, posts: Iterator[Post], out: TextIO, n_jobs: int) -> None:
     """Label every post. Show progress on a terminal, and give only the model's first warning."""
-    n_jobs = process_count(n_jobs)
     first = list(islice(posts, 1))
     labeller = replace(labeller, with_fingerprints=any(post.id_column is None for post in first))
-    work = _in_batches(chain(first, posts))
-    results = map(labeller, work) if n_jobs == 1 else _label_in_workers(labeller, work, n_jobs)
+    results = in_processes(labeller, _in_batches(chain(first, posts)), process_count(n_jobs))
     out.write(labeller.header())
     has_warned = False
-    with progress_bar("labelled", " rows", delay=2) as progress:
+    with closing(results), progress_bar("labelled", " rows", delay=2) as progress:
         for lines, rows, warning in results:
             out.write(lines)
             out.flush()
@@ -149,40 +140,3 @@ def write_labels(labeller: Labeller, posts: Iterator[Post], out: TextIO, n_jobs:
 def _in_batches(posts: Iterable[Post]) -> Iterator[_Batch]:
     for batch in batches(posts, lambda post: len(post.text)):
         yield _Batch([post.id for post in batch], [post.text for post in batch])
-
-
-def _label_in_workers(
-    labeller: Labeller, work: Iterable[_Batch], n_jobs: int
-) -> Iterator[_Labelled]:
-    """Label the batches in several processes, and yield them in order.
-
-    Unlike joblib, this sends the model once, and reads no further ahead than the output is taken.
-    """
-    waiting: deque[Future[_Labelled]] = deque()
-    with ExitStack() as stack:
-        # Sent down a pipe, the model would block for ever on a worker that died while starting.
-        folder = stack.enter_context(TemporaryDirectory(prefix="offlang-"))
-        path = Path(folder, "labeller")
-        path.write_bytes(pickle.dumps(labeller))
-        pool = ProcessPoolExecutor(n_jobs, get_context("spawn"), _start_worker, (path,))
-        stack.callback(pool.shutdown, cancel_futures=True)
-        for batch in work:
-            waiting.append(pool.submit(_label_in_worker, batch))
-            if len(waiting) > n_jobs + 1:
-                yield waiting.popleft().result()
-        for future in waiting:
-            yield future.result()
-
-
-# In a worker process, this holds the one labeller that the worker uses.
-_worker_labeller: list[Labeller] = []
-
-
-def _start_worker(path: Path) -> None:
-    """Load the labeller, and leave Ctrl-C to the main process."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _worker_labeller.append(pickle.loads(path.read_bytes()))
-
-
-def _label_in_worker(batch: _Batch) -> _Labelled:
-    return _worker_labeller[0](batch)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from .basics.errors import InputError
 from .features.ngrams import BareCharacters, Cues, Ngrams, Terms
 from .features.weighting import BlockPlan
-from .learners.linear import Learner, Majority, OneVsRest
-from .learners.solving import Solver
+from .learners.learner import Learner, Majority, OneVsRest
+from .learners.linear import Solver
 from .learners.stack import Stack
 from .learners.views import NaiveBayes, Separation, View
 from .text.languages import ENGLISH, Language, get_language
@@ -73,6 +73,13 @@ class Recipe:
         blocks = tuple(block for block in self.blocks if not block.counted.is_lexicon)
         name = self.adds_lexicon_to or f"{self.name}{NO_LEXICON}"
         return replace(self, name=name, blocks=blocks, adds_lexicon_to=None)
+
+    def with_regularisation(self, C: float) -> "Recipe":
+        """Return this plain recipe with another C."""
+        if not isinstance(self.learner, OneVsRest):
+            raise InputError(f"the recipe {self.name} has no C to set")
+        solver = replace(self.learner.solver, C=C)
+        return replace(self, learner=replace(self.learner, solver=solver))
 
     def for_lack_of_lexicon(self, language: str) -> "Recipe":
         """Return what is trained when there is no lexicon, since a name must mean one system.

@@ -1,7 +1,7 @@
 """Fitting recipes: on one fold of a counted corpus, or on all its rows as a model to keep."""
 
 import threading
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -16,13 +16,12 @@ from . import __version__
 from .basics.processes import map_in_processes
 from .basics.types import Floats, Ints
 from .features.corpus import Corpus
-from .features.matrix import Features, FittedBlock, weigh
+from .features.matrix import FittedBlock, weigh
 from .features.ngrams import Countable, Counts
 from .features.weighting import BlockPlan
 from .hierarchy import Hierarchy
 from .learners.folds import Ties, inner_folds
-from .learners.linear import Examples
-from .learners.solving import Solution, Solver
+from .learners.learner import Examples
 from .model.linear import Model
 from .model.thresholds import summarise
 from .recipes import Recipe
@@ -121,14 +120,6 @@ class Fit(NamedTuple):
     out_of_fold: Floats | None
 
 
-class _Prepared(NamedTuple):
-    """The features for one choice of blocks and rows, and the binary models fitted on them."""
-
-    choice: Hashable
-    features: Features
-    solved: dict[tuple[Solver, bytes], Solution]
-
-
 class Fold:
     """One division of a problem's rows, on which any number of recipes can be fitted.
 
@@ -141,7 +132,7 @@ class Fold:
         self._train = train
         self._held_out = held_out
         self._fitted_blocks: dict[tuple[BlockPlan, bool, int], FittedBlock] = {}
-        self._prepared: _Prepared | None = None
+        self._examples: dict[object, tuple[Examples, Ints]] = {}
 
     def fit(self, recipe: Recipe, seed: int, n_jobs: int = 1) -> Fit:
         """Train one recipe, and score the held-out rows."""
@@ -150,46 +141,41 @@ class Fold:
         rows = self._train[used]
         parts = [self._fit_block(plan, recipe.ignores_names, rows) for plan in recipe.blocks]
         choice = (recipe.blocks, recipe.ignores_names, len(rows), seed)
-        if self._prepared is None or self._prepared.choice != choice:
+        if choice not in self._examples:
             # Free the last features before making the next.
-            self._prepared = None
-            self._prepared = _Prepared(choice, weigh(parts, rows), solved={})
-        features = self._prepared.features
-        ties = (
-            problem.ties_among(self._train)
-            if recipe.learner.is_costly
-            else problem.ties[self._train]
-        )
-        examples = Examples(
-            features=features.matrix,
-            codes=problem.codes[rows],
-            hierarchy=problem.hierarchy,
-            total_scales=features.total_scales,
-            ties=ties[used],
-            solved=self._prepared.solved,
-            n_jobs=n_jobs,
-        )
+            self._examples.clear()
+            matrix, places, total_scales = weigh(parts, rows)
+            examples = Examples(
+                matrix,
+                problem.codes[rows],
+                problem.hierarchy,
+                total_scales,
+                problem.ties[rows],
+                seed,
+                n_jobs,
+            )
+            self._examples[choice] = examples, places
+        examples, places = self._examples[choice]
+        if recipe.learner.is_costly:
+            examples = replace(examples, ties=problem.ties_among(self._train)[used])
         with fitting_alone():
-            weights, scores_of_used = recipe.learner.fit(examples, seed)
+            weights, scores_of_used = recipe.learner.fit(examples)
         out_of_fold = None
         if scores_of_used is not None:
             out_of_fold = np.full((len(self._train), scores_of_used.shape[1]), np.nan)
             out_of_fold[used] = scores_of_used
 
-        # Single precision halves the file; rounding now means that saving changes nothing.
-        weights = replace(weights, matrix=weights.matrix[features.places].astype(np.float32))
-        ignored = problem.group_names if recipe.ignores_names else None
-        blocks = tuple(part.block for part in parts)
         # A recipe with no features reads no text.
         lengths = problem.lengths.get(recipe.ignores_names, np.zeros(len(problem.codes), np.int64))
         model = Model(
             problem.hierarchy,
             problem.language,
-            blocks,
-            weights,
-            ignored=ignored,
-            text_rules=current_rules(get_language(problem.language)),
-            longest_text=int(lengths[rows].max(initial=0)) if blocks else None,
+            tuple(part.block for part in parts),
+            # Single precision halves the file; rounding now means that saving changes nothing.
+            replace(weights, matrix=weights.matrix[places].astype(np.float32)),
+            current_rules(get_language(problem.language)),
+            ignored=problem.group_names if recipe.ignores_names else None,
+            longest_text=int(lengths[rows].max(initial=0)) if parts else None,
         )
         held_out_counts = [part.counts_of(self._held_out) for part in parts]
         return Fit(model, model.score_counts(held_out_counts, lengths[self._held_out]), out_of_fold)

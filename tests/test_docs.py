@@ -153,3 +153,9 @@ def test_the_plain_scikit_learn_svm_is_close_to_the_recipe():
     train, test = names["train"], names["test"]
     ours = make_model("wordchar-svm").fit(train["text"], train["a"]).predict(test["text"])
     assert (names["predicted"]["a"] == ours).mean() > 0.9
+
+
+def test_the_students_path_is_short():
+    modules = re.findall(r"\]\(\.\./(baselines/\S+\.py)\)", read("docs/how-it-works.md"))
+    assert len(modules) == 6
+    assert sum(read(module).count("\n") for module in modules) < 900

@@ -4,17 +4,17 @@ The files stay for good: never regenerate them.
 """
 
 import gzip
+import io
 import json
 import pickle
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.base import clone
 
-from baselines import load_model, metrics
+from baselines import load_model
 
 STORED = Path(__file__).parent / "stored"
 EXPECTED = json.loads((STORED / "0.1.0-expected.json").read_text(encoding="utf-8"))
@@ -100,19 +100,18 @@ def test_a_pickle_of_a_plain_recipe_keeps_its_parameters_and_can_be_fitted_again
     assert model.fit(["a b", "a b", "c d", "c d"], [0, 0, 1, 1]).predict(["c d"]).tolist() == [1]
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
-@pytest.mark.parametrize("call", ["score", "compare", "explain", "audit"])
-def test_a_pickled_result_opens_as_todays_class_with_all_that_it_held(release, call):
-    result, fields_then = unpickled("results", release)[call]
-    assert fields_then.items() <= asdict(result).items()
-    model, gold = load_model(STORED / "v1-olid-best.offlang"), ["OFF", "NOT"]
-    make_today = {
-        "score": lambda: metrics.score(gold, gold),
-        "compare": lambda: metrics.compare(gold, gold, gold),
-        "explain": lambda: model.explain("you idiot"),
-        "audit": lambda: model.audit(sample=True),
-    }
-    assert type(result) is type(make_today[call]())
+@pytest.mark.parametrize("name", ["best", "char-ngrams"])
+def test_a_pickle_names_only_the_public_class(name):
+    named = []
+
+    class Noting(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.append(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    Noting(io.BytesIO(pickle.dumps(unpickled(name)))).load()
+    public = "baselines.Classifier" if name == "best" else "baselines.features.CharNgrams"
+    assert [one for one in named if one.startswith("baselines")] == [public]
 
 
 def test_a_pickle_of_char_ngrams():

@@ -1,13 +1,16 @@
 """Sharing work among processes: how many the machine allows, and showing how far they are."""
 
+import pickle
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import ExitStack, closing
 from contextvars import ContextVar
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -120,28 +123,47 @@ PROGRESS_DISPLAY: ContextVar[Callable[[Iterator[Any], int], Iterator[Any]]] = Co
 def map_in_processes(
     work: Callable[[Job], Result], jobs: Sequence[Job], n_jobs: int
 ) -> Iterator[Result]:
-    """Yield `work(job)` for each job in order, with a progress bar if they take long.
-
-    Up to `n_jobs` processes share the jobs. With 1 this process does them, and -1 takes every core.
-    """
-    n_processes = min(len(jobs), process_count(n_jobs))
-    with ExitStack() as cleanup:
-        results: Iterator[Result] = map(work, jobs)
-        if n_processes > 1:
-            context = get_context(_START_METHOD)
-            pool = ProcessPoolExecutor(n_processes, context, _start_worker, (work,))
-            cleanup.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(_do_job, jobs)
+    """Yield `work(job)` for each job in order, with a progress bar if they take long."""
+    with closing(in_processes(work, jobs, min(len(jobs), process_count(n_jobs)))) as results:
         yield from PROGRESS_DISPLAY.get()(results, len(jobs))
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
+def in_processes(
+    work: Callable[[Job], Result], jobs: Iterable[Job], n_processes: int
+) -> Generator[Result, None, None]:
+    """Yield `work(job)` for each job in order. With one process, it is this one that works.
+
+    Unlike joblib, this sends `work` only once, and takes only a few jobs ahead of its results.
+    """
+    if n_processes <= 1:
+        yield from map(work, jobs)
+        return
+    waiting: deque[Future[Result]] = deque()
+    with ExitStack() as cleanup:
+        inherited: Callable[[Job], Result] | Path = work
+        if _START_METHOD == "spawn":
+            # Sent down a pipe, it would block for ever on a worker that died while starting.
+            inherited = Path(cleanup.enter_context(TemporaryDirectory(prefix="offlang-")), "work")
+            inherited.write_bytes(pickle.dumps(work))
+        pool = ProcessPoolExecutor(
+            n_processes, get_context(_START_METHOD), _start_worker, (inherited,)
+        )
+        cleanup.callback(pool.shutdown, cancel_futures=True)
+        for job in jobs:
+            waiting.append(pool.submit(_do_job, job))
+            if len(waiting) > 2 * n_processes:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def _start_worker(work: Callable[[Any], Any] | Path) -> None:
     """Keep the function for the jobs to come, use one thread, and leave Ctrl-C to the parent."""
     global _work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _work = pickle.loads(work.read_bytes()) if isinstance(work, Path) else work
     threadpool_limits(1)
-    _work = work
 
 
 def _do_job(job: Any) -> Any:

@@ -5,13 +5,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Labels: TypeAlias = NDArray[np.object_]
-Sparse: TypeAlias = csr_matrix
+Sparse: TypeAlias = csr_array
 
 # Word lists by name. Each leads from its terms to their strengths.
 Lexicon: TypeAlias = Mapping[str, Mapping[str, float]]

@@ -1,19 +1,21 @@
 """Writing files without loss: never over an input or a read-only file, and never by halves."""
 
 import csv
+import errno
 import io
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from secrets import token_hex
 from typing import BinaryIO
 
 from .errors import InputError
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".json", ".jsonl", ".parquet", ".gz", ".zip")
 
 
@@ -90,11 +92,52 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         return
     target = _real_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".offlang-") as folder:
-        scratch = Path(folder, target.name)
-        with scratch.open("wb") as file:
+    with blaming(path), scratch_in(target.parent) as scratch:
+        with scratch.open("xb") as file:
             yield file
         replace_file(scratch, target)
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """Yield a free name for a file or a folder. It is removed later, like any that a kill left.
+
+    On Windows, what is made through `tempfile` would stay private to its owner after a move.
+    """
+    # Imported here, since `offlang --help` writes nothing.
+    from psutil import pid_exists
+
+    for left in folder.glob(".offlang-*.partial"):
+        owner = left.name.split("-")[1]
+        if owner.isdecimal() and not pid_exists(int(owner)):
+            _remove(left)
+    scratch = folder / f".offlang-{os.getpid()}-{token_hex(4)}.partial"
+    try:
+        yield scratch
+    finally:
+        _remove(scratch)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Name this output in an OSError. A full disk names no file, and a locked one the scratch."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM and ".offlang-" not in str(error.filename):
+            raise
+        reason = error.strerror
+        if isinstance(error, PermissionError):
+            reason = f"{reason}; if another program has it open, close it there and run again"
+        raise OSError(error.errno, reason, str(path)) from error
 
 
 def replace_file(scratch: Path, path: Path) -> None:

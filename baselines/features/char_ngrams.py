@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import identity
+from scipy.sparse import csr_matrix, eye_array
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -53,7 +53,8 @@ def _as_text(cell: Any, row: int) -> str:
     raise InputError(f"text {row} is of type {type(cell).__name__}, not a string")
 
 
-class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
+# Like CountVectorizer it ignores `transform_output`, since a DataFrame cannot be sparse.
+class CharNgrams(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Character n-gram counts, equal to `CountVectorizer`'s and in its column order.
 
     Parameters
@@ -74,6 +75,9 @@ class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
     [[2, 2, 2, 1]]
     """
 
+    # What a pickle names, so that the class is free to move.
+    __module__ = "baselines.features"
+
     def __init__(
         self,
         analyzer: str = "char_wb",
@@ -90,7 +94,7 @@ class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
         self.fit_transform(X)
         return self
 
-    def fit_transform(self, X: Iterable[str], y: Any = None) -> Sparse:
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> csr_matrix:
         """Learn the vocabulary and count it in one pass."""
         shortest, longest = self.ngram_range
         if self.analyzer not in ("char", "char_wb"):
@@ -106,7 +110,7 @@ class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
         self._vocabulary: dict[str, int] | None = None
         return _per_text(gather(hits, lengths, len(grams)), words)
 
-    def transform(self, X: Iterable[str]) -> Sparse:
+    def transform(self, X: Iterable[str]) -> csr_matrix:
         """Count the learned n-grams."""
         check_is_fitted(self, "_grams")
         if self._trie is None:
@@ -140,6 +144,9 @@ class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
             state.update(_trie=None, _vocabulary=None)
         return state
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state | {"_trie": None} if "_trie" in state else state)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_grams")
 
@@ -164,13 +171,13 @@ class CharNgrams(TransformerMixin, TextEstimator):  # type: ignore[misc]
         return symbols, lengths, words
 
 
-def _per_text(found: Sparse, words: Tokens | None) -> Sparse:
+def _per_text(found: Sparse, words: Tokens | None) -> csr_matrix:
     """Add up the hits by text. `found` has a row for each distinct word, or else for each text."""
     if words is None:
         # Multiplying adds up the entries that share a cell, and is quicker than sorting them.
-        texts_by_stretches = identity(found.shape[0], np.int32, "csr")
+        texts_by_stretches = eye_array(found.shape[0], dtype=np.int32, format="csr")
     else:
         texts_by_stretches = words.matrix()
     counts = texts_by_stretches @ found
     counts.data = counts.data.astype(np.int64)
-    return counts
+    return csr_matrix(counts)

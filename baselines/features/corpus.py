@@ -13,14 +13,15 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..basics.types import Ints, Sparse
 from ..text.group_names import GroupNames
 from ..text.languages import get_language
-from ..text.reader import Reader
+from ..text.reader import WORD_BREAK, Reader
 from ..text.rules import TextRules, current_rules
-from ..text.words import WORD_BREAK, changed_by_cutting
-from .trie import char_symbols, sparse_rows
+from ..text.unspaced import changed_by_cutting
+from .trie import char_symbols
 
 # What parts two words: the space after one, a tab that becomes a zero, the space before the next.
 _BREAK = " \t "
@@ -118,7 +119,8 @@ class Tokens(NamedTuple):
         A token that is repeated has several entries in its cell. A matrix product adds them up.
         """
         ones = np.ones(len(self.ids), dtype=np.int32)
-        return sparse_rows(ones, self.ids, self.offsets, len(self.types))
+        shape = (len(self.offsets) - 1, len(self.types))
+        return csr_array((ones, self.ids, self.offsets), shape=shape)
 
 
 def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
@@ -195,7 +197,10 @@ class Corpus:
 
     @cached_property
     def bare_chunk_chars(self) -> tuple[Ints, Ints]:
-        """The same characters in the same places, but without accents and user names."""
+        """The same characters in the same places, but without accents and user names.
+
+        People often do not type accents, and the letters of a name would swamp a short post.
+        """
         chunks = self._chunks_to_spell
         nameless = [without_user_names(chunk) if "@" in chunk else chunk for chunk in chunks]
         symbols, lengths = padded_chars(nameless)
@@ -219,13 +224,6 @@ class Corpus:
     def chunk_matrix(self) -> Sparse:
         """Texts by distinct chunks."""
         return self.chunks.matrix()
-
-
-# How `best` reads the characters of a language other than English and Chinese.
-#
-# It reads them *bare*: without accents, which people often do not type, and without the letters of
-# user names, which would swamp a short post. Every character keeps its place, so an n-gram can
-# still be traced back to the text. The word n-grams keep both the accents and the names.
 
 
 def without_user_names(chunk: str) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, hstack
+from scipy.sparse import csr_array, hstack
 
 from ..basics.types import Floats, Ints, Sparse
-from .slices import index_slices, row_sizes, row_slices, stack_rows
-from .weighting import Block, document_frequency
+from .slices import document_frequency, index_slices, row_sizes, row_slices, stack_rows
+from .weighting import Block
 
 
 class FittedBlock(NamedTuple):
@@ -65,6 +65,6 @@ def weigh(fitted: Sequence[FittedBlock], rows: Ints) -> Features:
 
 def _side_by_side(fitted: Sequence[FittedBlock], rows: Ints) -> Sparse:
     """Return these rows by the features of every block. With no block there are no columns."""
-    no_features = csr_matrix((len(rows), 0))
-    weighed = [part.block.weigh(part.counts_of(rows)) for part in fitted]
+    no_features = csr_array((len(rows), 0))
+    weighed = [csr_array(part.block.weigh(part.counts_of(rows))) for part in fitted]
     return hstack([no_features, *weighed], format="csr")

@@ -7,15 +7,15 @@ from itertools import repeat
 from typing import Literal, TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ..basics.pickling import Pickled
 from ..basics.types import Ints, Lexicon, Mask, Sparse
-from ..text.reader import Reader
+from ..text.reader import WORD_BREAK, Reader
 from ..text.rules import Step
-from ..text.words import WORD_BREAK, comparable_pieces, join_pieces
+from ..text.unspaced import comparable_pieces, join_pieces
 from .corpus import Corpus, lengths_in_letters
-from .slices import row_sizes, row_slices, stack_rows
-from .trie import Hits, Trie, char_symbols, discover, gather, no_counts, spell_chars
+from .slices import document_frequency, row_sizes, row_slices, stack_rows
+from .trie import Hits, Trie, char_symbols, discover, gather, spell_chars
 
 # Listed terms are spelled in pieces: words, or single letters of a script that has no spaces.
 Unit: TypeAlias = Literal["char", "word", "piece"]
@@ -27,13 +27,13 @@ _SMALLEST_BAND = 25
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary(Pickled):
+class Vocabulary:
     """One n-gram for each column of a count matrix.
 
     Each row of `grams` spells one n-gram in symbols, padded with zeros. A character's symbol is its
     code point plus one. For the other units, symbol i stands for `words[i - 1]`.
 
-    With `is_bare`, characters are read without accents and user names; see letters.py.
+    With `is_bare`, characters are read without accents and user names.
     """
 
     unit: Unit
@@ -117,7 +117,7 @@ class Vocabulary(Pickled):
         """Return texts by n-grams: how often each text holds each."""
         if not len(self):
             # With no word list, cutting Thai or Japanese into pieces would only cost time.
-            return no_counts(corpus.n_texts, 0)
+            return csr_array((corpus.n_texts, 0), dtype=np.int32)
         symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
         has_row_per_chunk = self.unit == "char"
         if has_row_per_chunk and corpus.n_texts == 1 and len(corpus.chunks.ids) <= _FEW_CHUNKS:
@@ -125,8 +125,6 @@ class Vocabulary(Pickled):
             symbols = corpus.in_text_order(symbols, lengths)
             lengths, has_row_per_chunk = np.array([len(symbols)]), False
         hits = self._trie.find(symbols)
-        if len(hits.starts) == 0:
-            return no_counts(corpus.n_texts, len(self))
         found = gather(hits, lengths, len(self))
         if has_row_per_chunk:
             return corpus.chunk_matrix @ found
@@ -258,6 +256,10 @@ class Counts:
     matrix: Sparse
     groups: Mask | None = None
 
+    def texts_holding_each(self, rows: Ints) -> Ints:
+        """Return how many of these texts hold each n-gram."""
+        return document_frequency(self.matrix, rows)
+
     def only(self, is_kept: Mask) -> "Counts":
         """Keep the n-grams that the mask marks."""
         kept = np.flatnonzero(is_kept)
@@ -294,7 +296,7 @@ class Ngrams:
 
 @dataclass(frozen=True)
 class BareCharacters:
-    """Character n-grams without accents and user names, up to `longest` letters; see letters.py."""
+    """Character n-grams without accents and user names, up to `longest` letters."""
 
     longest: int
     min_df = 2

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
 from ..basics.types import Ints, Sparse
 
@@ -41,6 +41,14 @@ def index_slices(matrix: Sparse, rows: Ints | None = None) -> Iterator[Ints]:
             yield matrix[rows[some]].indices
 
 
+def document_frequency(counts: Sparse, rows: Ints | None = None) -> Ints:
+    """Return how many of these rows, or of all the rows, hold each column."""
+    frequency = np.zeros(counts.shape[1], dtype=np.int64)
+    for columns in index_slices(counts, rows):
+        frequency += np.bincount(columns, minlength=len(frequency))
+    return frequency
+
+
 def stack_rows(slices: Iterable[Sparse], most_entries: int, dtype: type[np.generic]) -> Sparse:
     """Put slices one below another, as `vstack` does, but without holding them all at once.
 
@@ -57,5 +65,8 @@ def stack_rows(slices: Iterable[Sparse], most_entries: int, dtype: type[np.gener
         filled += rows.nnz
         width = rows.shape[1]
     row_starts = np.append(0, np.cumsum(np.concatenate(sizes), dtype=np.int64))
+    if filled < 2**31:
+        # Otherwise SciPy widens the columns to match, and liblinear refuses those.
+        row_starts = row_starts.astype(np.int32)
     shape = (len(row_starts) - 1, width)
-    return csr_matrix((values[:filled], columns[:filled], row_starts), shape=shape)
+    return csr_array((values[:filled], columns[:filled], row_starts), shape=shape)

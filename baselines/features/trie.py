@@ -21,20 +21,16 @@ A `Trie` keeps each level's pairs, and looks new text up in them. Here is "bac":
 ([0, 1, 0], [2, 0, 3])
 """
 
-from copy import copy
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_matrix, csr_matrix
+from scipy.sparse import csc_array, csr_array
 
-from ..basics.types import Floats, Ints, Sparse
+from ..basics.types import Ints, Sparse
 
 # Below this many, the cost of calling pandas or scipy outweighs their better algorithms.
 _FEW_KEYS = 1000
-
-_FEW_ROWS = 100
 
 
 class Hits(NamedTuple):
@@ -203,40 +199,11 @@ def gather(hits: Hits, lengths: Ints, n_columns: int) -> Sparse:
     if len(rows) > _FEW_KEYS:
         # Turning columns into rows is scipy's counting sort, which takes linear time.
         one_per_column = np.arange(len(rows) + 1, dtype=np.int32)
-        by_hit = csc_matrix((hits.columns, rows, one_per_column), (len(lengths), len(rows)))
+        by_hit = csc_array((hits.columns, rows, one_per_column), (len(lengths), len(rows)))
         by_row = by_hit.tocsr()
         columns, row_starts = by_row.data, by_row.indptr
     else:
         columns = hits.columns.take(rows.argsort(kind="stable"))
         row_starts = np.bincount(rows + 1, minlength=len(lengths) + 1).cumsum(dtype=np.int32)
     ones = np.ones(len(rows), dtype=np.int32)
-    return sparse_rows(ones, columns, row_starts, n_columns)
-
-
-# Sparse matrices from arrays that are known to be sound.
-#
-# SciPy checks the arrays of every new matrix. For one short text, those checks would take longer
-# than finding and weighing its n-grams.
-
-
-def sparse_rows(values: Floats | Ints, columns: Ints, row_starts: Ints, n_columns: int) -> Sparse:
-    """Return `csr_matrix((values, columns, row_starts))`, sooner if it is small."""
-    shape = (len(row_starts) - 1, n_columns)
-    if shape[0] > _FEW_ROWS:
-        return csr_matrix((values, columns, row_starts), shape=shape)
-    matrix = copy(_empty(shape))
-    matrix.data = values
-    matrix.indices = columns.astype(np.int32, copy=False)
-    matrix.indptr = row_starts.astype(np.int32, copy=False)
-    return matrix
-
-
-def no_counts(n_rows: int, n_columns: int) -> Sparse:
-    """Return a matrix of zeros."""
-    nothing = np.zeros(0, dtype=np.int32)
-    return sparse_rows(nothing, nothing, np.zeros(n_rows + 1, dtype=np.int32), n_columns)
-
-
-@lru_cache(maxsize=1024)
-def _empty(shape: tuple[int, int]) -> Sparse:
-    return csr_matrix(shape)
+    return csr_array((ones, columns, row_starts), shape=(len(lengths), n_columns))

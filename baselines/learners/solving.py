@@ -1,15 +1,26 @@
-"""Fitting one binary model within the memory at hand."""
+"""Fitting one binary model within the memory at hand.
+
+liblinear makes its own copy of all that it is given, at 16 bytes for each non-zero feature. So a
+large table is dealt into parts. The weights are a sum with one term for each part, and each term
+is fitted in turn while the others stay fixed. This is block coordinate descent on the SVM's dual.
+
+liblinear cannot be told about the other terms, so they are folded into the rows. Suppose that
+they leave the row x, whose label y is 1 or -1, short of the margin by s. Its loss under a term v is
+
+    max(0, s - y v.x) ** 2   =   s ** 2  *  max(0, 1 - y v.(x / s)) ** 2
+
+which is the usual loss of the row x / s, with the sample weight s ** 2.
+"""
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_matrix, hstack
+from scipy.sparse import csr_array, hstack
 
 from ..basics.types import Floats, Ints, Mask, Sparse
-from ..features.slices import row_sizes, row_slices, stack_rows
-from ..features.weighting import document_frequency
+from ..features.slices import document_frequency, row_sizes, row_slices, stack_rows
+from .linear import Solution, Solver, fit_lr, fit_svm
 
 # Non-zero features: some 35,000 paragraphs or 100,000 tweets. The largest dataset has 5 million.
 LARGE = 32_000_000
@@ -20,15 +31,8 @@ _PASSES = 2
 _EPOCHS_PER_PART = 3
 # The formula needs s > 0. A row that is past the margin is only asked not to fall back.
 _LEAST_SHORTFALL = 0.01
-
-# Scores end within about .001 of the optimum's, so how a version gets there hardly matters.
-_LR_TOLERANCE = 1e-5
-# Roughly. It moves where the search starts, and not the optimum.
-_LOG_ODDS_PER_MARGIN = 2.7
 # With a larger C, an SVM that is fitted in parts would stop too far from its optimum.
 _LARGEST_C_IN_PARTS = 0.5
-# The weights of one binary model, and its intercept.
-Solution: TypeAlias = tuple[Floats, float]
 
 
 @dataclass(frozen=True)
@@ -80,32 +84,46 @@ class Selection:
             return rows
         values = self.factors.take(rows.indices)
         values *= rows.data
-        return csr_matrix((values, rows.indices, rows.indptr), shape=rows.shape)
+        return csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
 
     @property
     def _is_whole(self) -> bool:
         return bool(len(self.rows) == self.features.shape[0])
 
 
-# A linear SVM on a large table, fitted on a part of the rows at a time.
-#
-# liblinear makes its own copy of all that it is given, at 16 bytes for each non-zero feature. So a
-# large table is dealt into parts. The weights are a sum with one term for each part, and each term
-# is fitted in turn while the others stay fixed. This is block coordinate descent on the SVM's dual.
-#
-# liblinear cannot be told about the other terms, so they are folded into the rows. Suppose that
-# they leave the row x, whose label y is 1 or -1, short of the margin by s. Its loss under a term v
-# is
-#
-#     max(0, s - y v.x) ** 2   =   s ** 2  *  max(0, 1 - y v.(x / s)) ** 2
-#
-# which is the usual loss of the row x / s, with the sample weight s ** 2.
+def solve(
+    solver: Solver, rows: Selection, positive: Mask, seed: int, start: Solution | None = None
+) -> Solution:
+    """Tell the positive rows from the rest. LR gets there sooner from an SVM's solution."""
+    # Imported here, since scoring and predicting need none of it and start a second sooner.
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+
+    if not rows.sizes.any() or positive.all() or not positive.any():
+        return np.zeros(rows.n_columns), 0.0
+    with warnings.catch_warnings(), config_context(assume_finite=True):
+        # The iteration limit is part of the recipe, and no user can act on the warning.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        # At the optimum, rounding may leave no step that lowers the loss.
+        warnings.filterwarnings("ignore", "(the )?line search")
+        if solver.loss == "lr":
+            # In 32 bits it would be quicker, but the order in which a processor adds numbers would
+            # then move the scores enough to change some labels.
+            return fit_lr(rows.matrix(), positive, solver, start)
+        if rows.is_large and fits_in_parts(solver):
+            return _fit_in_parts(rows, positive, solver, seed)
+        return fit_svm(rows.matrix(), positive, solver, seed)
 
 
-def fit_in_parts(
-    selection: Selection, positive: Mask, costs: Floats, seed: int
-) -> tuple[Floats, float]:
-    """Return the weights and the intercept. `costs` is C for each row, times its class's weight."""
+def fits_in_parts(solver: Solver) -> bool:
+    """Tell whether a large table is fitted on a part of its rows at a time."""
+    return solver.loss == "svm" and solver.C <= _LARGEST_C_IN_PARTS
+
+
+def _fit_in_parts(selection: Selection, positive: Mask, solver: Solver, seed: int) -> Solution:
+    from sklearn.utils.class_weight import compute_sample_weight
+
+    costs = solver.C * compute_sample_weight("balanced" if solver.balanced else None, positive)
     parts = _deal(positive)
     # A row that is in several parts shares its cost among them.
     costs = costs / np.bincount(np.concatenate(parts))
@@ -149,7 +167,7 @@ def _fit_term(part: Selection, signs: Floats, costs: Floats, others: Floats, see
 
     def folded_rows(some: slice) -> Sparse:
         """Return some rows, with a last column of ones, divided by their shortfalls."""
-        ones = csr_matrix(np.ones((len(sizes[some]), 1)))
+        ones = csr_array(np.ones((len(sizes[some]), 1)))
         rows = hstack([part[some].matrix(), ones], format="csr")
         shortfalls[some] = np.maximum(1 - signs[some] * (rows @ others), _LEAST_SHORTFALL)
         rows.data *= np.repeat(1 / shortfalls[some], sizes[some])
@@ -158,70 +176,3 @@ def _fit_term(part: Selection, signs: Floats, costs: Floats, others: Floats, see
     folded = stack_rows(map(folded_rows, row_slices(sizes)), int(sizes.sum()), np.float64)
     svm = LinearSVC(dual=True, fit_intercept=False, max_iter=_EPOCHS_PER_PART, random_state=seed)
     return np.asarray(svm.fit(folded, signs, sample_weight=costs * shortfalls**2).coef_[0])
-
-
-@dataclass(frozen=True)
-class Solver:
-    """The settings of a binary linear SVM or logistic regression (LR).
-
-    `balanced` gives both classes the same total weight. `tol` says when the SVM stops.
-    """
-
-    loss: Literal["lr", "svm"]
-    C: float
-    balanced: bool = True
-    # liblinear's own default for its dual solvers; scikit-learn's 1e-4 triples the time.
-    tol: float = 0.1
-
-    @property
-    def fits_in_parts(self) -> bool:
-        """Whether a large table is fitted on a part of its rows at a time."""
-        return self.loss == "svm" and self.C <= _LARGEST_C_IN_PARTS
-
-    def separate(
-        self, rows: Selection, positive: Mask, seed: int, svm: Solution | None = None
-    ) -> Solution:
-        """Tell the positive rows from the rest. LR gets there sooner from an SVM's solution."""
-        # Imported here, since scoring and predicting need none of it and start a second sooner.
-        from sklearn import config_context
-        from sklearn.exceptions import ConvergenceWarning
-
-        if not rows.sizes.any() or positive.all() or not positive.any():
-            return np.zeros(rows.n_columns), 0.0
-        with warnings.catch_warnings(), config_context(assume_finite=True):
-            # The iteration limit is part of the recipe, and no user can act on the warning.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            # At the optimum, rounding may leave no step that lowers the loss.
-            warnings.filterwarnings("ignore", "(the )?line search")
-            if self.fits_in_parts and rows.is_large:
-                return fit_in_parts(rows, positive, self._costs(positive), seed)
-            estimator = self._svm(seed) if self.loss == "svm" else self._logistic_regression(svm)
-            estimator.class_weight = "balanced" if self.balanced else None
-            estimator.fit(rows.matrix(), positive)
-        return estimator.coef_[0], float(estimator.intercept_[0])
-
-    def _costs(self, positive: Mask) -> Floats:
-        """Return how much each row's loss counts."""
-        from sklearn.utils.class_weight import compute_sample_weight
-
-        weights = compute_sample_weight("balanced" if self.balanced else None, positive)
-        return np.asarray(self.C * weights)
-
-    def _svm(self, seed: int) -> Any:
-        from sklearn.svm import LinearSVC
-
-        return LinearSVC(C=self.C, dual=True, tol=self.tol, random_state=seed)
-
-    def _logistic_regression(self, svm: Solution | None) -> Any:
-        from sklearn.linear_model import LogisticRegression
-
-        # It is given 64-bit features. In 32 bits it is quicker, but the order in which a
-        # processor adds numbers then moves the scores enough to change some labels.
-        estimator = LogisticRegression(solver="newton-cg", tol=_LR_TOLERANCE, warm_start=True)
-        if svm is not None:
-            slope, intercept = svm
-            estimator.coef_ = _LOG_ODDS_PER_MARGIN * np.array([slope])
-            estimator.intercept_ = _LOG_ODDS_PER_MARGIN * np.array([intercept])
-        # scikit-learn 1.10 replaces C with its inverse.
-        strength = {"alpha": 1 / self.C} if hasattr(estimator, "alpha") else {"C": self.C}
-        return estimator.set_params(**strength)

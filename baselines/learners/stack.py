@@ -2,7 +2,7 @@
 
 1. For each label of each task, several SVMs are fitted on each inner fold (views.py).
 2. Their scores on the held-out rows are the inputs of one combiner per task (combiner.py).
-3. Offsets aim each combiner's decisions at macro-F1 (offsets.py).
+3. Offsets aim each combiner's decisions at macro-F1 (combiner.py too).
 4. The SVMs are fitted once more, on every row, and the combiners are multiplied into them.
 """
 
@@ -19,7 +19,8 @@ from ..basics.types import Floats, Ints, Mask
 from ..hierarchy import NONE, Hierarchy
 from .combiner import choose_offsets, fit_combiner
 from .folds import N_FOLDS, Folds, inner_folds
-from .linear import UNSEEN, Contrast, Examples, Learned, Learner, Weights, contrasts
+from .learner import Examples, Learner
+from .linear import UNSEEN, Contrast, Weights, contrasts
 from .solving import LARGE
 from .views import Job, View, ViewFitter
 
@@ -74,11 +75,11 @@ class Stack(Learner):
             f"macro-F1 (with over {_MANY_LABELS} labels, or a very large table, fewer SVMs)"
         )
 
-    def fit(self, examples: Examples, seed: int) -> Learned:
+    def fit(self, examples: Examples) -> tuple[Weights, Floats]:
         """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
         codes, hierarchy = examples.codes, examples.hierarchy
         levels = [_contested(codes, hierarchy, level) for level in range(len(hierarchy))]
-        return self._affordable(examples, levels)._fit(examples, levels, seed)
+        return self._affordable(examples, levels)._fit(examples, levels)
 
     def _affordable(self, examples: Examples, levels: list[_Level]) -> "Stack":
         """Return this stack, or one with fewer views for many labels or very many rows."""
@@ -90,11 +91,11 @@ class Stack(Learner):
             return replace(self, views=self.views[-2:])
         return self
 
-    def _fit(self, examples: Examples, levels: list[_Level], seed: int) -> Learned:
-        folds = self._folds(examples, levels, seed)
+    def _fit(self, examples: Examples, levels: list[_Level]) -> tuple[Weights, Floats]:
+        folds = self._folds(examples, levels)
         trainings = [*(train for train, _ in folds), np.arange(len(examples.codes))]
         fold_scores = []
-        with closing(self._fit_svms(examples, levels, trainings, seed)) as fitted:
+        with closing(self._fit_svms(examples, levels, trainings)) as fitted:
             for _, held_out in folds:
                 svms = next(fitted)
                 fold_scores.append(examples.features[held_out] @ svms.slopes + svms.intercepts)
@@ -102,17 +103,17 @@ class Stack(Learner):
         inputs, is_scored = _combiner_inputs(examples, folds, fold_scores)
         combiner = self._combine(examples, levels, inputs, is_scored)
         weights = _as_one_matrix(final_svms, combiner, examples.total_scales)
-        return Learned(weights, inputs @ combiner.matrix + combiner.intercepts)
+        return weights, inputs @ combiner.matrix + combiner.intercepts
 
-    def _folds(self, examples: Examples, levels: list[_Level], seed: int) -> Folds:
+    def _folds(self, examples: Examples, levels: list[_Level]) -> Folds:
         """Return the inner folds to fit. There are none if no task has two labels to tell apart."""
         if not any(level.contrasts for level in levels):
             return []
-        folds = inner_folds(examples.codes, seed, examples.ties, self.n_folds)
+        folds = inner_folds(examples.codes, examples.seed, examples.ties, self.n_folds)
         return _enough(folds, examples.codes) if self.stops_early else folds
 
     def _fit_svms(
-        self, examples: Examples, levels: list[_Level], trainings: list[Ints], seed: int
+        self, examples: Examples, levels: list[_Level], trainings: list[Ints]
     ) -> Generator[_Svms, None, None]:
         """Yield all the SVMs for each set of training rows in turn."""
         row_sets: list[Ints] = []
@@ -121,7 +122,7 @@ class Stack(Learner):
             for number, level in enumerate(levels):
                 jobs += [Job(len(row_sets), number, label) for label, _ in level.contrasts]
                 row_sets.append(train[level.rows[train]])
-        fitter = ViewFitter(examples.features, examples.codes, row_sets, self.views, seed)
+        fitter = ViewFitter(examples.features, examples.codes, row_sets, self.views, examples.seed)
         results = map_in_processes(fitter, jobs, examples.n_jobs)
         jobs_per_training = len(jobs) // len(trainings)
         for _ in trainings:

@@ -1,4 +1,8 @@
-"""The bottom of the stack: several SVMs for each label, each with its own view of the features."""
+"""The bottom of the stack: several SVMs for each label, each with its own view of the features.
+
+A view may stretch the features that tell a label from the rest. An SVM pays less for leaning on a
+stretched feature, so it trusts that one sooner.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -7,15 +11,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..basics.types import Floats, Ints, Mask, Sparse
-from .solving import Selection, Solution, Solver
+from .linear import Solution, Solver
+from .solving import Selection, solve
 
 # The combiner weighs these scores afresh, so a rough optimum serves as well as an exact one.
 _TOLERANCE = 1.0
-
-
-# Factors that stretch the features which tell a label from the rest, before an SVM reads them.
-#
-# An SVM pays less for leaning on a stretched feature, so it trusts that one sooner.
 
 
 class Side(NamedTuple):
@@ -172,7 +172,7 @@ class ViewFitter:
         solver = Solver("svm", view.C, tol=_TOLERANCE)
         has_both_sides = positive.any() and not positive.all()
         if view.scaling is None or not rows.sizes.any() or not has_both_sides:
-            return solver.separate(rows, positive, self._seed)
+            return solve(solver, rows, positive, self._seed)
         factors = view.scaling.factors(*sides)
-        slope, intercept = solver.separate(rows.scaled(factors), positive, self._seed)
+        slope, intercept = solve(solver, rows.scaled(factors), positive, self._seed)
         return slope * factors, intercept

@@ -1,20 +1,27 @@
-"""Intervals and paired tests, for single runs and for the means of several."""
+"""Intervals and paired tests, for single runs and for the means of several.
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+A mean varies with both the rows and the run. Its variance over k runs is taken as
+
+    its variance when the rows are resampled, the same rows for every run  +  s^2 / k
+
+where s is the runs' standard deviation. A few runs say little about s, so the quantile is
+Student's, with Welch and Satterthwaite's degrees of freedom. Those take s at its upper quartile:
+runs that agree by luck would otherwise make the interval too narrow twice over.
+
+`families` says which rows are copies, and so are resampled as one; see resampling.py.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
 from scipy.special import chdtri, stdtr, stdtrit
 
-from ..basics.types import Floats, Ints, Labels, Sparse
-from .scores import ClassRule, ClassScores, Scores, encode, macro_f1_of_cells, score
-
-ROUNDS = 2000
-BATCH = 250
+from ..basics.types import Floats, Ints, Labels
+from .resampling import BATCH, ROUNDS, Units, macro_f1_of_cells
+from .scores import ClassRule, ClassScores, Scores, score
 
 ALPHA = 0.05
 # How many swaps of one batch may be as extreme as the real gap for the verdict to stay open.
@@ -23,67 +30,6 @@ _CLOSE_CALL = range(1, 33)
 
 # With so many degrees of freedom, Student's distribution is the normal one.
 _AS_GOOD_AS_NORMAL = 1e6
-
-
-# Resampling by counts, which equals resampling the rows and is far quicker.
-#
-# A *cell* is all the rows with the same gold label and answers. A *unit* is what is drawn or
-# swapped as one: a family of copies, or a row that has no copy. Units are of one *kind* if they
-# have as many rows in each cell.
-
-
-class Units:
-    """Gold and some systems' answers, ready to be resampled.
-
-    `codes` is the given columns by cells, and `counts` holds each cell's number of rows.
-    `families` has a number for each row, which is equal for copies. Without it no row has a copy.
-    """
-
-    def __init__(
-        self, classes: ClassRule, *columns: Iterable[Any], families: Ints | None = None
-    ) -> None:
-        labels, codes, has_label = encode(classes, *columns)
-        self.n_labels = len(labels)
-        cell_of_row = np.zeros(codes.shape[1], dtype=np.int64)
-        for column in codes:
-            _, cell_of_row = np.unique(
-                cell_of_row * (len(labels) + 1) + column, return_inverse=True
-            )
-        _, first_rows, self.counts = np.unique(cell_of_row, return_index=True, return_counts=True)
-        self.codes = codes[:, first_rows]
-        unit_of_row = np.arange(len(cell_of_row)) if families is None else families[has_label]
-        self._rows_of_kind, self._units_of_kind = _kinds(cell_of_row, unit_of_row)
-
-    def resampled(self, random: np.random.RandomState) -> Iterator[Ints]:
-        """Yield batches of samples by cells, as if the units were drawn again with replacement."""
-        n_units = self._units_of_kind.sum()
-        for _ in range(ROUNDS // BATCH):
-            drawn = random.multinomial(n_units, self._units_of_kind / n_units, size=BATCH)
-            yield drawn @ self._rows_of_kind
-
-    def halves(self, random: np.random.RandomState) -> Ints:
-        """Return a batch of samples by cells, each of which takes a unit at the toss of a coin."""
-        taken = random.binomial(self._units_of_kind, 0.5, size=(BATCH, len(self._units_of_kind)))
-        return np.asarray(taken @ self._rows_of_kind)
-
-
-def _kinds(cell_of_row: Ints, unit_of_row: Ints) -> tuple[Sparse, Ints]:
-    """Return kinds by cells, which counts the rows of one unit, and each kind's number of units."""
-    is_alone = np.bincount(unit_of_row)[unit_of_row] == 1
-    lone_cells, n_lone = np.unique(cell_of_row[is_alone], return_counts=True)
-    units_of: Counter[tuple[int, ...]] = Counter()
-    for cell, n_rows in zip(lone_cells.tolist(), n_lone, strict=True):
-        units_of[cell,] = n_rows
-    cells_of_family: dict[int, list[int]] = {}
-    for family, cell in zip(unit_of_row[~is_alone], cell_of_row[~is_alone].tolist(), strict=True):
-        cells_of_family.setdefault(family, []).append(cell)
-    units_of.update(tuple(sorted(cells)) for cells in cells_of_family.values())
-
-    kinds = sorted(units_of)
-    cells = np.array([cell for kind in kinds for cell in kind])
-    starts = np.cumsum([0, *map(len, kinds)])
-    rows_of_kind = csr_matrix((np.ones(len(cells), dtype=np.int64), cells, starts))
-    return rows_of_kind, np.array([units_of[kind] for kind in kinds])
 
 
 @dataclass(frozen=True)
@@ -215,19 +161,6 @@ def _percentiles(batches: Iterable[Floats]) -> tuple[float, float]:
     """Return the bounds of the middle 95% of all the batches' values."""
     low, high = np.quantile(np.concatenate(list(batches)), [ALPHA / 2, 1 - ALPHA / 2])
     return float(low), float(high)
-
-
-# Intervals and tests for the mean of several runs, which vary with both the rows and the run.
-#
-# The variance of a mean macro-F1 over k runs is taken as
-#
-#     its variance when the rows are resampled, the same rows for every run  +  s^2 / k
-#
-# where s is the runs' standard deviation. A few runs say little about s, so the quantile is
-# Student's, with Welch and Satterthwaite's degrees of freedom. Those take s at its upper quartile:
-# runs that agree by luck would otherwise make the interval too narrow twice over.
-#
-# `families` says which rows are copies, and so are resampled as one; see _units.py.
 
 
 class _Estimate(NamedTuple):

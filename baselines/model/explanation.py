@@ -8,15 +8,16 @@ from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ..basics.pickling import Pickled
 from ..basics.types import Floats, Ints, Mask
 from ..features.corpus import Corpus
 from ..features.trie import char_symbols
 from ..features.weighting import Block
 from ..hierarchy import NONE
 from ..text.reader import Reader
-from ..text.words import ENTITY, hashtag_pattern, split_around_emoji, split_pieces
+from ..text.unspaced import split_around_emoji, split_pieces
+from ..text.words import ENTITY
 from .linear import Model
 
 # Where something starts and ends, as in `text[start:end]`.
@@ -62,7 +63,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Explanation(Pickled):
+class Explanation:
     """A text, its normalised word tokens, the decision at each level, and any ignored names."""
 
     text: str
@@ -152,9 +153,8 @@ def _attribute(
         vocabulary = block.vocabulary
         first, last = places[vocabulary.unit]
         starts, found = vocabulary.find(corpus)
-        features = block.weigh(
-            vocabulary.count(corpus), model.hit_scales(corpus.lengths)
-        ).toarray()[0]
+        weighed = block.weigh(vocabulary.count(corpus), model.hit_scales(corpus.lengths))
+        features = csr_array(weighed).toarray()[0]
         shares = _share_per_hit(block, features, found, weights[:, columns])
         lengths = np.count_nonzero(vocabulary.grams[found], axis=1)
         if block.is_lexicon:
@@ -299,14 +299,14 @@ def _expected_form(chunk: re.Match[str], reader: Reader) -> tuple[str, list[Span
 
     Return that text, and the span of the segment that gave each of its characters.
     """
-    segments = list(_segment_pattern(reader.marks).finditer(chunk.string, *chunk.span()))
+    segments = list(_segment_pattern(reader.rules.marks).finditer(chunk.string, *chunk.span()))
     forms = [_taken_apart(form) for form in reader.normalise([part[0] for part in segments])]
     joined = "".join(forms)
     sources = [part.span() for part, form in zip(segments, forms, strict=True) for _ in form]
     # A hashtag's letters come twice, because normalising adds its words after it.
     order: list[int] = []
     start = 0
-    for hashtag in hashtag_pattern(reader.rules).finditer(joined):
+    for hashtag in reader.hashtag.finditer(joined):
         order += range(start, hashtag.end())
         start = hashtag.start() + 1
     order += range(start, len(joined))

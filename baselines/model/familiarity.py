@@ -9,7 +9,10 @@ import numpy as np
 
 from ..features.weighting import Block
 from ..text.contacts import prose
-from ..text.scripts import UNSPACED, combining_marks, is_in_other_script, main_scripts
+from ..text.scripts import ALL_MARKS, UNSPACED, is_in_other_script, main_scripts
+
+_LETTER = rf"(?:[^\W\d_{UNSPACED}]|[{ALL_MARKS}])"
+_WORD = re.compile(rf"(?<!#)(?<![^\W{UNSPACED}]){_LETTER}+(?:'{_LETTER}+)?(?![^\W{UNSPACED}])")
 
 _SAMPLED_TEXTS = 40
 _SAMPLED_CHARS = 200
@@ -31,10 +34,6 @@ class Familiarity:
     def __init__(self, blocks: Sequence[Block], *, is_mixed: bool) -> None:
         samples = (block.vocabulary.sample() for block in blocks if block.weighting != "totals")
         self._scripts = main_scripts(samples, _SHARE_IN_A_MIX if is_mixed else _MAIN_SCRIPT_SHARE)
-        letter = rf"(?:[^\W\d_{UNSPACED}]|[{combining_marks(of_all_scripts=True)}])"
-        self._word = re.compile(
-            rf"(?<!#)(?<![^\W{UNSPACED}]){letter}+(?:'{letter}+)?(?![^\W{UNSPACED}])"
-        )
         self._known: set[str] = set()
         self._gram_length = 0
         self._usual_share = 0.0
@@ -83,14 +82,12 @@ class Familiarity:
             return True
         words = self._words(text) if self._usual_share >= _LEAST_USUAL_SHARE else []
         n_known = sum(map(self._known_part, words))
-        n_unknown = len(words) - n_known
-        return n_unknown >= _FEWEST_UNKNOWN and n_known < _PART_OF_USUAL * self._usual_share * len(
-            words
-        )
+        n_usual = self._usual_share * len(words)
+        return len(words) - n_known >= _FEWEST_UNKNOWN and n_known < _PART_OF_USUAL * n_usual
 
     def _words(self, text: str) -> list[str]:
         """Return the words of the scripts that have spaces, but for hashtags and numbers."""
-        return self._word.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
+        return _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
 
     def _known_part(self, word: str) -> float:
         """Look a word up or, for a model of characters, its n-grams, if it has any."""

@@ -9,15 +9,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..basics.errors import InputError, first_few
-from ..basics.pickling import Pickled
 from ..basics.types import Floats, Ints, Sparse
 from ..features.corpus import Corpus
 from ..features.weighting import Block
 from ..hierarchy import Hierarchy
-from ..labels.harmless import certain_harmless, with_harmless
+from ..labels.harmless import with_harmless
 from ..learners.linear import Weights
 from ..text.group_names import GroupNames
-from ..text.rules import REVISIONS, TextRules
+from ..text.rules import TextRules
 from .familiarity import Familiarity
 
 _BATCH_ROWS = 20_000
@@ -27,7 +26,7 @@ Row = TypeVar("Row")
 
 
 @dataclass(frozen=True, eq=False)
-class Model(Pickled):
+class Model:
     """All that is needed to score and label texts.
 
     Each of the `blocks` turns a text into features, and `weights` turns those into a score for each
@@ -40,10 +39,10 @@ class Model(Pickled):
     language: str
     blocks: tuple[Block, ...]
     weights: Weights
-    about: dict[str, Any] = field(default_factory=dict)
+    text_rules: TextRules
     ignored: GroupNames | None = None
-    text_rules: TextRules = REVISIONS[1]
     longest_text: int | None = None
+    about: dict[str, Any] = field(default_factory=dict)
 
     def read(self, texts: Sequence[str]) -> Corpus:
         """Normalise texts and cut them up, exactly as the training texts were."""
@@ -61,12 +60,7 @@ class Model(Pickled):
     def harmless(self) -> int | None:
         """The code of the first-level label that means "nothing found", if that is known."""
         task = self.hierarchy.tasks[0]
-        label = task.harmless
-        if label is None and self.text_rules == REVISIONS[1]:
-            # Release 0.1.0 kept it in the threshold summary, or not at all.
-            summary = self.about.get("thresholds") or {}
-            label = summary.get("harmless", certain_harmless(self.hierarchy))
-        return None if label is None else task.labels.index(label)
+        return None if task.harmless is None else task.labels.index(task.harmless)
 
     def require_harmless(self) -> int:
         """Return the harmless label's code, without which nothing can be called flagged."""
@@ -94,21 +88,21 @@ class Model(Pickled):
         return str(self.about.get("mapped", ""))
 
     def hit_scales(self, lengths: Ints) -> Floats:
-        """Return what each text's totals of hits are multiplied by.
+        """Return a column of what each text's totals of hits are multiplied by.
 
         Totals grow without bound, so those of a text that is longer than any in training are
         brought back to that length. Otherwise enough harmless words would be flagged.
         """
         if not self.longest_text:
-            return np.ones(len(lengths))
-        return self.longest_text / np.maximum(lengths, self.longest_text)
+            return np.ones((len(lengths), 1))
+        return self.longest_text / np.maximum(lengths[:, None], self.longest_text)
 
     def score_counts(self, counts: Sequence[Sparse], lengths: Ints) -> Floats:
         """Return each row's score for each label, given what each block counted in the rows."""
         scores = np.tile(self.weights.intercepts, (len(lengths), 1))
         hit_scales = self.hit_scales(lengths)
         for block, matrix, weights in zip(self.blocks, counts, self.block_weights, strict=True):
-            scores += block.score(matrix, weights, hit_scales)
+            scores += block.weigh(matrix, hit_scales) @ weights
         return scores
 
     def score(self, texts: Sequence[str]) -> Floats:

@@ -7,7 +7,7 @@ from ..basics.errors import counted, listed
 from ..evaluation.systems import Outcome, System
 from ..features.ngrams import Ngrams
 from ..hierarchy import Task, rows_per_label
-from ..learners.linear import Majority, OneVsRest
+from ..learners.learner import Majority, OneVsRest
 from ..recipes import Recipe
 from ..tables.dataset import CROSS_VALIDATED, NARROWED, Dataset, Rows, describe_leaks
 from ..tables.reading import PARTS

@@ -13,7 +13,8 @@ from ..evaluation.systems import System
 from ..features.ngrams import Ngrams
 from ..features.weighting import BlockPlan
 from ..labels.parents import Levels
-from ..metrics.significance import ALPHA, ROUNDS
+from ..metrics.resampling import ROUNDS
+from ..metrics.significance import ALPHA
 from ..recipes import Recipe
 from ..tables.citations import Citation, unpaired_braces
 from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Dataset

@@ -14,7 +14,7 @@ from ..evaluation.scoreboard import Board, Entry
 from ..evaluation.systems import Outcome, Workings
 from ..hierarchy import Hierarchy, rows_per_label
 from ..labels.cells import YES, listed_label
-from ..metrics.significance import ROUNDS
+from ..metrics.resampling import ROUNDS
 from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Rows
 from ..tables.reading import PARTS
 from .folder import RUN_FORMAT, folds_path, prediction_path

@@ -18,7 +18,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_matrix, csr_matrix, vstack
+from scipy.sparse import coo_array, csr_array, vstack
 
 from ..basics.spelling import text_key
 from ..basics.types import Floats, Ints, Sparse
@@ -109,7 +109,7 @@ def joined(first_rows: Ints, pairs: Ints) -> Ints:
 
     rows = np.arange(len(first_rows))
     links = np.hstack([pairs, [rows, first_rows]])
-    graph = coo_matrix((np.ones(links.shape[1]), tuple(links)), shape=(len(rows), len(rows)))
+    graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(rows), len(rows)))
     _, component = connected_components(graph, directed=False)
     _, first_of_component = np.unique(component, return_index=True)
     return np.asarray(first_of_component[component])
@@ -173,7 +173,7 @@ def _grams(texts: list[str]) -> Sparse:
         hashes = (hashes ^ (hashes >> 32) ^ chars[starts + step]) * _GOLDEN_RATIO
     columns = (hashes >> 34).astype(np.int32)
     entries = np.ones(len(columns), dtype=bool), columns, np.append(0, sizes.cumsum())
-    grams = csr_matrix(entries, shape=(len(texts), 2**30))
+    grams = csr_array(entries, shape=(len(texts), 2**30))
     grams.sum_duplicates()
     return grams
 

@@ -9,10 +9,9 @@ from itertools import groupby
 from unicodedata import normalize
 
 from ..basics.errors import InputError
-from ..basics.pickling import Pickled
 from .languages import Language
 from .rules import Step, TextRules
-from .scripts import UNSPACED, combining_marks, visible
+from .scripts import UNSPACED, visible
 
 # Wide letters and the curly apostrophe become plain ones. It is one character for one, so that
 # places in the text do not move.
@@ -22,7 +21,7 @@ _MATCHES_NOTHING = "(?!)"
 
 
 @dataclass(frozen=True)
-class GroupNames(Pickled):
+class GroupNames:
     """The names of groups, as `terms`, and the words that may stand `before` and `after` a name.
 
     Those words go with the name, so that "an Asian person" vanishes as wholly as "women" does.
@@ -66,7 +65,7 @@ class GroupNames(Pickled):
         """Match names in any script. None ends between a letter and its accent or vowel sign."""
         if Step.UNSPACED_SCRIPTS not in rules:
             return self._compile(self.terms, _edge_of_word(unspaced=r"\u4e00-\u9fff"))
-        marks = combining_marks(Step.ALL_MARKS in rules)
+        marks = rules.marks
         # Lower-casing would give İ a second dot, which the text lacks.
         terms = [rules.simplify(visible(term)).replace("İ", "i") for term in self.terms]
         return self._compile(terms, _edge_of_word(unspaced=UNSPACED) + f"(?![{marks}])")

@@ -6,13 +6,12 @@ To change how text is read, add a step under a new name. A step that a release h
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 
-from ..basics.pickling import Pickled
 from ..basics.types import Ints
 from .languages import Language
+from .scripts import ALL_MARKS, FIRST_MARKS
 
 
 class Step(StrEnum):
@@ -35,7 +34,7 @@ class Step(StrEnum):
 
 
 @dataclass(frozen=True)
-class TextRules(Pickled):
+class TextRules:
     """The steps, and the pairs of characters that the step SIMPLIFIED folds together."""
 
     steps: tuple[Step, ...]
@@ -45,8 +44,10 @@ class TextRules(Pickled):
     def __contains__(self, step: Step) -> bool:
         return step in self.steps
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(vars(REVISIONS[state["revision"]]) if "revision" in state else state)
+    @property
+    def marks(self) -> str:
+        """The accents and vowel signs that stay in their word."""
+        return ALL_MARKS if Step.ALL_MARKS in self.steps else FIRST_MARKS
 
     def simplify(self, text: str) -> str:
         """Fold traditional characters, one for one. A table is far quicker than `str.translate`."""
@@ -63,12 +64,6 @@ class TextRules(Pickled):
         table = np.arange(max(old, default=0) + 1, dtype="<u4")
         table[old] = new
         return table
-
-
-_FIRST_STEPS = (Step.ENTITIES, Step.NFKC, Step.ASCII_HASHTAGS, Step.LOWER, Step.UNSTRETCHED)
-_ADDED_IN_SECOND = (Step.VISIBLE, Step.DOTLESS_I, Step.WHOLE_SEQUENCES, Step.UNSPACED_SCRIPTS)
-# What model files before version 4 call a revision.
-REVISIONS = {1: TextRules(_FIRST_STEPS), 2: TextRules(_FIRST_STEPS + _ADDED_IN_SECOND)}
 
 
 def current_rules(language: Language) -> TextRules:

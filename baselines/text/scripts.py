@@ -37,7 +37,13 @@ ZERO_WIDTH_SPACE = "\u200b"
 _NON_JOINER = "\u200c"
 JOINERS = "\u200c\u200d"
 # The variation selectors that choose an emoji's style, and the tags that spell a region's flag.
-EMOJI_PARTS = r"\ufe0e\ufe0f\U000e0020-\U000e007f"
+_EMOJI_PARTS = r"\ufe0e\ufe0f\U000e0020-\U000e007f"
+FLAG = r"[\U0001f1e6-\U0001f1ff]{2}"
+KEYCAP = r"\u20e3"
+SKIN_TONES = r"\U0001f3fb-\U0001f3ff"
+JOINED_EMOJI = r"\u200d[^\w\s]"
+# What may follow the first character of an emoji.
+EMOJI_TAIL = rf"(?:[{_EMOJI_PARTS}{SKIN_TONES}{KEYCAP}]|{JOINED_EMOJI})"
 
 # What Unicode calls the default-ignorable code points.
 _INVISIBLE = (
@@ -47,7 +53,7 @@ _INVISIBLE = (
 )
 # With "+" in place of the repeated set, the search would be several times as slow.
 _INVISIBLE_RUN = re.compile(f"[{_INVISIBLE}][{_INVISIBLE}]*")
-_EMOJI_PART = re.compile(f"[{EMOJI_PARTS}]")
+_EMOJI_PART = re.compile(f"[{_EMOJI_PARTS}]")
 _SOUTHEAST_ASIAN_PAIR = re.compile(f"[{SOUTHEAST_ASIAN}]{{2}}")
 _ARABIC_PAIR = re.compile(r"[\u0620-\u06ff\u0750-\u077f\u08a0-\u08ff]{2}")
 # The combining class of the sign that takes away a consonant's vowel in Indic scripts.
@@ -59,27 +65,26 @@ _MIXED_SHARE = 0.2
 _LETTERS_PER_HAN = 3
 
 
-@cache
-def combining_marks(of_all_scripts: bool) -> str:
-    """Return the accents and vowel signs that belong to the letter before them.
-
-    A pattern's own idea of a letter leaves them out, and would cut Hindi or Thai words to pieces.
-    Older models know only those of the first scripts in Unicode.
-    """
-    codes = chain(*_BLOCKS_WITH_MARKS) if of_all_scripts else _BLOCKS_WITH_MARKS[0]
+def _marks_among(codes: Iterable[int]) -> str:
+    """Return the combining marks among these code points, as ranges for a pattern."""
     marks = [code for code in codes if unicodedata.category(chr(code)).startswith("M")]
     runs = [list(run) for _, run in groupby(enumerate(marks), lambda pair: pair[1] - pair[0])]
     return "".join(f"{chr(run[0][1])}-{chr(run[-1][1])}" for run in runs)
 
 
-# Dropping the characters that do not show, such as soft hyphens and direction marks, from words.
-#
-# Three kinds stay, because they mean something: the joiners that belong to a word's spelling, the
-# zero-width spaces that part words in Thai or Khmer, and the parts of an emoji.
+# The accents and vowel signs that belong to the letter before them. A pattern's own idea of a
+# letter leaves them out, and would cut Hindi or Thai words to pieces.
+ALL_MARKS = _marks_among(chain(*_BLOCKS_WITH_MARKS))
+# Older models know only those of the first scripts in Unicode.
+FIRST_MARKS = _marks_among(_BLOCKS_WITH_MARKS[0])
 
 
 def visible(text: str) -> str:
-    """Return a text without the invisible characters that stand in or beside its words."""
+    """Drop the characters that do not show, such as soft hyphens, from in and beside words.
+
+    Three kinds stay, because they mean something: the joiners that belong to a word's spelling,
+    the zero-width spaces that part words in Thai or Khmer, and the parts of an emoji.
+    """
     return text if text.isascii() else _INVISIBLE_RUN.sub(_part_that_stays, text)
 
 

@@ -57,7 +57,7 @@ def test_a_block_equals_scikit_learns_tf_idf(dataset, language, unit):
 
     plan = BlockPlan(Ngrams(unit, 1, 3))
     counts = plan.counted.count(Corpus(texts, language), {})
-    block, columns = plan.fit(counts)
+    block, columns = plan.fit(counts, np.arange(len(texts)))
     order = [theirs.vocabulary_[name] for name in block.vocabulary.names()]
     assert len(order) == expected.shape[1]
     np.testing.assert_allclose(block.weigh(counts.matrix[:, columns]).toarray(), expected[:, order])

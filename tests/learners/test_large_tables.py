@@ -11,8 +11,9 @@ from baselines import load_dataset, make_model
 from baselines.features import slices
 from baselines.learners import solving as selection
 from baselines.learners import solving as solvers
-from baselines.learners import stack
-from baselines.learners.solving import Selection, Solver
+from baselines.learners import stack, views
+from baselines.learners.linear import Solver
+from baselines.learners.solving import Selection, solve
 
 ROWS = load_dataset("olid", sample=True)
 FEATURES = normalize(sparse_random(3000, 1000, 0.03, "csr", random_state=0))
@@ -49,9 +50,9 @@ def test_an_svm_fitted_in_parts_is_near_the_optimum(monkeypatch, share, is_scale
         margins = np.where(positive, 1, -1) * (rows.matrix() @ slope + intercept)
         return (slope @ slope + intercept**2) / 2 + costs @ np.maximum(1 - margins, 0) ** 2
 
-    optimum = objective(*Solver("svm", 0.15, tol=1e-4).separate(rows, positive, 0))
+    optimum = objective(*solve(Solver("svm", 0.15, tol=1e-4), rows, positive, 0))
     monkeypatch.setattr(selection, "LARGE", 1000)
-    in_parts = objective(*Solver("svm", 0.15).separate(rows, positive, 0))
+    in_parts = objective(*solve(Solver("svm", 0.15), rows, positive, 0))
     # With a class of two or three rows, the optimum is close to 0 and harder to approach.
     slack = 0.1 if share in (0.001, 0.999) else 0.04
     assert optimum < in_parts < optimum * (1 + slack)
@@ -65,7 +66,7 @@ def test_a_large_selection_is_never_copied_whole(monkeypatch):
 
     def fit():
         rows = Selection.of(features, np.arange(7000)).scaled(np.full(500, 2.0))
-        Solver("svm", 0.15).separate(rows, positive, 0)
+        solve(Solver("svm", 0.15), rows, positive, 0)
 
     fit()  # What it imports is not counted.
     tracemalloc.start()
@@ -76,13 +77,13 @@ def test_a_large_selection_is_never_copied_whole(monkeypatch):
 
 
 def test_best_drops_its_first_view_on_a_large_table(monkeypatch):
-    used, separate = [], Solver.separate
+    used = []
 
     def recording(solver, *arguments):
         used.append(solver.C)
-        return separate(solver, *arguments)
+        return solve(solver, *arguments)
 
-    monkeypatch.setattr(Solver, "separate", recording)
+    monkeypatch.setattr(views, "solve", recording)
     monkeypatch.setattr(stack, "LARGE", 1000)
     make_model("best", "en", lexicon=[]).fit(ROWS["text"], ROWS["a"])
     assert set(used) == {0.5, 0.1}
@@ -90,7 +91,7 @@ def test_best_drops_its_first_view_on_a_large_table(monkeypatch):
 
 def test_only_well_regularised_svms_are_fitted_in_parts(monkeypatch):
     monkeypatch.setattr(selection, "LARGE", 1000)
-    monkeypatch.setattr(solvers, "fit_in_parts", None)
+    monkeypatch.setattr(solvers, "_fit_in_parts", None)
     for recipe, C in [("unigram-svm", None), ("word-svm", 10)]:
         assert make_model(recipe, C=C).fit(ROWS.text, ROWS.a).score(ROWS.text, ROWS.a) > 0.95
 

@@ -10,14 +10,15 @@ from scipy.special import expit
 
 from baselines import load_dataset, make_model
 from baselines.learners import views
-from baselines.learners.solving import Selection, Solver
+from baselines.learners.linear import Solver
+from baselines.learners.solving import Selection, solve
 
 
 def test_logistic_regression_reaches_the_optimum_of_its_C():
     features = sparse_random(300, 50, 0.2, "csr", np.float32, np.random.RandomState(0))
     positive = np.arange(300) < 60
     rows = Selection.of(features, np.arange(300))
-    slope, intercept = Solver("lr", C=2.0).separate(rows, positive, 0)
+    slope, intercept = solve(Solver("lr", C=2.0), rows, positive, 0)
     errors = np.where(positive, 300 / 120, 300 / 480) * (
         expit(features @ slope + intercept) - positive
     )
@@ -46,8 +47,8 @@ def test_the_model_is_the_same_for_any_jobs(offlang, tmp_path, recipe):
 def test_many_classes_get_fewer_fits_however_few_the_rows(
     monkeypatch, language, n_labels, n_rows, fits_per_label
 ):
-    fits, separate = [], Solver.separate
-    monkeypatch.setattr(views.Solver, "separate", lambda *given: fits.append(1) or separate(*given))
+    fits = []
+    monkeypatch.setattr(views, "solve", lambda *given: fits.append(1) or solve(*given))
     labels = [f"kind{letter}" for letter in "abcdefghijklmnopqrst"[:n_labels]]
     labels *= n_rows // n_labels
     texts = load_dataset("olid", sample=True)["text"][:n_rows] + " " + labels
@@ -61,4 +62,6 @@ def test_scoring_and_explaining_start_without_the_solvers(sample_models, tmp_pat
         arguments = [sys.executable, "-X", "importtime", "-m", "baselines", *command]
         imported = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
         assert "numpy" in imported
-        assert not any(name in imported for name in ("sklearn", "scipy.optimize", "._report"))
+        assert not any(
+            name in imported for name in ("sklearn", "scipy.optimize", "baselines.report")
+        )

@@ -88,7 +88,7 @@ def array(name, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda document, _: document.update(version=2), "newer format version 2"),
+        (lambda document, _: document.update(version=0), "unknown format version"),
         (lambda document, _: document.update(version=5), "newer format version 5"),
         (lambda document, _: document.pop("text_rules"), "it lacks 'text_rules'"),
         (lambda document, _: document["text_rules"].update(steps=["stem"]), "not a valid Step"),

@@ -8,7 +8,7 @@ import pytest
 
 from baselines.features.corpus import Corpus
 from baselines.text.languages import detect_language
-from baselines.text.words import segment_chinese
+from baselines.text.unspaced import segment_chinese
 
 
 def words(text, language):
@@ -55,9 +55,7 @@ def test_language_detection(texts, language):
 
 
 def test_jieba_is_silent_and_leaves_no_cache(tmp_path):
-    program = (
-        "from baselines._text.tokenising import segment_chinese; assert segment_chinese('今天')"
-    )
+    program = "from baselines.text.unspaced import segment_chinese; assert segment_chinese('今天')"
     done = subprocess.run(
         [sys.executable, "-c", program],
         env=os.environ | {"TMPDIR": str(tmp_path)},

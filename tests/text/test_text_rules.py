@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 from baselines import load_model, make_model
 from baselines.features.corpus import Corpus
-from baselines.text.rules import REVISIONS
+from baselines.migrations import STEPS_OF_REVISION
+from baselines.text.rules import Step, TextRules
 from baselines.text.scripts import has_invisible, visible, visible_places
-from baselines.text.words import comparable_pieces
+from baselines.text.unspaced import comparable_pieces
 
 pytestmark = pytest.mark.filterwarnings("ignore:the model has almost no features")
 
@@ -137,7 +138,10 @@ def test_an_emoji_sequence_stays_whole(models, emoji):
 
 @given(st.text(st.sampled_from("ab1_#@'*.!-\x00")))
 def test_ascii_text_has_the_tokens_that_it_always_had(text):
-    first, current = (Corpus([], "en", rules=rules).reader for rules in (REVISIONS[1], None))
+    first, current = (
+        Corpus([], "en", rules=rules).reader
+        for rules in (TextRules(tuple(map(Step, STEPS_OF_REVISION[1]))), None)
+    )
     assert current.tokenise(text) == first.tokenise(text)
 
 

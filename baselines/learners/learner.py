@@ -1,0 +1,132 @@
+"""What a recipe's learner is given and gives back, and the two plain learners."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import ClassVar
+
+import numpy as np
+
+from ..basics.types import Floats, Ints, Mask, Sparse
+from ..hierarchy import Hierarchy, rows_per_label
+from .folds import Ties
+from .linear import UNSEEN, Solution, Solver, Weights, fit_levels
+from .solving import Selection, fits_in_parts, solve
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows to learn from.
+
+    - `features` is rows by features, and `codes` is rows by tasks: the labels, as numbers.
+    - `total_scales` has an entry for each feature. It is 0 for an n-gram. For a total of hits in
+      a word list, it is the factor by which that total was scaled.
+    - `ties` says which rows must share a fold, if the learner cross-validates.
+    - `solved` keeps the binary models that were fitted on these features, by their solver and their
+      rows. Recipes share some, and a label such as SWSR's "non-sexist" needs one at every level.
+    """
+
+    features: Sparse
+    codes: Ints
+    hierarchy: Hierarchy
+    total_scales: Floats
+    ties: Ties
+    seed: int
+    n_jobs: int = 1
+    solved: dict[tuple[Solver, bytes], Solution] = field(default_factory=dict)
+
+
+class Learner(ABC):
+    """A way to learn weights from examples. In a benchmark, a costly one is a job of its own."""
+
+    is_costly: ClassVar[bool] = False
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether its scores are log odds."""
+        return True
+
+    @property
+    def fits_in_parts(self) -> bool:
+        """Whether it can learn from a large table without copying all the features."""
+        return True
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Describe the learner in a phrase, for the methods section of a paper."""
+
+    @abstractmethod
+    def fit(self, examples: Examples) -> tuple[Weights, Floats | None]:
+        """Return the weights of every task and, if it cross-validates, its out-of-fold scores."""
+
+
+@dataclass(frozen=True)
+class Majority(Learner):
+    """Scores each label by the log of its share of the training rows."""
+
+    def describe(self) -> str:
+        """Describe the learner in a phrase."""
+        return "the commonest training label"
+
+    def fit(self, examples: Examples) -> tuple[Weights, None]:
+        """Count the labels."""
+        hierarchy = examples.hierarchy
+        intercepts = np.full(hierarchy.n_labels, UNSEEN)
+        for task, codes, columns in zip(
+            hierarchy, examples.codes.T, hierarchy.columns, strict=True
+        ):
+            n_rows = rows_per_label(codes, len(task.labels))
+            (seen,) = n_rows.nonzero()
+            intercepts[columns.start + seen] = np.log(n_rows[seen] / n_rows.sum())
+        matrix = np.zeros((examples.features.shape[1], hierarchy.n_labels))
+        return Weights(matrix, intercepts, np.zeros_like(intercepts), probabilistic=True), None
+
+
+@dataclass(frozen=True)
+class OneVsRest(Learner):
+    """LR or an SVM for each label. If `start` is given, `solver` begins at its solution."""
+
+    solver: Solver
+    start: Solver | None = None
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether its scores are log odds: LR's are, and an SVM's are not."""
+        return self.solver.loss == "lr"
+
+    @property
+    def fits_in_parts(self) -> bool:
+        """Whether it can learn from a large table without copying all the features."""
+        return fits_in_parts(self.solver)
+
+    def describe(self) -> str:
+        """Describe the learner in a phrase."""
+        balance = "class-balanced " if self.solver.balanced else ""
+        kind = "logistic regression" if self.gives_probabilities else "linear SVM"
+        return f"a {balance}one-vs-rest {kind} (C = {self.solver.C:g})"
+
+    def fit(self, examples: Examples) -> tuple[Weights, None]:
+        """Learn the weights of every task."""
+
+        @lru_cache(maxsize=1)
+        def rows_of_level(applies: bytes) -> Selection:
+            return Selection.of(examples.features, np.flatnonzero(np.frombuffer(applies, bool)))
+
+        def fit_binary(applies: Mask, is_positive: Mask) -> Solution:
+            sides = applies.tobytes() + is_positive.tobytes()
+            solution = None
+            for solver in filter(None, (self.start, self.solver)):
+                if (solver, sides) not in examples.solved:
+                    rows = rows_of_level(applies.tobytes())
+                    examples.solved[solver, sides] = solve(
+                        solver, rows, is_positive, examples.seed, solution
+                    )
+                solution = examples.solved[solver, sides]
+            assert solution is not None
+            return solution
+
+        n_features = examples.features.shape[1]
+        matrix, intercepts = fit_levels(examples.hierarchy, examples.codes, n_features, fit_binary)
+        return Weights(
+            matrix, intercepts, np.zeros_like(intercepts), self.gives_probabilities
+        ), None

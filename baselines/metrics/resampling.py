@@ -1,0 +1,92 @@
+"""Resampling by counts, which equals resampling the rows and is far quicker.
+
+A *cell* is all the rows with the same gold label and answers. A *unit* is what is drawn or swapped
+as one: a family of copies, or a row that has no copy. Units are of one *kind* if they have as many
+rows in each cell.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..basics.types import Floats, Ints, Sparse
+from .coding import encode
+from .scores import ClassRule, macro_f1, require_class_rule
+
+ROUNDS = 2000
+BATCH = 250
+
+
+class Units:
+    """Gold and some systems' answers, ready to be resampled.
+
+    `codes` is the given columns by cells, and `counts` holds each cell's number of rows.
+    `families` has a number for each row, which is equal for copies. Without it no row has a copy.
+    """
+
+    def __init__(
+        self, classes: ClassRule, *columns: Iterable[Any], families: Ints | None = None
+    ) -> None:
+        require_class_rule(classes)
+        labels, codes, has_label = encode(*columns)
+        self.n_labels = len(labels)
+        cell_of_row = np.zeros(codes.shape[1], dtype=np.int64)
+        for column in codes:
+            _, cell_of_row = np.unique(
+                cell_of_row * (len(labels) + 1) + column, return_inverse=True
+            )
+        _, first_rows, self.counts = np.unique(cell_of_row, return_index=True, return_counts=True)
+        self.codes = codes[:, first_rows]
+        unit_of_row = np.arange(len(cell_of_row)) if families is None else families[has_label]
+        self._rows_of_kind, self._units_of_kind = _kinds(cell_of_row, unit_of_row)
+
+    def resampled(self, random: np.random.RandomState) -> Iterator[Ints]:
+        """Yield batches of samples by cells, as if the units were drawn again with replacement."""
+        n_units = self._units_of_kind.sum()
+        for _ in range(ROUNDS // BATCH):
+            drawn = random.multinomial(n_units, self._units_of_kind / n_units, size=BATCH)
+            yield drawn @ self._rows_of_kind
+
+    def halves(self, random: np.random.RandomState) -> Ints:
+        """Return a batch of samples by cells, each of which takes a unit at the toss of a coin."""
+        taken = random.binomial(self._units_of_kind, 0.5, size=(BATCH, len(self._units_of_kind)))
+        return np.asarray(taken @ self._rows_of_kind)
+
+
+def _kinds(cell_of_row: Ints, unit_of_row: Ints) -> tuple[Sparse, Ints]:
+    """Return kinds by cells, which counts the rows of one unit, and each kind's number of units."""
+    is_alone = np.bincount(unit_of_row)[unit_of_row] == 1
+    lone_cells, n_lone = np.unique(cell_of_row[is_alone], return_counts=True)
+    units_of: Counter[tuple[int, ...]] = Counter()
+    for cell, n_rows in zip(lone_cells.tolist(), n_lone, strict=True):
+        units_of[cell,] = n_rows
+    cells_of_family: dict[int, list[int]] = {}
+    for family, cell in zip(unit_of_row[~is_alone], cell_of_row[~is_alone].tolist(), strict=True):
+        cells_of_family.setdefault(family, []).append(cell)
+    units_of.update(tuple(sorted(cells)) for cells in cells_of_family.values())
+
+    kinds = sorted(units_of)
+    cells = np.array([cell for kind in kinds for cell in kind])
+    starts = np.cumsum([0, *map(len, kinds)])
+    rows_of_kind = csr_array((np.ones(len(cells), dtype=np.int64), cells, starts))
+    return rows_of_kind, np.array([units_of[kind] for kind in kinds])
+
+
+def macro_f1_of_cells(
+    counts: Any, gold: Ints, predicted: Ints, n_labels: int, classes: ClassRule
+) -> Floats:
+    """Return macro-F1 for each of many samples of the rows.
+
+    A cell stands for all the rows with the same labels. `gold` and `predicted` hold each cell's
+    codes, and `counts` is samples by cells: how many rows of a sample lie in a cell.
+    """
+    label_codes = np.arange(n_labels)[:, None]
+    is_gold, is_predicted = label_codes == gold, label_codes == predicted
+    # One product sums the cells into each label's hits, gold rows and predicted rows.
+    adds_to = np.vstack([is_gold & is_predicted, is_gold, is_predicted]).astype(np.float64)
+    totals = adds_to @ np.asarray(counts, np.float64).T
+    hits, support, n_predicted = np.split(totals.T, 3, axis=-1)
+    return macro_f1(hits, support, n_predicted, classes)

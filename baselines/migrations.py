@@ -1,0 +1,135 @@
+"""What earlier releases stored, brought to today's form. No other module knows of older formats.
+
+A model is stored as a *document* of plain values and some named arrays; see docs/model-files.md.
+Releases up to 0.3.0 also pickled an estimator as their own private classes. Those open here as bare
+bags of attributes, from which the same document and arrays are made.
+"""
+
+import sys
+from importlib import import_module
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+VERSION = 4
+
+_FIRST_STEPS = [
+    "decode-entities",
+    "nfkc",
+    "ascii-hashtag-words",
+    "lower-case",
+    "cut-stretched-letters",
+]
+_SECOND_STEPS = ["drop-invisible", "dotless-i", "keep-joined-words-and-emoji", "unspaced-scripts"]
+# Before version 4, a number stood for a fixed list of the steps by which text is read.
+STEPS_OF_REVISION = {1: _FIRST_STEPS, 2: _FIRST_STEPS + _SECOND_STEPS}
+
+# The modules that old pickles name.
+_OLD_MODULES = (
+    "_classifier",
+    "_features",
+    "_features.blocks",
+    "_features.ngrams",
+    "_features.trie",
+    "_learners",
+    "_learners.weights",
+    "_model",
+    "_model.linear_model",
+    "_taxonomy",
+    "_taxonomy.tasks",
+    "_text",
+    "_text.group_names",
+    "_text.rules",
+)
+
+
+def upgraded(document: dict[str, Any]) -> dict[str, Any]:
+    """Return a model's document as today's version would have it."""
+    version = document["version"]
+    if version == VERSION:
+        return document
+    revision = document["text_rules"]["revision"] if version == 3 else 1
+    if version == 2 and "ignored" not in document:
+        raise ValueError("it has format version 2 without its list of names")
+    tasks = [
+        {"question": "", "meanings": [], "harmless": None, "listed_in": None} | task
+        for task in document["tasks"]
+    ]
+    if tasks and tasks[0]["harmless"] is None:
+        tasks[0]["harmless"] = _harmless_of_first_release(document, tasks)
+    return document | {
+        "version": VERSION,
+        "tasks": tasks,
+        "blocks": [{"length_power": 1.0, "is_bare": False} | block for block in document["blocks"]],
+        "ignored": document.get("ignored") if version > 1 else None,
+        "text_rules": {"steps": STEPS_OF_REVISION[revision], "traditional": "", "simplified": ""},
+        "longest_text": None,
+    }
+
+
+def _harmless_of_first_release(document: dict[str, Any], tasks: list[dict[str, Any]]) -> Any:
+    """Release 0.1.0 kept the harmless label in its summary of thresholds, or not at all."""
+    # Imported here, since the package's front loads this module, and must start quickly.
+    from .hierarchy import Hierarchy, Task
+    from .labels.harmless import certain_harmless
+
+    summary = document["about"].get("thresholds")
+    if summary:
+        return summary["harmless"]
+    levels = (
+        Task(task["name"], task["labels"], task["parent"], dict(task["allows"])) for task in tasks
+    )
+    return certain_harmless(Hierarchy(*levels))
+
+
+def contents_of_pickled(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the document and the arrays of a pickled estimator's model."""
+    if not isinstance(model, SimpleNamespace):
+        return tuple(model)
+    weights, ignored = model.weights, getattr(model, "ignored", None)
+    arrays = {name: getattr(weights, name) for name in ("matrix", "intercepts", "offsets")}
+    blocks = []
+    for number, block in enumerate(model.blocks):
+        blocks.append(vars(block) | vars(block.vocabulary))
+        arrays |= {f"grams{number}": block.vocabulary.grams, f"table{number}": block.table}
+    tasks = [
+        vars(task)
+        | {"allows": task.allows.items(), "meanings": vars(task).get("meanings", {}).items()}
+        for task in model.taxonomy.tasks
+    ]
+    document = {
+        "version": 3,
+        "language": model.language,
+        "probabilistic": weights.probabilistic,
+        "tasks": tasks,
+        "blocks": blocks,
+        "about": model.about,
+        "ignored": vars(ignored) if ignored else None,
+        "text_rules": vars(model.text_rules) if hasattr(model, "text_rules") else {"revision": 1},
+    }
+    return document, arrays
+
+
+def answer_for_old_modules() -> None:
+    """Let pickle find the classes that it names, although their modules are gone."""
+    for name in _OLD_MODULES:
+        module = ModuleType(f"baselines.{name}")
+        vars(module)["__getattr__"] = _old_class
+        sys.modules[module.__name__] = module
+
+
+def _old_class(name: str) -> type:
+    if name == "Classifier":
+        return import_module("baselines").Classifier  # type: ignore[no-any-return]
+    if name in (
+        "Block",
+        "GroupNames",
+        "Model",
+        "Task",
+        "Taxonomy",
+        "TextRules",
+        "Trie",
+        "Vocabulary",
+        "Weights",
+    ):
+        return SimpleNamespace
+    raise AttributeError(name)
