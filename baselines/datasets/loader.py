@@ -213,8 +213,7 @@ def _relabelled(data: Dataset) -> Dataset:
 
 def _with_codes_of(mapped: Rows, original: Rows) -> Rows:
     """Give a dataset's rows their labels after --map, which may have left some rows out."""
-    is_kept = np.isin(original.ids, mapped.ids)
-    return replace(original.select(is_kept), codes=mapped.codes)
+    return replace(original.select(np.isin(original.ids, mapped.ids)), codes=mapped.codes)
 
 
 def _with_declared_facts(mapped: Task, declared: Task, renamed: Mapping[str, str]) -> Task:

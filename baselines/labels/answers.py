@@ -62,8 +62,13 @@ class AnswerReader:
         if self.stated:
             return self._as_stated(cells)
         raw, final = self._raw(cells, self._rules_of_gold), self._final(cells)
-        if self._is_cut_already(cells):
-            return Interpretation(FINAL, final, raw if self._is_on_scale(cells) else None)
+        cut = self.rules.cut_of(self.task.name)
+        numbers = set(numbers_among(set(cells)).values())
+        # Answers that are only 0 and 1 are cut already, if the cut would not tell them apart.
+        if self.scale and cut is not None and side_of(0, cut) == side_of(1, cut):
+            is_on_scale = all(self.scale.lowest <= found <= self.scale.highest for found in numbers)
+            if numbers and numbers <= {0, 1}:
+                return Interpretation(FINAL, final, raw if is_on_scale else None)
         return Interpretation(RAW, raw, final)
 
     def read_model(
@@ -78,8 +83,9 @@ class AnswerReader:
         # All of the model's labels tell how it was trained, even those that it never gave.
         all_cells = [*cells, *model_labels]
         raw, final = self._raw(all_cells, self.rules), self._final(all_cells)
+        known = {*self.task.labels, None}
         needs_rules = any(
-            self._is_known(as_raw) and not self._is_known(as_final)
+            as_raw in known and as_final not in known
             for as_raw, as_final in zip(raw, final, strict=True)
         )
         if needs_rules:
@@ -126,9 +132,6 @@ class AnswerReader:
         valid = {*self.task.labels} if self.listable else {*self.task.labels, None}
         return min(ways, key=lambda labels: sum(label not in valid for label in labels))
 
-    def _is_known(self, label: Any) -> bool:
-        return label is None or label in self.task.labels
-
     def _single_labels(self, cells: Sequence[Any], rules: Relabelling) -> list[Any]:
         """Read one label from each cell. For a yes/no task, 1 or True is yes, and 0 is no."""
         labels = read_for(self.task, cells, rules, is_top=self.is_top)
@@ -160,17 +163,3 @@ class AnswerReader:
         if self.scale is None or set(self.task.labels) <= {"0", "1"}:
             return side
         return self.rules.name_of_side(self.task.name, side)
-
-    def _is_cut_already(self, cells: Sequence[Any]) -> bool:
-        """Tell whether the answers are only 0 and 1, which this task's cut would not tell apart."""
-        cut = self.rules.cut_of(self.task.name)
-        if self.scale is None or cut is None or side_of(0, cut) != side_of(1, cut):
-            return False
-        numbers = set(numbers_among(set(cells)).values())
-        return bool(numbers) and numbers <= {0, 1}
-
-    def _is_on_scale(self, cells: Sequence[Any]) -> bool:
-        """Tell whether every number could be a rating like gold's."""
-        assert self.scale is not None
-        lowest, highest = self.scale
-        return all(lowest <= number <= highest for number in numbers_among(set(cells)).values())

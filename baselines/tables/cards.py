@@ -48,7 +48,11 @@ class Card:
             if "train" not in entries:
                 raise InputError('it needs the table of training rows, as in train = "posts.csv"')
             for name in entries.keys() & _PATHS:
-                entries[name] = _resolved(path, name, entries[name])
+                value = entries[name]
+                if name in LABEL_FILE_OPTIONS and isinstance(value, list):
+                    entries[name] = [_existing_path(path, f"each of {name}", one) for one in value]
+                else:
+                    entries[name] = _existing_path(path, name, value)
             options = {name: value for name, value in entries.items() if name in OPTIONS}
             options.setdefault("name", Path(path).stem)
             reading = Reading.of(**options)
@@ -92,7 +96,12 @@ class Card:
         """Read a table of the citation's fields, or one string: a title or a BibTeX entry."""
         entry = self.facts["citation"]
         if not isinstance(entry, str):
-            return _citation_of_fields(entry)
+            _require_known(entry, _CITATION_KEYS, " in citation")
+            names = entry.get("authors", "")
+            is_list = isinstance(names, list)
+            authors = listed_authors(map(str, names)) if is_list else split_authors(str(names))
+            fields = {name: str(value) for name, value in entry.items() if name != "authors"}
+            return Citation(authors, **fields)
         citation = Citation.of_text(entry)
         if unpaired_braces(citation.bibtex):
             warn(
@@ -146,14 +155,8 @@ def _require_known(entries: Any, known: Collection[str], where: str = "") -> Non
             raise InputError(f"unknown key {name!r}{where}; {way_out}")
 
 
-def _resolved(card_path: str, name: str, value: Any) -> str | list[str]:
-    """Return the path or paths that a key of the card holds, starting from the card's folder."""
-    if name in LABEL_FILE_OPTIONS and isinstance(value, list):
-        return [_existing_path(card_path, f"each of {name}", path) for path in value]
-    return _existing_path(card_path, name, value)
-
-
 def _existing_path(card_path: str, name: str, value: Any) -> str:
+    """Return the path that the key `name` holds, starting from the card's folder."""
     if not isinstance(value, str) or "://" in value:
         raise InputError(f"{name} must be the path of a file; a card downloads nothing")
     path = Path(card_path).parent / value
@@ -181,17 +184,6 @@ def _explained(task: Task, meanings: Mapping[str, Any], questions: Mapping[str, 
         meanings={**task.meanings, **stated},
         question=str(_by_key(questions).get(key(task.name), task.question)),
     )
-
-
-def _citation_of_fields(entry: Any) -> Citation:
-    """Read a citation's table, whose authors are one string or a list of names."""
-    _require_known(entry, _CITATION_KEYS, " in citation")
-    written = entry.get("authors", "")
-    if isinstance(written, list):
-        authors = listed_authors(map(str, written))
-    else:
-        authors = split_authors(str(written))
-    return Citation(authors, **{name: str(entry[name]) for name in entry if name != "authors"})
 
 
 def _published(row: Any, tasks: list[str]) -> Published:

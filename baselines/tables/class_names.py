@@ -109,10 +109,12 @@ def with_class_names(hierarchy: Hierarchy, class_names: ClassNames, reading: Rea
         note(f"{column}: by the file's class names, {first_few(pairs, 10)}")
 
     tasks = [_explained(task, names_of_label.get(task.source_column, {})) for task in hierarchy]
-    first = tasks[0]
-    names_of_first = names_of_label.get(first.source_column, {})
-    tasks[0] = replace(first, harmless=_harmless(hierarchy, names_of_first))
-    return Hierarchy(*tasks)
+    first, names_of = tasks[0], names_of_label.get(tasks[0].source_column, {})
+    if first.listed_in is not None and names_of:
+        harmless = YES if any(map(says_harmless, names_of.get(listed_label(first), []))) else NO
+    else:
+        harmless = certain_harmless(hierarchy, names_of)
+    return Hierarchy(replace(first, harmless=harmless), *tasks[1:])
 
 
 def _names_by_label(column: str, names: Sequence[str], rules: Relabelling) -> dict[str, list[str]]:
@@ -132,19 +134,6 @@ def _explained(task: Task, names_of: Mapping[str, list[str]]) -> Task:
     if not names_of:
         return task
     if task.listed_in is not None:
-        return replace(task, question=" or ".join(_names_of_listed(task, names_of)))
+        return replace(task, question=" or ".join(names_of.get(listed_label(task), [])))
     meanings = {label: " or ".join(names_of[label]) for label in task.labels if label in names_of}
     return replace(task, meanings=meanings)
-
-
-def _names_of_listed(task: Task, names_of: Mapping[str, list[str]]) -> list[str]:
-    """Return the class names behind a yes/no task that --multi made."""
-    return names_of.get(listed_label(task), [])
-
-
-def _harmless(hierarchy: Hierarchy, names_of: Mapping[str, list[str]]) -> Any:
-    """Return the first-level label that is certainly harmless, or None."""
-    first = hierarchy.tasks[0]
-    if first.listed_in is not None and names_of:
-        return YES if any(map(says_harmless, _names_of_listed(first, names_of))) else NO
-    return certain_harmless(hierarchy, names_of)

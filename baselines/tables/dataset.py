@@ -1,4 +1,7 @@
-"""What a source holds once it is read: its rows, and the facts about them."""
+"""What a source holds once it is read: its rows, and the facts about them.
+
+`without_leaks` takes out the training rows that copy a held-out one.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -237,7 +240,14 @@ def without_leaks(data: Dataset, split: str = "train") -> Dataset:
             "which flatters the scores"
         )
         return data
-    _require_every_class(data, kept)
+    for task, before, after in zip(data.hierarchy, data.train.codes.T, kept.codes.T, strict=True):
+        lost = [repr(task.labels[code]) for code in np.setdiff1d(before, [*after, NONE])]
+        if lost:
+            raise InputError(
+                f"{data.name}: in {task.name}, every training row of {first_few(lost)} copies a "
+                "development or test row, so nothing of it is left to train on. --keep-copies "
+                "trains on them all the same, which flatters the scores."
+            )
     note(f"{data.name}: leaving out {describe_leaks(left_out, data.hierarchy)}")
     return replace(data, train=kept, left_out=left_out)
 
@@ -250,17 +260,6 @@ def describe_leaks(rows: Rows, hierarchy: Hierarchy) -> str:
         f"{counted(len(rows), 'training row')} with a copy among the development or test rows "
         f"({', '.join(by_task)})"
     )
-
-
-def _require_every_class(data: Dataset, kept: Rows) -> None:
-    for task, before, after in zip(data.hierarchy, data.train.codes.T, kept.codes.T, strict=True):
-        lost = [repr(task.labels[code]) for code in np.setdiff1d(before, [*after, NONE])]
-        if lost:
-            raise InputError(
-                f"{data.name}: in {task.name}, every training row of {first_few(lost)} copies a "
-                "development or test row, so nothing of it is left to train on. --keep-copies "
-                "trains on them all the same, which flatters the scores."
-            )
 
 
 def note_copies(data: Dataset) -> None:

@@ -119,7 +119,13 @@ def _read_held_out(
     trained, held_out = hierarchy, {}
     for name, part in parts.items():
         if any(_has_known_label(task, part, rules, scales.get(task.name)) for task in trained):
-            _require_training_scale(part, rules, scales)
+            for task, scale in scales.items():
+                if rules.is_on_other_scale(task, part.cells[task], scale):
+                    raise InputError(
+                        f"{part.name}: --cut would give every row of {task!r} the same label. "
+                        f"Write them as the training rows are, from {scale.lowest:g} to "
+                        f"{scale.highest:g}."
+                    )
             hierarchy, codes = match_labels(part.cells, hierarchy, rules, reading.under)
             held_out[name] = _labelled_rows(part, hierarchy, codes, rules, reading.under)
         elif may_be_hidden:
@@ -127,15 +133,6 @@ def _read_held_out(
         else:
             raise InputError(_hidden_labels_message(name, part))
     return hierarchy, held_out
-
-
-def _require_training_scale(part: Part, rules: Relabelling, scales: Mapping[str, Scale]) -> None:
-    for task, scale in scales.items():
-        if rules.is_on_other_scale(task, part.cells[task], scale):
-            raise InputError(
-                f"{part.name}: --cut would give every row of {task!r} the same label. Write them "
-                f"as the training rows are, from {scale.lowest:g} to {scale.highest:g}."
-            )
 
 
 def _unknown_listed(

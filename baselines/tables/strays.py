@@ -16,12 +16,16 @@ from ..labels.cells import NA_NAMES, YES, listed_label, listed_labels
 from ..labels.relabelling import Relabelling
 from .dataset import Rows, Stray
 
-_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
+_CELL_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
 
 
 def refuse_missing_values(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> None:
     """Refuse labels such as #REF! and NA, even in gold that nothing is trained on."""
-    problems = [_missing_values(task.labels) for task in hierarchy]
+    problems = [
+        {label: "may mean no label" for label in task.labels if key(label) in NA_NAMES}
+        | dict.fromkeys(filter(_CELL_ERROR.fullmatch, task.labels), "is a spreadsheet's error")
+        for task in hierarchy
+    ]
     refuse_strays([*_located(problems, hierarchy, parts, rules)])
 
 
@@ -60,12 +64,6 @@ def refuse_strays(strays: Sequence[Stray]) -> None:
     if others:
         message += f" So too for {first_few([repr(stray.label) for stray in others], 20)}."
     raise InputError(message)
-
-
-def _missing_values(labels: Collection[Any]) -> dict[Any, str]:
-    problems = {label: "may mean no label" for label in labels if key(label) in NA_NAMES}
-    errors = filter(_SPREADSHEET_ERROR.fullmatch, labels)
-    return problems | dict.fromkeys(errors, "is a spreadsheet's error")
 
 
 def _unlearnable(task: Task, rows_in_training: list[int]) -> dict[Any, str]:

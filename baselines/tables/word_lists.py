@@ -115,6 +115,8 @@ def _terms_and_ratings(file: TableFile) -> Table:
     width = len(names) - names.count(STORED_INDEX)
     term_at = next((names.index(name) for name in _TERM_NAMES if name in names), 0)
     named_at = next((names.index(name) for name in _STRENGTH_NAMES if name in names), None)
+    if named_at == term_at:
+        raise InputError(f"{file.name} has a column of strengths, but no column 'term'")
     rating_at = named_at
     if named_at is None and width > 1:
         if names[term_at] not in _TERM_NAMES or (term_at == 0 and width == 2):
@@ -161,7 +163,8 @@ def _parted_at_tabs(file: TableFile) -> Table:
     lines = replace(file, lines=True).read(_count_known_names).rows
     rows = [(number, [*line.split("\t"), ""]) for number, [line] in lines]
     for at, (_, cells) in enumerate(rows[:HEAD_ROWS]):
-        if _count_known_names(re.split("[,;]", cells[0])) >= SURELY_HEADER:
+        # A header with commas or quotes shows that the rows below follow CSV's rules too.
+        if _count_known_names(re.split('[,;"]', "\t".join(cells))) >= SURELY_HEADER:
             return file.read(_count_known_names)
         # Alone on its line, or before a strength, "word" is a term like any other.
         if not _is_strength(cells[1]) and _count_known_names(cells) >= (SURELY_HEADER if at else 1):
