@@ -171,6 +171,14 @@ def test_any_table_in_one_json_object_names_the_page(offlang, document):
     assert "docs/pandas.md" in said
 
 
+def test_one_json_object_is_never_taken_for_a_row_of_its_table(offlang, sample_models):
+    Path("reply.json").write_text(json.dumps({"message": "ok", "data": POSTS.to_dict("records")}))
+    said = offlang("predict", sample_models["olid"], "reply.json", status=2).stderr
+    assert "a list under 'data'" in said
+    Path("two.json").write_text(json.dumps({"11": "NOT", "12": "OFF"}))
+    assert "docs/pandas.md" in offlang("score", "two.json", "two.json", status=2).stderr
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_one_record_alone_is_a_table(indent):
     Path("flat.json").write_text(json.dumps({"text": "hi", "label": "ok"}, indent=indent))

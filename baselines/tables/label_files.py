@@ -197,7 +197,9 @@ class LabelFile:
             candidates = [column]
         elif not candidates and len(self.predicted_tasks) == 1:
             candidates = self.predicted_tasks
-        if len(self.keys) > 2 and not candidates:
+        # The keys of a lone JSON object may be ids, so no column of it is taken by its position.
+        is_one_object = self._file.is_json and len(self._rows) == 1
+        if (len(self.keys) > 2 or is_one_object) and not candidates:
             raise InputError(self._no_label_column(is_gold=is_gold))
         if not column and not self._has_header(names_labels=bool(candidates)):
             return None

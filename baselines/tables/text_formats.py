@@ -19,6 +19,7 @@ from ..basics.notes import note, warn
 from ..basics.spelling import key
 from .table import (
     HEAD_ROWS,
+    OTHER_LAYOUTS,
     RECORDS_NAMING_FIELDS,
     SURELY_HEADER,
     HeaderScore,
@@ -38,6 +39,8 @@ _LAST_CELL = re.compile(r"[,;|]([^\s,;|][^,;|]*)$")
 
 # Numbers stay as written, so that long ids keep every digit. NaN and Infinity are missing values.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+# A lone object with a list under such a key, as in {"message": "ok", "data": [...]}, is no record.
+_WRAPPER_NAMES = ("data", "rows", "records", "examples", "items", "posts")
 
 
 class BadRows:
@@ -406,6 +409,13 @@ def _table_of_records(bad_rows: BadRows, values: Iterable[tuple[int, Any]], plac
     header = list(dict.fromkeys(column_of(field) for _, record in head for field in record))
     if not header:
         raise InputError(f"{bad_rows.name} is empty")
+    lone_object = head[0][1] if len(head) == 1 and place == "line" else {}
+    for field, value in lone_object.items():
+        if key(field) in _WRAPPER_NAMES and isinstance(value, list):
+            raise InputError(
+                f"{bad_rows.name} is one JSON object with a list under {field!r}. A table is a "
+                f"list of objects, or one object a line. {OTHER_LAYOUTS}"
+            )
 
     def cells(record: dict[str, Any]) -> list[Any]:
         value_of: dict[str, Any] = {}
