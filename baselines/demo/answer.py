@@ -1,4 +1,7 @@
-"""Everything that the page shows about one text: its path down the labels, and the evidence."""
+"""Everything that the page shows about one text: its path down the labels, and the evidence.
+
+A label travels as its code, which is its position among the labels of its level.
+"""
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -14,10 +17,6 @@ from ..model.linear import Model
 from ..model.thresholds import cascade_at, flag_probability
 from ..text.contacts import prose
 from ..text.scripts import mixed_text_warning
-
-# The part of the label tree that the page draws for one text.
-#
-# A label travels as its code, which is its position among the labels of its level.
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,45 @@ class Fork:
     offsets: list[float]
 
 
-def forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
+def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
+    """Return a model's verdict on a text, its path and its evidence, as plain JSON.
+
+    Without a threshold, the first level is the model's own decision. A model with no harmless
+    label flags nothing, so what is said of flags is None.
+    """
+    scores = model.score([text])
+    can_flag = model.harmless is not None
+    if threshold is None or not can_flag:
+        codes = model.cascade(scores)[0]
+    else:
+        codes = cascade_at(model, scores, threshold)[0]
+    tree = _forks(model, scores[0], codes)
+    explained = _labels_to_explain(model, scores, tree)
+    explanation = explain(model, text, explained)
+
+    evidence = [
+        {
+            "level": level,
+            "label": int(explained[level]),
+            **_evidence(text, explanation.levels[level], explanation.ignored),
+        }
+        for level in tree
+    ]
+    warning = model.warning_for([text])
+    is_bilingual = "+" in model.language
+    if warning is None and not is_bilingual:
+        warning = mixed_text_warning(prose(text))
+    return {
+        "warning": warning,
+        "tokens": explanation.tokens,
+        "flag_probability": float(flag_probability(model, scores)[0]) if can_flag else None,
+        "forks": [asdict(fork) for fork in tree.values()],
+        "evidence": evidence,
+        "is_flagged": bool(codes[0] != model.harmless) if can_flag else None,
+    }
+
+
+def _forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
     """Return each level's fork, given one text's scores and the labels that its cascade chose.
 
     A level is left out if none of the labels drawn above it leads there.
@@ -125,45 +162,6 @@ def _fork(model: Model, scores: Floats, level: int, under: int | None, chosen: i
         scores=label_scores.tolist(),
         offsets=offsets.tolist(),
     )
-
-
-def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
-    """Return a model's verdict on a text, its path and its evidence, as plain JSON.
-
-    Without a threshold, the first level is the model's own decision. A model with no harmless
-    label flags nothing, so what is said of flags is None.
-    """
-    scores = model.score([text])
-    can_flag = model.harmless is not None
-    if threshold is None or not can_flag:
-        codes = model.cascade(scores)[0]
-    else:
-        codes = cascade_at(model, scores, threshold)[0]
-    tree = forks(model, scores[0], codes)
-    explained = _labels_to_explain(model, scores, tree)
-    explanation = explain(model, text, explained)
-
-    evidence = [
-        {
-            "level": level,
-            "label": int(explained[level]),
-            **_evidence(text, explanation.levels[level], explanation.ignored),
-        }
-        for level in tree
-    ]
-    return {
-        "warning": model.warning_for([text]) or _mixed(model, text),
-        "tokens": explanation.tokens,
-        "flag_probability": float(flag_probability(model, scores)[0]) if can_flag else None,
-        "forks": [asdict(fork) for fork in tree.values()],
-        "evidence": evidence,
-        "is_flagged": bool(codes[0] != model.harmless) if can_flag else None,
-    }
-
-
-def _mixed(model: Model, text: str) -> str | None:
-    """Warn of a text in two scripts, unless the model was trained on two languages."""
-    return None if "+" in model.language else mixed_text_warning(prose(text))
 
 
 def _labels_to_explain(model: Model, scores: Floats, tree: dict[int, Fork]) -> Ints:

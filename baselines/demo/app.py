@@ -1,27 +1,27 @@
-"""The page's routes."""
+"""The page's routes, and the checks of what it asks."""
 
+import json
 from collections.abc import Mapping
 from concurrent.futures import Future
 from http import HTTPStatus
 from typing import Any
 
 from flask import Flask, Response, request
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
-
-from ..basics.errors import InputError
-from ..model.linear import Model
-from .catalogue import Catalogue
-from .question import (
-    MAX_BYTES,
-    TOO_LONG,
-    OutdatedPageError,
-    TooLongError,
-    read_fields,
-    read_question,
-    refuse_if_outdated,
+from werkzeug.exceptions import (
+    BadRequest,
+    Conflict,
+    HTTPException,
+    RequestEntityTooLarge,
+    SecurityError,
 )
-from .training import Progress, Twin
 
+from ..model.linear import Model
+from .catalogue import BLIND, Catalogue, Question
+from .training import Progress
+
+_MAX_CHARS = 5_000
+# JSON may spell one character in twelve bytes.
+_MAX_BYTES = 20 * _MAX_CHARS
 # The page may load nothing from elsewhere, and may not turn a string into markup.
 _HEADERS = {
     "Content-Security-Policy": (
@@ -31,14 +31,17 @@ _HEADERS = {
     ),
     "X-Content-Type-Options": "nosniff",
 }
+# Flask raises these too, in words that would not help the page's reader.
+_REASONS: dict[type[HTTPException], str] = {
+    RequestEntityTooLarge: f"The text is too long: the demo reads up to {_MAX_CHARS:,} characters.",
+    SecurityError: "The demo answers only as 127.0.0.1 or localhost.",
+}
 
-_Refusal = tuple[dict[str, str], int]
 
-
-def create_app(named: Mapping[str, Model], twins: Mapping[str, Twin] | None = None) -> Flask:
-    """Serve the page for these models, and for the twins of some, by the names that it shows."""
+def create_app(named: Mapping[str, Model]) -> Flask:
+    """Serve the page for these models, by the names that it shows."""
     catalogue: Future[Catalogue] = Future()
-    catalogue.set_result(Catalogue(named, twins or {}))
+    catalogue.set_result(Catalogue(named, twins={}))
     return create_early_app(catalogue, Progress())
 
 
@@ -48,9 +51,7 @@ def create_early_app(coming: Future[Catalogue], progress: Progress) -> Flask:
     Until they come, /progress says how far they are, and the routes that need them wait.
     """
     app = Flask(__name__)
-    app.config.update(MAX_CONTENT_LENGTH=MAX_BYTES, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
-    app.after_request(_with_security_headers)
-    _explain_refusals(app)
+    app.config.update(MAX_CONTENT_LENGTH=_MAX_BYTES, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
 
     @app.get("/")
     def page() -> Response:
@@ -68,41 +69,66 @@ def create_early_app(coming: Future[Catalogue], progress: Progress) -> Flask:
 
     @app.post("/analyse")
     def answer() -> dict[str, Any]:
-        fields = read_fields(request.get_data())
+        fields = _read_fields(request.get_data())
         # This comes before the wait, so that a page of an earlier start turns to /progress at once.
-        refuse_if_outdated(fields, coming.result().served if coming.done() else None)
+        served = coming.result().served if coming.done() else None
+        if fields.get("served", served) != served:
+            raise Conflict("The demo was restarted, perhaps with other models.")
         catalogue = coming.result()
-        return catalogue.answer(read_question(fields, len(catalogue.models)))
+        return catalogue.answer(_read_question(fields, len(catalogue.models)))
+
+    @app.errorhandler(HTTPException)
+    def explain_refusal(error: HTTPException) -> tuple[dict[str, str], int]:
+        reason = _REASONS.get(type(error)) or error.description or error.name
+        return {"error": reason}, error.code or HTTPStatus.INTERNAL_SERVER_ERROR
+
+    @app.after_request
+    def add_security_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
 
     return app
 
 
-def _explain_refusals(app: Flask) -> None:
-    """Make every refusal a JSON object, with a sentence for the page to show under "error"."""
-
-    @app.errorhandler(InputError)
-    def malformed(error: InputError) -> _Refusal:
-        return {"error": str(error)}, HTTPStatus.BAD_REQUEST
-
-    @app.errorhandler(OutdatedPageError)
-    def outdated(error: OutdatedPageError) -> _Refusal:
-        return {"error": str(error)}, HTTPStatus.CONFLICT
-
-    @app.errorhandler(TooLongError)
-    @app.errorhandler(RequestEntityTooLarge)
-    def oversized(error: Exception) -> _Refusal:
-        return {"error": TOO_LONG}, HTTPStatus.REQUEST_ENTITY_TOO_LARGE
-
-    @app.errorhandler(SecurityError)
-    def foreign_host(error: SecurityError) -> _Refusal:
-        return {"error": "The demo answers only as 127.0.0.1 or localhost."}, HTTPStatus.BAD_REQUEST
-
-    @app.errorhandler(HTTPException)
-    def refused(error: HTTPException) -> _Refusal:
-        status = error.code or HTTPStatus.INTERNAL_SERVER_ERROR
-        return {"error": error.description or error.name}, status
+def _read_fields(body: bytes) -> dict[str, Any]:
+    """Parse a request, which must be a JSON object that holds a text."""
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError):
+        raise BadRequest("The request is not valid JSON.") from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("text"), str):
+        raise BadRequest('The request must be a JSON object with a string under "text".')
+    return fields
 
 
-def _with_security_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS)
-    return response
+def _read_question(fields: dict[str, Any], n_models: int) -> Question:
+    """Check the fields of a request, of which only the text is required."""
+    if len(fields["text"]) > _MAX_CHARS:
+        raise RequestEntityTooLarge
+    asks_for_twin = fields.get("second") == BLIND
+    return Question(
+        text=fields["text"],
+        model=_read_position(fields, "model", n_models),
+        second=BLIND if asks_for_twin else _read_position(fields, "second", n_models),
+        thresholds=_read_thresholds(fields, "thresholds", n_models),
+        twin_thresholds=_read_thresholds(fields, "twin_thresholds", n_models),
+    )
+
+
+def _read_position(fields: dict[str, Any], field: str, n_models: int) -> int | None:
+    """Return a field that holds the position of a model, or None."""
+    position = fields.get(field)
+    # Not isinstance, which would take true and false for numbers.
+    if position is None or (type(position) is int and 0 <= position < n_models):
+        return position
+    raise BadRequest(f'"{field}" must be null or a whole number from 0 to {n_models - 1}.')
+
+
+def _read_thresholds(fields: dict[str, Any], field: str, n_models: int) -> list[float | None]:
+    """Return a field that lists a threshold, or None, for every model. Left out, all are None."""
+    thresholds = fields.get(field, [None for _ in range(n_models)])
+    if isinstance(thresholds, list) and len(thresholds) == n_models:
+        given = [threshold for threshold in thresholds if threshold is not None]
+        if all(type(threshold) in (int, float) and 0 <= threshold <= 1 for threshold in given):
+            return thresholds
+    raise BadRequest(f'"{field}" must list, for each model, null or a number from 0 to 1.')

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..basics.errors import counted
 from ..datasets.known import DATASETS
@@ -12,8 +12,24 @@ from ..tables.dataset import SAMPLE_NOTICE
 from ..text.languages import UNKNOWN
 from .answer import analyse
 from .examples import examples_for
-from .question import BLIND, Question
 from .training import Twin
+
+BLIND = "blind"
+
+
+class Question(NamedTuple):
+    """What the page asks about a text. Models go by their positions.
+
+    A `model` of None leaves the choice to the text's language, and a threshold of None to its
+    model. `second` is another model, or BLIND for the first one's twin that ignores groups' names.
+    There is a threshold for each model, and one for each model's twin.
+    """
+
+    text: str
+    model: int | None
+    second: int | str | None
+    thresholds: list[float | None]
+    twin_thresholds: list[float | None]
 
 
 class Catalogue:
@@ -27,7 +43,7 @@ class Catalogue:
         self.served = secrets.token_hex(8)
         self.models = list(named.values())
         self._names = list(named)
-        self._short_names = short_names(self._names)
+        self._short_names = _short_names(self._names)
         self._twins = twins
         for model in self.models:
             # Otherwise the first keystroke would wait for jieba's dictionary.
@@ -36,7 +52,7 @@ class Catalogue:
     def describe(self) -> dict[str, Any]:
         """Return what the page needs before any text is typed: the models and the examples."""
         descriptions = [
-            describe(name, model) | {"short_name": short_name}
+            _describe(name, model) | {"short_name": short_name}
             for name, short_name, model in zip(
                 self._names, self._short_names, self.models, strict=True
             )
@@ -58,15 +74,13 @@ class Catalogue:
         analysis = analyse(self.models[position], question.text, question.thresholds[position])
         answer = {"model": position, **analysis}
 
-        if question.second == BLIND and self._names[position] in self._twins:
+        second = question.second
+        if second == BLIND and self._names[position] in self._twins:
             answer["second"] = self._answer_of_twin(position, question)
-        elif isinstance(question.second, int):
-            answer["second"] = _second_answer(
-                self._short_names[question.second],
-                self.models[question.second],
-                question.text,
-                question.thresholds[question.second],
-            )
+        elif isinstance(second, int):
+            name, model = self._short_names[second], self.models[second]
+            analysis = analyse(model, question.text, question.thresholds[second])
+            answer["second"] = {"about": _describe(name, model), **analysis}
         return answer
 
     def _answer_of_twin(self, position: int, question: Question) -> dict[str, Any]:
@@ -76,20 +90,16 @@ class Catalogue:
         model = twin.get()
         if model is None:
             return {"is_training": True, "progress": twin.progress.describe()}
-        threshold = question.twin_thresholds[position]
-        return _second_answer(f"{name}, best-blind", model, question.text, threshold)
+        analysis = analyse(model, question.text, question.twin_thresholds[position])
+        return {"about": _describe(f"{name}, best-blind", model), **analysis}
 
 
-def _second_answer(name: str, model: Model, text: str, threshold: float | None) -> dict[str, Any]:
-    """Return a model's analysis together with its description."""
-    return {"about": describe(name, model), **analyse(model, text, threshold)}
-
-
-def describe(name: str, model: Model) -> dict[str, Any]:
+def _describe(name: str, model: Model) -> dict[str, Any]:
     """Return a model's origin, levels, labels and held-out scores, as plain JSON.
 
     Labels become strings, and an analysis refers to them by position.
     """
+    held_out = model.about.get("thresholds")
     return {
         "name": name,
         "dataset": model.about.get("dataset"),
@@ -101,11 +111,11 @@ def describe(name: str, model: Model) -> dict[str, Any]:
         "reads_words": any(block.vocabulary.unit == "word" for block in model.blocks),
         "has_lexicon": any(block.is_lexicon and block.width > 0 for block in model.blocks),
         "tasks": _tasks(model),
-        "thresholds": _held_out_scores(model),
+        "thresholds": {**held_out, "harmless": str(held_out["harmless"])} if held_out else None,
     }
 
 
-def short_names(names: Sequence[str]) -> list[str]:
+def _short_names(names: Sequence[str]) -> list[str]:
     """Shorten the names that are paths, keeping only as many folders as tell them apart."""
     paths = [Path(name).parts if Path(name).exists() else (name,) for name in names]
     deepest = max(len(parts) for parts in paths)
@@ -133,14 +143,6 @@ def _tasks(model: Model) -> list[dict[str, Any]]:
             {"name": task.name, "meaning": declared.question, "labels": labels, "parent": parent}
         )
     return tasks
-
-
-def _held_out_scores(model: Model) -> dict[str, Any] | None:
-    """Return what each threshold gave on held-out rows, if the model stores that."""
-    summary = model.about.get("thresholds")
-    if not summary:
-        return None
-    return {**summary, "harmless": str(summary["harmless"])}
 
 
 def _origin(about: dict[str, Any]) -> str:

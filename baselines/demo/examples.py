@@ -147,28 +147,16 @@ _BY_DATASET = {
 }
 
 
-def examples_for(
-    languages: Collection[str], datasets: Collection[str] = ()
-) -> list[dict[str, Any]]:
+def examples_for(languages: Collection[str], datasets: Collection[str]) -> list[dict[str, Any]]:
     """Return the examples in these languages, or else the English ones, then the datasets' own."""
     offered_languages = [code for code in _BY_LANGUAGE if code in languages] or [ENGLISH.code]
-    examples = []
-    for language in offered_languages:
-        for example in _BY_LANGUAGE[language]:
-            examples.append(_describe(example, language, None))
+    groups = [(_BY_LANGUAGE[code], code, _WRITTEN_FOR[code]) for code in offered_languages]
     # Two models may come from one dataset, whose examples are still offered once.
-    for dataset in dict.fromkeys(datasets):
-        for example in _BY_DATASET.get(dataset, []):
-            examples.append(_describe(example, DATASETS[dataset].language, dataset))
-    return examples
-
-
-def _describe(example: _Example, language: str, dataset: str | None) -> dict[str, Any]:
-    """Return an example as plain JSON. `dataset` is None for the examples of a whole language."""
-    return {
-        **example._asdict(),
-        "note": f"{example.reading} {example.tip}",
-        "language": language,
-        "dataset": dataset,
-        "written_for": dataset or _WRITTEN_FOR[language],
-    }
+    for name in dict.fromkeys(datasets):
+        if name in _BY_DATASET:
+            groups.append((_BY_DATASET[name], DATASETS[name].language, name))
+    return [
+        {**example._asdict(), "language": language, "written_for": dataset}
+        for examples, language, dataset in groups
+        for example in examples
+    ]

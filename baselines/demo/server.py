@@ -12,11 +12,7 @@ from ..basics.errors import InputError
 from ..basics.notes import note
 from ..model.linear import Model
 from .catalogue import Catalogue
-from .training import DEFAULT_DATASETS, Progress, Twin, train_default_models
-
-HOST = "127.0.0.1"
-_SECONDS_BETWEEN_LOOKS = 0.05
-
+from .training import DEFAULT_DATASETS, Progress, train_default_models
 
 try:
     from flask import Flask
@@ -25,6 +21,9 @@ try:
     from .app import create_app, create_early_app
 except ModuleNotFoundError:
     raise InputError("the demo needs Flask: pip install flask") from None
+
+HOST = "127.0.0.1"
+_SECONDS_BETWEEN_LOOKS = 0.05
 
 
 class _QuietHandler(WSGIRequestHandler):
@@ -43,11 +42,9 @@ def listen(port: int) -> socket.socket:
         ) from None
 
 
-def server_on(
-    listener: socket.socket, models: Mapping[str, Model], twins: Mapping[str, Twin] | None = None
-) -> BaseWSGIServer:
+def server_on(listener: socket.socket, models: Mapping[str, Model]) -> BaseWSGIServer:
     """Return a server for these models that is ready to `serve_forever`."""
-    return _server(listener, create_app(models, twins))
+    return _server(listener, create_app(models))
 
 
 def server_after_training(

@@ -87,10 +87,9 @@ class Twin:
 
 
 def train_default_models(
-    folder: str | None, sample: bool, progress: Progress | None = None
+    folder: str | None, sample: bool, progress: Progress
 ) -> tuple[dict[str, Model], dict[str, Twin]]:
     """Train `best` on each dataset that is at hand, else on its sample. Nothing is downloaded."""
-    progress = progress or Progress(len(DEFAULT_DATASETS))
     models, twins = {}, {}
     for name in DEFAULT_DATASETS:
         loader, data = _load(name, Store(folder, sample, download=False))

@@ -209,8 +209,8 @@ def test_a_model_that_says_nothing_about_itself(models):
 
 
 def test_examples_follow_the_models_languages():
-    assert {example["language"] for example in examples_for({"zh"})} == {"zh"}
-    assert {example["language"] for example in examples_for({"und"})} == {"en"}
+    assert {example["language"] for example in examples_for({"zh"}, [])} == {"zh"}
+    assert {example["language"] for example in examples_for({"und"}, [])} == {"en"}
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,8 @@ def visit(browser):
     faults = []
     with ExitStack() as stack:
 
-        def open_page(models, width=1280, height=720, twins=None):
-            server = server_on(stack.enter_context(listen(0)), models, twins)
+        def open_page(models, width=1280, height=720):
+            server = server_on(stack.enter_context(listen(0)), models)
             thread = threading.Thread(target=server.serve_forever, args=[0.01])
             thread.start()
             stack.callback(thread.join)
@@ -411,10 +411,11 @@ def test_arabic_runs_from_the_right(page):
 
 
 @pytest.mark.in_firefox_too
-def test_best_blind_stands_beside_best_and_is_trained_only_when_asked_for(visit, caplog):
+def test_best_blind_stands_beside_best_and_is_trained_only_when_asked_for(page, caplog):
     caplog.set_level("INFO", LOGGER.name)
-    models, twins = train_default_models(None, sample=True)
-    page = visit(models, twins=twins)
+    coming = Future()
+    coming.set_result(Catalogue(*train_default_models(None, sample=True, progress=Progress())))
+    page.server.app = create_early_app(coming, Progress())
     enter(page, "I am a black gay man")
     assert "best-blind" not in caplog.text
     page.select_option("#second", "blind")
