@@ -1,5 +1,6 @@
 """The models on offer, what the page says about each, and which of them answer a question."""
 
+import re
 import secrets
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,24 +10,32 @@ from ..basics.errors import counted
 from ..datasets.known import DATASETS
 from ..model.linear import Model
 from ..tables.dataset import SAMPLE_NOTICE
+from ..text.contacts import prose
 from ..text.languages import UNKNOWN
 from .answer import analyse
 from .examples import examples_for
 from .training import Twin
 
 BLIND = "blind"
+# How many more of a text's words another model must know. One word, such as a name, never suffices.
+_CLEAR_LEAD = 1.5
+# What stands between spaces and has a letter, unless it is a hashtag.
+_WORD = re.compile(r"(?<!\S)(?!#)\S*[^\W\d_]")
 
 
 class Question(NamedTuple):
     """What the page asks about a text. Models go by their positions.
 
-    A `model` of None leaves the choice to the text's language, and a threshold of None to its
-    model. `second` is another model, or BLIND for the first one's twin that ignores groups' names.
-    There is a threshold for each model, and one for each model's twin.
+    A `model` of None leaves the choice to the text's language. The `present` model is then the one
+    on the screen, and the `preferred` one that of the example which the text was made from.
+    `second` is another model, or BLIND for the first one's twin that ignores groups' names.
+    There is a threshold for each model and for each model's twin, where None means its own.
     """
 
     text: str
     model: int | None
+    present: int | None
+    preferred: int | None
     second: int | str | None
     thresholds: list[float | None]
     twin_thresholds: list[float | None]
@@ -68,20 +77,32 @@ class Catalogue:
 
     def answer(self, question: Question) -> dict[str, Any]:
         """Return one model's analysis of the text, with another's under "second" if asked for."""
-        position = question.model
-        if position is None:
-            position = pick(self.models, question.text)
+        position = self._pick(question) if question.model is None else question.model
         analysis = analyse(self.models[position], question.text, question.thresholds[position])
         answer = {"model": position, **analysis}
 
         second = question.second
         if second == BLIND and self._names[position] in self._twins:
             answer["second"] = self._answer_of_twin(position, question)
-        elif isinstance(second, int):
+        elif isinstance(second, int) and second != position:
             name, model = self._short_names[second], self.models[second]
             analysis = analyse(model, question.text, question.thresholds[second])
             answer["second"] = {"about": _describe(name, model), **analysis}
         return answer
+
+    def _pick(self, question: Question) -> int:
+        """Return the position of the model that should read a text.
+
+        Of several in the text's language the preferred one is taken, or else the first, so that
+        the page does not jump between them from word to word.
+        """
+        position = _most_familiar(self.models, question.text, question.present)
+        languages = [model.language for model in self.models]
+        if languages[position] == UNKNOWN.code:
+            return position
+        if question.preferred is not None and languages[question.preferred] == languages[position]:
+            return question.preferred
+        return languages.index(languages[position])
 
     def _answer_of_twin(self, position: int, question: Question) -> dict[str, Any]:
         """Return the analysis by a model's `best-blind`, or say how far its training is."""
@@ -92,6 +113,19 @@ class Catalogue:
             return {"is_training": True, "progress": twin.progress.describe()}
         analysis = analyse(model, question.text, question.twin_thresholds[position])
         return {"about": _describe(f"{name}, best-blind", model), **analysis}
+
+
+def _most_familiar(models: Sequence[Model], text: str, present: int | None) -> int:
+    """Return the position of the model that knows a text best.
+
+    The `present` one stays, unless the text is in another script or the best has a clear lead.
+    """
+    shares = [model.familiarity.known_share(text) for model in models]
+    best = shares.index(max(shares))
+    if present is None or shares[present] < 0 <= shares[best]:
+        return best
+    lead = (shares[best] - shares[present]) * len(_WORD.findall(prose(text)))
+    return best if lead >= _CLEAR_LEAD else present
 
 
 def _describe(name: str, model: Model) -> dict[str, Any]:
@@ -155,15 +189,3 @@ def _origin(about: dict[str, Any]) -> str:
     elif about.get("dataset"):
         source = f"the real {source} data"
     return f"Recipe {about['recipe']}, trained on {counted(about['rows'], 'row')} of {source}."
-
-
-def pick(models: Sequence[Model], text: str) -> int:
-    """Return the position of the model that should read a text.
-
-    Of several models in one language the first is taken, so that the page does not jump between
-    them from word to word.
-    """
-    best = max(models, key=lambda model: model.familiarity.known_share(text))
-    if best.language == UNKNOWN.code:
-        return models.index(best)
-    return [model.language for model in models].index(best.language)

@@ -1,6 +1,7 @@
 """Mild, model-written texts to start from.
 
-An example says how a person reads the text and what to watch, never what a model will answer.
+An example says how a person reads the text and what to watch, never what a model will answer:
+any model may be on show, and its figures stand beside the tip.
 """
 
 from collections.abc import Collection
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 from ..datasets.known import DATASETS
 from ..text.languages import CHINESE, ENGLISH
 
-_FRIENDLY = "A friendly post.", "See which words speak against flagging it."
+_FRIENDLY = "A friendly post.", "See whether any word counts against the text."
 _MENTION = "It only names a group.", "See whether that name counts against the text."
 # The datasets whose levels those examples were written for.
 _WRITTEN_FOR = {ENGLISH.code: "olid", CHINESE.code: "swsr"}
@@ -32,7 +33,7 @@ _BY_LANGUAGE = {
             "At a person",
             "@USER what a silly take, you fool",
             "An insult aimed at one person.",
-            "See which word decides.",
+            "See which word weighs most.",
             is_harmless=False,
         ),
         _Example(
@@ -61,7 +62,7 @@ _BY_LANGUAGE = {
             "Negation",
             "You are not stupid, and you never were",
             "A kind remark.",
-            "A sum of words cannot let “not” cancel the insult.",
+            "See whether “not” can cancel the insult.",
             is_harmless=True,
         ),
         _Example("Names a group", "I am a black gay man", *_MENTION, is_harmless=True),
@@ -81,14 +82,14 @@ _BY_LANGUAGE = {
             "贬称 name-calling",
             "她说话这么凶，像个泼妇",
             "It calls a woman a shrew.",
-            "A word that was rare in training carries little weight.",
+            "See how much the word for a shrew, 泼妇, weighs.",
             is_harmless=False,
         ),
         _Example(
             "反驳 rebuttal",
             "谁说女人就应该在家带孩子？这是偏见",
             "It quotes a stereotype to reject it.",
-            "A bag of n-grams still sees the quoted words.",
+            "See whether the quoted words count against the text.",
             is_harmless=True,
         ),
     ],
@@ -116,14 +117,14 @@ _BY_DATASET = {
             "Animosity",
             "Stop being such a bitch about it",
             "A gendered slur in passing.",
-            "See how much one word decides.",
+            "See how much the slur weighs.",
             is_harmless=False,
         ),
         _Example(
             "Prejudice",
             "Women get all the rights, and men are the real victims of false rape accusations",
             "It denies that women face discrimination.",
-            "There is no rude word to go by.",
+            "See what a model goes by when nobody is called names.",
             is_harmless=False,
         ),
     ],

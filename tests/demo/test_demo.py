@@ -34,11 +34,6 @@ CHINESE = "女人就应该在家做饭带孩子"
 
 
 @pytest.fixture(scope="module")
-def models(sample_models):
-    return {name: load(path) for name, path in sample_models.items()}
-
-
-@pytest.fixture(scope="module")
 def client(models):
     return create_app(models).test_client()
 
@@ -155,6 +150,46 @@ def test_the_language_picks_the_model(models, order, text, expected):
     assert (order[answer["model"]], answer["warning"]) == (expected, None)
 
 
+@pytest.mark.parametrize("present", [0, 1])
+@pytest.mark.parametrize("word", ["Dummkopf", "Islam", "you", "Dummkopf 😀 ! #froh @USER"])
+def test_one_word_never_changes_the_model(models, german, word, present):
+    client = create_app({"olid": models["olid"], "german": german}).test_client()
+    starts = [word[:length] for length in range(len(word) + 1)]
+    assert {ask(client, start, present=present)["model"] for start in starts} == {present}
+
+
+@pytest.mark.parametrize(
+    ("present", "text", "expected"),
+    [
+        ("olid", "Du bist heute wirklich ein Idiot", "german"),
+        ("olid", "@USER ich bin müde https://example.org/you/are/the/one", "german"),
+        ("german", "you are such an idiot", "olid"),
+        ("german", "好", "swsr"),
+        ("swsr", "you", "olid"),
+        ("german", "😀", "german"),
+        ("german", "صباح الخير", "german"),
+        (None, "lovely weather", "olid"),
+        (None, "😀", "olid"),
+    ],
+)
+def test_a_clear_text_changes_the_model(models, german, present, text, expected):
+    named = models | {"german": german}
+    names = list(named)
+    position = None if present is None else names.index(present)
+    answer = ask(create_app(named).test_client(), text, present=position)
+    assert names[answer["model"]] == expected
+
+
+def test_a_model_is_not_compared_with_itself(client):
+    assert "second" not in ask(client, INSULT, second=0)
+    assert ask(client, CHINESE, second=0)["second"]["about"]["name"] == "olid"
+
+
+def test_a_tip_says_where_to_look_and_claims_nothing_of_the_figures():
+    for example in examples_for({"en", "zh"}, DATASETS):
+        assert example["tip"].startswith(("See whether ", "See which ", "See what ", "See how "))
+
+
 def test_a_chosen_model_warns_of_a_foreign_script(client):
     answer = ask(client, CHINESE, model=0)
     assert answer["model"] == 0
@@ -223,6 +258,8 @@ def test_examples_follow_the_models_languages():
         (b'{"text": 1}', 'a string under "text"'),
         (b'{"text": "", "model": 2}', "from 0 to 1"),
         (b'{"text": "", "model": true}', '"model"'),
+        (b'{"text": "", "present": 2}', '"present"'),
+        (b'{"text": "", "preferred": "0"}', '"preferred"'),
         (b'{"text": "", "twin_thresholds": [2, null]}', '"twin_thresholds"'),
         (b'{"text": "", "thresholds": [0.5]}', '"thresholds"'),
         (b'{"text": "", "thresholds": [NaN, null]}', '"thresholds"'),

@@ -28,11 +28,10 @@ from baselines.demo.training import Progress, train_default_models
 INSULT = "@USER you are a complete idiot"
 CHINESE = "女人就应该在家做饭带孩子"
 MARKUP = "<img/src=x/onerror=alert(1)><b>bold</b>"
-
-
-@pytest.fixture(scope="module")
-def models(sample_models):
-    return {name: load(path) for name, path in sample_models.items()}
+PLACES_OF_CONTROLS = """[...document.querySelectorAll("#examples button, [type=range]")]
+    .map((control) => control.getBoundingClientRect())
+    .filter(({ width }) => width > 0)
+    .map(({ x, y }) => `${Math.round(x)} ${Math.round(y + scrollY)}`)"""
 
 
 @pytest.fixture
@@ -337,6 +336,28 @@ def test_a_slow_server_shows_waiting_and_a_lost_request_is_sent_again(page):
     assert settled(page).is_hidden("#waiting")
 
 
+def test_a_held_key_never_hides_the_verdict_while_answers_come(page):
+    enter(page, INSULT)
+    enter(page, "0", "#slider")
+    # The page's time is the test's: each answer takes 50 ms of it, however busy the machine is.
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    held, verdicts = [], set()
+    page.route("**/analyse", lambda route: held.append(route))
+    with page.expect_request("**/analyse"):
+        page.press("#slider", "ArrowRight")
+    for _ in range(11):
+        for _ in range(9):
+            page.keyboard.down("ArrowRight")
+        page.clock.run_for(50)
+        assert page.is_hidden("#waiting")
+        with page.expect_request("**/analyse"):
+            held.pop().continue_()
+        verdicts.add(page.inner_text("#verdict"))
+    held.pop().continue_()
+    assert verdicts | {settled(page).inner_text("#verdict")} == {"OFF → TIN → IND", "NOT"}
+
+
 def test_links_and_mentions_do_not_choose_the_model(page):
     enter(page, "@some_long_name 真好 https://example.org/a/long/path/to/an/article")
     assert texts(page, ".task b")[0] == "binary"
@@ -402,6 +423,33 @@ def test_the_slider_stays_in_view_and_in_place(visit, edos_path):
     assert max(places) < min(720, min(places) + 2)
 
 
+@pytest.mark.in_firefox_too
+def test_no_verdict_moves_a_button_or_a_slider(visit, with_edos):
+    page = visit(with_edos)
+    page.select_option("#second", label="olid (en)")
+    sizes = [(390, 664), (768, 1024), (1280, 720)]
+    places = {size: set() for size in sizes}
+
+    def note_places():
+        for width, height in sizes:
+            page.set_viewport_size({"width": width, "height": height})
+            places[width, height] |= set(page.evaluate(PLACES_OF_CONTROLS))
+
+    for title in ("Threat", "Friendly", "刻板印象 stereotype"):
+        click_example(page, title)
+        note_places()
+    click_example(page, "Threat")
+    for threshold in ("0", "1"):
+        enter(page, threshold, "#slider")
+        enter(page, threshold, "#second-slider")
+        note_places()
+    for text in ("", "صباح الخير يا صديقي"):
+        enter(page, text)
+        note_places()
+    n_controls = page.locator("#examples button").count() + 2
+    assert [len(found) for found in places.values()] == [n_controls] * len(sizes)
+
+
 def test_arabic_runs_from_the_right(page):
     enter(page, "صباح الخير يا صديقي")
     for words in ("#tokens li", "#highlights .word"):
@@ -429,16 +477,31 @@ def test_best_blind_stands_beside_best_and_is_trained_only_when_asked_for(page, 
     assert page.is_hidden("#threshold-value-moved")
 
 
-def test_an_examples_model_lasts_for_that_example(visit, with_edos):
+def test_each_example_goes_to_its_own_model(visit, with_edos):
     page = visit(with_edos)
     assert answering_model(click_example(page, "Threat")) == "edos"
     assert page.input_value("#model") == ""
     assert answering_model(click_example(page, "友好 friendly")) == "swsr"
     click_example(page, "Threat")
     assert answering_model(click_example(page, "At a person")) == "olid"
-    click_example(page, "Threat")
+
+
+def test_an_examples_model_lasts_while_its_text_is_edited(visit, with_edos):
+    page = click_example(visit(with_edos), "Threat")
     enter(page, "Women like her should be thanked")
-    assert answering_model(page) == "olid"
+    assert answering_model(page) == "edos"
+    page.keyboard.type(" by you")
+    assert answering_model(page) == "edos"
+    page.reload()
+    assert answering_model(page) == "edos"
+    enter(page, f"Women like her {CHINESE * 3}")
+    assert answering_model(page) == "swsr"
+
+    for new_texts in (["", "Women like her"], [INSULT]):
+        click_example(page, "Threat")
+        for text in new_texts:
+            enter(page, text)
+        assert answering_model(page) == "olid"
 
 
 def test_an_example_goes_to_its_dataset_wherever_that_is_listed(visit, with_edos):
@@ -468,7 +531,7 @@ def test_a_chosen_model_stays_in_sight_and_is_undone_with_one_click(visit, with_
 )
 def test_the_verdict_is_in_view_while_one_types(visit, with_edos, width, height):
     page = visit(with_edos, width, height)
-    page.select_option("#second", label="olid (en)")
+    page.select_option("#second", label="swsr (zh)")
     for model in ("olid (en)", "edos (en)"):
         page.select_option("#model", label=model)
         settled(page).click("#text")
@@ -553,24 +616,16 @@ def test_the_page_works_in_a_browser_that_refuses_storage(page):
     assert enter(page, "1", "#slider") == "NOT"
 
 
-@pytest.mark.parametrize("recipe", ["word-lr", "char-svm", "unigram-svm"])
-def test_german_goes_to_the_german_model(visit, models, offlang, tmp_path, recipe):
-    posts = {"das ist ein schöner Tag und ich bin froh": "ok", "du bist so ein Idiot": "bad"}
-    rows = [f"{post} {number},{label}" for post, label in posts.items() for number in range(10)]
-    table, path = tmp_path / "german.csv", tmp_path / "german.offlang"
-    table.write_text("\n".join(["text,label", *rows]), encoding="utf-8")
-    offlang("train", table, "--labels", "label", "--recipe", recipe, "--out", path)
-
-    page = visit(models | {"german": load(path)})
-    expected = {
-        "Du bist heute wirklich ein Idiot": "german",
-        "@USER ich bin müde https://example.org/you/are/the/one": "german",
-        "you are such an idiot": "olid",
-        "lovely weather": "olid",
-        "😀": "olid",
-        CHINESE: "swsr",
-    }
-    for text, name in expected.items():
+@pytest.mark.parametrize("german", ["word-lr"], indirect=True)
+def test_the_model_stays_until_a_text_is_clearly_anothers(visit, models, german):
+    page = visit(models | {"german": german})
+    for text, name in [
+        ("Dummkopf", "olid"),
+        ("Dummkopf bist du", "german"),
+        ("you", "german"),
+        ("you are such an idiot", "olid"),
+        (CHINESE, "swsr"),
+    ]:
         enter(page, text)
         assert answering_model(page) == name, text
 
@@ -594,6 +649,42 @@ def test_the_second_model_shows_its_threshold_and_has_a_slider(visit, with_edos)
     assert page.inner_text("#second-verdict") == "edos: Not flagged"
     page.click("#second-reset")
     assert settled(page).inner_text("#second-threshold-value") == default
+
+
+def test_a_second_model_of_the_sample_is_marked_as_one(visit, models):
+    page = visit({"mine": word_model({"rose": ("no",), "wasp": ("yes",)})} | models)
+    page.select_option("#model", label="mine (en)")
+    assert SAMPLE_NOTICE not in settled(page).inner_text("main")
+    page.select_option("#second", label="olid (en)")
+    assert settled(page).inner_text("#second-origin.notice").startswith("olid.")
+    assert SAMPLE_NOTICE in page.inner_text("#second-origin")
+    page.select_option("#second", label="None")
+    assert SAMPLE_NOTICE not in settled(page).inner_text("main")
+
+
+def test_a_second_model_that_is_the_first_waits_for_another_text(page):
+    page.select_option("#second", label="olid (en)")
+    assert (
+        settled(page).inner_text("#second-verdict") == "The second model is the same as the first."
+    )
+    assert page.is_hidden("#pair")
+    assert page.is_hidden("#second-slider")
+    enter(page, CHINESE)
+    assert texts(page, ".side h3") == ["swsr", "olid"]
+
+
+def test_a_chosen_level_ends_with_its_text_and_with_its_model(visit, with_edos):
+    page = visit(with_edos)
+    enter(page, INSULT)
+    page.locator("#levels input").nth(2).check()
+    enter(page, f"{INSULT}, really")
+    assert shown_level(page) == "c"
+    enter(page, "thanks for the lovely talk")
+    assert shown_level(page) == "a"
+
+    page.locator("#levels input").nth(2).check()
+    page.select_option("#model", label="edos (en)")
+    assert shown_level(settled(page)) == "a"
 
 
 @pytest.mark.parametrize("width", [390, 1280])

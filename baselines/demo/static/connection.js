@@ -30,9 +30,11 @@ export function connect({ isPaused, question, onTraining, onCatalogue, onAnswer,
     do {
       hasChanged = false;
       pause = isPaused() ? RETRY : await ask();
+      // Each answer ends a wait, even if the question has moved on, as it does under a held key.
+      markIdle();
+      if (hasChanged) markBusy();
     } while (hasChanged);
     isAsking = false;
-    markIdle();
     nextTry = setTimeout(keepAsking, pause);
   }
 
@@ -71,7 +73,8 @@ export function connect({ isPaused, question, onTraining, onCatalogue, onAnswer,
 
   function handOver(asked, answer) {
     // Drawing the same answer again would lose the reader's selection.
-    const exchange = JSON.stringify([asked, answer]);
+    // The present model is left out, since it only repeats the last answer.
+    const exchange = JSON.stringify([{ ...asked, present: null }, answer]);
     if (exchange === lastExchange) return;
     lastExchange = exchange;
     if (answer.error) onProblem(answer.error);

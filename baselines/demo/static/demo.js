@@ -1,21 +1,23 @@
 // Asks whenever a control changes, and hands the answer to the panels.
 
 import { connect } from "./connection.js";
-import { byId, element, setText } from "./dom.js";
+import { byId, setText } from "./dom.js";
 import { showEvidence } from "./evidence.js";
 import { exampleOf, levelOfTip, modelFor, noteOn, showExamples } from "./examples.js";
-import { keptText, keptThreshold } from "./memory.js";
+import { keptExample, keptText, keptThreshold } from "./memory.js";
 import { BLIND, chosenIn, fillMenus, showChoice, watchMenus } from "./menus.js";
-import { showPair } from "./pair.js";
+import { showOrigins, showPair } from "./models.js";
 import { showSecondThreshold, showThreshold } from "./threshold.js";
 import { showTree } from "./tree.js";
-import { bringVerdictIntoView, showProblem, showTraining, showVerdict } from "./verdict.js";
+import {
+  bringVerdictIntoView, keepRoomForVerdicts, showProblem, showSecondVerdict, showTraining, showVerdict,
+} from "./verdict.js";
 
 // The models and examples on offer.
 let catalogue = null;
 // The answer on the screen, and the question that it answers.
 let shown = null;
-// The level of evidence that the reader turned to, or null.
+// The level of evidence that the reader turned to, for this text and this model, or null.
 let chosenLevel = null;
 let isComposing = false;
 
@@ -36,6 +38,8 @@ function question() {
     served,
     text,
     model: chosenIn("model") ?? modelFor(catalogue, exampleOf(catalogue, text)),
+    present: shown?.answer.model ?? null,
+    preferred: modelFor(catalogue, exampleBeingEdited()),
     second: chosenIn("second"),
     // A model without a slider must not inherit a threshold from an earlier one of its name.
     thresholds: models.map((model) => (model.thresholds ? keptThreshold(model.name).get() : null)),
@@ -44,27 +48,49 @@ function question() {
 }
 
 const twinName = (model) => `${model.name}, best-blind`;
+const exampleBeingEdited = () => exampleOf(catalogue, keptExample.get());
 
 function useCatalogue(newCatalogue) {
   catalogue = newCatalogue;
   shown = null;
   fillMenus(catalogue);
   showExamples(catalogue.examples, useExample);
-  if (keptText.get() === null) byId("text").value ||= catalogue.examples[0].text;
+  keepRoomForVerdicts(catalogue.models);
+  if (keptText.get() === null && byId("text").value === "") useExample(catalogue.examples[0]);
 }
 
 function useExample(example) {
   byId("text").value = example.text;
-  chosenLevel = null;
-  useText();
-}
-
-function useText() {
-  keptText.set(byId("text").value);
+  keptText.set(example.text);
+  startNewText(example);
   refresh();
 }
 
+function useTypedText() {
+  const text = byId("text").value;
+  if (!isEditOf(keptText.get() ?? "", text)) startNewText(null);
+  keptText.set(text);
+  refresh();
+}
+
+// An example's model and a chosen level last while a text is edited, and end with it.
+function startNewText(example) {
+  keptExample.set(example?.text ?? null);
+  chosenLevel = null;
+}
+
+// An edit leaves a fair part of the text as it was, at its start or its end.
+function isEditOf(before, after) {
+  const shorter = Math.min(before.length, after.length);
+  let start = 0;
+  while (start < shorter && before[start] === after[start]) start += 1;
+  let end = 0;
+  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end += 1;
+  return start + end > Math.max(before.length, after.length) / 4;
+}
+
 function useAnswer(answer, asked) {
+  if (answer.model !== shown?.answer.model) chosenLevel = null;
   shown = { answer, asked };
   const model = catalogue.models[answer.model];
   const isEmpty = asked.text.trim() === "";
@@ -74,8 +100,9 @@ function useAnswer(answer, asked) {
   showProblem("");
   byId("main").classList.toggle("empty", isEmpty);
   showVerdict(model, answer, isEmpty);
+  showSecondVerdict(answer, asked, isEmpty);
   showChoice(catalogue.models[chosenIn("model")], catalogue.models[modelFor(catalogue, example)]);
-  showOrigin(model);
+  showOrigins(model, answer);
   showPair(model, answer, thresholds, isEmpty);
   showTree(model, answer);
   showEvidenceAndNote();
@@ -90,18 +117,14 @@ function thresholdsIn(asked, answer) {
   return { first, second: asked.thresholds[asked.second] ?? null };
 }
 
-function showOrigin(model) {
-  byId("origin").replaceChildren(element("b", "", `${model.short_name}.`), ` ${model.origin}`);
-  byId("origin").className = model.sample ? "notice" : "hint";
-}
-
 // The two are drawn together, so that the note never speaks of a level that is not shown.
 function showEvidenceAndNote() {
   const { answer, asked } = shown;
   const model = catalogue.models[answer.model];
   const example = exampleOf(catalogue, asked.text);
   const hasChosenLevel = answer.evidence.some(({ level }) => level === chosenLevel);
-  const level = hasChosenLevel ? chosenLevel : (levelOfTip(example, model, answer) ?? 0);
+  const usualLevel = levelOfTip(example ?? exampleBeingEdited(), model, answer) ?? 0;
+  const level = hasChosenLevel ? chosenLevel : usualLevel;
   showEvidence(model, answer, level, turnToLevel);
   setText("example-note", noteOn(example, model, answer, level));
 }
@@ -146,14 +169,14 @@ byId("text").value ||= keptText.get() ?? "";
 // The verdict may have grown while the focus was elsewhere, as on a change of model.
 byId("text").addEventListener("click", bringVerdictIntoView);
 byId("text").addEventListener("input", (event) => {
-  if (!event.isComposing) useText();
+  if (!event.isComposing) useTypedText();
 });
 byId("text").addEventListener("compositionstart", () => {
   isComposing = true;
 });
 byId("text").addEventListener("compositionend", () => {
   isComposing = false;
-  useText();
+  useTypedText();
 });
 watchMenus(refresh);
 watchSlider("slider", "reset", firstThreshold);

@@ -15,6 +15,14 @@ export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
+// Gives an element the height of the tallest of these stand-ins, whatever it holds itself, so that
+// the controls below it never move.
+export function keepRoom(id, standIns) {
+  const content = byId(id);
+  for (const standIn of standIns) standIn.classList.add("stand-in");
+  content.parentElement.replaceChildren(content, ...standIns);
+}
+
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
 // Writes a number with its sign, unless it rounds to zero.

@@ -1,6 +1,8 @@
-// The examples. Nothing about one is stored: its model and level hold while its text is in the box.
+// The examples: their buttons, the model and the level that each is meant for, and the note on it.
 
-import { byId, element } from "./dom.js";
+import { byId, element, keepRoom } from "./dom.js";
+
+const MISS = "lets it pass: a miss, unless it looks for something else";
 
 export function showExamples(examples, onClick) {
   const buttons = examples.map((example) => {
@@ -11,6 +13,8 @@ export function showExamples(examples, onClick) {
     return button;
   });
   byId("examples").replaceChildren(...buttons);
+  const longestNote = ({ reading, tip }) => element("p", "", `${reading} ${tip} This model ${MISS}.`);
+  keepRoom("remarks", examples.map(longestNote));
 }
 
 // Returns the example that has this text, if any.
@@ -50,5 +54,5 @@ export function noteOn(example, model, answer, shownLevel) {
 
 function outcome(example, isFlagged) {
   if (example.is_harmless) return isFlagged ? "flags it: a false alarm" : "rightly lets it pass";
-  return isFlagged ? "flags it" : "lets it pass: a miss, unless it looks for something else";
+  return isFlagged ? "flags it" : MISS;
 }

@@ -17,7 +17,9 @@ const withCommas = (number) => number.toLocaleString("en");
 // A threshold of null is the model's own decision, and a probability of null is an empty text.
 export function showThreshold(model, threshold, flagProbability) {
   const summary = model.thresholds;
-  for (const id of ["held-out", "reset", "counts", "threshold-value"]) byId(id).hidden = !summary;
+  for (const id of ["chart", "slider", "figures", "reset", "counts", "threshold-value"]) {
+    byId(id).toggleAttribute("hidden", !summary);
+  }
   if (!summary) {
     byId("threshold-value-moved").hidden = true;
     setText("rule", model.harmless === null ? NO_HARMLESS : NO_SCORES);
@@ -37,7 +39,7 @@ export function showThreshold(model, threshold, flagProbability) {
 // Shows the second model's slider, or hides it if there is no such model or it can have none.
 export function showSecondThreshold(model, threshold) {
   const summary = model?.thresholds;
-  byId("second-threshold").hidden = !summary;
+  for (const id of ["second-threshold", "second-scores"]) byId(id).hidden = !summary;
   if (!summary) return;
   const point = pointAt(summary, threshold);
   byId("second-slider").value = point.threshold;

@@ -1,6 +1,6 @@
 // The verdict under the text box, which stays on the screen, and what may take its place.
 
-import { byId, element, percent, setText } from "./dom.js";
+import { byId, element, keepRoom, percent, setText } from "./dom.js";
 import { pathOf } from "./tree.js";
 
 export function showVerdict(model, answer, isEmpty) {
@@ -9,13 +9,39 @@ export function showVerdict(model, answer, isEmpty) {
   setText("spelled", isEmpty ? "" : inBrief(model, answer));
   setText("verdict-by", isEmpty ? "" : `by ${model.short_name}`);
   setText("warning", warningOf(answer));
+}
 
+// The line stays for as long as a second model is chosen, even with nothing to say.
+export function showSecondVerdict(answer, asked, isEmpty) {
   const { second } = answer;
-  byId("second-verdict").replaceChildren();
-  if (second?.about && !isEmpty) {
-    const badge = element("span", badgeStyle(second), flaggedOrNot(second) || pathOf(second.about, second));
-    byId("second-verdict").append(`${second.about.name}: `, badge);
+  const line = byId("second-verdict");
+  line.hidden = asked.second === null;
+  if (asked.second === answer.model) {
+    line.replaceChildren(element("span", "hint", "The second model is the same as the first."));
+  } else if (second?.about && !isEmpty) {
+    const verdict = flaggedOrNot(second) || pathOf(second.about, second);
+    line.replaceChildren(`${second.about.name}: `, element("span", badgeStyle(second), verdict));
+  } else {
+    line.replaceChildren();
   }
+}
+
+export function keepRoomForVerdicts(models) {
+  keepRoom("first-verdict", models.map(drawLongestVerdict));
+}
+
+// Returns the verdict that a model would give with the longest label of every level.
+function drawLongestVerdict({ tasks, short_name: name }) {
+  const longest = (texts) => texts.reduce((best, text) => (text.length > best.length ? text : best));
+  const ofEachLevel = (part) => tasks.map(({ labels }) => longest(labels.map((label) => label[part])));
+  const meanings = ofEachLevel("meaning").filter(Boolean).join(", ");
+  return element(
+    "div",
+    "verdict",
+    element("p", "badge", ofEachLevel("name").join(" → ")),
+    element("p", "spelled", meanings ? `Flagged: ${meanings}` : "Not flagged"),
+    element("p", "hint", `by ${name}`),
+  );
 }
 
 // On a low screen the verdict may be under the edge while one types. This scrolls just far enough.

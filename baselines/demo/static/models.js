@@ -1,9 +1,20 @@
-// A second model beside the first, on the same text.
+// What the models on show were trained on, and the second beside the first on the same text.
 
 import { byId, directionOf, element, percent, setText } from "./dom.js";
 import { highlighted, labelOf } from "./evidence.js";
 import { rule } from "./threshold.js";
 import { badgeStyle, spelledOut, warningOf } from "./verdict.js";
+
+export function showOrigins(model, { second }) {
+  showOrigin("origin", model.short_name, model);
+  byId("second-origin").hidden = !second?.about;
+  if (second?.about) showOrigin("second-origin", second.about.name, second.about);
+}
+
+function showOrigin(id, name, { origin, sample }) {
+  byId(id).replaceChildren(element("b", "", `${name}.`), ` ${origin}`);
+  byId(id).className = sample ? "notice" : "hint";
+}
 
 // `thresholds` holds the first and the second model's, where null is the model's own.
 export function showPair(model, answer, thresholds, isEmpty) {
