@@ -5,6 +5,7 @@ import re
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
@@ -22,7 +23,7 @@ pytest.importorskip("flask", reason="needs the demo extra")
 
 from baselines.demo.app import create_app, create_early_app
 from baselines.demo.catalogue import Catalogue
-from baselines.demo.server import listen, server_after_training, server_on
+from baselines.demo.server import address, listen, server_after_training, server_on
 from baselines.demo.training import Progress, train_default_models
 
 INSULT = "@USER you are a complete idiot"
@@ -34,31 +35,58 @@ PLACES_OF_CONTROLS = """[...document.querySelectorAll("#examples button, [type=r
     .map(({ x, y }) => `${Math.round(x)} ${Math.round(y + scrollY)}`)"""
 
 
+@pytest.fixture(scope="module")
+def server(models):
+    """One server for every test, each of which gives it an app of its own."""
+    with listen(0) as listener, ThreadPoolExecutor() as threads:
+        server = server_on(listener, models)
+        threads.submit(server.serve_forever, 0.01)
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def shared_tab():
+    """Return a browser's one tab, since opening a tab takes longer than most tests."""
+    with ExitStack() as stack:
+        yield cache(lambda browser: stack.enter_context(browser.new_context()).new_page())
+
+
 @pytest.fixture
-def visit(browser):
-    """Open the page for some models. No script may fail, and nothing may load from elsewhere."""
-    faults = []
+def visit(browser, server, shared_tab):
+    """Open the page for some models. No script may fail, and nothing may load from elsewhere.
+
+    A test that changes its tab for good, as by a route or a clock, asks for its `own_tab`.
+    """
+    faults, home = [], address(server)
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda log: "Policy" in log.text and faults.append(log.text),
+        "request": lambda sent: sent.url.startswith(home) or faults.append(sent.url),
+    }
     with ExitStack() as stack:
 
-        def open_page(models, width=1280, height=720):
-            server = server_on(stack.enter_context(listen(0)), models)
-            thread = threading.Thread(target=server.serve_forever, args=[0.01])
-            thread.start()
-            stack.callback(thread.join)
-            stack.callback(server.shutdown)
-            address = f"http://127.0.0.1:{server.port}/"
-            profile = browser.new_context(viewport={"width": width, "height": height})
-            stack.callback(profile.close)
-            page = profile.new_page()
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("console", lambda log: "Policy" in log.text and faults.append(log.text))
-            page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
-            page.goto(address)
-            page.server = server
+        def open_page(models, width=1280, height=720, own_tab=False):
+            if own_tab:
+                page = stack.enter_context(browser.new_context()).new_page()
+            else:
+                page = shared_tab(browser)
+                stack.callback(leave_no_trace, page)
+            for event, listener in listeners.items():
+                page.on(event, listener)
+                stack.callback(page.remove_listener, event, listener)
+            server.app = create_app(models)
+            page.set_viewport_size({"width": width, "height": height})
+            page.goto(home)
             return settled(page)
 
         yield open_page
     assert faults == []
+
+
+def leave_no_trace(page):
+    page.evaluate("localStorage.clear(); sessionStorage.clear()")
+    page.goto("about:blank")
 
 
 @pytest.fixture
@@ -221,7 +249,8 @@ def test_texts_labels_and_names_stay_text(visit):
     assert page.locator("img").count() == 0
 
 
-def test_a_slow_answer_does_not_replace_a_newer_one(page):
+def test_a_slow_answer_does_not_replace_a_newer_one(visit, models):
+    page = visit(models, own_tab=True)
     held = []
     page.route("**/analyse", lambda route: route.continue_() if held else held.append(route))
     with page.expect_request("**/analyse"):
@@ -232,7 +261,8 @@ def test_a_slow_answer_does_not_replace_a_newer_one(page):
     assert texts(settled(page), "#tokens li") == ["new"]
 
 
-def test_an_input_method_is_read_once_it_commits(page):
+def test_an_input_method_is_read_once_it_commits(visit, models):
+    page = visit(models, own_tab=True)
     enter(page, "")
     asked = []
     page.on("request", lambda request: asked.append(request.post_data_json["text"]))
@@ -252,7 +282,8 @@ def test_too_long_a_text_is_explained_and_the_page_recovers(page, length):
     assert page.is_hidden("#error")
 
 
-def test_a_stopped_server_is_explained(page):
+def test_a_stopped_server_is_explained(visit, models):
+    page = visit(models, own_tab=True)
     page.route("**/analyse", lambda route: route.abort())
     enter(page, "anyone there")
     assert "still running?" in page.inner_text("#error")
@@ -316,16 +347,20 @@ def test_a_words_colour_includes_the_lexicon(page):
 
 
 @pytest.mark.in_firefox_too
-def test_a_restart_with_other_models_is_noticed_unasked(page):
+def test_a_restart_with_other_models_is_noticed_unasked(visit, models, server):
+    page = visit(models, own_tab=True)
+    page.clock.install()
     enter(page, "wasp")
-    page.server.app = create_app({"mine": word_model({"rose": ("no",), "wasp": ("sting",)})})
+    server.app = create_app({"mine": word_model({"rose": ("no",), "wasp": ("sting",)})})
+    page.clock.fast_forward(3000)
     page.wait_for_selector("#verdict:text-is('sting')")
     assert texts(page, "#model option") == ["By language", "mine (en)"]
     assert SAMPLE_NOTICE not in page.inner_text("#origin")
     assert (page.input_value("#text"), page.inner_text("#error")) == ("wasp", "")
 
 
-def test_a_slow_server_shows_waiting_and_a_lost_request_is_sent_again(page):
+def test_a_slow_server_shows_waiting_and_a_lost_request_is_sent_again(visit, models):
+    page = visit(models, own_tab=True)
     held = []
     page.route("**/analyse", lambda route: route.continue_() if held else held.append(route))
     page.fill("#text", "thanks for the lovely talk")
@@ -336,12 +371,14 @@ def test_a_slow_server_shows_waiting_and_a_lost_request_is_sent_again(page):
     assert settled(page).is_hidden("#waiting")
 
 
-def test_a_held_key_never_hides_the_verdict_while_answers_come(page):
-    enter(page, INSULT)
-    enter(page, "0", "#slider")
+def test_a_held_key_never_hides_the_verdict_while_answers_come(visit, models):
+    page = visit(models, own_tab=True)
     # The page's time is the test's: each answer takes 50 ms of it, however busy the machine is.
     page.clock.install(time=0)
-    page.clock.pause_at(60)
+    page.clock.pause_at(600)
+    page.reload()
+    enter(page, INSULT)
+    enter(page, "0", "#slider")
     held, verdicts = [], set()
     page.route("**/analyse", lambda route: held.append(route))
     with page.expect_request("**/analyse"):
@@ -459,11 +496,11 @@ def test_arabic_runs_from_the_right(page):
 
 
 @pytest.mark.in_firefox_too
-def test_best_blind_stands_beside_best_and_is_trained_only_when_asked_for(page, caplog):
+def test_best_blind_stands_beside_best_and_is_trained_only_when_asked_for(page, server, caplog):
     caplog.set_level("INFO", LOGGER.name)
     coming = Future()
     coming.set_result(Catalogue(*train_default_models(None, sample=True, progress=Progress())))
-    page.server.app = create_early_app(coming, Progress())
+    server.app = create_early_app(coming, Progress())
     enter(page, "I am a black gay man")
     assert "best-blind" not in caplog.text
     page.select_option("#second", "blind")
@@ -573,16 +610,20 @@ def assert_choices_are_kept(page):
 @pytest.mark.in_firefox_too
 def test_a_reload_keeps_the_text_and_the_choices_out_of_the_address(visit, with_edos):
     page = visit(with_edos)
-    address = page.url
+    first_address = page.url
     choose_everything(page)
     page.reload()
     assert_choices_are_kept(page)
     assert page.input_value("#text") == "a private remark"
-    assert page.evaluate("[location.href, history.state, document.cookie]") == [address, None, ""]
+    assert page.evaluate("[location.href, history.state, document.cookie]") == [
+        first_address,
+        None,
+        "",
+    ]
 
 
 def test_a_new_tab_has_the_choices_but_not_the_text(visit, with_edos):
-    page = visit(with_edos)
+    page = visit(with_edos, own_tab=True)
     choose_everything(page)
     new_tab = page.context.new_page()
     new_tab.goto(page.url)
@@ -591,21 +632,22 @@ def test_a_new_tab_has_the_choices_but_not_the_text(visit, with_edos):
     assert "private" not in new_tab.evaluate("JSON.stringify(localStorage)")
 
 
-def test_a_restart_keeps_the_choices_by_the_models_names(visit, with_edos):
+def test_a_restart_keeps_the_choices_by_the_models_names(visit, server, with_edos):
     page = visit(with_edos)
     choose_everything(page)
-    page.server.app = create_app({name: with_edos[name] for name in ("edos", "olid")})
+    server.app = create_app({name: with_edos[name] for name in ("edos", "olid")})
     enter(page, "another remark")
     assert texts(page, "#model option") == ["By language", "edos (en)", "olid (en)"]
     assert_choices_are_kept(page)
 
-    page.server.app = create_app({"swsr": with_edos["swsr"]})
+    server.app = create_app({"swsr": with_edos["swsr"]})
     enter(page, CHINESE)
     assert (answering_model(page), page.input_value("#model")) == ("swsr", "")
     assert page.is_hidden("#threshold-value-moved")
 
 
-def test_the_page_works_in_a_browser_that_refuses_storage(page):
+def test_the_page_works_in_a_browser_that_refuses_storage(visit, models):
+    page = visit(models, own_tab=True)
     page.add_init_script(
         """for (const name of ["localStorage", "sessionStorage"]) {
             Object.defineProperty(window, name, { get() { throw new DOMException("refused"); } });
@@ -709,7 +751,7 @@ def test_an_examples_tip_goes_with_the_level_shown(page):
 
     click_example(page, "At a person")
     assert shown_level(page) == "a"
-    assert "See which word decides." in page.inner_text("#example-note")
+    assert "See which word weighs most." in page.inner_text("#example-note")
 
     click_example(page, "At a group")
     enter(page, "1", "#slider")
@@ -776,11 +818,11 @@ def test_a_start_shows_what_it_trains_and_how_far_it_is(browser, monkeypatch):
             server.shutdown()
 
 
-def test_an_open_page_follows_a_restart_that_trains(page, models):
+def test_an_open_page_follows_a_restart_that_trains(page, server, models):
     coming = Future()
-    page.server.app = create_early_app(coming, Progress())
+    server.app = create_early_app(coming, Progress())
     page.fill("#text", INSULT)
-    page.wait_for_selector("#training", timeout=8000)
+    page.wait_for_selector("#training")
     assert page.is_hidden("#verdict")
     coming.set_result(Catalogue(models, {}))
     page.wait_for_selector("#verdict:text-is('OFF → TIN → IND')")
