@@ -32,7 +32,8 @@ if [[ ${1:-} == --test ]]; then
   shift
   install test
   cd "$root"
-  exec "$python" -m pytest "$@"
+  # Each file's tests stay in one process, where they share what they train.
+  exec "$python" -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile "$@"
 fi
 
 install all

@@ -20,7 +20,11 @@ RUN = "-m baselines run --out ROOT/results"
         ([], {"CI": "true"}, f"ROOT/data: {RUN}"),
         ([], {"OFFLANG_DATA": "mine"}, f"mine: {RUN}"),
         (["olid", "swsr"], {}, f"ROOT/data: {RUN}/local olid swsr"),
-        (["--test", "-x"], {}, ": -m pytest -x"),
+        (
+            ["--test", "-x"],
+            {},
+            ": -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile -x",
+        ),
     ],
 )
 def test_only_a_bare_run_writes_the_committed_table(tmp_path, arguments, environment, expected):
