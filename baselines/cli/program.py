@@ -41,6 +41,10 @@ class _Notes(logging.Handler):
 class _Offlang(click.Group):
     """The group of commands. It turns every failure into a short message and an exit status."""
 
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        """Leave a pattern of runs as typed. On Windows, click would expand even a quoted one."""
+        return super().main(*arguments, **settings | {"windows_expand_args": False})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         """List the commands as they were added, and not by the alphabet."""
         return list(self.commands)

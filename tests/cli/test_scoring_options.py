@@ -1,12 +1,18 @@
 """How --map, --cut, --multi, patterns and cascades combine when predictions are scored."""
 
 import json
+import os
+import runpy
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import click
 import pandas as pd
 import pytest
 
 from baselines import InputError, load_dataset, load_model, metrics, run_benchmark
+from baselines.cli import main
 
 THIRD = pytest.approx(1 / 3)
 MULTI = "--multi", "label"
@@ -253,3 +259,17 @@ def test_csv_under_another_formats_name_is_refused(offlang):
     assert "would hold plain CSV" in offlang(*command, "rows.xlsx", status=2).stderr
     assert not Path("rows.xlsx").exists()
     assert "warning" not in offlang(*command, "rows.csv").stderr
+
+
+@pytest.mark.parametrize(
+    "start", [main, lambda: runpy.run_module("baselines", run_name="__main__")]
+)
+def test_windows_leaves_a_pattern_of_runs_as_it_was_typed(tmp_path, monkeypatch, capsys, start):
+    monkeypatch.chdir(tmp_path)
+    for name in ("gold.csv", "seed0.csv", "seed1.csv"):
+        Path(name).write_text("id,label\n1,OFF\n2,NOT\n")
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["offlang", "score", "gold.csv", "seed*.csv"])
+    with pytest.raises(SystemExit, match="0"):
+        start()
+    assert "means of 2 runs" in capsys.readouterr().out
