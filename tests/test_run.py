@@ -156,7 +156,7 @@ def test_a_run_interrupted_while_writing_leaves_the_previous_results(
 
     offlang("run", *QUICK, "majority", "--out", tmp_path)
     before = contents(tmp_path)
-    monkeypatch.setattr(result_files, "write_predictions", interrupt)
+    monkeypatch.setattr(write, "_predictions", interrupt)
     offlang("run", *QUICK, "word-svm", "--out", tmp_path, status=130)
     assert contents(tmp_path) == before
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
+from io import BytesIO
 from typing import Any
 
 from matplotlib import font_manager, rc_context
@@ -34,8 +34,9 @@ _CASCADE_MARK: dict[str, Any] = _INDEPENDENT_MARK | {"mfc": "white", "ls": ""}
 _PUBLISHED_MARK: dict[str, Any] = {"marker": "D", "ms": 3.6, "color": "#333333", "ls": ""}
 
 
-def draw(boards: Sequence[Board], path: Path) -> None:
-    """Draw a panel for each task, with each source's tasks side by side."""
+def draw(boards: Sequence[Board]) -> bytes:
+    """Return a PNG with a panel for each task, and each source's tasks side by side."""
+    image = BytesIO()
     installed = {font.name for font in font_manager.fontManager.ttflist}
     style: dict[Any, Any] = {
         "font.family": ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)],
@@ -46,9 +47,10 @@ def draw(boards: Sequence[Board], path: Path) -> None:
     }
     with rc_context(style), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        _figure(boards).savefig(path, dpi=130, metadata={"Software": None})
+        _figure(boards).savefig(image, format="png", dpi=130, metadata={"Software": None})
     if any("missing from" in str(warning.message) for warning in caught):
         note("results.png shows boxes for characters that no font has; install Noto Sans CJK")
+    return image.getvalue()
 
 
 def _figure(boards: Sequence[Board]) -> Figure:

@@ -1,22 +1,27 @@
-"""The files of a run's folder, and replacing them as a whole set, and nobody else's files."""
+"""A run's folder: the names of its files, and replacing them all or none, and nobody else's.
 
-import csv
+A run lists the files that it wrote in run.json, each with its checksum. Only a file that still
+matches such a list is ever replaced or removed.
+"""
+
 import json
 import os
 import re
+import shutil
 import signal
-import tempfile
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from ..basics.errors import InputError, first_few
-from ..basics.spelling import clean
 from ..basics.writing import is_input, is_read_only, replace_file, require_writable
 from ..datasets.fetch import checksum
 
+RUN_FORMAT = "offlang-run"
 STAMP = "Written by offlang-baselines. The next run into this folder replaces this file."
 RESULTS_CSV = Path("results.csv")
 PER_CLASS_CSV = Path("per_class.csv")
@@ -29,7 +34,8 @@ METHODS_MD = Path("methods.md")
 RESULTS_PNG = Path("results.png")
 REPORT_HTML = Path("report.html")
 RUN_JSON = Path("run.json")
-# The predictions' own copy of the list of files in run.json.
+# Projects commit run.json but not the predictions, so a checkout can put one run's list beside
+# another run's predictions. The predictions therefore keep a copy of their list.
 LIST_COPY = Path("predictions", ".files.json")
 SAMPLE_MARKER = Path("predictions", "SAMPLE.txt")
 # What any run may write, besides its predictions and folds.
@@ -49,28 +55,8 @@ FIXED_FILES = (
     SAMPLE_MARKER,
 )
 _UNSAFE_IN_PATHS = re.compile(r'[<>:"/\\|?*%]|^\.|[. ]$')
-
-RUN_FORMAT = "offlang-run"
-
-_KEYS = b"dataset,task,split,scoring,recipe,"
-_STAMP = b"Written by offlang-baselines"
-# How each file starts in those releases. Later releases list their files, so this never grows.
-_STARTS = {
-    "results.csv": _KEYS + b"n,macro_f1,",
-    "per_class.csv": _KEYS + b"class,",
-    "runs.csv": _KEYS + b"run,",
-    "results.md": rb"# Results\s+Macro-F1, with half",
-    "results.tex": b"% "
-    + _STAMP
-    + rb"|% Needs .usepackage.booktabs.\.\s+.begin.table\*.\s+.center",
-    "per_class.tex": b"% " + _STAMP,
-    "references.bib": b"% " + _STAMP,
-    "methods.md": b"<!-- " + _STAMP,
-    "report.html": b"<!doctype html>.*<title>Baselines: ",
-    # A resolution of 130 dpi, straight after the header.
-    "results.png": b"\x89PNG.{33}pHYs\x00\x00\x13\xfe",
-    "predictions/SAMPLE.txt": b"These predictions are for the bundled sample",
-}
+# A scratch folder's name goes on with the id of the process that made it.
+_SCRATCH = ".offlang-run-"
 
 
 def prediction_path(dataset: str, task: str, recipe: str) -> Path:
@@ -88,84 +74,28 @@ def _file_name(name: str) -> str:
     return _UNSAFE_IN_PATHS.sub(lambda sign: f"%{ord(sign[0]):02X}", name) or "%"
 
 
-# The list of the files that a run wrote, each with its checksum.
-#
-# The list stands in run.json. Projects commit run.json but not the predictions, so a checkout can
-# put one run's list beside another run's predictions. The predictions therefore keep a copy of it.
-
-
-def write_lists(folder: Path, settings: dict[str, Any]) -> None:
-    """List every file in a folder: first in the copy, then in run.json after the settings."""
-    _write_with_list(folder, LIST_COPY, {"format": RUN_FORMAT})
-    _write_with_list(folder, RUN_JSON, settings)
-
-
-def _write_with_list(folder: Path, place: Path, record: dict[str, Any]) -> None:
-    checksums = {
-        path.as_posix(): checksum((folder / path).read_bytes()) for path in files_under(folder)
-    }
-    text = json.dumps(record | {"files": checksums}, indent=2)
-    (folder / place).parent.mkdir(exist_ok=True)
-    (folder / place).write_text(f"{text}\n", encoding="utf-8", newline="\n")
-
-
-def files_under(folder: Path) -> list[Path]:
-    """Return the files in a folder and below it, relative to that folder."""
-    return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-
-
-def read_record(path: Path) -> dict[str, Any]:
-    """Return the content of run.json or of the list's copy; empty unless a run wrote the file."""
-    try:
-        record = json.loads(path.read_bytes()) if path.is_file() else None
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return record if isinstance(record, dict) and record.get("format") == RUN_FORMAT else {}
-
-
-def unchanged_files(folder: Path, record: dict[str, Any]) -> set[Path]:
-    """Return the files that a record lists, and that still hold what the run wrote."""
-    checksums = record.get("files")
-    if not isinstance(checksums, dict):
-        return set()
-    return {Path(name) for name in checksums if _has_checksum(folder, Path(name), checksums[name])}
-
-
-def _has_checksum(folder: Path, path: Path, listed: object) -> bool:
-    """Tell whether the folder holds such a file. A path that leads out of it never counts."""
-    leads_outside = bool(path.anchor) or ".." in path.parts
-    if leads_outside or not os.path.isfile(folder / path):
-        return False
-    return checksum((folder / path).read_bytes()) == listed
-
-
-def files_of_release(folder: Path) -> set[Path]:
-    """Return the files in a folder that one of those releases wrote."""
-    files = {Path(name) for name, start in _STARTS.items() if _starts_with(folder / name, start)}
-    if Path("results.csv") not in files:
-        return files
-    # A damaged table or run.json vouches for no more files.
-    with (
-        suppress(ValueError, LookupError, TypeError, csv.Error),
-        (folder / "results.csv").open(encoding="utf-8-sig", newline="") as table,
-    ):
-        datasets = read_record(folder / RUN_JSON)["datasets"]
-        for row in csv.DictReader(table, restval=""):
-            name, task, system = (clean(row[column]) for column in ("dataset", "task", "recipe"))
-            # The predictions of a system that was added with --add are the user's.
-            if system in [*datasets[name]["recipes"], *datasets[name].get("estimators", ())]:
-                files.add(prediction_path(name, task, system))
-            if row["split"].endswith("cv") and _starts_with(folder / folds_path(name), b"id,fold"):
-                files.add(folds_path(name))
+def files_of_runs(out: Path) -> set[Path]:
+    """Return the files in a folder that are still as an earlier run wrote them."""
+    files = set()
+    for place in (RUN_JSON, LIST_COPY):
+        checksums = _read_list(out / place)
+        if checksums:
+            files.add(place)
+        for name, listed in checksums.items():
+            path = Path(name)
+            is_inside = not path.anchor and ".." not in path.parts and os.path.isfile(out / path)
+            if is_inside and checksum((out / path).read_bytes()) == listed:
+                files.add(path)
     return files
 
 
-def _starts_with(path: Path, pattern: bytes) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(1000).removeprefix(b"\xef\xbb\xbf").lstrip()
-    return re.match(pattern, start, re.DOTALL) is not None
+def _read_list(path: Path) -> dict[str, Any]:
+    """Return the checksums in run.json or in the list's copy, or none unless a run wrote it."""
+    with suppress(OSError, ValueError, RecursionError):
+        match json.loads(path.read_bytes()) if path.is_file() else None:
+            case {"format": kind, "files": dict(checksums)} if kind == RUN_FORMAT:
+                return checksums
+    return {}
 
 
 def require_replaceable(out: Path, planned: Collection[Path], inputs: Collection[str]) -> None:
@@ -180,66 +110,104 @@ def require_replaceable(out: Path, planned: Collection[Path], inputs: Collection
     if users_files:
         raise InputError(
             f"{out} holds {first_few(users_files)}, which no earlier run wrote, or which changed "
-            "since. This run would replace that; move it away, or name another folder with --out"
+            "since, or which a release before 0.3.0 left. This run would replace that; move it "
+            "away, or name another folder with --out"
         )
 
 
-def files_of_runs(out: Path) -> set[Path]:
-    """Return the files in a folder that are still as an earlier run wrote them."""
-    records = {place: read_record(out / place) for place in (RUN_JSON, LIST_COPY)}
-    files = {place for place, record in records.items() if record}
-    for record in records.values():
-        files |= unchanged_files(out, record)
-    if "files" not in (records[RUN_JSON] or records[LIST_COPY]):
-        return files | files_of_release(out)
-    if not records[LIST_COPY] and REPORT_HTML not in files:
-        return files | _left_behind_by_git(out)
-    return files
+def replace_results(
+    out: Path, files: Iterable[tuple[Path, bytes]], settings: dict[str, Any], inputs: Sequence[str]
+) -> None:
+    """Put these files, and a run.json of the `settings`, in the previous run's place.
 
+    If any of that fails, the previous run stays whole.
+    """
+    with _scratch_folder(out) as scratch:
+        new, old = scratch / "new", scratch / "old"
+        checksums: dict[Path, str] = {}
 
-def _left_behind_by_git(out: Path) -> set[Path]:
-    """Return a release's report, predictions and folds, which stay when git updates the tables."""
-    released = files_of_release(out)
-    if REPORT_HTML not in released:
-        return set()
-    return {path for path in released if path == REPORT_HTML or len(path.parts) > 1}
+        def stage(path: Path, content: bytes) -> None:
+            with _blaming(out / path):
+                (new / path).parent.mkdir(parents=True, exist_ok=True)
+                (new / path).write_bytes(content)
+            checksums[path] = checksum(content)
+
+        for path, content in files:
+            stage(path, content)
+        others = sorted(checksums)
+        for place, record in ((LIST_COPY, {"format": RUN_FORMAT}), (RUN_JSON, settings)):
+            listed = {path.as_posix(): checksums[path] for path in sorted(checksums)}
+            stage(place, f"{json.dumps(record | {'files': listed}, indent=2)}\n".encode())
+
+        # The user may have put a file there while the run was training.
+        require_replaceable(out, checksums, inputs)
+        outdated = [
+            path
+            for path in sorted(files_of_runs(out).difference(checksums))
+            if not is_input(out / path, inputs) and not is_read_only(out / path)
+        ]
+        # The new list comes first and the old one goes last, so even a kill leaves all listed.
+        _swap(out, [*outdated, LIST_COPY, *others, RUN_JSON], new, old)
 
 
 @contextmanager
-def replacing_results(out: Path, inputs: Collection[str]) -> Iterator[Path]:
-    """Yield a scratch folder, whose files take the previous run's place if the block succeeds."""
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".offlang-") as name:
-        scratch = Path(name)
+def _scratch_folder(out: Path) -> Iterator[Path]:
+    """Yield an empty folder inside `out`, after clearing away any that a killed run left.
+
+    On Windows, files from one of `tempfile`'s folders would stay private to their owner.
+    """
+    scratch = out / f"{_SCRATCH}{os.getpid()}"
+    for left in out.glob(f"{_SCRATCH}*"):
+        owner = left.name.removeprefix(_SCRATCH)
+        if left == scratch or (owner.isdecimal() and not psutil.pid_exists(int(owner))):
+            shutil.rmtree(left, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    try:
         yield scratch
-        written = files_under(scratch)
-        # The user may have put a file there while the run was training.
-        require_replaceable(out, written, inputs)
-        outdated = [
-            path
-            for path in files_of_runs(out).difference(written)
-            if not is_input(out / path, inputs) and not is_read_only(out / path)
-        ]
-        with _uninterrupted():
-            _remove(out, outdated)
-            _move_in(scratch, out, written)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _move_in(scratch: Path, out: Path, written: Collection[Path]) -> None:
-    """Move the new list in first and the old one out last, so that a crash leaves all listed."""
-    others = [path for path in written if path not in (LIST_COPY, RUN_JSON)]
-    for path in [LIST_COPY, *others, RUN_JSON]:
-        (out / path).parent.mkdir(parents=True, exist_ok=True)
-        replace_file(scratch / path, out / path)
+def _swap(out: Path, paths: Sequence[Path], new: Path, old: Path) -> None:
+    """Make each path in `out` as it is in `new`. If one fails, undo the others from `old`."""
+    for path in paths:
+        if (out / path).exists():
+            with _blaming(out / path):
+                (old / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(out / path, old / path)
+    with _uninterrupted():
+        for n_done, path in enumerate(paths):
+            try:
+                _take(path, new, out)
+            except OSError:
+                for done in reversed(paths[:n_done]):
+                    _take(done, old, out)
+                raise
 
 
-def _remove(out: Path, outdated: Iterable[Path]) -> None:
-    """Delete these files, and the folders under `out` that this leaves empty."""
-    for path in outdated:
+def _take(path: Path, source: Path, out: Path) -> None:
+    """Move a file from `source` to `out`. If `source` has none, remove it and its empty folders."""
+    with _blaming(out / path):
+        if (source / path).exists():
+            (out / path).parent.mkdir(parents=True, exist_ok=True)
+            replace_file(source / path, out / path)
+            return
         (out / path).unlink(missing_ok=True)
-        for folder in path.parents[:-1]:
-            with suppress(OSError):
-                (out / folder).rmdir()
+    for folder in path.parents[:-1]:
+        with suppress(OSError):
+            (out / folder).rmdir()
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """Name this file in an OSError. A full disk names none, and a locked file its scratch copy."""
+    try:
+        yield
+    except OSError as error:
+        reason = error.strerror or str(error)
+        if isinstance(error, PermissionError):
+            reason += "; if another program has it open, close it there and run again"
+        raise OSError(error.errno, reason, str(path)) from error
 
 
 @contextmanager

@@ -1,23 +1,19 @@
-"""The files for programs: the CSV tables, run.json, the folds and the predictions."""
+"""What a run tells programs: the rows of its CSV tables, and the content of run.json."""
 
 import platform
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
-from itertools import product
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from .. import __version__
-from ..basics.spelling import guarded
-from ..basics.writing import csv_text
 from ..evaluation.scoreboard import Board, Entry
 from ..evaluation.systems import Outcome, Workings
-from ..hierarchy import Hierarchy, rows_per_label
+from ..hierarchy import rows_per_label
 from ..labels.cells import YES, listed_label
 from ..metrics.resampling import ROUNDS
 from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Rows
 from ..tables.reading import PARTS
-from .folder import RUN_FORMAT, folds_path, prediction_path
+from .folder import RUN_FORMAT
 
 # Rows by the set that they are in, such as "training", then by label column, then by label.
 ClassCounts: TypeAlias = dict[str, dict[str, dict[str, int]]]
@@ -26,27 +22,6 @@ KEY_COLUMNS = ("dataset", "task", "split", "scoring", "recipe")
 Record = dict[str, Any]
 
 _LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "jieba", "joblib")
-
-
-def count_classes(outcome: Outcome) -> ClassCounts:
-    """Count the training rows and, unless those were cross-validated, the scored rows."""
-    data = outcome.data
-    counts = {PARTS["train"]: _by_column(data.hierarchy, data.train)}
-    if outcome.split not in CROSS_VALIDATED:
-        counts[PARTS[outcome.split]] = _by_column(data.hierarchy, outcome.rows)
-    return counts
-
-
-def _by_column(hierarchy: Hierarchy, rows: Rows) -> dict[str, dict[str, int]]:
-    """The classes of a --multi column are the labels that it lists."""
-    counts: dict[str, dict[str, int]] = {}
-    for task, codes in zip(hierarchy, rows.codes.T, strict=True):
-        n_rows = rows_per_label(codes, len(task.labels)).tolist()
-        by_label = dict(zip(task.labels, n_rows, strict=True))
-        if task.listed_in is not None:
-            by_label = {listed_label(task): by_label[YES]}
-        counts.setdefault(task.source_column, {}).update(by_label)
-    return counts
 
 
 def result_records(boards: Sequence[Board]) -> Iterator[Record]:
@@ -87,38 +62,6 @@ def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
             for recipe, entry in entries.items():
                 names = (data.name, task, split, scoring, recipe)
                 yield dict(zip(KEY_COLUMNS, names, strict=True)), entry, note
-
-
-def write_records(path: Path, records: Iterable[Record]) -> None:
-    """Write a CSV file, with the first record's keys as its header."""
-    rows = list(records)
-    header = rows[0].keys()
-    _write_rows(path, [header, *(row.values() for row in rows)])
-
-
-def write_predictions(folder: Path, board: Board) -> None:
-    """Write the folds, and each trained system's independent predictions for the scored rows."""
-    outcome = board.outcome
-    dataset, ids = outcome.data.name, outcome.rows.ids
-    if outcome.folds is not None:
-        folds = zip(ids, outcome.folds, strict=True)
-        _write_rows(folder / folds_path(dataset), [("id", "fold"), *folds])
-    trained = [name for name, system in outcome.systems.items() if not system.is_added]
-    for task, name in product(board.tasks, trained):
-        _, labels = outcome.labels(name, (task, "independent"))
-        pairs = zip(ids, labels, strict=True)
-        scored = [(row_id, label) for row_id, label in pairs if label is not None]
-        _write_rows(folder / prediction_path(dataset, task, name), scored)
-
-
-def _write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    text = csv_text(map(_cell_text, row) for row in rows)
-    path.write_text(text, encoding="utf-8", newline="")
-
-
-def _cell_text(value: Any) -> str:
-    return f"{value:.4f}" if isinstance(value, float) else guarded(str(value))
 
 
 def settings_record(boards: Sequence[Board], seconds: float) -> Record:
@@ -173,3 +116,22 @@ def _recipe_record(workings: Workings) -> Record:
         "learner": repr(workings.recipe.learner),
         "fit_seconds": round(workings.seconds, 2),
     }
+
+
+def count_classes(board: Outcome) -> ClassCounts:
+    """Count each class's rows in every part. A --multi column's classes are the labels it lists."""
+    counts: ClassCounts = {}
+    for part, rows in _parts(board).items():
+        counts[part] = {}
+        for task, codes in zip(board.data.hierarchy, rows.codes.T, strict=True):
+            n_rows = rows_per_label(codes, len(task.labels)).tolist()
+            by_label = dict(zip(task.labels, n_rows, strict=True))
+            if task.listed_in is not None:
+                by_label = {listed_label(task): by_label[YES]}
+            counts[part].setdefault(task.source_column, {}).update(by_label)
+    return counts
+
+
+def _parts(board: Outcome) -> dict[str, Rows]:
+    parts = {PARTS["train"]: board.data.train}
+    return parts if board.split in CROSS_VALIDATED else parts | {PARTS[board.split]: board.rows}

@@ -1,38 +1,19 @@
-"""Every file that a run writes."""
+"""Every file that a run writes, and what goes into it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 from ..basics.notes import note
+from ..basics.spelling import guarded
+from ..basics.writing import csv_text
 from ..evaluation.scoreboard import Board
 from ..tables.dataset import SAMPLE_NOTICE
-from . import page
-from .folder import (
-    METHODS_MD,
-    PER_CLASS_CSV,
-    PER_CLASS_TEX,
-    REFERENCES_BIB,
-    REPORT_HTML,
-    RESULTS_CSV,
-    RESULTS_MD,
-    RESULTS_PNG,
-    RESULTS_TEX,
-    RUNS_CSV,
-    SAMPLE_MARKER,
-    replacing_results,
-    write_lists,
-)
+from . import folder, page, records
 from .markup import latex, markdown
 from .methods import methods, references
-from .records import (
-    class_records,
-    result_records,
-    run_records,
-    settings_record,
-    write_predictions,
-    write_records,
-)
 from .sheet import class_sheet, lexicon_sheet, score_sheet
 
 
@@ -40,42 +21,60 @@ def write_results(
     boards: Sequence[Board], out: Path, seconds: float, inputs: Sequence[str]
 ) -> None:
     """Write a whole set of results, or leave the previous set as it is."""
-    with replacing_results(out, inputs) as folder:
-        _write_csv_files(boards, folder)
-        for path, text in _documents(boards).items():
-            (folder / path).write_text(text, encoding="utf-8", newline="\n")
-        if find_spec("matplotlib"):
-            from .figure import draw
-
-            draw(boards, folder / RESULTS_PNG)
-        else:
-            note("results.png needs the plot extra: pip install matplotlib")
-        write_lists(folder, settings_record(boards, seconds))
+    folder.replace_results(out, _files(boards), records.settings_record(boards, seconds), inputs)
 
 
-def _write_csv_files(boards: Sequence[Board], folder: Path) -> None:
-    write_records(folder / RESULTS_CSV, result_records(boards))
-    write_records(folder / PER_CLASS_CSV, class_records(boards))
+def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:
+    """Yield each file's place in the folder and its content, but for run.json."""
+    yield folder.RESULTS_CSV, _table(records.result_records(boards))
+    yield folder.PER_CLASS_CSV, _table(records.class_records(boards))
     systems = [system for board in boards for system in board.outcome.systems.values()]
     if any(system.is_added for system in systems) or any(board.has_runs for board in boards):
-        write_records(folder / RUNS_CSV, run_records(boards))
+        yield folder.RUNS_CSV, _table(records.run_records(boards))
     for board in boards:
-        write_predictions(folder, board)
+        yield from _predictions(board)
 
-
-def _documents(boards: Sequence[Board]) -> dict[Path, str]:
-    """Return the text of each file that is meant for people, by its place in the folder."""
     sheets = [score_sheet(board) for board in boards]
-    lexicon_sheets = filter(None, map(lexicon_sheet, boards))
     per_class = [class_sheet(board, task) for board in boards for task in board.tasks]
-    documents = {
-        RESULTS_MD: markdown([*sheets, *lexicon_sheets]),
-        RESULTS_TEX: latex(sheets, has_legends=True),
-        PER_CLASS_TEX: latex(per_class),
-        METHODS_MD: methods(boards),
-        REFERENCES_BIB: references(boards),
-        REPORT_HTML: page.render(boards),
-    }
+    yield folder.RESULTS_MD, markdown([*sheets, *filter(None, map(lexicon_sheet, boards))]).encode()
+    yield folder.RESULTS_TEX, latex(sheets, has_legends=True).encode()
+    yield folder.PER_CLASS_TEX, latex(per_class).encode()
+    yield folder.METHODS_MD, methods(boards).encode()
+    yield folder.REFERENCES_BIB, references(boards).encode()
+    yield folder.REPORT_HTML, page.render(boards).encode()
     if boards[0].outcome.data.is_sample:
-        documents[SAMPLE_MARKER] = f"These predictions are for the {SAMPLE_NOTICE}.\n"
-    return documents
+        yield folder.SAMPLE_MARKER, f"These predictions are for the {SAMPLE_NOTICE}.\n".encode()
+    if find_spec("matplotlib"):
+        from .figure import draw
+
+        yield folder.RESULTS_PNG, draw(boards)
+    else:
+        note("results.png needs the plot extra: pip install matplotlib")
+
+
+def _predictions(board: Board) -> Iterator[tuple[Path, bytes]]:
+    """Yield the folds, and each trained system's independent predictions for the scored rows."""
+    outcome = board.outcome
+    dataset, ids = outcome.data.name, outcome.rows.ids
+    if outcome.folds is not None:
+        folds = zip(ids, outcome.folds, strict=True)
+        yield folder.folds_path(dataset), _csv([("id", "fold"), *folds])
+    trained = [name for name, system in outcome.systems.items() if not system.is_added]
+    for task, name in product(board.tasks, trained):
+        _, labels = outcome.labels(name, (task, "independent"))
+        pairs = zip(ids, labels, strict=True)
+        scored = [(row_id, label) for row_id, label in pairs if label is not None]
+        yield folder.prediction_path(dataset, task, name), _csv(scored)
+
+
+def _table(rows: Iterable[records.Record]) -> bytes:
+    """Return records as CSV, with their keys as its header."""
+    first, *others = rows
+    return _csv([first.keys(), first.values(), *(row.values() for row in others)])
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
+    def text(value: Any) -> str:
+        return f"{value:.4f}" if isinstance(value, float) else guarded(str(value))
+
+    return csv_text(map(text, row) for row in rows).encode()

@@ -1,9 +1,12 @@
 """No output replaces an input, a read-only file, or a file that the user put in a run's folder."""
 
+import errno
 import hashlib
 import json
 import os
 import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -16,7 +19,6 @@ from baselines.basics.errors import MissingDataError
 from baselines.cli.program import main
 from baselines.datasets import fetch
 from baselines.report import folder, write
-from baselines.report import folder as file_names
 from baselines.run import Run
 from baselines.tables.reading import FILE_OPTIONS, OPTIONS
 
@@ -108,12 +110,10 @@ def test_run_json_lists_every_other_file_with_its_checksum(run):
         if path.name != "run.json"
     }
     assert listed() == written
-    assert {path for path in map(Path, written) if len(path.parts) == 1} <= {
-        *file_names.FIXED_FILES
-    }
+    assert {path for path in map(Path, written) if len(path.parts) == 1} <= {*folder.FIXED_FILES}
 
 
-@pytest.mark.parametrize("earlier", [None, "this release", "0.1.0", "0.2.0"])
+@pytest.mark.parametrize("earlier", [None, "this release", "0.3.0"])
 def test_a_users_predictions_are_not_replaced(run, refused_run, earlier):
     if earlier == "this release":
         run()
@@ -179,7 +179,7 @@ def test_a_damaged_list_vouches_for_nothing(run, refused_run, damage):
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
-@pytest.mark.parametrize("release", [None, "0.2.0"])
+@pytest.mark.parametrize("release", [None, "0.3.0"])
 def test_a_fresh_clone_can_be_replaced(run, line_end, release):
     unpack_release(release) if release else run()
     keep_what_git_keeps()
@@ -200,12 +200,12 @@ def test_a_fresh_clone_does_not_vouch_for_the_users_predictions(run, refused_run
 
 def test_the_committed_results_can_be_replaced():
     results = Path(__file__).parents[2] / "results"
-    present = {path for path in file_names.FIXED_FILES if (results / path).exists()}
-    assert file_names.RESULTS_CSV in present
+    present = {path for path in folder.FIXED_FILES if (results / path).exists()}
+    assert folder.RESULTS_CSV in present
     assert present <= folder.files_of_runs(results)
 
 
-@pytest.mark.parametrize("release", [None, "0.1.0", "0.2.0"])
+@pytest.mark.parametrize("release", [None, "0.3.0"])
 def test_git_may_bring_other_tables_and_leave_the_ignored_files(run, release):
     run("--seed", 1, recipes="majority,word-svm")
     keep_what_git_keeps()
@@ -218,8 +218,18 @@ def test_git_may_bring_other_tables_and_leave_the_ignored_files(run, release):
 
 
 @pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
-def test_a_releases_folder_is_replaced_but_for_the_users_files(run, refused_run, release):
+def test_a_folder_with_no_list_is_refused_but_serves_as_a_reference(run, refused_run, release):
     unpack_release(release)
+    for options in ([], ["--expect", "out/results.csv"]):
+        said = refused_run(*options)
+        assert "a release before 0.3.0" in said
+        assert "move it away" in said
+    Path("out").rename("old")
+    assert "compared 1 score" in run("--expect", "old/results.csv")
+
+
+def test_a_releases_folder_is_replaced_but_for_the_users_files(run, refused_run):
+    unpack_release("0.3.0")
     Path("out/methods.md").write_text("mine")
     assert "holds methods.md, which" in refused_run()
     Path("out/methods.md").rename("out/my-methods.md")
@@ -229,7 +239,7 @@ def test_a_releases_folder_is_replaced_but_for_the_users_files(run, refused_run,
 
 
 @pytest.mark.parametrize("files_moved", [0, 1, 4, 9])
-@pytest.mark.parametrize("earlier", [None, "this release", "0.2.0"])
+@pytest.mark.parametrize("earlier", [None, "this release", "0.3.0"])
 def test_a_run_that_crashed_among_its_files_can_be_repeated(run, monkeypatch, earlier, files_moved):
     if earlier == "this release":
         run()
@@ -246,6 +256,67 @@ def test_a_run_that_crashed_among_its_files_can_be_repeated(run, monkeypatch, ea
         patch.setattr(os, "replace", failing_replace)
         run("--seed", 1, recipes="majority,word-svm", status=2)
     run(recipes="majority,word-svm")
+
+
+@pytest.mark.parametrize("name", ["out/results.csv", "out/run.json", MAJORITY])
+def test_a_locked_file_is_named_and_leaves_the_old_run_whole(run, monkeypatch, name):
+    def unless_locked(change):
+        """Windows lets nobody replace, move or delete a file that Excel has open."""
+
+        def guarded(*paths, **options):
+            if Path(name) in map(Path, paths):
+                raise PermissionError(errno.EACCES, "Access is denied", str(paths[0]))
+            return change(*paths, **options)
+
+        return guarded
+
+    run("--seeds", "0,1")
+    before, places = contents("out"), set(Path("out").rglob("*"))
+    with monkeypatch.context() as patch:
+        for change in ("replace", "rename", "unlink"):
+            patch.setattr(os, change, unless_locked(getattr(os, change)))
+        said = run("--name", "other", recipes="word-svm", status=2)
+    assert f"Error: {name}: Access is denied; if another program has it open" in said
+    assert (contents("out"), set(Path("out").rglob("*"))) == (before, places)
+
+
+def test_a_full_disk_names_its_file_and_leaves_the_old_run_whole(run, monkeypatch):
+    def write_until_full(path, content, write=Path.write_bytes):
+        if path.name == "report.html":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    run()
+    before = contents("out")
+    monkeypatch.setattr(Path, "write_bytes", write_until_full)
+    assert f"{Path('out/report.html')}: No space left" in run(recipes="word-svm", status=2)
+    assert contents("out") == before
+
+
+def test_no_output_is_made_in_a_private_folder(run, monkeypatch):
+    """On Windows the mode 0o700 gives a folder rights that its files keep when they are moved."""
+    modes = set()
+
+    def recording_mkdir(path, mode=0o777, mkdir=os.mkdir):
+        modes.add(mode)
+        mkdir(path, mode)
+
+    monkeypatch.setattr(os, "mkdir", recording_mkdir)
+    run()
+    assert modes == {0o777}
+
+
+def test_the_next_run_clears_away_what_a_killed_one_left(run):
+    killed = (
+        "import os; from pathlib import Path; from baselines.report.folder import replace_results;"
+        "os.replace = lambda *_: os._exit(9); replace_results(Path('out'), [], {}, [])"
+    )
+    assert subprocess.run([sys.executable, "-c", killed], check=False).returncode == 9
+    assert list(Path("out").glob(".offlang-*"))
+    still_running = Path(f"out/.offlang-run-{os.getppid()}")
+    still_running.mkdir()
+    run()
+    assert list(Path("out").glob(".offlang-*")) == [still_running]
 
 
 @pytest.mark.parametrize("name", CARD_FILES)
