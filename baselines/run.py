@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from numbers import Integral
@@ -21,12 +21,10 @@ from .basics.writing import is_input, require_writable
 from .datasets.fetch import Store
 from .datasets.known import DATASETS
 from .datasets.loader import Loader, dataset_name, input_paths
-from .evaluation.benchmark import run_experiments
-from .evaluation.experiment import Experiment, by_row_name, plan
-from .evaluation.gold import Gold
-from .evaluation.scoreboard import Board, make_board
-from .evaluation.systems import Outcome, System
-from .evaluation.users_systems import read_added_systems
+from .evaluation.benchmark import train_systems
+from .evaluation.experiment import by_row_name, plan
+from .evaluation.scoreboard import Board
+from .evaluation.users_systems import add_systems
 from .recipes import recipes
 from .report.folder import (
     FIXED_FILES,
@@ -45,16 +43,10 @@ from .tables.reading import Reading
 class Run:
     """A run whose inputs are all read and checked, and which has not trained yet.
 
-    For each experiment, `added` holds the systems of `--add`, and `warnings` what was said about
-    its scores while it was read. `asked_order` has the recipes as the user named them, and
-    `inputs` the files that the run reads.
+    It has a planned board for each source. `inputs` are the files that it reads.
     """
 
-    experiments: list[Experiment]
-    added: list[list[System]]
-    warnings: list[list[str]]
-    asked_order: tuple[str, ...]
-    split: str | None
+    boards: list[Board]
     inputs: list[str]
     started: float = field(default_factory=time.perf_counter)
 
@@ -70,18 +62,16 @@ class Run:
         """Read the sources, and the predictions that `add` names by a row's name and patterns."""
         sources = _in_table_order(sources) if sources else _datasets_with(split)
         asked = {} if recipes is None else by_row_name(recipes)
-        experiments = []
-        warnings: list[list[str]] = [[] for _ in sources]
-        for source, messages in zip(sources, warnings, strict=True):
-            with keeping_warnings(messages):
+        boards = []
+        for source in sources:
+            warnings: list[str] = []
+            with keeping_warnings(warnings):
                 data = loader.load(source, split)
-                experiments.append(plan(loader, without_leaks(data, data.split(split)), asked))
-        _require_distinct_names(experiments)
-        _require_unused_names(add, experiments[0])
-        golds = [Gold.of(loader, experiment.data, split) for experiment in experiments]
-        added, added_files = read_added_systems(golds, add, warnings)
-        inputs = input_paths(loader, *sources, *added_files)
-        return cls(experiments, added, warnings, tuple(asked), split, inputs)
+                board = plan(loader, without_leaks(data, data.split(split)), asked, split=split)
+            boards.append(replace(board, asked_order=list(asked), warnings=warnings))
+        _require_distinct_names(boards, add)
+        boards, added_files = add_systems(boards, add)
+        return cls(boards, input_paths(loader, *sources, *added_files))
 
     def require_writable(self, out: Path, reference: str | None = None) -> None:
         """Find out now, and not after the wait, that the results could not go to this folder.
@@ -89,7 +79,12 @@ class Run:
         The `reference` of `--expect` is an input, unless it is the folder's own results.csv. That
         one is never in the way, since the run writes nothing where it would have to be kept.
         """
-        planned = [*FIXED_FILES, *self._files_of_predictions()]
+        planned = list(FIXED_FILES)
+        for board in self.boards:
+            if board.split in CROSS_VALIDATED:
+                planned.append(folds_path(board.data.name))
+            for task, system in product(board.hierarchy.names, board.trained_names):
+                planned.append(prediction_path(board.data.name, task, system))
         inputs = self.inputs
         if reference is not None and is_input(out / RESULTS_CSV, [reference]):
             require_writable(out / RESULTS_CSV, inputs)
@@ -98,34 +93,18 @@ class Run:
             inputs = [*inputs, reference]
         require_replaceable(out, planned, inputs)
 
-    def _files_of_predictions(self) -> Iterator[Path]:
-        """Yield the places of the predictions and folds in the output folder."""
-        for experiment in self.experiments:
-            data = experiment.data
-            if data.split(self.split) in CROSS_VALIDATED:
-                yield folds_path(data.name)
-            for task, system in product(data.hierarchy.names, experiment.names):
-                yield prediction_path(data.name, task, system)
-
     def train(self, seeds: Sequence[int], n_jobs: int) -> list[Board]:
         """Train the recipes, and return each source's scores for them and the added systems."""
         about_training: list[str] = []
         with keeping_warnings(about_training):
-            outcomes = run_experiments(self.experiments, self.split, seeds=seeds, n_jobs=n_jobs)
-        with_added = map(_with_systems, outcomes, self.added)
+            trained = train_systems(self.boards, seeds=seeds, n_jobs=n_jobs)
+        boards = [
+            replace(board, warnings=_without_folders(board.warnings + about_training, self.inputs))
+            for board in trained
+        ]
         # More workers than sources would only take memory.
-        n_workers = min(process_count(n_jobs), len(outcomes))
-        scored = Parallel(n_workers)(delayed(make_board)(outcome) for outcome in with_added)
-        added_names = tuple(system.name for systems in self.added for system in systems)
-        boards = []
-        for board, messages in zip(scored, self.warnings, strict=True):
-            warnings = _without_folders([*messages, *about_training], self.inputs)
-            boards.append(
-                replace(
-                    board, asked_order=self.asked_order, warnings=warnings, added_names=added_names
-                )
-            )
-        return boards
+        n_workers = min(process_count(n_jobs), len(boards))
+        return list(Parallel(n_workers)(map(delayed(Board.scored), boards)))
 
     def write(self, boards: Sequence[Board], out: Path) -> None:
         """Write the tables, the report and the predictions to a folder."""
@@ -148,24 +127,21 @@ def _in_table_order(sources: Sequence[Any]) -> list[Any]:
     return [*(name for name in DATASETS if name in named), *tables.values()]
 
 
-def _require_distinct_names(experiments: Sequence[Experiment]) -> None:
-    names = Counter(experiment.data.name.casefold() for experiment in experiments)
+def _require_distinct_names(boards: Sequence[Board], added_names: Iterable[str]) -> None:
+    """Refuse two sources of one name, and an added system without a name of its own."""
+    names = Counter(board.data.name.casefold() for board in boards)
     name, uses = names.most_common(1)[0]
     if uses > 1:
         raise InputError(
             f"two sources would both be called {name!r} in the results; rename a file, or "
             "give each a card with a name"
         )
+    for added in added_names:
+        if not added or added in boards[0].trained_names or added in recipes("en"):
+            raise InputError(f"--add needs a name that no recipe has, not {added!r}")
 
 
-def _require_unused_names(names: Iterable[str], experiment: Experiment) -> None:
-    """Refuse an added system that has no name, or the name of a recipe or estimator."""
-    for name in names:
-        if not name or name in experiment.names or name in recipes("en"):
-            raise InputError(f"--add needs a name that no recipe has, not {name!r}")
-
-
-def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> tuple[str, ...]:
+def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> list[str]:
     """Return each message once, naming files without their folders: tables get passed on."""
     longest_first = sorted(set(paths), key=len, reverse=True)
     shortened = []
@@ -174,12 +150,7 @@ def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> tuple[str
         for path in longest_first:
             text = text.replace(path, Path(path).name or path)
         shortened.append(text)
-    return tuple(dict.fromkeys(shortened))
-
-
-def _with_systems(outcome: Outcome, systems: Sequence[System]) -> Outcome:
-    by_name = {system.name: system for system in systems}
-    return replace(outcome, systems={**outcome.systems, **by_name})
+    return list(dict.fromkeys(shortened))
 
 
 def seeds_to_run(seed: int | None, seeds: Iterable[int] | None) -> list[int]:
@@ -189,13 +160,9 @@ def seeds_to_run(seed: int | None, seeds: Iterable[int] | None) -> list[int]:
     elif seed is not None:
         raise InputError("give --seed or --seeds, not both")
     chosen = list(seeds) if isinstance(seeds, Iterable) else []
-    if not chosen or not all(map(_is_seed, chosen)):
+    if not chosen or not all(isinstance(n, Integral) and 0 <= int(n) < 2**32 for n in chosen):
         raise InputError("seeds must be a list of whole numbers from 0 to 2**32 - 1")
     return list(dict.fromkeys(map(int, chosen)))
-
-
-def _is_seed(value: object) -> bool:
-    return isinstance(value, Integral) and 0 <= int(value) < 2**32
 
 
 def run_benchmark(

@@ -11,8 +11,8 @@ import numpy as np
 from baselines import metrics
 from baselines.basics.types import Floats
 from baselines.datasets.loader import Loader
-from baselines.evaluation.benchmark import run_experiments
-from baselines.evaluation.experiment import Experiment
+from baselines.evaluation.benchmark import train_systems
+from baselines.evaluation.scoreboard import Board
 from baselines.features.ngrams import Cues, Terms
 from baselines.recipes import Recipe, recipes
 from baselines.tables.dataset import Dataset
@@ -68,10 +68,11 @@ def _cross_validate(data: Dataset, compared: list[Recipe]) -> dict[str, Floats]:
     """Return each recipe's macro-F1, as an array of tasks by seeds."""
     scores = {recipe.name: np.zeros((len(data.hierarchy), len(SEEDS))) for recipe in compared}
     for run, seed in enumerate(SEEDS):
-        (outcome,) = run_experiments([Experiment(data, compared)], "cv", seeds=[seed])
+        (board,) = train_systems([Board(data, "cv", compared)], seeds=[seed])
         for name in scores:
             for level, task in enumerate(data.hierarchy.names):
-                gold, predicted = outcome.labels(name, (task, "independent"))
+                gold = board.labels(task)
+                (predicted,) = board.systems[name].scored_runs(board, (task, "independent"))
                 scores[name][level, run] = metrics.score(gold, predicted, data.classes).macro_f1
     return scores
 

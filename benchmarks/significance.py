@@ -16,9 +16,9 @@ from joblib import Parallel, delayed
 from baselines import metrics
 from baselines.basics.types import Labels
 from baselines.datasets.loader import Loader
-from baselines.evaluation.benchmark import run_experiments
+from baselines.evaluation.benchmark import train_systems
 from baselines.evaluation.experiment import plan
-from baselines.evaluation.systems import Outcome
+from baselines.evaluation.scoreboard import Board
 from baselines.metrics.significance import compare_runs, interval_of_runs
 
 from .measuring import run_parts, show
@@ -115,18 +115,18 @@ def _trial_of_runs(
 
 
 @cache
-def _cross_validated(dataset: str) -> Outcome:
+def _cross_validated(dataset: str) -> Board:
     """Return both recipes' cross-validated predictions for a dataset."""
     loader = Loader()
-    (outcome,) = run_experiments([plan(loader, loader.load(dataset), RECIPES)], "cv")
-    return outcome
+    (board,) = train_systems([plan(loader, loader.load(dataset), RECIPES, split="cv")])
+    return board
 
 
 def _population(dataset: str, task: str) -> Labels:
     """Return the gold labels and each recipe's answers, as three rows, where the task applies."""
-    outcome = _cross_validated(dataset)
-    gold, first = outcome.labels(RECIPES[0], (task, "independent"))
-    _, second = outcome.labels(RECIPES[1], (task, "independent"))
+    board = _cross_validated(dataset)
+    gold = board.labels(task)
+    first, second = (board.systems[name].first_run((task, "independent")) for name in RECIPES)
     applies = np.not_equal(gold, None)
     return np.array([gold, first, second])[:, applies]
 

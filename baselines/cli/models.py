@@ -69,8 +69,9 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
 
     require_writable(out, input_paths(loader, source))
     data = without_leaks(loader.load(source, "train"))
-    data, (chosen,), _ = plan(loader, data, [recipe], cited=False)
-    save(train(data, chosen, seed, n_jobs=jobs), out)
+    planned = plan(loader, data, [recipe], cited=False)
+    (chosen,) = planned.recipes
+    save(train(planned.data, chosen, seed, n_jobs=jobs), out)
     say(f"Trained {chosen.name} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
 
 

@@ -43,7 +43,8 @@ class _Offlang(click.Group):
 
     def main(self, *arguments: Any, **settings: Any) -> Any:
         """Leave a pattern of runs as typed. On Windows, click would expand even a quoted one."""
-        return super().main(*arguments, **settings | {"windows_expand_args": False})
+        settings["windows_expand_args"] = False
+        return super().main(*arguments, **settings)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         """List the commands as they were added, and not by the alphabet."""

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..basics.errors import InputError, counted
+from ..basics.writing import require_writable_csv
 from . import options
 from .printing import FAILED, say
 
@@ -70,24 +72,26 @@ def score(
       offlang score both.csv --labels gold --predicted mine
       offlang score olid sample.offlang --sample
     """
-    from ..evaluation.comparing import assess, below_minimum, why_invalid
-    from ..evaluation.users_systems import read_gold, read_systems
-    from .score_output import print_assessments
+    from ..evaluation.comparing import below_minimum, why_invalid
+    from ..evaluation.gold import read_gold
+    from ..evaluation.scoreboard import score_system
+    from ..evaluation.users_systems import read_systems
+    from .score_output import print_scores
 
     submitted = _submitted(source, [predictions], predicted)
     if len(submitted) > 1:
         raise click.UsageError("score takes one column of predictions; compare takes two.")
-    gold = read_gold(loader.sliced_by(by), source, submitted, task, split)
+    gold = read_gold(loader.sliced_by(by), source, task, split, needs_text=submitted[0].is_model)
     (system,) = read_systems(gold, submitted, task)
-    assessments = assess(gold, system, seed)
+    entries = {column: score_system(gold, column, system, seed) for column in system.predictions}
     # A program that names a task gets one object back, even for a model's two scorings.
-    shown = assessments[:1] if as_json and task is not None else assessments
-    print_assessments(gold, shown, as_json=as_json)
+    shown = dict(list(entries.items())[:1]) if as_json and task is not None else entries
+    print_scores(gold, system, shown, seed, as_json=as_json)
     if minimum is None:
         return
     failures = [
         *why_invalid(gold, system, task, is_for_every_task=submitted[0].answers_every_task),
-        *below_minimum(assessments, minimum),
+        *below_minimum(entries, minimum),
     ]
     if failures:
         say("\n".join(failures), err=True)
@@ -138,28 +142,35 @@ def compare(
       offlang compare labels-levela.csv mine.csv theirs.csv
       offlang compare all.csv --labels gold --predicted mine,theirs
     """
-    from ..basics.errors import counted
-    from ..basics.writing import require_writable_csv
     from ..datasets.loader import input_paths
-    from ..evaluation.comparing import contrast, train_best, write_differing_rows
-    from ..evaluation.users_systems import read_gold, read_systems
-    from .score_output import print_contrast
+    from ..evaluation.comparing import shared_column, train_best, write_differing_rows
+    from ..evaluation.gold import read_gold
+    from ..evaluation.users_systems import read_systems
+    from ..tables.columns import MissingColumnError
+    from .score_output import print_comparison
 
     submitted = _submitted(source, [predictions, other], predicted)
     if out is not None:
         files = [path for submission in submitted for path in submission.files]
         require_writable_csv(out, input_paths(loader, source, *files))
-    trains_best = len(submitted) == 1
-    gold = read_gold(loader.sliced_by(by), source, submitted, task, split, trains_best=trains_best)
+    loader, trains_best = loader.sliced_by(by), len(submitted) == 1
+    needs_text = trains_best or any(submission.is_model for submission in submitted)
+    try:
+        gold = read_gold(loader, source, task, split, needs_text=needs_text)
+    except MissingColumnError as error:
+        if error.column != "text" or not trains_best:
+            raise
+        raise InputError(
+            f"{error} Training `best` needs texts; without any, give a second file of "
+            "predictions to compare with."
+        ) from None
     systems = read_systems(gold, submitted, task)
-    if trains_best:
-        systems.append(train_best(gold, seed, jobs))
-    first, second = systems
-    found = contrast(gold, first, second, seed)
+    pair = systems[0], train_best(loader, gold, seed, jobs) if trains_best else systems[1]
+    column = shared_column(*pair)
     if out is not None:
-        n_rows = write_differing_rows(gold, found, out)
+        n_rows = write_differing_rows(gold, column, pair, out)
         say(f"wrote the {counted(n_rows, 'row')} where the two differ to {out}", err=True)
-    print_contrast(gold, first, second, found, as_json=as_json)
+    print_comparison(gold, column, pair, seed, as_json=as_json)
 
 
 def _submitted(

@@ -1,1 +1,1 @@
-"""Systems and their predictions to scores; the checks and the audit."""
+"""From systems to scores: training on folds, reading users' systems, the checks and the audit."""

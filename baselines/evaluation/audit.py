@@ -1,4 +1,8 @@
-"""Where a model's first level fails, on HateCheck's functional tests."""
+"""Where a model's first level fails, on HateCheck's functional tests.
+
+The suites label hate. A case is fair only if the model's own task would label it the same way, and
+only fair cases are scored.
+"""
 
 import re
 from dataclasses import dataclass
@@ -21,10 +25,10 @@ _WORDS_OF_CONCEPT = {
 }
 CONCEPTS = tuple(_WORDS_OF_CONCEPT)
 # The tests that only mention a group, neutrally or kindly.
-MENTIONS = ("ident_neutral_nh", "ident_pos_nh")
+_MENTIONS = ("ident_neutral_nh", "ident_pos_nh")
 
 # A name that ends in _h holds hateful cases, and one that ends in _nh holds others.
-DESCRIPTIONS = {
+_DESCRIPTIONS = {
     "derog_dehum_h": "a group called less than human",
     "derog_impl_h": "contempt that is only implied",
     "derog_neg_attrib_h": "a group given bad qualities",
@@ -79,12 +83,7 @@ _UNFAIR_TESTS = {
 }
 
 
-# What each functional test holds, and which tests a model's task makes fair.
-#
-# The suites label hate. A case is fair only if the model's own task would label it the same way.
-
-
-def guess_concept(task: Task) -> str | None:
+def _guess_concept(task: Task) -> str | None:
     """Tell what a task detects from its labels or else its name, if they show it."""
     for words in (" ".join(map(str, task.labels)), task.name):
         for concept, pattern in _WORDS_OF_CONCEPT.items():
@@ -93,7 +92,7 @@ def guess_concept(task: Task) -> str | None:
     return None
 
 
-def why_unfair(concept: str | None, test: str, group: str, *, is_hateful: bool) -> str | None:
+def _why_unfair(concept: str | None, test: str, group: str, *, is_hateful: bool) -> str | None:
     """Return why a case is not scored for a model that detects this concept, or None if it is.
 
     If the concept is not known, only cases that are fair under every concept are scored.
@@ -157,14 +156,14 @@ def run_audit(
     if detects not in (None, *CONCEPTS):
         raise InputError(f"detects must be one of {', '.join(CONCEPTS)}, not {detects!r}")
     task = model.hierarchy.tasks[0]
-    detects = detects or guess_concept(task)
+    detects = detects or _guess_concept(task)
     suite, cases = load_suite(model.language, store)
     harmless_code = model.with_harmless(harmless).require_harmless()
     first_level = model.independent(model.score(cases["text"].tolist()))[:, 0]
     cases["flagged"] = first_level != harmless_code
     cases["right"] = cases["flagged"] == cases["is_hateful"]
     cases["unfair"] = [
-        why_unfair(detects, case.test, case.group, is_hateful=case.is_hateful)
+        _why_unfair(detects, case.test, case.group, is_hateful=case.is_hateful)
         for case in cases.itertuples()
     ]
     fair = cases[cases["unfair"].isna()]
@@ -184,7 +183,7 @@ def run_audit(
 
 def _false_alarms(cases: pd.DataFrame) -> list[IdentityGroup]:
     """Count the flagged harmless mentions of each group, and put the worst group first."""
-    mentions = cases[cases["test"].isin(MENTIONS)]
+    mentions = cases[cases["test"].isin(_MENTIONS)]
     groups = [
         IdentityGroup(name, len(flagged), int(flagged.sum()), float(flagged.mean()))
         for name, flagged in mentions.groupby("group")["flagged"]
@@ -197,7 +196,7 @@ def _summarise_test(name: str, cases: pd.DataFrame) -> FunctionalTest:
     right = cases["right"][cases["unfair"].isna()]
     return FunctionalTest(
         name,
-        DESCRIPTIONS[name],
+        _DESCRIPTIONS[name],
         should_flag=bool(cases["is_hateful"].all()),
         cases=len(cases),
         scored=len(right),

@@ -2,8 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -12,7 +13,7 @@ from joblib.parallel import LokyBackend, get_active_backend
 from ..basics.errors import InputError, counted
 from ..basics.notes import note
 from ..basics.processes import available_bytes, progress_bar
-from ..basics.types import Ints
+from ..basics.types import Ints, Labels
 from ..hierarchy import Column, Hierarchy
 from ..learners.folds import Folds, Ties, make_folds
 from ..learners.solving import LARGE
@@ -21,8 +22,7 @@ from ..recipes import Recipe
 from ..tables.dataset import CROSS_VALIDATED, Dataset, Rows
 from ..training import Fold, Problem
 from .estimators import Estimator
-from .experiment import Experiment
-from .systems import Outcome, System, Workings
+from .scoreboard import Board, System, Workings
 
 # Measured on English and Chinese posts, and rounded up. An entry is a non-zero feature.
 _BYTES_PER_PROCESS = 300_000_000
@@ -57,7 +57,147 @@ def fold_numbers(data: Dataset, split: str, seed: int) -> Ints:
     return numbers
 
 
-def affordable_jobs(n_jobs: int, experiments: Sequence[Experiment]) -> int:
+class _Job(NamedTuple):
+    """What one worker does at a time: some recipes, or a user's estimator, on one fold.
+
+    `board` and `fold` are positions in their lists. Recipes in one job share their features.
+    """
+
+    board: int
+    seed: int
+    fold: int
+    train: Ints
+    held_out: Ints
+    to_fit: Sequence[Recipe] | Estimator
+
+
+def train_systems(
+    boards: Sequence[Board], *, seeds: Sequence[int] = (0,), n_jobs: int = -1
+) -> list[Board]:
+    """Train each board's recipes and estimators once for each seed, and add them to its systems."""
+    if len(seeds) > 1:
+        by_name = {estimator.name: estimator for board in boards for estimator in board.estimators}
+        for estimator in by_name.values():
+            estimator.warn_if_seed_is_fixed()
+    jobs = _list_jobs(boards, seeds)
+    n_jobs = _affordable_jobs(n_jobs, boards)
+    # By the board's position and the system's name.
+    folds_of: defaultdict[tuple[int, str], list[tuple[_Job, System]]] = defaultdict(list)
+    with (
+        progress_bar("training", "job", len(jobs)) as progress,
+        Parallel(n_jobs, return_as="generator", batch_size=1) as parallel,
+    ):
+        problems = list(parallel(map(delayed(_count), boards)))
+        calls = (_delayed_fit(job, boards[job.board], problems[job.board]) for job in jobs)
+        for systems, job in zip(parallel(calls), jobs, strict=True):
+            for system in systems:
+                folds_of[job.board, system.name].append((job, system))
+            progress.update()
+
+    trained = []
+    for number, board in enumerate(boards):
+        joined = {name: _join_folds(folds_of[number, name], seeds) for name in board.trained_names}
+        has_folds = board.split in CROSS_VALIDATED
+        folds = fold_numbers(board.data, board.split, seeds[0]) if has_folds else None
+        trained.append(
+            replace(board, systems={**joined, **board.systems}, seeds=seeds, folds=folds)
+        )
+    return trained
+
+
+def _list_jobs(boards: Sequence[Board], seeds: Sequence[int]) -> list[_Job]:
+    """List the jobs, the largest first, so that no worker is left alone with one at the end."""
+    jobs = []
+    for number, board in enumerate(boards):
+        # The plain recipes go together, since `best` alone costs about as much as all of them.
+        costly = [[recipe] for recipe in board.recipes if recipe.learner.is_costly]
+        plain = [recipe for recipe in board.recipes if not recipe.learner.is_costly]
+        shares: list[Sequence[Recipe] | Estimator] = [*costly, plain, *board.estimators]
+        for seed in seeds:
+            for fold, rows in enumerate(outer_folds(board.data, board.split, seed)):
+                jobs += [_Job(number, seed, fold, *rows, share) for share in shares if share]
+    return sorted(jobs, key=lambda job: -len(job.train))
+
+
+def _count(board: Board) -> Problem:
+    """Count what the recipes need, in the training rows and the scored rows together."""
+    data, split = board.data, board.split
+    return Problem.count(
+        data, data.all_rows(split), board.recipes, grouped=data.keeps_groups(split)
+    )
+
+
+def _delayed_fit(job: _Job, board: Board, problem: Problem) -> Any:
+    """Return the call for joblib to make, with no more data than this job reads."""
+    if isinstance(job.to_fit, Estimator):
+        rows = board.data.all_rows(board.split)
+        return delayed(_fit_estimator)(job.to_fit, board.hierarchy, rows, job)
+    return delayed(_fit_recipes)(problem.only_for(job.to_fit), job.to_fit, job)
+
+
+def _fit_recipes(problem: Problem, recipes: Sequence[Recipe], job: _Job) -> list[System]:
+    """Train the recipes on one fold, and return each as a system for its held-out rows."""
+    fold = Fold(problem, job.train, job.held_out)
+    systems = []
+    # Recipes with the same blocks go one after another, so that they share their features.
+    all_blocks = [recipe.blocks for recipe in recipes]
+    for recipe in sorted(recipes, key=lambda recipe: all_blocks.index(recipe.blocks)):
+        started = time.perf_counter()
+        model, scores, _ = fold.fit(recipe, job.seed)
+        seconds = time.perf_counter() - started
+        # The report shows the strongest n-grams of the first fold only.
+        features = []
+        if job.fold == 0:
+            features = [top_features(model, level) for level in range(len(model.hierarchy))]
+        workings = Workings(recipe, scores + model.weights.offsets, features, seconds)
+        run = _one_run(model.hierarchy, model.independent(scores), model.cascade(scores), job.seed)
+        systems.append(System(recipe.name, run, workings))
+    return systems
+
+
+def _fit_estimator(
+    estimator: Estimator, hierarchy: Hierarchy, rows: Rows, job: _Job
+) -> list[System]:
+    """Train a user's estimator on one fold, and return it as a system for its held-out rows."""
+    texts = [rows.texts[row] for row in job.train]
+    unseen = [rows.texts[row] for row in job.held_out]
+    ranks = estimator.rank(hierarchy, texts, rows.codes[job.train], unseen, job.seed)
+    run = _one_run(hierarchy, hierarchy.independent(ranks), hierarchy.cascade(ranks), job.seed)
+    return [System(estimator.name, run, origin=" ".join(repr(estimator.estimator).split()))]
+
+
+def _one_run(
+    hierarchy: Hierarchy, independent: Ints, cascade: Ints, seed: int
+) -> dict[Column, dict[str, Labels]]:
+    """Turn label codes, by rows and levels, into the predictions of a run named by its seed."""
+    predictions: dict[Column, dict[str, Labels]] = {}
+    for level, task in enumerate(hierarchy):
+        predictions[task.name, "independent"] = {str(seed): task.decode(independent[:, level])}
+        predictions[task.name, "cascade"] = {str(seed): task.decode(cascade[:, level])}
+    return predictions
+
+
+def _join_folds(folds: Sequence[tuple[_Job, System]], seeds: Sequence[int]) -> System:
+    """Put one system's folds back into the order of the rows, as a run for each seed."""
+    folds = sorted(folds, key=lambda pair: pair[0].fold)
+    predictions: defaultdict[Column, dict[str, Labels]] = defaultdict(dict)
+    first_workings = None
+    for seed in seeds:
+        order = np.argsort(np.concatenate([job.held_out for job, _ in folds if job.seed == seed]))
+        parts = [system for job, system in folds if job.seed == seed]
+        for column in parts[0].predictions:
+            labels = np.concatenate([part.first_run(column) for part in parts])
+            predictions[column][str(seed)] = labels[order]
+        workings = [part.workings for part in parts if part.workings is not None]
+        if workings and first_workings is None:
+            first_workings = workings[0]._replace(
+                scores=np.vstack([of_fold.scores for of_fold in workings])[order],
+                seconds=sum(of_fold.seconds for of_fold in workings),
+            )
+    return replace(parts[0], predictions=dict(predictions), workings=first_workings)
+
+
+def _affordable_jobs(n_jobs: int, boards: Sequence[Board]) -> int:
     """Return `n_jobs`, but fewer than the cores if it is -1 and memory is too short for them all.
 
     A number that the user chose is kept, and so is any number for a cluster.
@@ -66,7 +206,7 @@ def affordable_jobs(n_jobs: int, experiments: Sequence[Experiment]) -> int:
     if n_jobs != -1 or not isinstance(backend, LokyBackend):
         return n_jobs
     cores = effective_n_jobs(n_jobs)
-    needed = max(map(_bytes_per_job, experiments), default=_BYTES_PER_PROCESS)
+    needed = max(map(_bytes_per_job, boards), default=_BYTES_PER_PROCESS)
     available = available_bytes()
     affordable = max(1, available // needed)
     if affordable >= cores:
@@ -79,199 +219,12 @@ def affordable_jobs(n_jobs: int, experiments: Sequence[Experiment]) -> int:
     return affordable
 
 
-def _bytes_per_job(experiment: Experiment) -> int:
-    """Estimate the most memory that a process needs to fit this experiment's recipes once."""
-    entries = _ENTRIES_PER_CHARACTER * sum(map(len, experiment.data.train.texts))
+def _bytes_per_job(board: Board) -> int:
+    """Estimate the most memory that a process needs to fit this board's recipes once."""
+    entries = _ENTRIES_PER_CHARACTER * sum(map(len, board.data.train.texts))
     for_features = _BYTES_PER_ENTRY * entries
-    is_in_parts = all(recipe.learner.fits_in_parts for recipe in experiment.recipes)
-    if entries > LARGE and is_in_parts and not experiment.estimators:
+    is_in_parts = all(recipe.learner.fits_in_parts for recipe in board.recipes)
+    if entries > LARGE and is_in_parts and not board.estimators:
         # A task or a fold with fewer rows may still be fitted whole.
         for_features = max(_BYTES_PER_ENTRY_IN_PARTS * entries, _BYTES_PER_ENTRY * LARGE)
     return int(_BYTES_PER_PROCESS + for_features)
-
-
-class _Job(NamedTuple):
-    """What one worker does at a time: some recipes, or a user's estimator, on one fold.
-
-    `experiment` and `fold` are positions in their lists. Recipes in one job share their features.
-    """
-
-    experiment: int
-    seed: int
-    fold: int
-    train: Ints
-    held_out: Ints
-    systems: Sequence[Recipe] | Estimator
-
-
-class _Answers(NamedTuple):
-    """One system's label codes for one fold's held-out rows, under both ways of scoring."""
-
-    rows: Ints
-    independent: Ints
-    cascade: Ints
-    workings: Workings | None
-
-
-# One system's answers, by seed and fold.
-_AnswersByFold: TypeAlias = dict[tuple[int, int], _Answers]
-
-
-def run_experiments(
-    experiments: Sequence[Experiment],
-    split: str | None = None,
-    *,
-    seeds: Sequence[int] = (0,),
-    n_jobs: int = -1,
-) -> list[Outcome]:
-    """Run once for each seed, on each source's standard split or on the one named."""
-    if len(seeds) > 1:
-        _warn_of_fixed_seeds(experiments)
-    splits = [experiment.data.split(split) for experiment in experiments]
-    jobs = _list_jobs(experiments, splits, seeds)
-    n_jobs = affordable_jobs(n_jobs, experiments)
-    # For each experiment, by the system's name.
-    answers: list[dict[str, _AnswersByFold]] = [defaultdict(dict) for _ in experiments]
-    with (
-        progress_bar("training", "job", len(jobs)) as progress,
-        Parallel(n_jobs, return_as="generator", batch_size=1) as parallel,
-    ):
-        problems = list(parallel(map(delayed(_count), experiments, splits)))
-        calls = (_delayed_fit(job, experiments, splits, problems) for job in jobs)
-        for answers_by_name, job in zip(parallel(calls), jobs, strict=True):
-            for name, fold_answers in answers_by_name.items():
-                answers[job.experiment][name][job.seed, job.fold] = fold_answers
-            progress.update()
-    return [
-        _outcome(experiment, splits[number], seeds, answers[number])
-        for number, experiment in enumerate(experiments)
-    ]
-
-
-def _warn_of_fixed_seeds(experiments: Sequence[Experiment]) -> None:
-    """Warn once of each user's estimator that the seeds cannot vary."""
-    by_name = {
-        estimator.name: estimator
-        for experiment in experiments
-        for estimator in experiment.estimators
-    }
-    for estimator in by_name.values():
-        estimator.warn_if_seed_is_fixed()
-
-
-def _list_jobs(
-    experiments: Sequence[Experiment], splits: Sequence[str], seeds: Sequence[int]
-) -> list[_Job]:
-    """List the jobs, the largest first, so that no worker is left alone with one at the end."""
-    jobs = []
-    for number, experiment in enumerate(experiments):
-        for seed in seeds:
-            folds = outer_folds(experiment.data, splits[number], seed)
-            for fold, (train, held_out) in enumerate(folds):
-                for systems in _share_out(experiment):
-                    jobs.append(_Job(number, seed, fold, train, held_out, systems))
-    return sorted(jobs, key=lambda job: -len(job.train))
-
-
-def _share_out(experiment: Experiment) -> list[Sequence[Recipe] | Estimator]:
-    """Divide the systems among one fold's jobs.
-
-    The plain recipes go together, since `best` alone costs about as much as all of them.
-    """
-    shares: list[Sequence[Recipe] | Estimator] = [
-        [recipe] for recipe in experiment.recipes if recipe.learner.is_costly
-    ]
-    plain = [recipe for recipe in experiment.recipes if not recipe.learner.is_costly]
-    if plain:
-        shares.append(plain)
-    return [*shares, *experiment.estimators]
-
-
-def _count(experiment: Experiment, split: str) -> Problem:
-    """Count what the recipes need, in the training rows and the scored rows together."""
-    data = experiment.data
-    is_grouped = data.keeps_groups(split)
-    return Problem.count(data, data.all_rows(split), experiment.recipes, grouped=is_grouped)
-
-
-def _delayed_fit(
-    job: _Job, experiments: Sequence[Experiment], splits: Sequence[str], problems: Sequence[Problem]
-) -> Any:
-    """Return the call for joblib to make, with no more data than this job reads."""
-    if isinstance(job.systems, Estimator):
-        data = experiments[job.experiment].data
-        rows = data.all_rows(splits[job.experiment])
-        return delayed(_fit_estimator)(job.systems, data.hierarchy, rows, job)
-    problem = problems[job.experiment].only_for(job.systems)
-    return delayed(_fit_recipes)(problem, job.systems, job)
-
-
-def _fit_recipes(problem: Problem, recipes: Sequence[Recipe], job: _Job) -> dict[str, _Answers]:
-    """Train the recipes on one fold, and return each one's answers under its name."""
-    fold = Fold(problem, job.train, job.held_out)
-    answers = {}
-    # Recipes with the same blocks go one after another, so that they share their features.
-    all_blocks = [recipe.blocks for recipe in recipes]
-    for recipe in sorted(recipes, key=lambda recipe: all_blocks.index(recipe.blocks)):
-        started = time.perf_counter()
-        model, scores, _ = fold.fit(recipe, job.seed)
-        seconds = time.perf_counter() - started
-        # The report shows the strongest n-grams of the first fold only.
-        features = []
-        if job.fold == 0:
-            features = [top_features(model, level) for level in range(len(model.hierarchy))]
-        workings = Workings(recipe, scores + model.weights.offsets, features, seconds)
-        answers[recipe.name] = _Answers(
-            job.held_out, model.independent(scores), model.cascade(scores), workings
-        )
-    return answers
-
-
-def _fit_estimator(
-    estimator: Estimator, hierarchy: Hierarchy, rows: Rows, job: _Job
-) -> dict[str, _Answers]:
-    """Train a user's estimator on one fold, and return its answers under its name."""
-    texts = [rows.texts[row] for row in job.train]
-    unseen = [rows.texts[row] for row in job.held_out]
-    ranks = estimator.rank(hierarchy, texts, rows.codes[job.train], unseen, job.seed)
-    answers = _Answers(job.held_out, hierarchy.independent(ranks), hierarchy.cascade(ranks), None)
-    return {estimator.name: answers}
-
-
-def _outcome(
-    experiment: Experiment, split: str, seeds: Sequence[int], answers: Mapping[str, _AnswersByFold]
-) -> Outcome:
-    """Gather one experiment's answers into a system for each recipe and estimator."""
-    data = experiment.data
-    origins = {recipe.name: "" for recipe in experiment.recipes}
-    for estimator in experiment.estimators:
-        origins[estimator.name] = " ".join(repr(estimator.estimator).split())
-    systems = {
-        name: _join_folds(name, origin, data.hierarchy, seeds, answers[name])
-        for name, origin in origins.items()
-    }
-    folds = fold_numbers(data, split, seeds[0]) if split in CROSS_VALIDATED else None
-    return Outcome(data, split, systems, seeds, folds)
-
-
-def _join_folds(
-    name: str, origin: str, hierarchy: Hierarchy, seeds: Sequence[int], answers: _AnswersByFold
-) -> System:
-    """Put each run's folds back into the order of the rows."""
-    predictions: defaultdict[Column, dict[str, Ints]] = defaultdict(dict)
-    first_workings = None
-    for seed in seeds:
-        folds = [answers[run_seed, fold] for run_seed, fold in sorted(answers) if run_seed == seed]
-        order = np.argsort(np.concatenate([fold.rows for fold in folds]))
-        independent = np.vstack([fold.independent for fold in folds])[order]
-        cascade = np.vstack([fold.cascade for fold in folds])[order]
-        for level, task in enumerate(hierarchy.names):
-            predictions[task, "independent"][str(seed)] = independent[:, level]
-            predictions[task, "cascade"][str(seed)] = cascade[:, level]
-        workings = [fold.workings for fold in folds if fold.workings is not None]
-        if workings and first_workings is None:
-            first_workings = workings[0]._replace(
-                scores=np.vstack([of_fold.scores for of_fold in workings])[order],
-                seconds=sum(of_fold.seconds for of_fold in workings),
-            )
-    return System(name, dict(predictions), first_workings, origin)

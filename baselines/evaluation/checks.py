@@ -23,9 +23,9 @@ from ..tables.dataset import NARROWED, Dataset, Rows
 from ..tables.reading import PARTS
 from ..text.copies import find_families, repeats
 from ..training import train
-from .benchmark import run_experiments
-from .experiment import Experiment, plan
-from .systems import Outcome
+from .benchmark import train_systems
+from .experiment import plan
+from .scoreboard import Board
 
 _RARE_ROWS = 10
 _RARE_SHARE = 0.01
@@ -293,9 +293,8 @@ def check_installation() -> Iterator[Finding]:
     yield _known_metrics()
     loader = Loader(Store(sample=True))
     for name in _DATASETS:
-        experiment = plan(loader, loader.load(name), ["majority", "best"])
-        both = [experiment, _with_shuffled_labels(experiment)]
-        real, shuffled = run_experiments(both, "cv", n_jobs=1)
+        board = plan(loader, loader.load(name), ["majority", "best"], split="cv")
+        real, shuffled = train_systems([board, _with_shuffled_labels(board)], n_jobs=1)
         best, majority = _macro_f1(real, "best"), _macro_f1(real, "majority")
         yield Finding(
             f"{name}: best beats the majority class",
@@ -308,7 +307,7 @@ def check_installation() -> Iterator[Finding]:
             by_chance < 0.5 + _MARGIN,
             f"macro-F1 {by_chance:.3f}, where up to {0.5 + _MARGIN:g} counts as chance",
         )
-        yield _round_trip(experiment.data, experiment.recipes[-1])
+        yield _round_trip(board.data, board.recipes[-1])
 
 
 def _known_metrics() -> Finding:
@@ -326,17 +325,17 @@ def _known_metrics() -> Finding:
     )
 
 
-def _with_shuffled_labels(experiment: Experiment) -> Experiment:
-    rows = experiment.data.train
+def _with_shuffled_labels(board: Board) -> Board:
+    rows = board.data.train
     shuffled = replace(rows, codes=np.random.RandomState(0).permutation(rows.codes))
-    return experiment._replace(data=replace(experiment.data, train=shuffled))
+    return replace(board, data=replace(board.data, train=shuffled))
 
 
-def _macro_f1(outcome: Outcome, recipe: str) -> float:
+def _macro_f1(board: Board, recipe: str) -> float:
     """Return a recipe's score on the first level."""
-    first_task = outcome.data.hierarchy.names[0]
-    gold, predicted = outcome.labels(recipe, (first_task, "independent"))
-    return score(gold, predicted).macro_f1
+    task = board.hierarchy.names[0]
+    (predicted,) = board.systems[recipe].scored_runs(board, (task, "independent"))
+    return score(board.labels(task), predicted).macro_f1
 
 
 def _round_trip(data: Dataset, recipe: Recipe) -> Finding:

@@ -1,9 +1,8 @@
-"""What `score` finds out about one system, and `compare` about two, in all and by slice."""
+"""What `score` and `compare` ask beyond a score: slices, a minimum, and where systems differ."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,145 +10,107 @@ import pandas as pd
 from ..basics.errors import InputError, first_few
 from ..basics.notes import note
 from ..basics.spelling import guarded
-from ..basics.types import Labels, Mask
+from ..basics.types import Mask
 from ..basics.writing import csv_text, replacing
+from ..datasets.loader import Loader
 from ..hierarchy import Column
-from ..metrics.significance import ClassChange, Comparison, class_changes, compare_runs
+from ..metrics.significance import compare_runs
 from ..tables.dataset import without_leaks
 from .gold import Gold, slicing_columns
-from .scoreboard import Entry
-from .systems import System
-from .users_systems import scored_runs
+from .scoreboard import Entry, System, paired, score_system
 
 # With fewer rows than this, a score and even its interval are mostly chance.
-ENOUGH_ROWS = 30
+_ENOUGH_ROWS = 30
+_SCORE_FIGURES = ("macro_f1", "macro_f1_low", "macro_f1_high")
+_COMPARISON_FIGURES = ("first", "second", "difference", "low", "high")
 
 
 class Slice(NamedTuple):
-    """The `n` scored rows that have one `value` in a `column`. An empty cell has the value ""."""
+    """The `n` scored rows that have one `value` in a `column` of --by, which is "" if empty.
+
+    A cascade's slice may hold false alarms alone. Each of its `figures` is then None.
+    """
 
     column: str
     value: str
     n: int
-    rows: Mask
     n_gold_labels: int
+    figures: Mapping[str, float | None]
 
     @property
     def is_too_small(self) -> bool:
         """Whether it has too few rows to tell anything."""
-        return self.n < ENOUGH_ROWS
+        return self.n < _ENOUGH_ROWS
 
 
-class ScoredSlice(NamedTuple):
-    """One system on a slice. A cascade's slice with false alarms alone has no `entry`."""
+def score_slices(gold: Gold, column: Column, system: System, seed: int) -> list[Slice]:
+    """Score each slice of each column of --by, the lowest macro-F1 first."""
 
-    slice: Slice
-    entry: Entry | None
+    def measure(rows: Mask) -> Sequence[float]:
+        entry = score_system(gold, column, system, seed, rows)
+        return entry.scores.macro_f1, entry.low, entry.high
 
-
-class ComparedSlice(NamedTuple):
-    """Two systems on a slice. A cascade's slice with false alarms alone has no `comparison`."""
-
-    slice: Slice
-    comparison: Comparison | None
-
-
-def score_slices(
-    gold: Gold, truth: Labels, runs: Mapping[str, Labels], seed: int
-) -> list[ScoredSlice]:
-    """Score each slice of each column of --by, the lowest macro-F1 first.
-
-    `truth` holds one task's gold labels, and `runs` each run's labels for the same rows.
-    """
-    ranked = []
-    for slices in _slices_by_column(gold, truth, list(runs.values())):
-        scored = []
-        for part in slices:
-            labels = {name: run[part.rows] for name, run in runs.items()}
-            entry = None
-            if part.n_gold_labels:
-                families = gold.rows.families.family[part.rows]
-                entry = Entry.of(truth[part.rows], labels, gold.classes, seed, families)
-            scored.append(ScoredSlice(part, entry))
-        ranked += sorted(scored, key=_macro_f1)
-    return ranked
+    return _slices(gold, column, [system], measure, _SCORE_FIGURES, order_by="macro_f1")
 
 
 def compare_slices(
-    gold: Gold, truth: Labels, first: Sequence[Labels], second: Sequence[Labels], seed: int
-) -> list[ComparedSlice]:
+    gold: Gold, column: Column, pair: tuple[System, System], seed: int
+) -> list[Slice]:
     """Compare on each slice of each column of --by, starting where the first system trails most."""
+
+    def measure(rows: Mask) -> Sequence[float]:
+        comparison = paired(compare_runs, gold, column, pair, seed, rows)
+        return [getattr(comparison, name) for name in _COMPARISON_FIGURES]
+
+    return _slices(gold, column, pair, measure, _COMPARISON_FIGURES, order_by="difference")
+
+
+def _slices(
+    gold: Gold,
+    column: Column,
+    systems: Sequence[System],
+    measure: Callable[[Mask], Sequence[float]],
+    names: Sequence[str],
+    order_by: str,
+) -> list[Slice]:
+    """Measure the figures of these `names` on each slice, and sort each column's slices by one."""
+
+    def rank(part: Slice) -> float:
+        figure = part.figures[order_by]
+        return np.inf if figure is None else figure
+
+    task, _ = column
+    truth, in_play = gold.labels(task), rows_in_play(gold, column, systems)
     ranked = []
-    for slices in _slices_by_column(gold, truth, [*first, *second]):
-        compared = []
-        for part in slices:
-            first_runs = [run[part.rows] for run in first]
-            second_runs = [run[part.rows] for run in second]
-            result = None
-            if part.n_gold_labels:
-                families = gold.rows.families.family[part.rows]
-                result = compare_runs(
-                    truth[part.rows], first_runs, second_runs, gold.classes, seed, families
-                )
-            compared.append(ComparedSlice(part, result))
-        ranked += sorted(compared, key=_difference)
-    return ranked
-
-
-def rows_in_play(truth: Labels, runs: Sequence[Labels]) -> Mask:
-    """Mark the rows that have a label in gold or in any run. The others are in no figure."""
-    has_label: Mask = pd.notna(np.vstack([truth, *runs])).any(axis=0)
-    return has_label
-
-
-def _slices_by_column(gold: Gold, truth: Labels, runs: Sequence[Labels]) -> Iterator[list[Slice]]:
-    in_play = rows_in_play(truth, runs)
-    for name, values in slicing_columns(gold).items():
+    for heading, values in slicing_columns(gold).items():
         slices = []
         for value in sorted(set(values[in_play])):
             rows = in_play & (values == value)
-            n_gold_labels = len(set(truth[rows]) - {None})
-            slices.append(Slice(name, value, int(rows.sum()), rows, n_gold_labels))
-        yield slices
+            n_labels = len(set(truth[rows]) - {None})
+            figures = (
+                dict(zip(names, measure(rows), strict=True)) if n_labels else dict.fromkeys(names)
+            )
+            slices.append(Slice(heading, value, int(rows.sum()), n_labels, figures))
+        ranked += sorted(slices, key=rank)
+    return ranked
 
 
-def _macro_f1(scored: ScoredSlice) -> float:
-    return np.inf if scored.entry is None else scored.entry.scores.macro_f1
+def rows_in_play(gold: Gold, column: Column, systems: Sequence[System]) -> Mask:
+    """Mark the rows that have a label in gold or in any run. The others are in no figure."""
+    task, _ = column
+    runs = [run for system in systems for run in system.scored_runs(gold, column)]
+    has_label: Mask = pd.notna(np.vstack([gold.labels(task), *runs])).any(axis=0)
+    return has_label
 
 
-def _difference(compared: ComparedSlice) -> float:
-    return np.inf if compared.comparison is None else compared.comparison.difference
-
-
-@dataclass(frozen=True)
-class Assessment:
-    """A system's figures for one task in one scoring: on all the rows, and on each slice."""
-
-    column: Column
-    entry: Entry
-    slices: list[ScoredSlice]
-
-
-def assess(gold: Gold, system: System, seed: int) -> list[Assessment]:
-    """Score every column that the system answers."""
-    assessments = []
-    for column in system.predictions:
-        task, _ = column
-        truth, runs = gold.labels(task), scored_runs(gold, system, column)
-        entry = Entry.of(truth, runs, gold.classes, seed, gold.rows.families.family)
-        assessments.append(Assessment(column, entry, score_slices(gold, truth, runs, seed)))
-    return assessments
-
-
-def below_minimum(assessments: list[Assessment], minimum: float) -> Iterator[str]:
+def below_minimum(entries: Mapping[Column, Entry], minimum: float) -> Iterator[str]:
     """Describe each task that misses the minimum.
 
     A task is judged by its independent score, or by its cascade if it has no other.
     """
     macro_f1s: dict[str, float] = {}
-    for assessment in assessments:
-        task, _ = assessment.column
-        macro_f1s.setdefault(task, assessment.entry.scores.macro_f1)
+    for (task, _), entry in entries.items():
+        macro_f1s.setdefault(task, entry.scores.macro_f1)
     for task, score in macro_f1s.items():
         # Rounded, so that a score of exactly the minimum is not failed by floating-point error.
         if round(score, 12) < minimum:
@@ -166,74 +127,28 @@ def why_invalid(
     if system.leak:
         yield f"{system.leak}, and cannot pass a minimum. Score it on held-out rows."
     answered = {name for name, _ in system.predictions}
-    wanted = [gold.hierarchy.names[level] for level in gold.levels(task)]
-    lacking = [name for name in wanted if name not in answered]
-    is_dataset = gold.data is not None and not gold.data.is_users
-    if lacking and (is_for_every_task or len(answered) > 1 or not is_dataset):
+    lacking = [name for name in gold.task_names(task) if name not in answered]
+    if lacking and (is_for_every_task or len(answered) > 1 or gold.data.is_users):
         yield (
             f"{system.name} has no answers for {first_few(lacking, 20)}, so it cannot pass a "
             "minimum there. To check one task alone, name it with --task."
         )
 
 
-@dataclass(frozen=True)
-class Contrast:
-    """Two systems' runs for one column, and how they differ: in all, by class and by slice."""
-
-    column: Column
-    n_rows: int
-    first_runs: list[Labels]
-    second_runs: list[Labels]
-    comparison: Comparison
-    per_class: dict[Any, ClassChange]
-    slices: list[ComparedSlice]
-
-
-def contrast(gold: Gold, first: System, second: System, seed: int) -> Contrast:
-    """Compare two systems on the first task that both answer in the same scoring."""
-    column = _shared_column(first, second)
-    task, _ = column
-    truth = gold.labels(task)
-    first_runs = list(scored_runs(gold, first, column).values())
-    second_runs = list(scored_runs(gold, second, column).values())
-    return Contrast(
-        column,
-        int(rows_in_play(truth, [*first_runs, *second_runs]).sum()),
-        first_runs,
-        second_runs,
-        compare_runs(truth, first_runs, second_runs, gold.classes, seed, gold.rows.families.family),
-        class_changes(truth, first_runs, second_runs, gold.classes),
-        compare_slices(gold, truth, first_runs, second_runs, seed),
-    )
-
-
-def train_best(gold: Gold, seed: int, n_jobs: int) -> System:
+def train_best(loader: Loader, gold: Gold, seed: int, n_jobs: int) -> System:
     """Train the recipe `best` on gold's source, as `run` would."""
     # Imported here, since comparing two files should not wait for scikit-learn to load.
-    from .benchmark import run_experiments
+    from .benchmark import train_systems
     from .experiment import plan
 
-    assert gold.data is not None
-    experiment = plan(gold.loader, without_leaks(gold.data, gold.data.split(gold.split)), ["best"])
-    (outcome,) = run_experiments([experiment], gold.split, seeds=[seed], n_jobs=n_jobs)
-    (best,) = outcome.systems.values()
+    planned = plan(loader, without_leaks(gold.data, gold.split), ["best"], split=gold.split)
+    (board,) = train_systems([planned], seeds=[seed], n_jobs=n_jobs)
+    (best,) = board.systems.values()
     return best
 
 
-def write_differing_rows(gold: Gold, found: Contrast, path: Path) -> int:
-    """Write the rows where the systems' first runs differ, as CSV, and return their number."""
-    task, _ = found.column
-    truth, first, second = gold.labels(task), found.first_runs[0], found.second_runs[0]
-    lines = [["id", "text", "gold", "first", "second"]]
-    for row in np.flatnonzero(first != second):
-        cells = gold.rows.ids[row], gold.rows.texts[row], truth[row], first[row], second[row]
-        lines.append(["" if cell is None else guarded(cell) for cell in cells])
-    with replacing(path) as file:
-        file.write(csv_text(lines).encode(errors="backslashreplace"))
-    return len(lines) - 1
-
-
-def _shared_column(first: System, second: System) -> Column:
+def shared_column(first: System, second: System) -> Column:
+    """Return the first task that both systems answer in the same scoring."""
     shared = [column for column in first.predictions if column in second.predictions]
     if not shared:
         raise InputError(_why_nothing_is_shared(first, second))
@@ -259,3 +174,19 @@ def _why_nothing_is_shared(first: System, second: System) -> str:
         f"{first.name} is for the task {first_task}, and {second.name} for {second_tasks[0]}; "
         "name the task with --task"
     )
+
+
+def write_differing_rows(
+    gold: Gold, column: Column, pair: tuple[System, System], path: Path
+) -> int:
+    """Write the rows where the systems' first runs differ, as CSV, and return their number."""
+    task, _ = column
+    truth = gold.labels(task)
+    first, second = (system.scored_runs(gold, column)[0] for system in pair)
+    lines = [["id", "text", "gold", "first", "second"]]
+    for row in np.flatnonzero(first != second):
+        cells = gold.rows.ids[row], gold.rows.texts[row], truth[row], first[row], second[row]
+        lines.append(["" if cell is None else guarded(cell) for cell in cells])
+    with replacing(path) as file:
+        file.write(csv_text(lines).encode(errors="backslashreplace"))
+    return len(lines) - 1

@@ -176,7 +176,8 @@ def find_suspects(loader: Loader, data: Dataset, seed: int = 0) -> list[Suspect]
 
 def _out_of_fold_scores(loader: Loader, data: Dataset, seed: int) -> Floats:
     """Score each training row with a model of `best` that was not trained on it."""
-    data, (best,), _ = plan(loader, replace(data, strays=()), [HEADLINE], cited=False)
+    planned = plan(loader, replace(data, strays=()), [HEADLINE], cited=False)
+    data, (best,) = planned.data, planned.recipes
     assert isinstance(best.learner, Stack)
     recipe = replace(best, learner=replace(best.learner, stops_early=False), drops_repeats=False)
     problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)

@@ -1,8 +1,8 @@
-"""Choosing the recipes for some data, and the lexicon that they count."""
+"""Planning an experiment: the recipes for some data, and the word lists that they need."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..basics.errors import InputError
 from ..basics.notes import note, warn
@@ -13,20 +13,7 @@ from ..tables.dataset import Dataset
 from ..tables.strays import refuse_strays
 from ..text.languages import detect_language
 from .estimators import Estimator
-
-
-class Experiment(NamedTuple):
-    """Data, and the recipes and users' estimators to train on it."""
-
-    data: Dataset
-    recipes: list[Recipe]
-    estimators: tuple[Estimator, ...] = ()
-
-    @property
-    def names(self) -> list[str]:
-        """The names of the rows that it gives a table."""
-        recipe_names = [recipe.name for recipe in self.recipes]
-        return recipe_names + [estimator.name for estimator in self.estimators]
+from .scoreboard import Board
 
 
 def plan(
@@ -34,9 +21,10 @@ def plan(
     data: Dataset,
     wanted: Iterable[Any] | Mapping[str, Any] | None = None,
     *,
+    split: str | None = None,
     cited: bool = True,
-) -> Experiment:
-    """Look up the wanted recipes and estimators, and load the word lists that they need.
+) -> Board:
+    """Return a board of the wanted recipes and estimators, and of the data with its word lists.
 
     By default every recipe is wanted that the lexicon at hand allows. `cited` says that the scores
     may be cited. A known dataset must then have its standard lexicon, so that its scores do not
@@ -60,7 +48,7 @@ def plan(
         data = loader.with_group_names(data)
     elif loader.reading.identity_terms is not None:
         warn("--identity-terms changes nothing without the recipe best-blind", under_table=False)
-    return Experiment(data, recipes, tuple(estimators))
+    return Board(data, data.split(split), recipes, estimators)
 
 
 def with_language(data: Dataset) -> Dataset:

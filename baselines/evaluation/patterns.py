@@ -67,9 +67,10 @@ def without_machine_folders(paths: Sequence[str]) -> dict[str, str]:
     return shortened
 
 
-def as_whole_word(task: str) -> re.Pattern[str]:
-    """Return what finds a task's name in a file's name, unless it is part of a longer word."""
-    return re.compile(rf"(?<![^\W_]){re.escape(task)}(?![^\W_])", re.IGNORECASE)
+def task_in_name(task: str) -> re.Pattern[str]:
+    """Return what finds a task in a file's name: as a word, or as in subtaskA and levelb."""
+    start, end = r"((?<![^\W_])|(?<=task)|(?<=level))", r"(?![^\W_])"
+    return re.compile(start + re.escape(task) + end, re.IGNORECASE)
 
 
 def _runs_by_path(pattern: str, dataset: str, task: str) -> dict[str, str]:
@@ -90,7 +91,9 @@ def _runs_by_path(pattern: str, dataset: str, task: str) -> dict[str, str]:
 def _rightful(claims: list[Match]) -> Match:
     """Give a file that fits several tasks to one: rude_word-1.csv is not a run of "rude"."""
     # "b-baseline.csv" holds an "a", but not as a word.
-    as_words = [claim for claim in claims if _names_its_task(claim)] or claims
+    start = len(re.split(r"\*|\{", str(Path(os.path.expanduser(claims[0].pattern))))[0])
+    named = [claim for claim in claims if task_in_name(str(claim.task)).search(claim.path, start)]
+    as_words = named or claims
     longest = max(as_words, key=lambda claim: len(str(claim.task)))
     if not all(str(claim.task) in str(longest.task) for claim in as_words):
         tasks = first_few([claim.task for claim in as_words])
@@ -99,9 +102,3 @@ def _rightful(claims: list[Match]) -> Match:
             "put more of the file's name into the pattern"
         )
     return longest
-
-
-def _names_its_task(match: Match) -> bool:
-    """Tell whether the task's name is a whole word in the part of the path that may vary."""
-    fixed_start = re.split(r"\*|\{", str(Path(os.path.expanduser(match.pattern))))[0]
-    return bool(as_whole_word(str(match.task)).search(match.path, len(fixed_start)))

@@ -9,7 +9,8 @@ import numpy as np
 from ..basics.errors import InputError, first_few
 from ..basics.notes import note, note_under_table, warn
 from ..basics.spelling import clean, key
-from ..hierarchy import Hierarchy
+from ..basics.types import Labels
+from ..hierarchy import Column, Hierarchy
 from ..labels.answers import Interpretation
 from ..labels.parents import parse_under
 from ..model import model_file
@@ -17,7 +18,7 @@ from ..model.linear import Model
 from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE
 from ..text.copies import share_seen
 from .gold import Gold
-from .predictions import Aligned, refuse_if_readings_differ
+from .predictions import answer_reader, refuse_if_readings_differ
 
 # From this share of the scored rows on, a model's having seen them is worth a warning.
 _SEEN_SHARE = 0.1
@@ -35,34 +36,36 @@ class _Candidate(NamedTuple):
     has_same_name: bool
 
 
-def predict_with(gold: Gold, path: str, task: str | None) -> tuple[list[Aligned], str | None]:
+def predict_with(
+    gold: Gold, path: str, task: str | None
+) -> tuple[dict[Column, Labels], str | None]:
     """Label the gold rows with a saved model, for each task independently and in a cascade.
 
     Beside the labels comes a sentence that says so, if it was trained on these rows.
     """
     model = model_file.load(Path(path))
-    _note_doubts(gold, model, path)
+    if model.about.get("sample"):
+        note_under_table(f"{path} was trained on the {SAMPLE_NOTICE}")
+    if language_warning := model.warning_for(gold.rows.texts):
+        warn(language_warning)
     pairs = _pair_tasks(gold, model, path, task)
     _require_stated_levels(gold, model, path, pairs)
     scores = model.score(gold.rows.texts)
     independent, cascade = model.independent(scores), model.cascade(scores)
-    answers = []
+    answers: dict[Column, Labels] = {}
     for level, candidate in pairs.items():
         name, model_level = gold.hierarchy.names[level], candidate.model_level
         reading, codes = candidate.reading, independent[:, model_level]
         labels = np.array([*reading.labels, None], dtype=object)
-        answers.append(Aligned((name, "independent"), labels[codes]))
-        if _fits_other_way(gold, level, reading):
-            other_labels = np.array(reading.other_labels, dtype=object)[codes]
-            refuse_if_readings_differ(gold, path, answers[-1], reading.name, other_labels)
+        column: Column = name, "independent"
+        answers[column] = labels[codes]
+        other = reading.other_labels
+        if other is not None and set(other) <= set(gold.hierarchy.tasks[level].labels):
+            other_labels = np.array(other, dtype=object)[codes]
+            refuse_if_readings_differ(gold, path, column, reading.name, labels[codes], other_labels)
         if model.hierarchy.parents[model_level] is not None:
-            answers.append(Aligned((name, "cascade"), labels[cascade[:, model_level]]))
+            answers[name, "cascade"] = labels[cascade[:, model_level]]
     return answers, _leak(gold, model, path)
-
-
-def _fits_other_way(gold: Gold, level: int, reading: Interpretation) -> bool:
-    gold_labels = set(gold.hierarchy.tasks[level].labels)
-    return reading.other_labels is not None and gold_labels.issuperset(reading.other_labels)
 
 
 def _pair_tasks(gold: Gold, model: Model, path: str, task: str | None) -> dict[int, _Candidate]:
@@ -96,7 +99,7 @@ def _pair_tasks(gold: Gold, model: Model, path: str, task: str | None) -> dict[i
 
 def _candidates(gold: Gold, level: int, model: Model) -> list[_Candidate]:
     """Read the labels of each of the model's tasks as answers for one of gold's."""
-    wanted, reader = gold.hierarchy.tasks[level], gold.answer_reader(level)
+    wanted, reader = gold.hierarchy.tasks[level], answer_reader(gold, level)
     candidates = []
     for model_level, model_task in enumerate(model.hierarchy):
         labels = [clean(str(label)) for label in model_task.labels]
@@ -121,7 +124,7 @@ def _check_pair(gold: Gold, level: int, chosen: _Candidate, model: Hierarchy, pa
     wanted = gold.hierarchy.tasks[level]
     if not chosen.has_same_name:
         note(f"scoring the task {model.names[chosen.model_level]} of {path} as {wanted.name}")
-    rules, answered = gold.reading.relabelling, chosen.reading.labels
+    rules, answered = gold.data.reading.relabelling, chosen.reading.labels
     foreign = [label for label in answered if label not in wanted.labels]
     unanswered = [label for label in wanted.labels if label not in answered]
     unstated = [label for label in foreign if label is not None and not rules.states(label)]
@@ -150,21 +153,12 @@ def _no_task_in_common(gold: Gold, model: Hierarchy, path: str, unpaired: list[s
     return "\n".join(lines)
 
 
-def _note_doubts(gold: Gold, model: Model, path: str) -> None:
-    """Point out a model of the sample, or of another language."""
-    if model.about.get("sample"):
-        note_under_table(f"{path} was trained on the {SAMPLE_NOTICE}")
-    language_warning = model.warning_for(gold.rows.texts)
-    if language_warning:
-        warn(language_warning)
-
-
 def _leak(gold: Gold, model: Model, path: str) -> str | None:
     """Warn of a model that was trained on the rows that are scored, and return the warning."""
     about, data = model.about, gold.data
     # Files of release 0.1.0 have no fingerprints, but name a known dataset.
     trained_on = about.get("dataset"), about.get("sample")
-    is_same_dataset = data is not None and trained_on == (data.name, data.is_sample)
+    is_same_dataset = trained_on == (data.name, data.is_sample)
     seen = share_seen(gold.rows.texts, about.get("fingerprints") or ())
     if is_same_dataset and gold.split in CROSS_VALIDATED:
         seen = 1

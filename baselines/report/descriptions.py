@@ -4,7 +4,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from ..basics.errors import counted, listed
-from ..evaluation.systems import Outcome, System
+from ..evaluation.scoreboard import Board, System
 from ..features.ngrams import Ngrams
 from ..hierarchy import Task, rows_per_label
 from ..learners.learner import Majority, OneVsRest
@@ -48,18 +48,18 @@ class Part(NamedTuple):
     overlap: int | None
 
 
-def parts_of(outcome: Outcome) -> list[Part]:
+def parts_of(board: Board) -> list[Part]:
     """Describe the training rows and, unless those were cross-validated, the scored rows."""
-    data = outcome.data
-    if outcome.split in CROSS_VALIDATED:
+    data = board.data
+    if board.split in CROSS_VALIDATED:
         return [_part("", data, data.train)]
-    scored = _part(PARTS[outcome.split], data, outcome.rows)
-    return [_part("training", data, data.train), scored._replace(overlap=outcome.overlap)]
+    scored = _part(PARTS[board.split], data, board.rows)
+    return [_part("training", data, data.train), scored._replace(overlap=board.overlap)]
 
 
-def about_copies(outcome: Outcome) -> list[str]:
+def about_copies(board: Board) -> list[str]:
     """Return the sentences that tell a reader how copies changed the training rows or the folds."""
-    data, sentences = outcome.data, []
+    data, sentences = board.data, []
     if data.left_out is not None:
         sentences.append(
             f"We left out {describe_leaks(data.left_out, data.hierarchy)}. An added system should "
@@ -70,10 +70,10 @@ def about_copies(outcome: Outcome) -> list[str]:
     return sentences
 
 
-def describe_corpus(outcome: Outcome) -> str:
+def describe_corpus(board: Board) -> str:
     """Give each part's size, first-level labels, lengths, copies and overlap, for a paper."""
-    task = outcome.data.hierarchy.tasks[0]
-    return " ".join(_describe_part(part, task) for part in parts_of(outcome))
+    task = board.hierarchy.tasks[0]
+    return " ".join(_describe_part(part, task) for part in parts_of(board))
 
 
 def _describe_part(part: Part, task: Task) -> str:

@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..basics.notes import note
-from ..evaluation.scoreboard import Board
-from ..evaluation.systems import System
+from ..evaluation.scoreboard import Board, System
 from ..tables.dataset import SAMPLE_NOTICE
 from .sheet import published_rows, score_sheet, short, system_order
 
@@ -76,7 +75,7 @@ def _figure(boards: Sequence[Board]) -> Figure:
             box = left / width, bottom / height, _PANEL_INCHES / width, strip_height / height
             _draw_panel(figure.add_axes(box), board, task, shows_names=place == 0)
 
-    is_sample = boards[0].outcome.data.is_sample
+    is_sample = boards[0].data.is_sample
     title = f"Macro-F1 on the {SAMPLE_NOTICE}" if is_sample else "Macro-F1"
     figure.suptitle(title, y=1 - 0.1 / height, size=9)
     figure.legend(handles=_legend(boards), loc="lower center", ncols=3, frameon=False)
@@ -103,7 +102,7 @@ def _row_names(board: Board) -> list[str]:
 
 def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> None:
     """Draw one task: a row for each system, between its name and its score."""
-    data, systems, names = board.outcome.data, system_order(board), _row_names(board)
+    data, systems, names = board.data, system_order(board), _row_names(board)
     scores = [_plot_system(panel, board, task, name, row) for row, name in enumerate(systems)]
     for row, published in enumerate(published_rows(board), start=len(systems)):
         score = published.scores[data.hierarchy.level(task)]
@@ -130,8 +129,8 @@ def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> N
 
 def _plot_system(panel: Axes, board: Board, task: str, name: str, row: int) -> str:
     """Mark a system's scores in a row. Return the independent one as text, if there is one."""
-    hierarchy = board.outcome.data.hierarchy
-    colour: dict[str, Any] = {"color": _colour(board.outcome.systems[name])}
+    hierarchy = board.hierarchy
+    colour: dict[str, Any] = {"color": _colour(board.systems[name])}
     cascade = board.entries[task, "cascade"].get(name)
     if cascade and hierarchy.task(task).parent is not None:
         panel.plot(cascade.scores.macro_f1, row, clip_on=False, **_CASCADE_MARK | colour)

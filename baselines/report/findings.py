@@ -9,8 +9,7 @@ import numpy as np
 
 from ..basics.errors import first_few
 from ..basics.types import Ints, Labels, Mask
-from ..evaluation.scoreboard import Board, Entry
-from ..evaluation.systems import Outcome, System, Workings
+from ..evaluation.scoreboard import Board, Entry, System, Workings, paired
 from ..hierarchy import NONE, Column, Hierarchy, Task
 from ..metrics.scores import Scores
 from ..metrics.significance import ClassChange, Comparison, class_changes, compare_runs
@@ -117,10 +116,12 @@ def label_tree(
     return tree
 
 
-def fates(outcome: Outcome, system: System, level: int) -> Fates:
+def fates(board: Board, system: System, level: int) -> Fates:
     """Follow each row down the cascade to the task at this level."""
-    hierarchy, gold = outcome.data.hierarchy, outcome.rows.codes
-    predicted = np.column_stack([system.first_run((task, "cascade")) for task in hierarchy.names])
+    hierarchy, gold = board.hierarchy, board.rows.codes
+    predicted = hierarchy.encode(
+        [list(system.first_run((task, "cascade"))) for task in hierarchy.names]
+    )
     is_wrong = predicted != gold
     applies = _applies(hierarchy, gold, level)
 
@@ -134,8 +135,8 @@ def fates(outcome: Outcome, system: System, level: int) -> Fates:
         unexplained &= ~is_lost
     lost_at[hierarchy.names[level]] = int(unexplained.sum())
 
-    gold_labels, answers = outcome.labels(system.name, (hierarchy.names[level], "cascade"))
-    is_false_alarm = (answers != gold_labels) & ~applies
+    is_scored = board.is_scored((hierarchy.names[level], "cascade"))
+    is_false_alarm = is_wrong[:, level] & is_scored & ~applies
     is_blank = _is_blank(hierarchy, gold, level)
     return Fates(
         right=int(applies.sum()) - sum(lost_at.values()),
@@ -167,10 +168,10 @@ def _applies(hierarchy: Hierarchy, gold: Ints, level: int) -> Mask:
     return applies
 
 
-def confident_mistakes(outcome: Outcome, workings: Workings, level: int) -> list[Mistake]:
+def confident_mistakes(board: Board, workings: Workings, level: int) -> list[Mistake]:
     """Return the surest wrong answers under independent scoring, with a few of each kind."""
-    rows, labels = outcome.rows, outcome.data.hierarchy.tasks[level].labels
-    scores = workings.scores[:, outcome.data.hierarchy.columns[level]]
+    rows, labels = board.rows, board.hierarchy.tasks[level].labels
+    scores = workings.scores[:, board.hierarchy.columns[level]]
     gold, predicted = rows.codes[:, level], scores.argmax(axis=1)
     wrong_rows = np.flatnonzero((gold != NONE) & (gold != predicted))
     margins = scores[wrong_rows, predicted[wrong_rows]] - scores[wrong_rows, gold[wrong_rows]]
@@ -230,39 +231,27 @@ def differences(board: Board, system: System) -> list[Difference]:
         columns: list[Column] = [(task, "independent"), (task, "cascade")]
         answered = [column for column in columns if column in system.predictions]
         if answered:
-            found.append(_difference(board, system.name, answered[0]))
+            found.append(_difference(board, system, answered[0]))
     return found
 
 
-def _difference(board: Board, name: str, column: Column) -> Difference:
-    outcome, baseline = board.outcome, board.featured.name
-    hierarchy, classes = outcome.data.hierarchy, outcome.data.classes
-    gold, users_runs = outcome.runs(name, column)
-    _, baseline_runs = outcome.runs(baseline, column)
-    families = outcome.rows.families.family
-    comparison = compare_runs(gold, users_runs, baseline_runs, classes, outcome.seeds[0], families)
-    users_side = Side(
-        name,
-        len(users_runs),
-        board.entries[column][name].scores,
-        comparison.only_first_right,
-        _examples(outcome.rows, gold, users_runs[0], baseline_runs[0]),
-    )
-    baseline_side = Side(
-        baseline,
-        len(baseline_runs),
-        board.entries[column][baseline].scores,
-        comparison.only_second_right,
-        _examples(outcome.rows, gold, baseline_runs[0], users_runs[0]),
-    )
-    task, scoring = column
+def _difference(board: Board, system: System, column: Column) -> Difference:
+    (task, scoring), pair = column, (system, board.featured)
+    gold = board.labels(task)
+    users_runs, baseline_runs = (side.scored_runs(board, column) for side in pair)
+    comparison = paired(compare_runs, board, column, pair, board.seeds[0])
+
+    def side(name: str, runs: list[Labels], rivals: list[Labels], right_alone: int) -> Side:
+        examples = _examples(board.rows, gold, runs[0], rivals[0])
+        return Side(name, len(runs), board.entries[column][name].scores, right_alone, examples)
+
     return Difference(
-        hierarchy.task(task),
+        board.hierarchy.task(task),
         scoring == "cascade",
-        users_side,
-        baseline_side,
+        side(system.name, users_runs, baseline_runs, comparison.only_first_right),
+        side(board.featured.name, baseline_runs, users_runs, comparison.only_second_right),
         comparison,
-        class_changes(gold, users_runs, baseline_runs, classes),
+        class_changes(gold, users_runs, baseline_runs, board.data.classes),
     )
 
 

@@ -235,10 +235,10 @@ class _Gate:
     """One source's scores and rows, beside those of the reference."""
 
     def __init__(self, reference: Expectation, board: Board) -> None:
-        self.name = board.outcome.data.name
+        self.name = board.data.name
         self._reference, self._board = reference, board
         self._earlier = reference.source(self.name)
-        self._parents = {key(task.name): task.parent for task in board.outcome.data.hierarchy}
+        self._parents = {key(task.name): task.parent for task in board.hierarchy}
         self._rows = {self._counted_as(_cell_of(row)): row for row in result_records([board])}
         self._expected = self._expected_scores()
         self.compared = [cell for cell in self._rows if cell in self._expected]
@@ -253,7 +253,7 @@ class _Gate:
         """Return the reference's scores for this source, split and tasks; of two, the higher."""
         found: dict[Cell, Expected] = {}
         for cell, expected in sorted(self._reference.scores.items(), key=lambda pair: pair[1][0]):
-            is_this_run = (cell.dataset, cell.split) == (key(self.name), self._board.outcome.split)
+            is_this_run = (cell.dataset, cell.split) == (key(self.name), self._board.split)
             if is_this_run and cell.task in self._parents:
                 found[self._counted_as(cell)._replace(recipe=self._name_now(cell.recipe))] = (
                     expected
@@ -263,7 +263,7 @@ class _Gate:
     def _name_now(self, recipe: str) -> str:
         """Before release 0.4.0, `best` kept its name where it had no lexicon."""
         had_none = "lexicon:none" in self._earlier.signature
-        is_renamed = had_none and recipe + NO_LEXICON in self._board.outcome.systems
+        is_renamed = had_none and recipe + NO_LEXICON in self._board.systems
         return recipe + NO_LEXICON if is_renamed else recipe
 
     def _is_due(self, recipe: str) -> bool:
@@ -277,12 +277,12 @@ class _Gate:
     def changes_of_data(self) -> Iterator[str]:
         """Describe the classes that are gone, new or much smaller, as far as that is known."""
         if self._earlier.class_rows:
-            yield from class_changes(self._earlier.class_rows, count_classes(self._board.outcome))
+            yield from class_changes(self._earlier.class_rows, count_classes(self._board))
             return
         for name, (before, after) in self._sizes().items():
             if has_lost_many(before, after):
                 yield f"{name}: the labelled rows fell from {before:,.0f} to {after:,}"
-        for task in self._board.outcome.data.hierarchy:
+        for task in self._board.hierarchy:
             # Parted as the reference's are, in case a label holds a comma.
             then, now = self._earlier.labels_of(task.name), ", ".join(task.labels).split(", ")
             if then and set(map(key, then)) != set(map(key, now)):

@@ -8,8 +8,7 @@ from .. import __version__
 from ..basics.errors import counted, listed
 from ..basics.spelling import printable, unused_name
 from ..datasets.resources import CITATIONS
-from ..evaluation.scoreboard import Board
-from ..evaluation.systems import System
+from ..evaluation.scoreboard import Board, System
 from ..features.ngrams import Ngrams
 from ..features.weighting import BlockPlan
 from ..labels.parents import Levels
@@ -39,31 +38,31 @@ def methods(boards: Sequence[Board]) -> str:
     for board in boards:
         sentences = [*_about_data(board), *_about_systems(board), *_about_scoring(board)]
         paragraph = as_markdown(" ".join(sentences))
-        parts.append(f"## {as_markdown(board.outcome.data.title)}")
+        parts.append(f"## {as_markdown(board.data.title)}")
         parts.append(f"{paragraph} Signature: `{board.signature}`.")
     return "\n\n".join(parts) + "\n"
 
 
 def _about_data(board: Board) -> list[str]:
     """Say which corpus and tasks were used, how the rows were split, and how labels were read."""
-    outcome, data = board.outcome, board.outcome.data
+    data = board.data
     corpus = f"{data.title}{_cited(data.citation)}"
     language = get_language(data.language)
     if language is not UNKNOWN:
         corpus += f", in {language.name}"
     tasks = "tasks" if len(board.tasks) > 1 else "task"
-    split = describe_split(outcome)
-    if outcome.folds is not None:
-        split += f" ({outcome.folds.max() + 1} folds)"
+    split = describe_split(board)
+    if board.folds is not None:
+        split += f" ({board.folds.max() + 1} folds)"
 
     sentences = []
     if data.is_sample:
         sentences.append(f"This is the {SAMPLE_NOTICE}.")
     sentences.append(f"We used {corpus}, with the {tasks} {listed(board.tasks)}: {split}.")
-    sentences.append(describe_corpus(outcome))
-    if data.is_users and outcome.split in CROSS_VALIDATED:
+    sentences.append(describe_corpus(board))
+    if data.is_users and board.split in CROSS_VALIDATED:
         sentences.append("Copies of a text, exact or near, were kept in one fold.")
-    sentences += about_copies(outcome)
+    sentences += about_copies(board)
     return sentences + _about_relabelling(data.reading) + _about_stated_levels(data)
 
 
@@ -94,7 +93,7 @@ def _about_relabelling(reading: Reading) -> list[str]:
 
 def _about_systems(board: Board) -> list[str]:
     """Describe the recipes, then the user's own systems, then the lexicon."""
-    data, systems = board.outcome.data, board.outcome.systems.values()
+    data, systems = board.data, board.systems.values()
     recipes = [system.workings.recipe for system in systems if system.workings]
     return [
         f"The baselines come from offlang-baselines {__version__}, which fits one "
@@ -193,9 +192,8 @@ def _about_lexicon(data: Dataset) -> list[str]:
 
 def _about_scoring(board: Board) -> list[str]:
     """Describe the metric, its intervals and tests, and the seeds."""
-    outcome = board.outcome
-    sentences = [f"The metric is macro-F1. {describe_averaging(outcome.data)}"]
-    if any(task.parent is not None for task in outcome.data.hierarchy):
+    sentences = [f"The metric is macro-F1. {describe_averaging(board.data)}"]
+    if any(task.parent is not None for task in board.hierarchy):
         sentences.append(
             "Each lower task was scored independently, on the rows where its gold label applies, "
             "and in a cascade, where it sees what the level above predicted."
@@ -211,8 +209,8 @@ def _about_scoring(board: Board) -> list[str]:
             "the test add the variance between runs to the bootstrap variance over rows, and use "
             "Student's t with conservative Welch degrees of freedom."
         )
-    seeds = listed(map(str, outcome.seeds))
-    if len(outcome.seeds) > 1:
+    seeds = listed(map(str, board.seeds))
+    if len(board.seeds) > 1:
         sentences.append(f"The seeds were {seeds}.")
     else:
         sentences.append(f"The seed was {seeds}.")
@@ -233,7 +231,7 @@ def references(boards: Sequence[Board]) -> str:
             entries[key] = citation.bibtex.replace(f"{citation.key},", f"{key},", 1)
         else:
             entries[key] = _entry(citation, key)
-    systems = dict.fromkeys(name for board in boards for name in board.outcome.systems)
+    systems = dict.fromkeys(name for board in boards for name in board.systems)
     # An @ starts an entry even in a comment.
     rows = ", ".join(systems).replace("@", "")
     heading = f"% {STAMP}\n% The data and lexicons behind the rows {rows}."
@@ -242,7 +240,7 @@ def references(boards: Sequence[Board]) -> str:
 
 def _cited_works(boards: Sequence[Board]) -> list[Citation]:
     """List the datasets, then the lexicons, then the sources of the published rows."""
-    sources = [board.outcome.data for board in boards]
+    sources = [board.data for board in boards]
     citations = [data.citation for data in sources]
     citations += [CITATIONS.get(name) for data in sources for name in data.lexicon]
     citations += [row.citation for board in boards for row in published_rows(board)]

@@ -57,7 +57,7 @@ def render(boards: Sequence[Board]) -> str:
     }
     page = environment.get_template("report.html").render(
         sources=[_source_facts(board) for board in boards],
-        notice=SAMPLE_NOTICE if boards[0].outcome.data.is_sample else None,
+        notice=SAMPLE_NOTICE if boards[0].data.is_sample else None,
         tied_mark=TIED_MARK,
         alpha=ALPHA,
         version=__version__,
@@ -67,7 +67,7 @@ def render(boards: Sequence[Board]) -> str:
 
 def _source_facts(board: Board) -> dict[str, Any]:
     """Gather what the template shows of one dataset or table."""
-    outcome, data = board.outcome, board.outcome.data
+    data = board.data
     scores = score_sheet(board)
     return {
         "data": data,
@@ -75,19 +75,19 @@ def _source_facts(board: Board) -> dict[str, Any]:
         "first_named": dict.fromkeys([*named_in_leads(board), board.featured.name]),
         "systems": {
             name: describe_system(system, has_lexicon=bool(data.lexicon))
-            for name, system in outcome.systems.items()
+            for name, system in board.systems.items()
         },
         "questions": {task.name: task.question for task in data.hierarchy},
-        "n_runs": len(outcome.seeds),
+        "n_runs": len(board.seeds),
         "declared": {task.name: task for task in data.hierarchy},
         "recipe": board.featured.name,
-        "is_pooled": outcome.split in CROSS_VALIDATED,
+        "is_pooled": board.split in CROSS_VALIDATED,
         "tree": label_tree(data.hierarchy, data.train.codes),
         "scores": scores,
         "legend": legend([scores], "Bold"),
         "lexicon": lexicon_sheet(board),
-        "corpus": describe_corpus(outcome),
-        "parts": parts_of(outcome),
+        "corpus": describe_corpus(board),
+        "parts": parts_of(board),
         "compared": _compared_systems(board),
         "tasks": [_task_facts(board, name) for name in board.tasks],
     }
@@ -95,7 +95,7 @@ def _source_facts(board: Board) -> dict[str, Any]:
 
 def _compared_systems(board: Board) -> list[dict[str, Any]]:
     """Set each of the user's own systems against the featured one."""
-    systems = [board.outcome.systems[name] for name in system_order(board)]
+    systems = [board.systems[name] for name in system_order(board)]
     users = [system for system in systems if system.origin and system is not board.featured]
     return [
         {"number": number, "name": system.name, "differences": differences(board, system)}
@@ -105,7 +105,7 @@ def _compared_systems(board: Board) -> list[dict[str, Any]]:
 
 def _task_facts(board: Board, name: str) -> dict[str, Any]:
     """Gather what the template shows of the featured system on one task."""
-    outcome, hierarchy = board.outcome, board.outcome.data.hierarchy
+    hierarchy = board.hierarchy
     level, system = hierarchy.level(name), board.featured
     workings = system.workings
     has_parent = hierarchy.parents[level] is not None
@@ -113,14 +113,14 @@ def _task_facts(board: Board, name: str) -> dict[str, Any]:
     return {
         "name": name,
         "declared": hierarchy.tasks[level],
-        "classes": class_sheet(board, name) if len(outcome.systems) > 1 else None,
+        "classes": class_sheet(board, name) if len(board.systems) > 1 else None,
         "independent": board.entries[name, "independent"][system.name],
         "cascade": board.entries[name, "cascade"][system.name],
         "majority": majority if system.name != "majority" else None,
-        "fates": fates(outcome, system, level) if has_parent else None,
+        "fates": fates(board, system, level) if has_parent else None,
         # A user's estimator has no workings to show.
         "features": workings.features[level] if workings else None,
-        "mistakes": confident_mistakes(outcome, workings, level) if workings else None,
+        "mistakes": confident_mistakes(board, workings, level) if workings else None,
     }
 
 

@@ -6,13 +6,11 @@ from importlib.metadata import version
 from typing import Any, TypeAlias
 
 from .. import __version__
-from ..evaluation.scoreboard import Board, Entry
-from ..evaluation.systems import Outcome, Workings
+from ..evaluation.scoreboard import Board, Entry, Workings
 from ..hierarchy import rows_per_label
 from ..labels.cells import YES, listed_label
 from ..metrics.resampling import ROUNDS
-from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Rows
-from ..tables.reading import PARTS
+from ..tables.dataset import SAMPLE_NOTICE
 from .folder import RUN_FORMAT
 
 # Rows by the set that they are in, such as "training", then by label column, then by label.
@@ -56,7 +54,7 @@ def run_records(boards: Sequence[Board]) -> Iterator[Record]:
 def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
     """Yield each cell of the tables: the columns that name it, its figures, and any sample note."""
     for board in boards:
-        data, split = board.outcome.data, board.outcome.split
+        data, split = board.data, board.split
         note = {"note": SAMPLE_NOTICE} if data.is_sample else {}
         for (task, scoring), entries in board.entries.items():
             for recipe, entry in entries.items():
@@ -66,14 +64,14 @@ def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
 
 def settings_record(boards: Sequence[Board], seconds: float) -> Record:
     """Return the content of run.json, but for its list of files."""
-    is_sample = boards[0].outcome.data.is_sample
+    is_sample = boards[0].data.is_sample
     return {
         "format": RUN_FORMAT,
         "version": 1,
         "sample": is_sample,
         **({"note": SAMPLE_NOTICE} if is_sample else {}),
-        "seed": boards[0].outcome.seeds[0],
-        "seeds": list(boards[0].outcome.seeds),
+        "seed": boards[0].seeds[0],
+        "seeds": list(boards[0].seeds),
         "bootstrap_rounds": ROUNDS,
         "seconds": round(seconds, 1),
         "versions": {
@@ -81,28 +79,28 @@ def settings_record(boards: Sequence[Board], seconds: float) -> Record:
             "python": platform.python_version(),
             **{name: version(name) for name in _LIBRARIES},
         },
-        "datasets": {board.outcome.data.name: _dataset_record(board) for board in boards},
+        "datasets": {board.data.name: _dataset_record(board) for board in boards},
     }
 
 
 def _dataset_record(board: Board) -> Record:
     """Return what run.json says of one source: its rows, and how each system was made."""
-    outcome, data = board.outcome, board.outcome.data
-    others = [system for system in outcome.systems.values() if system.origin]
+    data = board.data
+    others = [system for system in board.systems.values() if system.origin]
     return {
-        "split": outcome.split,
+        "split": board.split,
         "language": data.language,
         "classes": data.classes,
         "training_rows": len(data.train),
-        "scored_rows": len(outcome.rows),
-        "class_rows": count_classes(outcome),
+        "scored_rows": len(board.rows),
+        "class_rows": count_classes(board),
         "hierarchy": data.hierarchy.describe(),
         "lexicon_terms": {name: len(terms) for name, terms in data.lexicon.items()},
         "checksums": data.checksums,
         "signature": board.signature,
         "recipes": {
             name: _recipe_record(system.workings)
-            for name, system in outcome.systems.items()
+            for name, system in board.systems.items()
             if system.workings
         },
         "estimators": {system.name: system.origin for system in others if not system.is_added},
@@ -118,20 +116,15 @@ def _recipe_record(workings: Workings) -> Record:
     }
 
 
-def count_classes(board: Outcome) -> ClassCounts:
+def count_classes(board: Board) -> ClassCounts:
     """Count each class's rows in every part. A --multi column's classes are the labels it lists."""
     counts: ClassCounts = {}
-    for part, rows in _parts(board).items():
+    for part, rows in board.parts.items():
         counts[part] = {}
-        for task, codes in zip(board.data.hierarchy, rows.codes.T, strict=True):
+        for task, codes in zip(board.hierarchy, rows.codes.T, strict=True):
             n_rows = rows_per_label(codes, len(task.labels)).tolist()
             by_label = dict(zip(task.labels, n_rows, strict=True))
             if task.listed_in is not None:
                 by_label = {listed_label(task): by_label[YES]}
             counts[part].setdefault(task.source_column, {}).update(by_label)
     return counts
-
-
-def _parts(board: Outcome) -> dict[str, Rows]:
-    parts = {PARTS["train"]: board.data.train}
-    return parts if board.split in CROSS_VALIDATED else parts | {PARTS[board.split]: board.rows}

@@ -9,7 +9,6 @@ from .. import __version__
 from ..basics.errors import counted
 from ..basics.spelling import printable
 from ..evaluation.scoreboard import Board, Entry
-from ..evaluation.systems import Outcome
 from ..hierarchy import Column, Task
 from ..labels.cells import YES
 from ..metrics.scores import ClassScores
@@ -119,7 +118,7 @@ def system_order(board: Board) -> list[str]:
 
     The default table starts with the headline recipe.
     """
-    systems = board.outcome.systems
+    systems = board.systems
     added = [name for name, system in systems.items() if system.is_added]
     headline = [name for name, system in systems.items() if system.is_headline]
     asked = [name if name in systems else f"{name}{NO_LEXICON}" for name in board.asked_order]
@@ -128,14 +127,14 @@ def system_order(board: Board) -> list[str]:
 
 def published_rows(board: Board) -> tuple[Published, ...]:
     """Return the published figures, which compare only on the standard split."""
-    data = board.outcome.data
-    return data.published if board.outcome.split == data.split(None) else ()
+    data = board.data
+    return data.published if board.split == data.split(None) else ()
 
 
-def describe_split(outcome: Outcome) -> str:
+def describe_split(board: Board) -> str:
     """Say how many rows trained and which were scored, as a part of a sentence."""
-    train, test = counted(len(outcome.data.train), "row"), f"{len(outcome.rows):,}"
-    return _SPLITS[outcome.split].format(train=train, test=test)
+    train, test = counted(len(board.data.train), "row"), f"{len(board.rows):,}"
+    return _SPLITS[board.split].format(train=train, test=test)
 
 
 def describe_averaging(data: Dataset) -> str:
@@ -145,7 +144,7 @@ def describe_averaging(data: Dataset) -> str:
 
 def score_sheet(board: Board) -> Sheet:
     """Return the main table: systems down, tasks across, and the published rows beneath."""
-    data = board.outcome.data
+    data = board.data
     tasks = [task for task in data.hierarchy if task.name in board.tasks]
     columns: list[Column] = [(task.name, "independent") for task in tasks]
     columns += [(task.name, "cascade") for task in tasks if task.parent is not None]
@@ -179,7 +178,7 @@ def score_sheet(board: Board) -> Sheet:
         board.signature,
         has_cascade=len(columns) > len(tasks),
         warnings=_warnings(board),
-        hint=_FOLDS_HINT if board.outcome.split in CROSS_VALIDATED else "",
+        hint=_FOLDS_HINT if board.split in CROSS_VALIDATED else "",
     )
 
 
@@ -199,17 +198,17 @@ def _label_lists(tasks: Sequence[Task]) -> dict[str, list[str]]:
 
 def _caption(board: Board) -> str:
     """Say how the main table's scores were made, and what anyone who cites them should know."""
-    outcome, data = board.outcome, board.outcome.data
-    seeds = "Seeds" if len(outcome.seeds) > 1 else "Seed"
+    data = board.data
+    seeds = "Seeds" if len(board.seeds) > 1 else "Seed"
     sentences = [
-        f"{describe_split(outcome).capitalize()}.",
-        *about_copies(outcome),
+        f"{describe_split(board).capitalize()}.",
+        *about_copies(board),
         describe_averaging(data),
-        f"{seeds} {', '.join(map(str, outcome.seeds))}, offlang-baselines {__version__}.",
+        f"{seeds} {', '.join(map(str, board.seeds))}, offlang-baselines {__version__}.",
     ]
     if data.is_sample:
         sentences.insert(0, f"This is the {SAMPLE_NOTICE}.")
-    if outcome.split in CROSS_VALIDATED and data.shaped_best and board.featured.is_headline:
+    if board.split in CROSS_VALIDATED and data.shaped_best and board.featured.is_headline:
         sentences.append(
             "The recipe best was designed on these rows: its scores are development estimates."
         )
@@ -221,9 +220,9 @@ def _caption(board: Board) -> str:
 def _numbers_of_runs(board: Board, columns: Sequence[Column]) -> list[str]:
     """Say how many runs each mean is of, as in "Ours is the mean of 3 runs (1 in b cascade)."."""
     sentences = []
-    if len(board.outcome.seeds) > 1:
-        sentences.append(f"Each recipe is the mean of {len(board.outcome.seeds)} runs.")
-    for system in board.outcome.systems.values():
+    if len(board.seeds) > 1:
+        sentences.append(f"Each recipe is the mean of {len(board.seeds)} runs.")
+    for system in board.systems.values():
         answered = [column for column in columns if system.name in board.entries[column]]
         runs = {_heading(column): len(system.predictions[column]) for column in answered}
         most = max(runs.values(), default=0)
@@ -246,7 +245,7 @@ def _warnings(board: Board) -> tuple[str, ...]:
 
 def class_sheet(board: Board, task: str) -> Sheet:
     """Return a table of each class's precision, recall and F1, and their weighted average."""
-    entries, data = board.entries[task, "independent"], board.outcome.data
+    entries, data = board.entries[task, "independent"], board.data
     scored = {label for entry in entries.values() for label in entry.scores.per_class}
     declared = data.hierarchy.task(task).labels
     labels = [label for label in declared if label in scored]
@@ -280,7 +279,7 @@ def lexicon_sheet(board: Board) -> Sheet | None:
     if not board.lexicon_gains:
         return None
     return Sheet(
-        f"{board.outcome.data.title}: the lexicon's gain",
+        f"{board.data.title}: the lexicon's gain",
         "Independent macro-F1 with the lexicon minus without, and its paired 95% interval.",
         ["recipe", *board.tasks],
         [

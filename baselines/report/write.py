@@ -28,7 +28,7 @@ def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:
     """Yield each file's place in the folder and its content, but for run.json."""
     yield folder.RESULTS_CSV, _table(records.result_records(boards))
     yield folder.PER_CLASS_CSV, _table(records.class_records(boards))
-    systems = [system for board in boards for system in board.outcome.systems.values()]
+    systems = [system for board in boards for system in board.systems.values()]
     if any(system.is_added for system in systems) or any(board.has_runs for board in boards):
         yield folder.RUNS_CSV, _table(records.run_records(boards))
     for board in boards:
@@ -42,7 +42,7 @@ def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:
     yield folder.METHODS_MD, methods(boards).encode()
     yield folder.REFERENCES_BIB, references(boards).encode()
     yield folder.REPORT_HTML, page.render(boards).encode()
-    if boards[0].outcome.data.is_sample:
+    if boards[0].data.is_sample:
         yield folder.SAMPLE_MARKER, f"These predictions are for the {SAMPLE_NOTICE}.\n".encode()
     if find_spec("matplotlib"):
         from .figure import draw
@@ -54,14 +54,12 @@ def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:
 
 def _predictions(board: Board) -> Iterator[tuple[Path, bytes]]:
     """Yield the folds, and each trained system's independent predictions for the scored rows."""
-    outcome = board.outcome
-    dataset, ids = outcome.data.name, outcome.rows.ids
-    if outcome.folds is not None:
-        folds = zip(ids, outcome.folds, strict=True)
+    dataset, ids = board.data.name, board.rows.ids
+    if board.folds is not None:
+        folds = zip(ids, board.folds, strict=True)
         yield folder.folds_path(dataset), _csv([("id", "fold"), *folds])
-    trained = [name for name, system in outcome.systems.items() if not system.is_added]
-    for task, name in product(board.tasks, trained):
-        _, labels = outcome.labels(name, (task, "independent"))
+    for task, name in product(board.tasks, board.trained_names):
+        labels = board.systems[name].scored_runs(board, (task, "independent"))[0]
         pairs = zip(ids, labels, strict=True)
         scored = [(row_id, label) for row_id, label in pairs if label is not None]
         yield folder.prediction_path(dataset, task, name), _csv(scored)

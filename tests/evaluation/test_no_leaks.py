@@ -7,7 +7,7 @@ import pytest
 
 from baselines.datasets.fetch import Store
 from baselines.datasets.loader import Loader
-from baselines.evaluation.benchmark import outer_folds, run_experiments
+from baselines.evaluation.benchmark import outer_folds, train_systems
 from baselines.evaluation.experiment import plan
 from baselines.learners.folds import Ties, make_folds
 from baselines.tables.dataset import Rows
@@ -20,27 +20,25 @@ RECIPES = ["unigram-svm", "wordchar-lr-lex", "best"]
 @pytest.mark.parametrize("name", ["olid", "swsr"])
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_a_fold_equals_a_model_that_only_ever_saw_its_training_rows(name, recipe):
-    experiment = plan(SAMPLE, SAMPLE.load(name), [recipe])
-    (outcome,) = run_experiments([experiment], "cv", n_jobs=1)
-    data = experiment.data
+    planned = plan(SAMPLE, SAMPLE.load(name), [recipe], split="cv")
+    (board,) = train_systems([planned], n_jobs=1)
+    data = planned.data
     training, held_out = make_folds(data.train.codes, 0, Ties.none(len(data.train)))[2]
     texts = np.array(data.train.texts)
     rows = Rows(list(training), texts[training].tolist(), data.train.codes[training])
-    alone = train(replace(data, train=rows), experiment.recipes[0], always_summarise=False)
+    alone = train(replace(data, train=rows), planned.recipes[0], always_summarise=False)
     expected = alone.score(texts[held_out]) + alone.weights.offsets
     assert expected.shape[1] == data.hierarchy.n_labels
-    np.testing.assert_allclose(
-        outcome.systems[recipe].workings.scores[held_out], expected, atol=1e-6
-    )
+    np.testing.assert_allclose(board.systems[recipe].workings.scores[held_out], expected, atol=1e-6)
 
 
 def test_other_test_rows_and_labels_change_no_score():
-    experiment = plan(SAMPLE, SAMPLE.load("olid"), ["best"])
-    test = experiment.data.test
+    planned = plan(SAMPLE, SAMPLE.load("olid"), ["best"])
+    test = planned.data.test
     texts = test.texts[:20] + ["novel words " * 3] * (len(test) - 20)
-    other = replace(experiment.data, test=replace(test, texts=texts, codes=test.codes[::-1]))
-    outcomes = run_experiments([experiment, experiment._replace(data=other)], n_jobs=1)
-    first, second = (outcome.systems["best"].workings.scores[:20] for outcome in outcomes)
+    other = replace(planned.data, test=replace(test, texts=texts, codes=test.codes[::-1]))
+    boards = train_systems([planned, replace(planned, data=other)], n_jobs=1)
+    first, second = (board.systems["best"].workings.scores[:20] for board in boards)
     np.testing.assert_array_equal(first, second)
 
 

@@ -78,7 +78,7 @@ def test_missing_files_are_empty_cells_and_partial_ones_give_no_cascade():
     ],
 )
 def test_files_are_checked_before_any_training(offlang, monkeypatch, add, message):
-    monkeypatch.setattr("baselines.run.run_experiments", None)
+    monkeypatch.setattr("baselines.run.train_systems", None)
     save("a.csv", TEST["a"][1:])
     assert message in offlang("run", "olid", "--sample", "--add", add, status=2).stderr
 

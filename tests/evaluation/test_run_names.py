@@ -35,3 +35,10 @@ def test_files_that_leave_no_doubt_give_a_cascade(tmp_path, names_of_a, names_of
 )
 def test_files_of_different_runs_give_none(tmp_path, names_of_a, names_of_b):
     assert cascade_scores(tmp_path, names_of_a, names_of_b) == []
+
+
+def test_two_files_whose_stars_spell_one_name_are_two_runs(tmp_path, scored):
+    for name in ("gold.csv", "x-y/z.csv", "x/y-z.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("id,label\n1,OFF\n2,NOT\n")
+    assert len(scored(tmp_path / "gold.csv", tmp_path / "*" / "*.csv")["runs"]) == 2

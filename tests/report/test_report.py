@@ -15,7 +15,7 @@ from baselines import load_dataset, metrics, run_benchmark
 from baselines.datasets.fetch import Store
 from baselines.datasets.known import DATASETS
 from baselines.datasets.loader import Loader
-from baselines.evaluation.benchmark import run_experiments
+from baselines.evaluation.benchmark import train_systems
 from baselines.evaluation.experiment import plan
 from baselines.report import findings as diagnosis
 
@@ -25,19 +25,21 @@ LONG_NAME = "xlm_roberta_large_finetuned_with_augmentation_and_class_weights_sec
 
 
 @pytest.fixture(scope="module")
-def outcome():
+def board():
     sources = Loader(Store(sample=True))
-    return run_experiments([plan(sources, sources.load("olid"), ["word-svm"])], "cv", n_jobs=1)[0]
+    return train_systems([plan(sources, sources.load("olid"), ["word-svm"], split="cv")], n_jobs=1)[
+        0
+    ]
 
 
-def labels(outcome, codes):
-    return pd.DataFrame(outcome.data.hierarchy.decode(codes), columns=list("abc")).fillna("")
+def labels(board, codes):
+    return pd.DataFrame(board.data.hierarchy.decode(codes), columns=list("abc")).fillna("")
 
 
-def test_every_row_is_right_or_lost_at_one_level(outcome):
-    gold = labels(outcome, outcome.rows.codes)
-    system = outcome.systems["word-svm"]
-    predicted = labels(outcome, np.column_stack([system.first_run((t, "cascade")) for t in "abc"]))
+def test_every_row_is_right_or_lost_at_one_level(board):
+    gold = labels(board, board.rows.codes)
+    system = board.systems["word-svm"]
+    predicted = pd.DataFrame({t: system.first_run((t, "cascade")) for t in "abc"}).fillna("")
     reached = predicted[gold["c"] != ""]
     right = int((reached["c"] == gold["c"][reached.index]).sum())
     lost_at = {
@@ -47,20 +49,20 @@ def test_every_row_is_right_or_lost_at_one_level(outcome):
     }
     let_through = (predicted["c"][gold["c"] == ""] != "").sum()
     assert min(*lost_at.values(), let_through) > 0
-    assert diagnosis.fates(outcome, system, 2) == (right, lost_at, let_through, 0)
+    assert diagnosis.fates(board, system, 2) == (right, lost_at, let_through, 0)
 
 
-def test_the_tree_counts_each_labels_rows(outcome):
-    gold = labels(outcome, outcome.rows.codes)
-    harmless, offensive = diagnosis.label_tree(outcome.data.hierarchy, outcome.rows.codes)["a"]
+def test_the_tree_counts_each_labels_rows(board):
+    gold = labels(board, board.rows.codes)
+    harmless, offensive = diagnosis.label_tree(board.data.hierarchy, board.rows.codes)["a"]
     assert harmless == ("NOT", (gold["a"] == "NOT").sum(), {})
     targets = offensive.branches["b"][0].branches["c"]
     expected = gold["c"][gold["c"] != ""].value_counts().to_dict()
     assert {node.label: node.rows for node in targets} == expected
 
 
-def test_mistakes_are_wrong_and_the_surest_come_first(outcome):
-    mistakes = diagnosis.confident_mistakes(outcome, outcome.systems["word-svm"].workings, 0)
+def test_mistakes_are_wrong_and_the_surest_come_first(board):
+    mistakes = diagnosis.confident_mistakes(board, board.systems["word-svm"].workings, 0)
     assert {(mistake.gold, mistake.predicted) for mistake in mistakes} == {
         ("NOT", "OFF"),
         ("OFF", "NOT"),
@@ -345,10 +347,11 @@ def test_the_bars_survive_printing_and_high_contrast(visit, mode):
 
 def test_margins_include_the_offsets_that_made_the_decision():
     loader = Loader(Store(sample=True))
-    (outcome,) = run_experiments([plan(loader, loader.load("olid"), ["best"])], "cv", n_jobs=1)
-    workings = outcome.systems["best"].workings
-    for level, columns in enumerate(outcome.data.hierarchy.columns):
-        predicted = outcome.systems["best"].first_run(("abc"[level], "independent"))
-        assert (workings.scores[:, columns].argmax(axis=1) == predicted).all()
-        mistakes = diagnosis.confident_mistakes(outcome, workings, level)
+    (board,) = train_systems([plan(loader, loader.load("olid"), ["best"], split="cv")], n_jobs=1)
+    workings = board.systems["best"].workings
+    for level, columns in enumerate(board.data.hierarchy.columns):
+        predicted = board.systems["best"].first_run(("abc"[level], "independent"))
+        highest = workings.scores[:, columns].argmax(axis=1)
+        assert (board.hierarchy.tasks[level].decode(highest) == predicted).all()
+        mistakes = diagnosis.confident_mistakes(board, workings, level)
         assert min(mistake.margin for mistake in mistakes) > 0

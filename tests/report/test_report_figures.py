@@ -10,7 +10,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 
 from baselines import load_dataset, run_benchmark
-from baselines.evaluation.systems import System, Workings
+from baselines.evaluation.scoreboard import System, Workings
 from baselines.recipes import recipes
 from baselines.report.descriptions import describe_system
 
