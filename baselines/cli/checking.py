@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from ..datasets.loader import Loader
     from ..evaluation.audit import Audit, FunctionalTest
     from ..evaluation.checks import Finding
-    from ..tables.dataset import Dataset
 
 
 @click.command(cls=options.GroupedCommand)
@@ -64,8 +63,9 @@ def check(
       offlang check swsr --sample --signal --suspects doubtful.csv
     """
     from ..datasets.loader import input_paths
-    from ..evaluation.checks import check_data, check_installation
-    from ..evaluation.diagnosis import check_signal
+    from ..evaluation.checks import check_data
+    from ..evaluation.diagnosis import Suspect, check_signal, find_suspects
+    from ..evaluation.installation import check_installation
     from ..tables.dataset import EVERY_PART
 
     if source is None:
@@ -76,7 +76,12 @@ def check(
     data = loader.load(source, EVERY_PART)
     if suspects:
         require_writable_csv(suspects, input_paths(loader, source))
-        _write_suspects(loader, data, suspects, seed)
+        found = find_suspects(loader, data, seed)
+        rows = [[*map(guarded, names), f"{probability:.6f}"] for *names, probability in found]
+        with replacing(suspects) as file:
+            file.write(csv_text([Suspect._fields, *rows]).encode())
+        doubted = counted(len(found), "doubted label")
+        say(f"Wrote {doubted} to {suspects}, the most doubtful first", err=True)
     findings = check_data(data, allow)
     if signal:
         findings = chain(findings, check_signal(data, seed))
@@ -91,16 +96,6 @@ def _say_findings(findings: Iterable["Finding"]) -> None:
         has_failed |= finding.status == "FAIL"
     if has_failed:
         raise SystemExit(FAILED)
-
-
-def _write_suspects(loader: "Loader", data: "Dataset", out: Path, seed: int) -> None:
-    from ..evaluation.diagnosis import Suspect, find_suspects
-
-    found = find_suspects(loader, data, seed)
-    rows = [[*map(guarded, names), f"{probability:.6f}"] for *names, probability in found]
-    with replacing(out) as file:
-        file.write(csv_text([Suspect._fields, *rows]).encode())
-    say(f"Wrote {counted(len(found), 'doubted label')} to {out}, the most doubtful first", err=True)
 
 
 @click.command()

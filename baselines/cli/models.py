@@ -126,6 +126,7 @@ def predict(
       offlang predict mine.offlang new.csv --text post --task kind --out kind.csv
     """
     from ..datasets.loader import input_paths
+    from ..model import thresholds
     from ..predicting import Labeller, posts_to_label, write_labels
 
     if [threshold, min_precision, min_recall].count(None) < 2:
@@ -138,26 +139,16 @@ def predict(
     elif is_input(_STDOUT, inputs):
         raise InputError("standard output goes to an input of this command; name another output")
     model = open_model(model_path).with_harmless(loader.reading.harmless)
-    threshold = _chosen_threshold(model, threshold, min_precision, min_recall)
-    level = None if task is None else model.hierarchy.level(task)
-    posts = posts_to_label(file, loader.reading)
-    with until_closed(), _text_output(out) as stream:
-        write_labels(Labeller(model, level, threshold), posts, stream, jobs)
-
-
-def _chosen_threshold(
-    model: "Model", threshold: float | None, min_precision: float | None, min_recall: float | None
-) -> float | None:
-    """Return the threshold that one of the three options asks for, and say what it does."""
-    from ..model import thresholds
-
     if min_precision is not None:
         threshold = thresholds.lowest_with_precision(model, min_precision)
     if min_recall is not None:
         threshold = thresholds.highest_with_recall(model, min_recall)
     if threshold is not None:
         say(thresholds.describe(model, threshold), err=True)
-    return threshold
+    level = None if task is None else model.hierarchy.level(task)
+    posts = posts_to_label(file, loader.reading)
+    with until_closed(), _text_output(out) as stream:
+        write_labels(Labeller(model, level, threshold), posts, stream, jobs)
 
 
 @contextmanager

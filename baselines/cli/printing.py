@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from ..basics.spelling import printable
+from ..basics.spelling import plain_table, printable
 
 # The exit status of a check or threshold that failed.
 FAILED = 1
@@ -60,8 +60,6 @@ def _closed_as_broken_pipe() -> Iterator[None]:
 
 def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Print a table, after a blank line."""
-    from ..basics.spelling import plain_table
-
     say("\n" + plain_table(header, [[printable(str(cell)) for cell in row] for row in rows]))
 
 

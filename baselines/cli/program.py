@@ -52,9 +52,7 @@ class _Offlang(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run the chosen command."""
-        _print_as_utf8()
-        _show_notes(ctx)
-        _unwind_on_sigterm(ctx)
+        _set_up(ctx)
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
@@ -65,22 +63,16 @@ class _Offlang(click.Group):
         raise click.exceptions.Exit(status)
 
 
-def _print_as_utf8() -> None:
+def _set_up(ctx: click.Context) -> None:
+    """Print as UTF-8 and, until the command ends, show notes and treat SIGTERM as Ctrl-C."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-def _show_notes(ctx: click.Context) -> None:
-    """Print notes and warnings until the command ends."""
     notes = _Notes()
     LOGGER.addHandler(notes)
     LOGGER.setLevel(logging.INFO)
     ctx.call_on_close(lambda: LOGGER.removeHandler(notes))
-
-
-def _unwind_on_sigterm(ctx: click.Context) -> None:
-    """Treat SIGTERM as Ctrl-C until the command ends. Only the main thread may ask for that."""
+    # Only the main thread may set a signal's handler.
     if threading.current_thread() is threading.main_thread():
         previous = signal.signal(signal.SIGTERM, _terminate)
         ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, previous))

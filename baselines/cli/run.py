@@ -16,9 +16,7 @@ from .printing import FAILED, say
 
 if TYPE_CHECKING:
     from ..datasets.loader import Loader
-    from ..evaluation.scoreboard import Board
     from ..report.gate import Expectation, Tolerance
-    from ..run import Run
 
 
 _OF_THE_GATE = ("--expect", "--tolerance", "--out")
@@ -131,12 +129,13 @@ def run(
       offlang run olid --add "Ours=preds/{task}-seed*.csv" --recipes majority,best
       offlang run mine.csv --text post --labels abusive,kind,target
     """
-    from ..report.gate import Expectation, failures
+    from ..report.gate import Expectation, failures, would_be_lost
     from ..report.markup import terminal
     from ..report.sheet import score_sheet
     from ..run import Run, seeds_to_run
 
-    chosen_seeds = seeds_to_run(seed if _was_given("seed") else None, seeds)
+    has_seed = click.get_current_context().get_parameter_source("seed") != ParameterSource.DEFAULT
+    chosen_seeds = seeds_to_run(seed if has_seed else None, seeds)
     expectation = None
     if expect is not None:
         expectation = Expectation.read(expect, tolerance, is_sample=loader.store.sample)
@@ -147,14 +146,22 @@ def run(
     except MissingDataError as error:
         if or_sample_into is None:
             raise
-        prepared = Run.prepare(_on_sample_instead(loader, error), names, recipes, split, add)
+        instead = "The real data is not available, so this run uses the bundled sample."
+        say(f"{error}\n{instead}", err=True)
+        on_sample = replace(loader, store=replace(loader.store, sample=True))
+        prepared = Run.prepare(on_sample, names, recipes, split, add)
         out = or_sample_into
     prepared.require_writable(out, expect)
 
     boards = prepared.train(chosen_seeds, jobs)
     say(terminal([score_sheet(board) for board in boards]))
     messages = failures(expectation, boards) if expectation else []
-    _write(prepared, boards, out, expectation, has_failed=bool(messages))
+    if expectation and would_be_lost(expectation, boards, out, has_failed=bool(messages)):
+        kept = f"{expectation.name} stays the reference"
+        say(f"\nWrote nothing, so that {kept}; --out names another folder", err=True)
+    else:
+        prepared.write(boards, out)
+        say(f"\nWrote the tables, report and predictions to {out}", err=True)
     if expectation and messages:
         accept = f"If that was meant, accept it with:\n  {_command_to_accept(expectation)}"
         say("\n".join(["", *messages, accept]), err=True)
@@ -181,35 +188,6 @@ def _command_to_accept(expectation: "Expectation") -> str:
     copies = [["cp", str(scratch / RESULTS_CSV), str(reference)]]
     copies.append(["cp", str(scratch / RUN_JSON), str(folder)])
     return " && ".join(map(shlex.join, [[*command, "--out", str(scratch)], *copies]))
-
-
-def _was_given(option: str) -> bool:
-    return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
-
-
-def _on_sample_instead(loader: "Loader", error: MissingDataError) -> "Loader":
-    """Say why the real data cannot be used, and return a loader of the sample."""
-    say(f"{error}\nThe real data is not available, so this run uses the bundled sample.", err=True)
-    return replace(loader, store=replace(loader.store, sample=True))
-
-
-def _write(
-    prepared: "Run",
-    boards: list["Board"],
-    out: Path,
-    expectation: "Expectation | None",
-    *,
-    has_failed: bool,
-) -> None:
-    """Write the results, unless that would lose the reference of --expect, and say which it was."""
-    from ..report.gate import would_be_lost
-
-    if expectation and would_be_lost(expectation, boards, out, has_failed=has_failed):
-        kept = f"{expectation.name} stays the reference"
-        say(f"\nWrote nothing, so that {kept}; --out names another folder", err=True)
-    else:
-        prepared.write(boards, out)
-        say(f"\nWrote the tables, report and predictions to {out}", err=True)
 
 
 @click.command(cls=options.GroupedCommand)

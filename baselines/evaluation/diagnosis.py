@@ -66,16 +66,12 @@ def check_signal(data: Dataset, seed: int = 0) -> Iterator[Finding]:
         for train, held_out in inner_folds(labels[:, None], seed, problem.ties[rows]):
             fold = Fold(one_level, rows[train], rows[held_out])
             scores[held_out] = fold.fit(recipe, seed).held_out
-        yield _text_finding(task, _auc(scores, labels, choices[rows], copies), len(rows))
+        auc = _auc(scores, labels, choices[rows], copies)
+        is_useful = auc.beats(_USEFUL_AUC)
+        verdict = "predicts it" if is_useful else "does not predict it clearly better than chance"
+        detail = f"the text {verdict}: {auc} on {counted(len(rows), 'row')}"
+        yield Finding(f"signal in {task.name}", is_useful, detail)
         yield _order_finding(task, codes[rows], level, choices[rows], copies)
-
-
-def _text_finding(task: Task, auc: _Auc, n_rows: int) -> Finding:
-    """Say whether the text predicts a task's labels, given their out-of-fold AUC."""
-    is_useful = auc.beats(_USEFUL_AUC)
-    verdict = "predicts it" if is_useful else "does not predict it clearly better than chance"
-    detail = f"the text {verdict}: {auc} on {counted(n_rows, 'row')}"
-    return Finding(f"signal in {task.name}", is_useful, detail)
 
 
 def _order_finding(task: Task, codes: Ints, level: int, choices: Mask, copies: Ints) -> Finding:

@@ -10,7 +10,6 @@ from ..hierarchy import Task, rows_per_label
 from ..learners.learner import Majority, OneVsRest
 from ..recipes import Recipe
 from ..tables.dataset import CROSS_VALIDATED, NARROWED, Dataset, Rows, describe_leaks
-from ..tables.reading import PARTS
 from ..text.languages import get_language
 
 _UNITS = {"word": "words", "char": "characters"}
@@ -53,8 +52,8 @@ def parts_of(board: Board) -> list[Part]:
     data = board.data
     if board.split in CROSS_VALIDATED:
         return [_part("", data, data.train)]
-    scored = _part(PARTS[board.split], data, board.rows)
-    return [_part("training", data, data.train), scored._replace(overlap=board.overlap)]
+    training, scored = (_part(name, data, rows) for name, rows in board.parts.items())
+    return [training, scored._replace(overlap=board.overlap)]
 
 
 def about_copies(board: Board) -> list[str]:

@@ -1,4 +1,8 @@
-"""The gate of `--expect`: reading a reference, and holding a run's data and scores against it."""
+"""The gate of `--expect`: reading a reference, and holding a run's data and scores against it.
+
+A reference is an earlier results.csv. The run.json beside it, if there is one, adds each class's
+rows and the signature.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -30,37 +34,7 @@ Tolerance: TypeAlias = float | Literal["interval"]
 _SAME_DATA_TOLERANCE = 0.005
 
 
-def has_lost_many(before: float, after: float) -> bool:
-    """Tell whether so many rows are gone that the table was probably damaged."""
-    lost = before - after
-    return lost >= _FEWEST_ROWS_LOST and lost > round(_MOST_SHARE_LOST * before, 8)
-
-
-def class_changes(before: ClassCounts, after: ClassCounts) -> Iterator[str]:
-    """Describe each class that is gone or new, or has lost many rows, in the columns of both."""
-    for part, columns in after.items():
-        earlier = {key(column): counts for column, counts in before.get(part, {}).items()}
-        rows = f"{part} rows" if len(after) > 1 else "rows"
-        for column, counts in columns.items():
-            if key(column) in earlier:
-                for change in _changes(earlier[key(column)], counts):
-                    yield f"{column}: {change} {rows}"
-
-
-def _changes(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:
-    old, new = ({key(label): n for label, n in counts.items()} for counts in (before, after))
-    for name, label in {key(label): label for label in (*before, *after)}.items():
-        n_before, n_after = old.get(name, 0), new.get(name, 0)
-        counts = f"from {n_before:,} to {n_after:,}"
-        if n_before and not n_after:
-            yield f"{label} is gone, {counts}"
-        elif n_after and not n_before:
-            yield f"{label} is new, {counts}"
-        elif has_lost_many(n_before, n_after):
-            yield f"{label} fell {counts}"
-
-
-class Cell(NamedTuple):
+class _Cell(NamedTuple):
     """The names that pick one score from a results table, spelt as names are compared."""
 
     dataset: str
@@ -74,7 +48,7 @@ class Cell(NamedTuple):
         return f"{self.task}{cascade}: macro-F1 of {self.recipe}"
 
 
-class Expected(NamedTuple):
+class _Expected(NamedTuple):
     """An earlier macro-F1, and if they are known its interval's low end and the rows scored."""
 
     macro_f1: float
@@ -82,7 +56,7 @@ class Expected(NamedTuple):
     n_rows: float
 
 
-class EarlierSource(NamedTuple):
+class _EarlierSource(NamedTuple):
     """What run.json says of one source. An older release wrote less."""
 
     signature: str = ""
@@ -108,13 +82,9 @@ class Expectation:
     path: str
     name: str
     tolerance: Tolerance | None
-    scores: dict[Cell, Expected]
+    scores: dict[_Cell, _Expected]
     release: str | None
-    sources: dict[str, EarlierSource]
-
-    def source(self, name: str) -> EarlierSource:
-        """Return what is known of the source of this name."""
-        return self.sources.get(key(name), EarlierSource())
+    sources: dict[str, _EarlierSource]
 
     @classmethod
     def read(cls, path: str, tolerance: Tolerance | None, *, is_sample: bool) -> "Expectation":
@@ -128,7 +98,9 @@ class Expectation:
         return cls(path, file.name, tolerance, scores, *_read_run_beside(path))
 
 
-def _read_scores(file: TableFile, tolerance: Tolerance | None) -> tuple[dict[Cell, Expected], bool]:
+def _read_scores(
+    file: TableFile, tolerance: Tolerance | None
+) -> tuple[dict[_Cell, _Expected], bool]:
     """Return the scores of a results file, and whether they are the sample's."""
     columns = [*KEY_COLUMNS, "macro_f1"]
     grid = file.read(score_by_names(columns))
@@ -138,28 +110,26 @@ def _read_scores(file: TableFile, tolerance: Tolerance | None) -> tuple[dict[Cel
     if tolerance == "interval":
         with naming("--tolerance interval"):
             places["macro_f1_low"] = find_column(file, grid, "macro_f1_low")
-    scores: dict[Cell, Expected] = {}
+    scores: dict[_Cell, _Expected] = {}
     is_sample = False
     for number, cells in grid.rows:
         row = {
             name: key(plain_cell(file, grid, number, cells, place))
             for name, place in places.items()
         }
-        cell = Cell(*(row[name] for name in KEY_COLUMNS))
+        cell = _Cell(*(row[name] for name in KEY_COLUMNS))
         with naming(f"{file.name}, {grid.place} {number}"):
             if cell in scores:
                 raise InputError(f"a second score for {' '.join(cell)}; keep one")
-            scores[cell] = _expected(row, tolerance)
+            has_low = row.get("macro_f1_low") or tolerance == "interval"
+            low = _fraction(row, "macro_f1_low") if has_low else None
+            scores[cell] = _Expected(
+                _fraction(row, "macro_f1"), low, as_number(row.get("n") or "0")
+            )
         is_sample |= any(key(str(value)) == key(SAMPLE_NOTICE) for value in cells)
     if not scores:
         raise InputError(f"{file.name} has a header but no rows")
     return scores, is_sample
-
-
-def _expected(row: dict[str, str], tolerance: Tolerance | None) -> Expected:
-    has_low = row.get("macro_f1_low") or tolerance == "interval"
-    low = _fraction(row, "macro_f1_low") if has_low else None
-    return Expected(_fraction(row, "macro_f1"), low, as_number(row.get("n") or "0"))
 
 
 def _fraction(row: dict[str, str], column: str) -> float:
@@ -169,7 +139,7 @@ def _fraction(row: dict[str, str], column: str) -> float:
     return value
 
 
-def _read_run_beside(path: str) -> tuple[str | None, dict[str, EarlierSource]]:
+def _read_run_beside(path: str) -> tuple[str | None, dict[str, _EarlierSource]]:
     """Return the release and the sources of the run.json beside a reference, if there is one."""
     beside = Path(path).parent / RUN_JSON
     if not beside.is_file():
@@ -178,8 +148,8 @@ def _read_run_beside(path: str) -> tuple[str | None, dict[str, EarlierSource]]:
     with naming(f"{beside} is damaged", ValueError, LookupError, TypeError, AttributeError):
         run = json.loads(beside.read_bytes())
         sources = {
-            key(name): EarlierSource(
-                **{field: record[field] for field in record.keys() & EarlierSource._fields}
+            key(name): _EarlierSource(
+                **{field: record[field] for field in record.keys() & _EarlierSource._fields}
             )
             for name, record in run.get("datasets", {}).items()
         }
@@ -227,8 +197,8 @@ def would_be_lost(
     return has_failed or not (is_matched and RESULTS_CSV in files_of_runs(out))
 
 
-def _cell_of(row: Record) -> Cell:
-    return Cell(*(key(row[name]) for name in KEY_COLUMNS))
+def _cell_of(row: Record) -> _Cell:
+    return _Cell(*(key(row[name]) for name in KEY_COLUMNS))
 
 
 class _Gate:
@@ -237,7 +207,7 @@ class _Gate:
     def __init__(self, reference: Expectation, board: Board) -> None:
         self.name = board.data.name
         self._reference, self._board = reference, board
-        self._earlier = reference.source(self.name)
+        self._earlier = reference.sources.get(key(self.name), _EarlierSource())
         self._parents = {key(task.name): task.parent for task in board.hierarchy}
         self._rows = {self._counted_as(_cell_of(row)): row for row in result_records([board])}
         self._expected = self._expected_scores()
@@ -245,13 +215,13 @@ class _Gate:
         missing = [cell for cell in self._expected if cell not in self._rows]
         self.vanished = [cell for cell in missing if self._is_due(cell.recipe)]
 
-    def _counted_as(self, cell: Cell) -> Cell:
+    def _counted_as(self, cell: _Cell) -> _Cell:
         """A first level's cascade score is its independent score over again."""
         return cell if self._parents[cell.task] else cell._replace(scoring="independent")
 
-    def _expected_scores(self) -> dict[Cell, Expected]:
+    def _expected_scores(self) -> dict[_Cell, _Expected]:
         """Return the reference's scores for this source, split and tasks; of two, the higher."""
-        found: dict[Cell, Expected] = {}
+        found: dict[_Cell, _Expected] = {}
         for cell, expected in sorted(self._reference.scores.items(), key=lambda pair: pair[1][0]):
             is_this_run = (cell.dataset, cell.split) == (key(self.name), self._board.split)
             if is_this_run and cell.task in self._parents:
@@ -280,7 +250,7 @@ class _Gate:
             yield from class_changes(self._earlier.class_rows, count_classes(self._board))
             return
         for name, (before, after) in self._sizes().items():
-            if has_lost_many(before, after):
+            if _has_lost_many(before, after):
                 yield f"{name}: the labelled rows fell from {before:,.0f} to {after:,}"
         for task in self._board.hierarchy:
             # Parted as the reference's are, in case a label holds a comma.
@@ -302,14 +272,11 @@ class _Gate:
             return differing_parts(self._earlier.signature, self._board.signature)
         return ["data"] if any(before != after for before, after in self._sizes().values()) else []
 
-    def _tolerance(self) -> Tolerance:
-        if self._reference.tolerance is not None:
-            return self._reference.tolerance
-        return "interval" if "data" in self.differences() else _SAME_DATA_TOLERANCE
-
     def falls(self) -> Iterator[str]:
         """Describe the scores that fell further than the tolerance allows."""
-        tolerance = self._tolerance()
+        tolerance = self._reference.tolerance
+        if tolerance is None:
+            tolerance = "interval" if "data" in self.differences() else _SAME_DATA_TOLERANCE
         for cell in self.compared:
             expected, score = self._expected[cell], round(self._rows[cell]["macro_f1"], 4)
             if tolerance == "interval" and expected.low is not None:
@@ -327,3 +294,33 @@ class _Gate:
         """Describe the scores that the run asked for, and did not get."""
         for cell in self.vanished:
             yield f"{cell} is missing, and was {self._expected[cell].macro_f1:.4f}"
+
+
+def class_changes(before: ClassCounts, after: ClassCounts) -> Iterator[str]:
+    """Describe each class that is gone or new, or has lost many rows, in the columns of both."""
+    for part, columns in after.items():
+        earlier = {key(column): counts for column, counts in before.get(part, {}).items()}
+        rows = f"{part} rows" if len(after) > 1 else "rows"
+        for column, counts in columns.items():
+            if key(column) in earlier:
+                for change in _changes(earlier[key(column)], counts):
+                    yield f"{column}: {change} {rows}"
+
+
+def _changes(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:
+    old, new = ({key(label): n for label, n in counts.items()} for counts in (before, after))
+    for name, label in {key(label): label for label in (*before, *after)}.items():
+        n_before, n_after = old.get(name, 0), new.get(name, 0)
+        counts = f"from {n_before:,} to {n_after:,}"
+        if n_before and not n_after:
+            yield f"{label} is gone, {counts}"
+        elif n_after and not n_before:
+            yield f"{label} is new, {counts}"
+        elif _has_lost_many(n_before, n_after):
+            yield f"{label} fell {counts}"
+
+
+def _has_lost_many(before: float, after: float) -> bool:
+    """Tell whether so many rows are gone that the table was probably damaged."""
+    lost = before - after
+    return lost >= _FEWEST_ROWS_LOST and lost > round(_MOST_SHARE_LOST * before, 8)

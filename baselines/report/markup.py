@@ -1,10 +1,14 @@
-"""The tables as Markdown, as LaTeX and for a terminal."""
+"""Writing sheets as Markdown, for a terminal and as LaTeX.
+
+The LaTeX fits the text width of `article`, with booktabs alone. Nothing is scaled: long names
+wrap, and columns that would not fit go into a further table.
+"""
 
 import re
 import string
 import textwrap
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from tabulate import SEPARATING_LINE
@@ -46,7 +50,7 @@ def markdown(sheets: Sequence[Sheet]) -> str:
         parts += [f"## {as_markdown(sheet.title)}", as_markdown(sheet.caption)]
         parts.append(plain_table(header, rows, "github"))
         parts += [f"**Warning:** {as_markdown(warning)}" for warning in sheet.warnings]
-        parts += [as_markdown(line) for line in reference_lines(sheet)]
+        parts += [as_markdown(line) for line in _reference_lines(sheet)]
         if sheet.signature:
             parts.append(f"`{sheet.signature}`")
     return "\n\n".join(parts) + "\n"
@@ -62,23 +66,21 @@ def terminal(sheets: Sequence[Sheet]) -> str:
             rows += [_row_texts(row, str, "{}*") for row in sheet.published]
         table = plain_table(sheet.header, rows)
         parts.append(textwrap.fill(f"{sheet.title}. {sheet.caption} {sheet.hint}", _TERMINAL_WIDTH))
-        parts.append("\n".join([table, *reference_lines(sheet), sheet.signature]))
+        parts.append("\n".join([table, *_reference_lines(sheet), sheet.signature]))
     return "\n\n".join([*parts, textwrap.fill(legend(sheets, "*"), _TERMINAL_WIDTH)])
 
 
 def _row_texts(row: Row, escape: Callable[[str], str], top_format: str) -> list[str]:
     """Write a row's name and cells. `top_format` marks the top of a column, as "**{}**" does."""
-    return [escape(row.name), *(_cell_text(cell, escape, top_format) for cell in row.cells)]
+    texts = [escape(row.name)]
+    for cell in row.cells:
+        figure = top_format.format(cell.figure) if cell.is_top else cell.figure
+        mark = TIED_MARK if cell.is_tied else ""
+        texts.append((figure + escape(f"{mark} {cell.spread} {cell.deviation}")).strip())
+    return texts
 
 
-def _cell_text(cell: Cell, escape: Callable[[str], str], top_format: str) -> str:
-    """Write a figure with its marks, as in ".774† ±.012 (sd .003)"."""
-    figure = top_format.format(cell.figure) if cell.is_top else cell.figure
-    mark = TIED_MARK if cell.is_tied else ""
-    return (figure + escape(f"{mark} {cell.spread} {cell.deviation}")).strip()
-
-
-def reference_lines(sheet: Sheet) -> list[str]:
+def _reference_lines(sheet: Sheet) -> list[str]:
     """Number the sources of the published rows."""
     return [
         f"[{number}] {reference}." for number, reference in enumerate(sheet.references, start=1)
@@ -90,19 +92,16 @@ def as_markdown(text: str) -> str:
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text).translate(_HTML_SIGNS)
 
 
-# Sheets as LaTeX tables that fit the text width of `article`, with booktabs alone.
-#
-# Nothing is scaled. Long names wrap, and columns that would not fit go into a further table.
-
-
 def latex(sheets: Sequence[Sheet], *, has_legends: bool = False) -> str:
     """Return a file of table environments, which starts by saying how to compile it."""
     tables: list[str] = []
     labels: set[str] = set()
     for sheet in sheets:
         marks = legend([sheet], "Bold") if has_legends else ""
+        # A paper refers to the tables as tab:olid, then tab:olid-2 and so on.
+        name = re.sub("[^a-z0-9]+", "-", sheet.title.lower()).strip("-") or "results"
         for columns in _columns_that_fit(sheet):
-            label = _unused_label(sheet, labels)
+            label = unused_name(f"tab:{name}-classes" if sheet.parts else f"tab:{name}", labels)
             labels.add(label)
             tables.append(_table(sheet, columns, _caption(sheet, columns, marks), label))
             if len(labels) % _MOST_WAITING_TABLES == 0:
@@ -116,19 +115,11 @@ def escape(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def _unused_label(sheet: Sheet, used: Collection[str]) -> str:
-    """Return the name by which a paper refers to a table: tab:olid, then tab:olid-2 and so on."""
-    name = re.sub("[^a-z0-9]+", "-", sheet.title.lower()).strip("-") or "results"
-    if sheet.parts:
-        name += "-classes"
-    return unused_name(f"tab:{name}", used)
-
-
 def _caption(sheet: Sheet, columns: range, marks: str) -> str:
     """Give a sheet's first table the whole caption, and those that continue it a short one."""
     if columns.start > 0:
         return f"{sheet.title}. Continued."
-    sentences = [f"{sheet.title}.", sheet.caption, marks, *reference_lines(sheet)]
+    sentences = [f"{sheet.title}.", sheet.caption, marks, *_reference_lines(sheet)]
     return " ".join(filter(None, sentences))
 
 
@@ -278,22 +269,16 @@ def _columns_that_fit(sheet: Sheet) -> list[range]:
     headings, least_width = sheet.header[1:], _column_width(sheet)
     starts, used = [0], 0.0
     for column, heading in enumerate(headings):
-        figures_width = least_width + _width_of_leading_ones(sheet, column)
+        # A perfect score, 1.000, has one digit more than .999.
+        places = range(column * sheet.span, (column + 1) * sheet.span)
+        n_perfect = sum(any(row.cells[n].figure == "1.000" for row in sheet.rows) for n in places)
+        figures_width = least_width + n_perfect * _width("1")
         width = _COLUMN_GAP + max(figures_width, _wrapped_width(heading, least_width))
         if column > 0 and used + width > room:
             starts.append(column)
             used = 0
         used += width
     return [range(start, stop) for start, stop in pairwise([*starts, len(headings)])]
-
-
-def _width_of_leading_ones(sheet: Sheet, column: int) -> float:
-    """Return how much wider a column is for its perfect scores: 1.000 against .999."""
-    places = range(column * sheet.span, (column + 1) * sheet.span)
-    perfect = [
-        place for place in places if any(row.cells[place].figure == "1.000" for row in sheet.rows)
-    ]
-    return len(perfect) * _width("1")
 
 
 def _wrapped_width(text: str, width: float) -> float:

@@ -272,14 +272,8 @@ def _entry(citation: Citation, key: str) -> str:
         "note": f"arXiv:{_as_tex(citation.arxiv)}" if citation.arxiv else "",
     }
     lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
-    return f"@{_kind(citation)}{{{key},\n{lines}}}"
-
-
-def _kind(citation: Citation) -> str:
-    """Name the type of an entry."""
-    if citation.journal:
-        return "article"
-    return "inproceedings" if citation.venue else "misc"
+    kind = "inproceedings" if citation.venue else "misc"
+    return f"@{'article' if citation.journal else kind}{{{key},\n{lines}}}"
 
 
 def _author(name: str) -> str:

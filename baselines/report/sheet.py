@@ -9,7 +9,7 @@ from .. import __version__
 from ..basics.errors import counted
 from ..basics.spelling import printable
 from ..evaluation.scoreboard import Board, Entry
-from ..hierarchy import Column, Task
+from ..hierarchy import Column
 from ..labels.cells import YES
 from ..metrics.scores import ClassScores
 from ..metrics.significance import ALPHA, Comparison
@@ -148,7 +148,11 @@ def score_sheet(board: Board) -> Sheet:
     tasks = [task for task in data.hierarchy if task.name in board.tasks]
     columns: list[Column] = [(task.name, "independent") for task in tasks]
     columns += [(task.name, "cascade") for task in tasks if task.parent is not None]
-    label_lists = _label_lists(tasks)
+    # For each column that lists several labels a cell, the yes/no tasks that were made from it.
+    label_lists: dict[str, list[str]] = {}
+    for task in tasks:
+        if task.listed_in:
+            label_lists.setdefault(task.listed_in, []).append(task.name)
     headings = [_heading(column) for column in columns]
     headings += [f"{name} mean F1" for name in label_lists]
 
@@ -185,15 +189,6 @@ def score_sheet(board: Board) -> Sheet:
 def _heading(column: Column) -> str:
     task, scoring = column
     return task if scoring == "independent" else f"{task} cascade"
-
-
-def _label_lists(tasks: Sequence[Task]) -> dict[str, list[str]]:
-    """For each column that lists several labels a cell, name the yes/no tasks made from it."""
-    tasks_by_column: dict[str, list[str]] = {}
-    for task in tasks:
-        if task.listed_in:
-            tasks_by_column.setdefault(task.listed_in, []).append(task.name)
-    return tasks_by_column
 
 
 def _caption(board: Board) -> str:

@@ -11,7 +11,7 @@ import pytest
 
 from baselines import load_dataset, load_model, metrics
 from baselines.cli.program import main
-from baselines.evaluation import checks as installation
+from baselines.evaluation import installation
 from baselines.model.model_file import load
 from baselines.predicting import Labeller, write_labels
 from baselines.tables.posts import Post
