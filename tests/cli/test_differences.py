@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score
 import baselines
 from baselines import load_dataset, metrics, run_benchmark
 
-SAMPLE = Path(baselines.__file__).parent / "_data/datasets/sample"
+SAMPLE = Path(baselines.__file__).parent / "datasets/sample"
 N_ROWS = 240
 
 
