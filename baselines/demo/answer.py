@@ -63,7 +63,9 @@ def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
         }
         for level in tree
     ]
-    warning = model.warning_for([text])
+    # The words that a model ignores are unknown to it, but are no sign of another language.
+    words_read = " ".join(word.text for word in explanation.levels[0].words)
+    warning = model.warning_for([words_read if explanation.ignored else text])
     is_bilingual = "+" in model.language
     if warning is None and not is_bilingual:
         warning = mixed_text_warning(prose(text))

@@ -190,6 +190,19 @@ def test_a_tip_says_where_to_look_and_claims_nothing_of_the_figures():
         assert example["tip"].startswith(("See whether ", "See which ", "See what ", "See how "))
 
 
+def test_ignored_words_are_no_sign_of_another_language(offlang, tmp_path):
+    posts = {"i am glad that the man is here": "no", "i am sure the black man is a fool": "yes"}
+    # With few rare words among common ones, the model expects to know most words of a text.
+    rows = [f"{post} {label}{n},{label}" for post, label in posts.items() for n in range(20)]
+    rows += ["i am rare,no", "the rare man,yes"]
+    table, out = tmp_path / "mine.csv", tmp_path / "mine.offlang"
+    table.write_text("\n".join(["text,rude", *rows]), encoding="utf-8")
+    offlang("train", table, "--labels", "rude", "--recipe", "best-blind", "--out", out)
+    client = create_app({"mine": load(out)}).test_client()
+    assert ask(client, "I am a black gay man")["warning"] is None
+    assert "another language" in ask(client, "der gay man ist heute hier")["warning"]
+
+
 def test_a_chosen_model_warns_of_a_foreign_script(client):
     answer = ask(client, CHINESE, model=0)
     assert answer["model"] == 0
