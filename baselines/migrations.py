@@ -11,6 +11,8 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 VERSION = 4
+_OPTIONAL_IN_TASKS = {"question": "", "meanings": (), "harmless": None, "listed_in": None}
+_OPTIONAL_IN_BLOCKS = {"length_power": 1.0, "is_bare": False}
 
 _FIRST_STEPS = [
     "decode-entities",
@@ -43,27 +45,20 @@ _OLD_MODULES = (
 
 
 def upgraded(document: dict[str, Any]) -> dict[str, Any]:
-    """Return a model's document as today's version would have it."""
+    """Return a model's document as today's version would have it, with every optional field."""
     version = document["version"]
-    if version == VERSION:
-        return document
-    revision = document["text_rules"]["revision"] if version == 3 else 1
     if version == 2 and "ignored" not in document:
         raise ValueError("it has format version 2 without its list of names")
-    tasks = [
-        {"question": "", "meanings": [], "harmless": None, "listed_in": None} | task
-        for task in document["tasks"]
-    ]
+    tasks = [_OPTIONAL_IN_TASKS | task for task in document["tasks"]]
+    blocks = [_OPTIONAL_IN_BLOCKS | block for block in document["blocks"]]
+    document = {"ignored": None} | document | {"tasks": tasks, "blocks": blocks}
+    if version == VERSION:
+        return document
     if tasks and tasks[0]["harmless"] is None:
         tasks[0]["harmless"] = _harmless_of_first_release(document, tasks)
-    return document | {
-        "version": VERSION,
-        "tasks": tasks,
-        "blocks": [{"length_power": 1.0, "is_bare": False} | block for block in document["blocks"]],
-        "ignored": document.get("ignored") if version > 1 else None,
-        "text_rules": {"steps": STEPS_OF_REVISION[revision], "traditional": "", "simplified": ""},
-        "longest_text": None,
-    }
+    steps = STEPS_OF_REVISION[document["text_rules"]["revision"] if version == 3 else 1]
+    rules = {"steps": steps, "traditional": "", "simplified": ""}
+    return document | {"version": VERSION, "text_rules": rules, "longest_text": None}
 
 
 def _harmless_of_first_release(document: dict[str, Any], tasks: list[dict[str, Any]]) -> Any:

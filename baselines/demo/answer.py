@@ -63,9 +63,7 @@ def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
         }
         for level in tree
     ]
-    # The words that a model ignores are unknown to it, but are no sign of another language.
-    words_read = " ".join(word.text for word in explanation.levels[0].words)
-    warning = model.warning_for([words_read if explanation.ignored else text])
+    warning = model.warning_for([text])
     is_bilingual = "+" in model.language
     if warning is None and not is_bilingual:
         warning = mixed_text_warning(prose(text))

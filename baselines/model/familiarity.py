@@ -9,6 +9,7 @@ import numpy as np
 
 from ..features.weighting import Block
 from ..text.contacts import prose
+from ..text.reader import Reader
 from ..text.scripts import ALL_MARKS, UNSPACED, is_in_other_script, main_scripts
 
 _LETTER = rf"(?:[^\W\d_{UNSPACED}]|[{ALL_MARKS}])"
@@ -31,7 +32,8 @@ _ONCE_PER_TWICE = 3.5
 class Familiarity:
     """What one model knows: its scripts, and its words or else its longest character n-grams."""
 
-    def __init__(self, blocks: Sequence[Block], *, is_mixed: bool) -> None:
+    def __init__(self, blocks: Sequence[Block], reader: Reader, *, is_mixed: bool) -> None:
+        self._reader = reader
         samples = (block.vocabulary.sample() for block in blocks if block.weighting != "totals")
         self._scripts = main_scripts(samples, _SHARE_IN_A_MIX if is_mixed else _MAIN_SCRIPT_SHARE)
         self._known: set[str] = set()
@@ -60,7 +62,7 @@ class Familiarity:
 
     def known_share(self, text: str) -> float:
         """Return the share of a text's words that the model knows, or -1 for another script."""
-        text = prose(text)
+        text = self._as_read(text)
         if is_in_other_script(text, self._scripts):
             return -1.0
         return fmean(map(self._known_part, self._words(text) or [""]))
@@ -68,7 +70,7 @@ class Familiarity:
     def warning_for(self, texts: Sequence[str]) -> str | None:
         """Return a warning if a fair share of these texts is in another language."""
         step = len(texts) // _SAMPLED_TEXTS + 1
-        is_foreign = [self._is_foreign(prose(text[:_SAMPLED_CHARS])) for text in texts[::step]]
+        is_foreign = [self._is_foreign(text[:_SAMPLED_CHARS]) for text in texts[::step]]
         if not any(is_foreign) or fmean(is_foreign) < _FOREIGN_TEXT_SHARE:
             return None
         which = "this text" if len(texts) == 1 else f"about {fmean(is_foreign):.0%} of these texts"
@@ -77,7 +79,12 @@ class Familiarity:
             "to have been trained on another language"
         )
 
+    def _as_read(self, text: str) -> str:
+        """Take out contacts and ignored names, which are unknown but no sign of a language."""
+        return prose(self._reader.edited(text) if self._reader.ignored else text)
+
     def _is_foreign(self, text: str) -> bool:
+        text = self._as_read(text)
         if is_in_other_script(text, self._scripts):
             return True
         words = self._words(text) if self._usual_share >= _LEAST_USUAL_SHARE else []

@@ -121,7 +121,7 @@ class Model:
     @cached_property
     def familiarity(self) -> Familiarity:
         """Tells how much of a text the model knows."""
-        return Familiarity(self.blocks, is_mixed="+" in self.language)
+        return Familiarity(self.blocks, self.read([]).reader, is_mixed="+" in self.language)
 
     def independent(self, scores: Floats) -> Ints:
         """Return each row's label code for each task, whatever the level above says."""
