@@ -198,4 +198,4 @@ def test_a_progress_bar_is_drawn_only_on_a_terminal(monkeypatch, is_terminal):
 def test_every_progress_bar_follows_that_rule():
     package = Path(baselines.__file__).parent
     users = [path.name for path in package.rglob("*.py") if b"tqdm" in path.read_bytes()]
-    assert users == ["progress.py"]
+    assert users == ["processes.py"]
