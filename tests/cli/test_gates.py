@@ -104,8 +104,9 @@ def workers_of(process):
         lists = Path(f"/proc/{process.pid}/task").glob("*/children")
         children = [pid for listing in lists for pid in listing.read_text().split()]
         lines = {int(pid): Path(f"/proc/{pid}/cmdline").read_text() for pid in children}
+        # `run` has joblib's workers. Those of `predict` are forked, and keep its command line.
         if workers := [
-            pid for pid, line in lines.items() if "popen_loky" in line or "spawn_main" in line
+            pid for pid, line in lines.items() if "popen_loky" in line or "\0predict\0" in line
         ]:
             return workers
         time.sleep(0.05)
