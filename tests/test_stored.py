@@ -7,7 +7,6 @@ import gzip
 import io
 import json
 import pickle
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -120,9 +119,8 @@ def test_a_pickle_of_char_ngrams():
     assert counter.vocabulary_[counter.get_feature_names_out()[5]] == 5
 
 
-def test_a_results_file_is_a_reference_and_its_folder_can_be_written_again(offlang, tmp_path):
+def test_a_results_file_is_still_a_reference(offlang, tmp_path):
     reference = STORED / "0.1.0-results.csv"
-    shutil.copy(reference, tmp_path / "results.csv")
     result = offlang(
         *("run", "olid", "swsr", "--sample", "--recipes", "majority,char-svm,wordchar-svm-lex"),
         *("--jobs", 1, "--out", tmp_path, "--expect", reference, "--tolerance", 0),

@@ -7,6 +7,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
@@ -14,7 +15,7 @@ from sklearn import config_context
 from sklearn.ensemble import VotingClassifier
 from sklearn.model_selection import cross_val_predict
 
-from baselines import Classifier, InputError, load_dataset, training
+from baselines import Classifier, InputError, load_dataset, run_benchmark, training
 from baselines.basics.writing import replacing
 from baselines.features import CharNgrams
 
@@ -117,3 +118,17 @@ def test_a_locked_output_is_named_and_stays_whole(tmp_path, monkeypatch):
 def test_a_full_disk_names_the_output(tmp_path):
     with pytest.raises(OSError, match=r"No space.*out"), replacing(tmp_path / "out"):
         raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_the_multiprocessing_backend_gives_the_same_table():
+    options = {"sample": True, "recipes": ["word-svm"]}
+    with joblib.parallel_config(backend="multiprocessing"):
+        shared_out = run_benchmark("olid", jobs=2, **options)
+    assert shared_out.equals(run_benchmark("olid", jobs=1, **options))
+
+
+def test_char_ngrams_have_the_narrow_indices_that_the_solvers_need():
+    for analyzer in ("char", "char_wb"):
+        counter = CharNgrams(analyzer)
+        for counts in (counter.fit_transform(ROWS.text), counter.transform(ROWS.text[:2])):
+            assert counts.indices.dtype == counts.indptr.dtype == np.int32

@@ -132,7 +132,8 @@ def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in _NO_ROOM and ".offlang-" not in str(error.filename):
+        is_ours = ".offlang-" in str(error.filename) or error.filename == str(path)
+        if not is_ours and error.errno not in _NO_ROOM:
             raise
         reason = error.strerror
         if isinstance(error, PermissionError):

@@ -83,9 +83,11 @@ def train_systems(
     n_jobs = _affordable_jobs(n_jobs, boards)
     # By the board's position and the system's name.
     folds_of: defaultdict[tuple[int, str], list[tuple[_Job, System]]] = defaultdict(list)
+    # The multiprocessing backend can only return all its results at once.
+    return_as = "generator" if get_active_backend()[0].supports_return_generator else "list"
     with (
         progress_bar("training", "job", len(jobs)) as progress,
-        Parallel(n_jobs, return_as="generator", batch_size=1) as parallel,
+        Parallel(n_jobs, return_as=return_as, batch_size=1) as parallel,
     ):
         problems = list(parallel(map(delayed(_count), boards)))
         calls = (_delayed_fit(job, boards[job.board], problems[job.board]) for job in jobs)

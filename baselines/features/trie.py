@@ -194,6 +194,7 @@ def gather(hits: Hits, lengths: Ints, n_columns: int) -> Sparse:
 
     An n-gram that is repeated has several entries in its cell. A matrix product adds them up.
     """
+    hits = hits._replace(columns=hits.columns.astype(np.int32, copy=False))
     row_of_symbol = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
     rows = row_of_symbol.take(hits.starts)
     if len(rows) > _FEW_KEYS:

@@ -15,10 +15,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from ..basics.errors import InputError, first_few
-from ..basics.writing import is_input, is_read_only, replace_file, require_writable
+from ..basics.writing import (
+    blaming,
+    is_input,
+    is_read_only,
+    replace_file,
+    require_writable,
+    scratch_in,
+)
 from ..datasets.fetch import checksum
 
 RUN_FORMAT = "offlang-run"
@@ -55,8 +60,6 @@ FIXED_FILES = (
     SAMPLE_MARKER,
 )
 _UNSAFE_IN_PATHS = re.compile(r'[<>:"/\\|?*%]|^\.|[. ]$')
-# A scratch folder's name goes on with the id of the process that made it.
-_SCRATCH = ".offlang-run-"
 
 
 def prediction_path(dataset: str, task: str, recipe: str) -> Path:
@@ -122,12 +125,12 @@ def replace_results(
 
     If any of that fails, the previous run stays whole.
     """
-    with _scratch_folder(out) as scratch:
+    with scratch_in(out) as scratch:
         new, old = scratch / "new", scratch / "old"
         checksums: dict[Path, str] = {}
 
         def stage(path: Path, content: bytes) -> None:
-            with _blaming(out / path):
+            with blaming(out / path):
                 (new / path).parent.mkdir(parents=True, exist_ok=True)
                 (new / path).write_bytes(content)
             checksums[path] = checksum(content)
@@ -150,29 +153,11 @@ def replace_results(
         _swap(out, [*outdated, LIST_COPY, *others, RUN_JSON], new, old)
 
 
-@contextmanager
-def _scratch_folder(out: Path) -> Iterator[Path]:
-    """Yield an empty folder inside `out`, after clearing away any that a killed run left.
-
-    On Windows, files from one of `tempfile`'s folders would stay private to their owner.
-    """
-    scratch = out / f"{_SCRATCH}{os.getpid()}"
-    for left in out.glob(f"{_SCRATCH}*"):
-        owner = left.name.removeprefix(_SCRATCH)
-        if left == scratch or (owner.isdecimal() and not psutil.pid_exists(int(owner))):
-            shutil.rmtree(left, ignore_errors=True)
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
 def _swap(out: Path, paths: Sequence[Path], new: Path, old: Path) -> None:
     """Make each path in `out` as it is in `new`. If one fails, undo the others from `old`."""
     for path in paths:
         if (out / path).exists():
-            with _blaming(out / path):
+            with blaming(out / path):
                 (old / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(out / path, old / path)
     with _uninterrupted():
@@ -187,7 +172,7 @@ def _swap(out: Path, paths: Sequence[Path], new: Path, old: Path) -> None:
 
 def _take(path: Path, source: Path, out: Path) -> None:
     """Move a file from `source` to `out`. If `source` has none, remove it and its empty folders."""
-    with _blaming(out / path):
+    with blaming(out / path):
         if (source / path).exists():
             (out / path).parent.mkdir(parents=True, exist_ok=True)
             replace_file(source / path, out / path)
@@ -196,18 +181,6 @@ def _take(path: Path, source: Path, out: Path) -> None:
     for folder in path.parents[:-1]:
         with suppress(OSError):
             (out / folder).rmdir()
-
-
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    """Name this file in an OSError. A full disk names none, and a locked file its scratch copy."""
-    try:
-        yield
-    except OSError as error:
-        reason = error.strerror or str(error)
-        if isinstance(error, PermissionError):
-            reason += "; if another program has it open, close it there and run again"
-        raise OSError(error.errno, reason, str(path)) from error
 
 
 @contextmanager

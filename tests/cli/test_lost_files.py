@@ -313,7 +313,7 @@ def test_the_next_run_clears_away_what_a_killed_one_left(run):
     )
     assert subprocess.run([sys.executable, "-c", killed], check=False).returncode == 9
     assert list(Path("out").glob(".offlang-*"))
-    still_running = Path(f"out/.offlang-run-{os.getppid()}")
+    still_running = Path(f"out/.offlang-{os.getppid()}-0.partial")
     still_running.mkdir()
     run()
     assert list(Path("out").glob(".offlang-*")) == [still_running]
