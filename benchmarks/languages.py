@@ -1,4 +1,4 @@
-"""`best` in other languages, against its settings in release 0.2.0 and a scikit-learn SVM.
+"""`best` in other languages, against `best` with plain features and a scikit-learn SVM.
 
 python -m benchmarks.languages FOLDER
 
@@ -6,7 +6,6 @@ Each CSV file in the folder has the columns `text` and `label`. Its first two th
 its last third is scored.
 """
 
-import logging
 import sys
 import time
 from collections.abc import Callable
@@ -34,7 +33,7 @@ HEADER = (
     "table",
     "training rows",
     "scikit-learn SVM",
-    "`best` in 0.2.0",
+    "plain features",
     "`best`",
     "gain",
     "training time",
@@ -42,8 +41,8 @@ HEADER = (
 )
 
 
-class ReleasedBest(Classifier):
-    """`best` with the settings of release 0.2.0, which gave other languages the plain features."""
+class PlainBest(Classifier):
+    """`best` with the English views, on the features of `wordchar-svm`."""
 
     def _recipe(self, language: str) -> Recipe:
         best = get_recipe("best", language)
@@ -53,19 +52,19 @@ class ReleasedBest(Classifier):
 
 
 class Compared(NamedTuple):
-    """The figures for one table. The times are multiples of those with the released settings."""
+    """The figures for one table. The times are multiples of those with the plain features."""
 
     svm: float
-    released: float
+    plain: float
     best: float
     training_time: float
     prediction_time: float
 
     def cells(self) -> list[str]:
         """Write the figures in the order of the header."""
-        scores = [f"{score:.3f}" for score in (self.svm, self.released, self.best)]
+        scores = [f"{score:.3f}" for score in (self.svm, self.plain, self.best)]
         times = [f"{ratio:.2f}×" for ratio in (self.training_time, self.prediction_time)]
-        return [*scores, f"{self.best - self.released:+.3f}", *times]
+        return [*scores, f"{self.best - self.plain:+.3f}", *times]
 
 
 def _character_svm() -> BaseEstimator:
@@ -87,21 +86,21 @@ def _time_ratio(new: Callable[[], object], old: Callable[[], object], repeats: i
 
 def compare(train: pd.DataFrame, test: pd.DataFrame) -> Compared:
     """Measure the three systems. None is told the language, and none gets a lexicon."""
-    svm, released, best = _character_svm(), ReleasedBest(lexicon=[]), Classifier(lexicon=[])
+    svm, plain, best = _character_svm(), PlainBest(lexicon=[]), Classifier(lexicon=[])
     svm.fit(train["text"], train["label"])
     training_time = _time_ratio(
         partial(best.fit, train["text"], train["label"]),
-        partial(released.fit, train["text"], train["label"]),
+        partial(plain.fit, train["text"], train["label"]),
         TRAINING_REPEATS,
     )
     prediction_time = _time_ratio(
         partial(best.predict, test["text"]),
-        partial(released.predict, test["text"]),
+        partial(plain.predict, test["text"]),
         PREDICTION_REPEATS,
     )
     scores = [
         metrics.score(test["label"], system.predict(test["text"])).macro_f1
-        for system in (svm, released, best)
+        for system in (svm, plain, best)
     ]
     return Compared(*scores, training_time, prediction_time)
 
@@ -120,12 +119,10 @@ def print_comparison(folder: Path) -> None:
         comparisons.append(compare(table[:n_training], table[n_training:]))
         rows.append([path.stem, f"{n_training:,}", *comparisons[-1].cells()])
     rows.append(["mean", "", *Compared(*np.mean(comparisons, axis=0)).cells()])
-    show("Macro-F1 on the last third, and CPU time as a multiple of 0.2.0's settings", HEADER, rows)
+    show("Macro-F1 on the last third, and CPU time as a multiple of plain features'", HEADER, rows)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    # A guess at the harmless label moves no score, and every fit would repeat the warning.
-    logging.getLogger("baselines").setLevel(logging.ERROR)
     print_comparison(Path(sys.argv[1]))
