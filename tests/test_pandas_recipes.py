@@ -195,7 +195,7 @@ def test_a_plain_list_of_votes_names_the_page(offlang):
 def test_rows_of_votes_are_posts_whose_copies_are_pointed_out(offlang):
     assert len(load_dataset("row-per-annotator.csv")) == 18
     said = offlang("folds", "row-per-annotator.csv").stderr
-    assert "12 rows with the text of an earlier row" in said
+    assert "warning: row-per-annotator: the copies of 2 texts disagree" in said
 
 
 def test_one_hot_columns_stay_three_tasks(offlang):

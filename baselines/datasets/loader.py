@@ -20,6 +20,7 @@ from ..tables.cards import Card, is_card
 from ..tables.dataset import SAMPLE_NOTICE, Dataset, Rows, note_copies
 from ..tables.labelled import read_labelled
 from ..tables.reading import TABLE_OPTIONS, Reading, as_flag
+from ..tables.strays import warn_of_votes
 from ..tables.word_lists import as_lexicon
 from ..text.group_names import GroupNames
 from ..text.languages import get_language
@@ -78,6 +79,7 @@ class Loader:
             return data
         data = replace(data, hierarchy=with_harmless(data.hierarchy, data.reading.harmless))
         if data.is_users:
+            warn_of_votes(data)
             _describe(data)
         return data
 

@@ -9,14 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from ..basics.errors import InputError, first_few
+from ..basics.errors import InputError, counted, first_few
+from ..basics.notes import warn
 from ..basics.spelling import as_number, key
 from ..hierarchy import Hierarchy, Task, rows_per_label
 from ..labels.cells import NA_NAMES, YES, listed_label, listed_labels
 from ..labels.relabelling import Relabelling
-from .dataset import Rows, Stray
+from ..text.copies import repeats
+from .dataset import Dataset, Rows, Stray
 
 _CELL_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
+# Corpora have some copies, and a few of those disagree. Votes make far more of both.
+_SHARE_OF_COPIES, _SHARE_IN_DISPUTE = 0.2, 0.02
 
 
 def refuse_missing_values(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> None:
@@ -89,3 +93,17 @@ def _combinations(labels: Collection[Any]) -> list[Any]:
         for label, parts in parts_of.items()
         if len(parts) > 1 and all(uses[part] > 1 for part in parts)
     ]
+
+
+def warn_of_votes(data: Dataset) -> None:
+    """Warn if texts come several times with differing labels, as with a row for each annotator."""
+    rows = data.train
+    copied = repeats(rows.families.same_text)
+    disputed = [places for places in copied if (rows.codes[places] != rows.codes[places[0]]).any()]
+    share_copied, share_disputed = (sum(map(len, some)) / len(rows) for some in (copied, disputed))
+    if share_copied >= _SHARE_OF_COPIES and share_disputed >= _SHARE_IN_DISPUTE:
+        warn(
+            f"{data.name}: the copies of {counted(len(disputed), 'text')} disagree on the label, "
+            "and each row is scored as a post of its own. If a row is one annotator's vote, take "
+            "the majority first: see docs/pandas.md#a-row-for-each-annotator"
+        )
