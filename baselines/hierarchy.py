@@ -146,6 +146,7 @@ class Hierarchy:
     def choices(self, codes: Ints, level: int) -> Mask:
         """Return rows by labels: the labels of this level that each row's parent label allows."""
         parent = self.parents[level]
+        # As an index, NONE is -1, and so takes the last row of the table.
         parent_codes = np.full(len(codes), NONE) if parent is None else codes[:, parent]
         return self.allowed[level][parent_codes]
 

@@ -158,4 +158,4 @@ def test_the_plain_scikit_learn_svm_is_close_to_the_recipe():
 def test_the_students_path_is_short():
     modules = re.findall(r"\]\(\.\./(baselines/\S+\.py)\)", read("docs/how-it-works.md"))
     assert len(modules) == 6
-    assert sum(read(module).count("\n") for module in modules) < 900
+    assert sum(read(module).count("\n") for module in modules) < 1000

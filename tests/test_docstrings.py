@@ -14,8 +14,15 @@ MODULES = [
     for module in pkgutil.walk_packages(baselines.__path__, "baselines.")
     if not module.name.endswith("__main__")
 ]
+# These two give their public module as their own, so a search of the modules passes them over.
+SEARCHED = [*MODULES, baselines.Classifier, features.CharNgrams]
 EXAMPLES = [
-    test for module in MODULES for test in doctest.DocTestFinder().find(module) if test.examples
+    test
+    for place in SEARCHED
+    for test in doctest.DocTestFinder().find(
+        place, extraglobs={"Classifier": baselines.Classifier, "CharNgrams": features.CharNgrams}
+    )
+    if test.examples
 ]
 
 

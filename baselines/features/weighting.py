@@ -43,6 +43,7 @@ def tfidf(counts: Sparse, idf: Floats, scale: float, length_power: float) -> Spa
 
     row_sizes = np.diff(counts.indptr)
     (filled_rows,) = row_sizes.nonzero()
+    # `reduceat` adds up the values of each row, and `repeat` gives each value its row's factor.
     lengths = np.sqrt(np.add.reduceat(weights * weights, counts.indptr[filled_rows]))
     weights *= np.repeat(scale / lengths**length_power, row_sizes[filled_rows])
     return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
@@ -112,6 +113,7 @@ class BlockPlan:
         frequency = counts.texts_holding_each(rows)
         columns = np.flatnonzero(frequency >= self.counted.min_df)
         idf = inverse_document_frequency(frequency[columns], len(rows))
+        # The typical length is the same for every text, so it goes into the scale.
         pivot = typical_length(frequency[columns], idf, len(rows))
         scale = self.scale / pivot ** (1 - self.length_power)
         vocabulary = counts.vocabulary.select(columns)

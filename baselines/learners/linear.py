@@ -2,11 +2,31 @@
 
 Both tell one label from the rest. A text's score for that label is its features times the weights,
 plus an intercept. Each level of the hierarchy gets such a model for each of its labels.
+
+Here is the whole method, from the counts of the words "nice", "damn" and "you" to macro-F1:
+
+>>> from scipy.sparse import csr_array
+>>> from baselines.features.weighting import inverse_document_frequency, tfidf
+>>> from baselines.hierarchy import Task
+>>> from baselines.metrics import score
+>>> counts = np.array([[1, 0, 0], [1, 0, 1], [0, 2, 0], [0, 1, 1]])
+>>> a, b = ["NOT", "NOT", "OFF", "OFF"], [None, None, "UNT", "TIN"]
+>>> levels = Hierarchy(Task("a", ("NOT", "OFF")), Task.under("a", "b", {"OFF": ("TIN", "UNT")}))
+>>> idf = inverse_document_frequency((counts > 0).sum(axis=0), n_texts=4)
+>>> features = tfidf(csr_array(counts), idf, scale=1, length_power=1)
+>>> def svm(rows, is_positive):
+...     return fit_svm(features[rows], is_positive, Solver("svm", C=1), seed=0)
+>>> matrix, intercepts = fit_levels(levels, levels.encode([a, b]), 3, svm)
+>>> predicted = levels.decode(levels.cascade(features @ matrix + intercepts))
+>>> predicted.tolist()
+[['NOT', None], ['NOT', None], ['OFF', 'UNT'], ['OFF', 'TIN']]
+>>> score(b, predicted[:, 1]).macro_f1
+1.0
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -89,41 +109,24 @@ def fit_levels(
 ) -> tuple[Floats, Floats]:
     """Return features by labels, and each label's intercept. `codes` is rows by levels.
 
-    `fit_binary` is `fit_svm` or `fit_lr` on the features. It is told which rows to learn from, and
-    which of those are positive.
+    `fit_binary(rows, is_positive)` must call `fit_svm` or `fit_lr` on those rows of the features.
     """
     matrix = np.zeros((n_features, hierarchy.n_labels))
     intercepts = np.full(hierarchy.n_labels, UNSEEN)
-    for level_codes, columns in zip(codes.T, hierarchy.columns, strict=True):
+    for level_codes, level_columns in zip(codes.T, hierarchy.columns, strict=True):
         # A level learns only from the rows where its question applies.
         applies = level_codes != NONE
         labels = level_codes[applies]
         seen = np.unique(labels)
-        intercepts[columns.start + seen] = 0
-        for label, shares in contrasts(seen):
-            slope, intercept = fit_binary(applies, labels == label)
-            for place in np.flatnonzero(shares):
-                column = columns.start + seen[place]
-                matrix[:, column] = shares[place] * slope
-                intercepts[column] = shares[place] * intercept
+        columns = level_columns.start + seen
+        if len(seen) > 2:
+            for label, column in zip(seen, columns, strict=True):
+                matrix[:, column], intercepts[column] = fit_binary(applies, labels == label)
+        elif len(seen) == 2:
+            # One model is enough: half of its score counts for one label, half against the other.
+            slope, intercept = fit_binary(applies, labels == seen[1])
+            matrix[:, columns] = np.outer(slope, [-0.5, 0.5])
+            intercepts[columns] = [-intercept / 2, intercept / 2]
+        else:
+            intercepts[columns] = 0
     return matrix, intercepts
-
-
-class Contrast(NamedTuple):
-    """A binary model that tells `label` from the rest, and each label's share of its score."""
-
-    label: int
-    shares: Floats
-
-
-def contrasts(seen: Ints) -> list[Contrast]:
-    """List the binary models that it takes to tell these labels apart.
-
-    Two labels need only one model: half of its score counts for one, and half against the other.
-    """
-    if len(seen) < 2:
-        return []
-    if len(seen) == 2:
-        return [Contrast(int(seen[1]), np.array([-0.5, 0.5]))]
-    all_to_itself = np.eye(len(seen))
-    return [Contrast(int(label), all_to_itself[place]) for place, label in enumerate(seen)]

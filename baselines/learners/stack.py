@@ -20,7 +20,7 @@ from ..hierarchy import NONE, Hierarchy
 from .combiner import choose_offsets, fit_combiner
 from .folds import N_FOLDS, Folds, inner_folds
 from .learner import Examples, Learner
-from .linear import UNSEEN, Contrast, Weights, contrasts
+from .linear import UNSEEN, Weights
 from .solving import LARGE
 from .views import Job, View, ViewFitter
 
@@ -34,12 +34,32 @@ _FEW_ROWS = 600
 _MANY_LABELS = 16
 
 
+class _Contrast(NamedTuple):
+    """A binary model that tells `label` from the rest, and each label's share of its score."""
+
+    label: int
+    shares: Floats
+
+
+def _contrasts(seen: Ints) -> list[_Contrast]:
+    """List the binary models that it takes to tell these labels apart.
+
+    Two labels need only one model: half of its score counts for one, and half against the other.
+    """
+    if len(seen) < 2:
+        return []
+    if len(seen) == 2:
+        return [_Contrast(int(seen[1]), np.array([-0.5, 0.5]))]
+    all_to_itself = np.eye(len(seen))
+    return [_Contrast(int(label), all_to_itself[place]) for place, label in enumerate(seen)]
+
+
 class _Level(NamedTuple):
     """The rows that one task's SVMs learn from, the labels in them, and what tells those apart."""
 
     rows: Mask
     seen: Ints
-    contrasts: list[Contrast]
+    contrasts: list[_Contrast]
 
 
 class _Svms(NamedTuple):
@@ -200,7 +220,7 @@ def _contested(codes: Ints, hierarchy: Hierarchy, level: int) -> _Level:
     has_choice = hierarchy.choices(codes, level).sum(axis=1) != 1
     rows = (codes[:, level] != NONE) & has_choice
     seen = np.unique(codes[rows, level])
-    return _Level(rows, seen, contrasts(seen))
+    return _Level(rows, seen, _contrasts(seen))
 
 
 def _enough(folds: Folds, codes: Ints) -> Folds:
