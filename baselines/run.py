@@ -22,7 +22,7 @@ from .datasets.fetch import Store
 from .datasets.known import DATASETS
 from .datasets.loader import Loader, dataset_name, input_paths
 from .evaluation.benchmark import train_systems
-from .evaluation.experiment import by_row_name, plan
+from .evaluation.planning import by_row_name, plan
 from .evaluation.scoreboard import Board
 from .evaluation.users_systems import add_systems
 from .recipes import recipes

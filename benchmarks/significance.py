@@ -17,7 +17,7 @@ from baselines import metrics
 from baselines.basics.types import Labels
 from baselines.datasets.loader import Loader
 from baselines.evaluation.benchmark import train_systems
-from baselines.evaluation.experiment import plan
+from baselines.evaluation.planning import plan
 from baselines.evaluation.scoreboard import Board
 from baselines.metrics.significance import compare_runs, interval_of_runs
 

@@ -62,7 +62,7 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
       offlang train mine.csv --text post --labels abusive,kind --out mine.offlang
     """
     from ..datasets.loader import input_paths
-    from ..evaluation.experiment import plan
+    from ..evaluation.planning import plan
     from ..model.model_file import save
     from ..tables.dataset import without_leaks
     from ..training import train

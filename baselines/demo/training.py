@@ -13,7 +13,7 @@ from ..basics.notes import note
 from ..basics.processes import PROGRESS_DISPLAY, progress_bar
 from ..datasets.fetch import Store
 from ..datasets.loader import Loader
-from ..evaluation.experiment import plan
+from ..evaluation.planning import plan
 from ..model.linear import Model
 from ..tables.dataset import Dataset
 from ..training import train

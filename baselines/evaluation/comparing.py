@@ -139,7 +139,7 @@ def train_best(loader: Loader, gold: Gold, seed: int, n_jobs: int) -> System:
     """Train the recipe `best` on gold's source, as `run` would."""
     # Imported here, since comparing two files should not wait for scikit-learn to load.
     from .benchmark import train_systems
-    from .experiment import plan
+    from .planning import plan
 
     planned = plan(loader, without_leaks(gold.data, gold.split), ["best"], split=gold.split)
     (board,) = train_systems([planned], seeds=[seed], n_jobs=n_jobs)

@@ -20,7 +20,7 @@ from ..recipes import HEADLINE, get_recipe
 from ..tables.dataset import Dataset
 from ..training import Fold, Problem
 from .checks import Finding
-from .experiment import plan, with_language
+from .planning import plan, with_language
 
 _RECIPE = "char-svm"
 _NEIGHBOURS_EACH_SIDE = 20

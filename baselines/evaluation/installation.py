@@ -17,7 +17,7 @@ from ..tables.dataset import Dataset
 from ..training import train
 from .benchmark import train_systems
 from .checks import Finding
-from .experiment import plan
+from .planning import plan
 from .scoreboard import Board
 
 _DATASETS = ("olid", "swsr")

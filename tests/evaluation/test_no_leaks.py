@@ -8,7 +8,7 @@ import pytest
 from baselines.datasets.fetch import Store
 from baselines.datasets.loader import Loader
 from baselines.evaluation.benchmark import outer_folds, train_systems
-from baselines.evaluation.experiment import plan
+from baselines.evaluation.planning import plan
 from baselines.learners.folds import Ties, make_folds
 from baselines.tables.dataset import Rows
 from baselines.training import train

@@ -16,7 +16,7 @@ from baselines.datasets.fetch import Store
 from baselines.datasets.known import DATASETS
 from baselines.datasets.loader import Loader
 from baselines.evaluation.benchmark import train_systems
-from baselines.evaluation.experiment import plan
+from baselines.evaluation.planning import plan
 from baselines.report import findings as diagnosis
 
 MARKUP = "<img src=x onerror=alert(1)>"
