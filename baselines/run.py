@@ -1,10 +1,9 @@
 """A whole run: from sources to scoreboards and, if asked, files."""
 
 import os
-import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import product
 from numbers import Integral
 from pathlib import Path
@@ -48,7 +47,6 @@ class Run:
 
     boards: list[Board]
     inputs: list[str]
-    started: float = field(default_factory=time.perf_counter)
 
     @classmethod
     def prepare(
@@ -108,7 +106,7 @@ class Run:
 
     def write(self, boards: Sequence[Board], out: Path) -> None:
         """Write the tables, the report and the predictions to a folder."""
-        write_results(boards, out, time.perf_counter() - self.started, self.inputs)
+        write_results(boards, out, self.inputs)
 
 
 def _datasets_with(split: str | None) -> list[str]:

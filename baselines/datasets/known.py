@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from io import StringIO
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ class KnownDataset:
     `read` takes the paths of `files`, in order, and returns a table of strings under "train"
     and each of `parts`. The columns are id, text, one per task and, optionally, group. Any others
     are on offer to --by. The files that `parts` lists for a part are fetched and passed on only
-    when that part is asked for.
+    when that part is asked for, so `sizes` states the rows of such parts.
     `shaped_best` says that `best` was designed on its training rows, and `caveat` what
     anyone who cites its table should know.
     """
@@ -36,6 +37,7 @@ class KnownDataset:
     files: tuple[RemoteFile, ...]
     read: Callable[..., dict[str, pd.DataFrame]]
     parts: Mapping[str, tuple[RemoteFile, ...]] = field(default_factory=dict)
+    sizes: Mapping[str, int] = field(default_factory=dict)
     citation: Citation | None = None
     classes: ClassRule = "gold"
     published: tuple[Published, ...] = ()
@@ -64,7 +66,14 @@ class KnownDataset:
             is_sample=store.sample,
             test_name=part,
             held_out_names=tuple(self.parts),
+            sizes=self._sizes(store, tables),
         )
+
+    def _sizes(self, store: Store, tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
+        """Count the rows of every part, without a download for the sake of counting."""
+        if store.sample and self.sizes:
+            tables = self.read(*map(store.get, chain(self.files, *self.parts.values())))
+        return {**self.sizes, **{part: len(table) for part, table in tables.items()}}
 
     def _rows(self, table: pd.DataFrame) -> Rows:
         """Turn a table of strings into rows, in which a cell such as NULL is no label."""
@@ -374,6 +383,7 @@ COLD = KnownDataset(
     files=_COLD_FILES["train.csv"],
     read=_read_cold,
     parts={"test": _COLD_FILES["test.csv"], "dev": _COLD_FILES["dev.csv"]},
+    sizes={"test": 5323, "dev": 6431},
     citation=_COLD_CITATION,
     published=(Published("Fine-tuned RoBERTa-base", (".824",), _COLD_MODEL_CARD),),
 )

@@ -1,6 +1,5 @@
 """Split, fit and predict: every recipe on every fold of every source, in parallel."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -144,14 +143,12 @@ def _fit_recipes(problem: Problem, recipes: Sequence[Recipe], job: _Job) -> list
     # Recipes with the same blocks go one after another, so that they share their features.
     all_blocks = [recipe.blocks for recipe in recipes]
     for recipe in sorted(recipes, key=lambda recipe: all_blocks.index(recipe.blocks)):
-        started = time.perf_counter()
         model, scores, _ = fold.fit(recipe, job.seed)
-        seconds = time.perf_counter() - started
         # The report shows the strongest n-grams of the first fold only.
         features = []
         if job.fold == 0:
             features = [top_features(model, level) for level in range(len(model.hierarchy))]
-        workings = Workings(recipe, scores + model.weights.offsets, features, seconds)
+        workings = Workings(recipe, scores + model.weights.offsets, features)
         run = _one_run(model.hierarchy, model.independent(scores), model.cascade(scores), job.seed)
         systems.append(System(recipe.name, run, workings))
     return systems
@@ -193,8 +190,7 @@ def _join_folds(folds: Sequence[tuple[_Job, System]], seeds: Sequence[int]) -> S
         workings = [part.workings for part in parts if part.workings is not None]
         if workings and first_workings is None:
             first_workings = workings[0]._replace(
-                scores=np.vstack([of_fold.scores for of_fold in workings])[order],
-                seconds=sum(of_fold.seconds for of_fold in workings),
+                scores=np.vstack([of_fold.scores for of_fold in workings])[order]
             )
     return replace(parts[0], predictions=dict(predictions), workings=first_workings)
 

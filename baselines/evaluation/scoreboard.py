@@ -40,7 +40,6 @@ class Workings(NamedTuple):
     recipe: "Recipe"
     scores: Floats
     features: list[TopFeatures]
-    seconds: float
 
 
 @dataclass(frozen=True)

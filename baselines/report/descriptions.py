@@ -1,18 +1,14 @@
-"""The corpus and the systems of a run, in words and figures."""
+"""The corpus of a run, in words and figures."""
 
 from statistics import median
 from typing import Any, NamedTuple
 
 from ..basics.errors import counted, listed
-from ..evaluation.scoreboard import Board, System
-from ..features.ngrams import Ngrams
+from ..evaluation.scoreboard import Board
 from ..hierarchy import Task, rows_per_label
-from ..learners.learner import Majority, OneVsRest
-from ..recipes import Recipe
 from ..tables.dataset import CROSS_VALIDATED, NARROWED, Dataset, Rows, describe_leaks
+from ..tables.reading import PARTS
 from ..text.languages import get_language
-
-_UNITS = {"word": "words", "char": "characters"}
 
 
 class Share(NamedTuple):
@@ -31,7 +27,7 @@ class Lengths(NamedTuple):
 
 
 class Part(NamedTuple):
-    """The training rows, or the test or development rows. `name` is "" if there is one part.
+    """The training rows, or the test or development rows. `name` is "" if they are the corpus.
 
     `labels` goes by task, then by label. `words` is None for a language that has no spaces.
     `copies` counts the rows that copy an earlier row of this part, and `overlap` those that have a
@@ -51,7 +47,8 @@ def parts_of(board: Board) -> list[Part]:
     """Describe the training rows and, unless those were cross-validated, the scored rows."""
     data = board.data
     if board.split in CROSS_VALIDATED:
-        return [_part("", data, data.train)]
+        name = PARTS["train"] if len(data.sizes) > 1 else "labelled"
+        return [_part("" if _uses_every_row(data) else name, data, data.train)]
     training, scored = (_part(name, data, rows) for name, rows in board.parts.items())
     return [training, scored._replace(overlap=board.overlap)]
 
@@ -70,9 +67,38 @@ def about_copies(board: Board) -> list[str]:
 
 
 def describe_corpus(board: Board) -> str:
-    """Give each part's size, first-level labels, lengths, copies and overlap, for a paper."""
+    """Account for every row of a source, then describe the parts that the run used."""
     task = board.hierarchy.tasks[0]
-    return " ".join(_describe_part(part, task) for part in parts_of(board))
+    sentences = [] if _uses_every_row(board.data) else _about_all_rows(board)
+    return " ".join([*sentences, *(_describe_part(part, task) for part in parts_of(board))])
+
+
+def _uses_every_row(data: Dataset) -> bool:
+    """Tell whether the training rows are the whole source."""
+    return sum(data.sizes.values()) <= len(data.train)
+
+
+def _about_all_rows(board: Board) -> list[str]:
+    """Give the size of every part, and say which parts and rows the run left out."""
+    data = board.data
+    sizes = {name: data.sizes[part] for part, name in PARTS.items() if part in data.sizes}
+    whole = f"The corpus has {counted(sum(sizes.values()), 'row')}"
+    if len(sizes) > 1:
+        whole += ": " + listed(f"{size:,} in the {name} set" for name, size in sizes.items())
+    sentences = [f"{whole}."]
+
+    if unused := [name for name in sizes if name not in board.parts]:
+        sets = "sets were" if len(unused) > 1 else "set was"
+        sentences.append(f"The {listed(unused)} {sets} neither trained on nor scored.")
+    leaks = {PARTS["train"]: len(data.left_out or ())}
+    unlabelled = [
+        counted(missing, f"{name} row" if len(sizes) > 1 else "row")
+        for name, rows in board.parts.items()
+        if (missing := sizes[name] - len(rows) - leaks.get(name, 0))
+    ]
+    if unlabelled:
+        sentences.append(f"We left out {listed(unlabelled)} with no label.")
+    return sentences
 
 
 def _describe_part(part: Part, task: Task) -> str:
@@ -84,13 +110,17 @@ def _describe_part(part: Part, task: Task) -> str:
     length = f"{part.characters.median:,g} characters"
     if part.words:
         length += f" or {part.words.median:,g} words"
-    repeats = f"It copies an earlier text in {counted(part.copies, 'row')}"
-    if part.overlap is not None:
-        repeats += f", and a text of the training set in {counted(part.overlap, 'row')}"
-    return (
+    description = (
         f"The {name} has {counted(part.rows, 'row')} (task {task.name}: {', '.join(shares)}), "
-        f"with a median length of {length}. {repeats}."
+        f"with a median length of {length}."
     )
+    originals = {"an earlier row": part.copies, "a training row": part.overlap}
+    copies = [
+        f"{n_rows:,} {'is a copy' if n_rows == 1 else 'are copies'} of {original}"
+        for original, n_rows in originals.items()
+        if n_rows
+    ]
+    return f"{description} Of these, {listed(copies)}." if copies else description
 
 
 def _part(name: str, data: Dataset, rows: Rows) -> Part:
@@ -111,34 +141,3 @@ def _part(name: str, data: Dataset, rows: Rows) -> Part:
 
 def _lengths(lengths: list[int]) -> Lengths:
     return Lengths(min(lengths), median(lengths), max(lengths))
-
-
-def describe_system(system: System, *, has_lexicon: bool) -> str:
-    """Say what a system is, as in "an SVM on words and a lexicon"."""
-    if system.workings:
-        return _describe_recipe(system.workings.recipe, has_lexicon=has_lexicon)
-    return "a system added to the baselines" if system.is_added else "a scikit-learn estimator"
-
-
-def _describe_recipe(recipe: Recipe, *, has_lexicon: bool) -> str:
-    if isinstance(recipe.learner, Majority):
-        return "always the commonest label"
-    learner = "several SVMs combined,"
-    if isinstance(recipe.learner, OneVsRest):
-        learner = "logistic regression" if recipe.learner.gives_probabilities else "an SVM"
-    evidence = listed(_evidence(recipe, has_lexicon=has_lexicon))
-    if recipe.ignores_names:
-        evidence += ", without the names of identity groups"
-    return f"{learner} on {evidence}"
-
-
-def _evidence(recipe: Recipe, *, has_lexicon: bool) -> list[str]:
-    """Name what a recipe reads in a text."""
-    kinds = []
-    for block in recipe.blocks:
-        if isinstance(block.counted, Ngrams):
-            is_raw = block.weighting == "counts"
-            kinds.append("counts of single words" if is_raw else _UNITS[block.counted.unit])
-    if recipe.uses_lexicon and has_lexicon:
-        kinds.append("a lexicon")
-    return list(dict.fromkeys(kinds))

@@ -13,7 +13,7 @@ from ..basics.spelling import printable
 from ..evaluation.scoreboard import Board
 from ..metrics.significance import ALPHA
 from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE
-from .descriptions import describe_corpus, describe_system, parts_of
+from .descriptions import describe_corpus, parts_of
 from .findings import (
     Fates,
     confident_mistakes,
@@ -24,6 +24,7 @@ from .findings import (
     named_in_leads,
 )
 from .sheet import TIED_MARK, class_sheet, legend, lexicon_sheet, score_sheet, short, system_order
+from .systems import describe_system
 
 # The number of patterns that report.css has for rows lost at the levels above.
 _PATTERNS = 3

@@ -62,7 +62,7 @@ def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
                 yield dict(zip(KEY_COLUMNS, names, strict=True)), entry, note
 
 
-def settings_record(boards: Sequence[Board], seconds: float) -> Record:
+def settings_record(boards: Sequence[Board]) -> Record:
     """Return the content of run.json, but for its list of files."""
     is_sample = boards[0].data.is_sample
     return {
@@ -73,7 +73,6 @@ def settings_record(boards: Sequence[Board], seconds: float) -> Record:
         "seed": boards[0].seeds[0],
         "seeds": list(boards[0].seeds),
         "bootstrap_rounds": ROUNDS,
-        "seconds": round(seconds, 1),
         "versions": {
             "offlang-baselines": __version__,
             "python": platform.python_version(),
@@ -112,7 +111,6 @@ def _recipe_record(workings: Workings) -> Record:
     return {
         "features": [repr(block) for block in workings.recipe.blocks],
         "learner": repr(workings.recipe.learner),
-        "fit_seconds": round(workings.seconds, 2),
     }
 
 

@@ -17,11 +17,9 @@ from .methods import methods, references
 from .sheet import class_sheet, lexicon_sheet, score_sheet
 
 
-def write_results(
-    boards: Sequence[Board], out: Path, seconds: float, inputs: Sequence[str]
-) -> None:
+def write_results(boards: Sequence[Board], out: Path, inputs: Sequence[str]) -> None:
     """Write a whole set of results, or leave the previous set as it is."""
-    folder.replace_results(out, _files(boards), records.settings_record(boards, seconds), inputs)
+    folder.replace_results(out, _files(boards), records.settings_record(boards), inputs)
 
 
 def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:

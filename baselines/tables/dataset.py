@@ -147,6 +147,7 @@ class Dataset:
     may have either. `held_out_texts` are those of all a user's development and test rows, scored
     or not, and `left_out` the rows that were taken out of `train` because they copy one of them.
     `strays` are the labels that may be scored, but that nothing can be trained for.
+    `sizes` counts the rows of each part that the source has, loaded or not and labelled or not.
     """
 
     name: str
@@ -174,6 +175,7 @@ class Dataset:
     held_out_texts: tuple[str, ...] = ()
     left_out: Rows | None = None
     strays: tuple[Stray, ...] = ()
+    sizes: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def held_out(self) -> dict[str, Rows]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import compress, product
+from itertools import chain, compress, product
 from typing import Any
 
 from ..basics.errors import InputError, first_few, naming
@@ -85,6 +85,7 @@ def read_labelled(
 
     language = get_language(reading.language or UNKNOWN.code)
     name = reading.name or clean(reading.file(table).stem)
+    held_out_sizes = {part: len(texts) for part, texts in held_out_texts.items()}
     test_name = "dev" if split == "dev" else "test"
     return Dataset(
         name,
@@ -99,7 +100,8 @@ def read_labelled(
         reading=reading,
         scales=scales,
         strays=tuple(strays),
-        held_out_texts=tuple(held_out_texts),
+        held_out_texts=tuple(chain.from_iterable(held_out_texts.values())),
+        sizes={"train": len(training.rows), **held_out_sizes},
     )
 
 

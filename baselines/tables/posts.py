@@ -201,26 +201,26 @@ class Part:
 
 def read_parts(
     source: Any, reading: Reading, held_out: Sequence[str], needs_text: bool
-) -> tuple[dict[str, Part], list[str]]:
+) -> tuple[dict[str, Part], dict[str, list[str]]]:
     """Return the part "train", and those of the `held_out` parts that the source has.
 
-    Beside them come the texts of every development and test row, asked for or not. Scoring needs
+    Beside them come the texts of the development and test parts, asked for or not. Scoring needs
     no texts, but needs ids that differ.
     """
     _require_consistent(reading)
     parts = _read_file("train", source, reading, needs_text)
-    held_out_texts = []
+    held_out_texts: dict[str, list[str]] = {}
     for part in ("dev", "test"):
         given = reading.held_out_table(part)
         if given is not None and part in held_out:
             parts |= _read_file(part, given, reading, needs_text)
         if part in parts:
-            held_out_texts += parts[part].rows.texts
+            held_out_texts[part] = parts[part].rows.texts
         elif given is not None and needs_text:
             # Its labels may be hidden or missing.
             only_texts = replace(reading, labels=(), group=None, id=None)
             posts = read_posts(reading.file_of_part(part, given), only_texts)
-            held_out_texts += [post.text for post in posts]
+            held_out_texts[part] = [post.text for post in posts]
     has_dev = "dev" in parts or reading.dev is not None
     if has_dev and list(held_out) == ["test"] and "test" not in parts:
         note("there is no test set; to score on the development set, give --split dev")

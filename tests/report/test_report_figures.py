@@ -12,7 +12,7 @@ from sklearn.metrics import confusion_matrix, f1_score
 from baselines import load_dataset, run_benchmark
 from baselines.evaluation.scoreboard import System, Workings
 from baselines.recipes import recipes
-from baselines.report.descriptions import describe_system
+from baselines.report.systems import describe_system
 
 TRAIN, TEST = (load_dataset("olid", part, sample=True) for part in ("train", "test"))
 ROUNDING = 0.00051
@@ -185,8 +185,8 @@ def test_the_corpus_is_described_by_label_and_split(tmp_path, option, name):
     assert (
         f"The {name} set has {len(texts)} rows (task a: {1 - offensive:.1%} NOT, {offensive:.1%} "
         f"OFF), with a median length of {texts.str.len().median():g} characters or "
-        f"{texts.str.split().str.len().median():g} words. It copies an earlier text in "
-        f"{copies[1]} rows, and a text of the training set in {overlap} rows."
+        f"{texts.str.split().str.len().median():g} words. Of these, "
+        f"{copies[1]} are copies of an earlier row and {overlap} are copies of a training row."
     ) in methods
     for text in (methods, tables, latex, page):
         assert set(re.findall(r"\b(test|dev|development) set", text)) == {name}
@@ -216,7 +216,7 @@ def test_a_blank_gold_label_is_not_called_wrongly_let_through(tmp_path):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_recipe_has_a_description_of_its_own(language):
     descriptions = {
-        name: describe_system(System(name, {}, Workings(recipe, None, [], 0)), has_lexicon=True)
+        name: describe_system(System(name, {}, Workings(recipe, None, [])), has_lexicon=True)
         for name, recipe in recipes(language).items()
     }
     assert max(Counter(descriptions.values()).values()) == 1
