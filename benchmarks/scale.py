@@ -130,7 +130,7 @@ def classes() -> None:
     for n_rows in (200, 500, 1500, 4000, 4100, 20_000):
         whole_stack = ""
         if n_rows <= 4000:
-            with patch.object(stack, "_MANY_LABELS", 50):
+            with patch.object(stack, "MANY_LABELS", 50):
                 whole_stack = cell("best", n_rows)
         rows.append(
             [f"{n_rows:,}", cell("best", n_rows), whole_stack, cell("wordchar-svm", n_rows)]

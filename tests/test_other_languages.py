@@ -162,7 +162,8 @@ def test_the_methods_and_the_signature_follow_the_language(offlang, tmp_path):
     for setting in (
         "character 1–5-grams",
         "without accents and user names",
-        "(scaled by 1.6, with length normalisation pivoted to the power 0.6)",
+        "× 1.6",
+        "pivoted with power 0.6",
         "C = 0.07 on features scaled by bi-normal separation, weighted 0.4 for the label and 1",
     ):
         assert setting in detected

@@ -108,7 +108,7 @@ def test_jobs_change_nothing(offlang, tmp_path):
         offlang(
             "run", "olid", "swsr", "--sample", "--recipes", recipes, "--jobs", jobs, "--out", out
         )
-        written.append(contents(out) | {Path("run.json"): "holds timings"})
+        written.append(contents(out))
     assert written[0] == written[1]
 
 

@@ -3,6 +3,7 @@
 import errno
 import io
 import json
+import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 
 import click
 
+from ..basics.notes import LOGGER
 from ..basics.spelling import plain_table, printable
 
 # The exit status of a check or threshold that failed.
@@ -21,6 +23,26 @@ def say(text: str = "", *, err: bool = False) -> None:
     """Print a result, or with `err` a note."""
     with until_closed(err=err), _closed_as_broken_pipe():
         click.echo(printable(text), err=err)
+
+
+@contextmanager
+def warnings_last() -> Iterator[None]:
+    """Keep this block's warnings until it ends, where they are seen, and say nothing twice."""
+    is_warning: dict[str, bool] = {}
+
+    def is_due_now(record: logging.LogRecord) -> bool:
+        message = record.getMessage()
+        is_new = message not in is_warning
+        is_warning[message] = record.levelno >= logging.WARNING
+        return is_new and not is_warning[message]
+
+    LOGGER.addFilter(is_due_now)
+    try:
+        yield
+    finally:
+        LOGGER.removeFilter(is_due_now)
+        for message in filter(is_warning.get, is_warning):
+            LOGGER.warning(message)
 
 
 class StandardOutput(io.TextIOBase):

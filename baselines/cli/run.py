@@ -12,7 +12,7 @@ from ..basics.errors import MissingDataError
 from ..basics.spelling import clean, guarded
 from ..basics.writing import csv_text
 from . import options
-from .printing import FAILED, say
+from .printing import FAILED, say, warnings_last
 
 if TYPE_CHECKING:
     from ..datasets.loader import Loader
@@ -141,27 +141,28 @@ def run(
         expectation = Expectation.read(expect, tolerance, is_sample=loader.store.sample)
     elif tolerance is not None:
         raise click.UsageError("--tolerance checks nothing without --expect.")
-    try:
-        prepared = Run.prepare(loader, names, recipes, split, add)
-    except MissingDataError as error:
-        if or_sample_into is None:
-            raise
-        instead = "The real data is not available, so this run uses the bundled sample."
-        say(f"{error}\n{instead}", err=True)
-        on_sample = replace(loader, store=replace(loader.store, sample=True))
-        prepared = Run.prepare(on_sample, names, recipes, split, add)
-        out = or_sample_into
-    prepared.require_writable(out, expect)
+    with warnings_last():
+        try:
+            prepared = Run.prepare(loader, names, recipes, split, add)
+        except MissingDataError as error:
+            if or_sample_into is None:
+                raise
+            instead = "The real data is not available, so this run uses the bundled sample."
+            say(f"{error}\n{instead}", err=True)
+            on_sample = replace(loader, store=replace(loader.store, sample=True))
+            prepared = Run.prepare(on_sample, names, recipes, split, add)
+            out = or_sample_into
+        prepared.require_writable(out, expect)
 
-    boards = prepared.train(chosen_seeds, jobs)
-    say(terminal([score_sheet(board) for board in boards]))
-    messages = failures(expectation, boards) if expectation else []
-    if expectation and would_be_lost(expectation, boards, out, has_failed=bool(messages)):
-        kept = f"{expectation.name} stays the reference"
-        say(f"\nWrote nothing, so that {kept}; --out names another folder", err=True)
-    else:
-        prepared.write(boards, out)
-        say(f"\nWrote the tables, report and predictions to {out}", err=True)
+        boards = prepared.train(chosen_seeds, jobs)
+        say(terminal([score_sheet(board) for board in boards]))
+        messages = failures(expectation, boards) if expectation else []
+        if expectation and would_be_lost(expectation, boards, out, has_failed=bool(messages)):
+            kept = f"{expectation.name} stays the reference"
+            say(f"\nWrote nothing, so that {kept}; --out names another folder", err=True)
+        else:
+            prepared.write(boards, out)
+            say(f"\nWrote the tables, report and predictions to {out}", err=True)
     if expectation and messages:
         accept = f"If that was meant, accept it with:\n  {_command_to_accept(expectation)}"
         say("\n".join(["", *messages, accept]), err=True)

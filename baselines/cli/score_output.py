@@ -175,10 +175,20 @@ def _remark(part: Slice) -> str:
 
 
 def _verdict(result: Comparison, first: str, second: str) -> str:
-    if result.p_value >= ALPHA:
-        return f"These rows cannot tell {first} from {second}: the difference may well be chance."
-    relation = "better" if result.difference > 0 else "worse"
-    return f"{first} is {relation} than {second}, by more than chance would explain."
+    is_significant = result.p_value < ALPHA
+    if is_significant:
+        relation = "better" if result.difference > 0 else "worse"
+        verdict = f"{first} is {relation} than {second}, by more than chance would explain."
+    else:
+        verdict = (
+            f"These rows cannot tell {first} from {second}: the difference may well be chance."
+        )
+    if is_significant == (result.low <= 0 <= result.high):
+        return (
+            "The interval and the p-value are separate methods, and disagree here, as they can "
+            f"near the boundary: trust the p-value. {verdict}"
+        )
+    return verdict
 
 
 def _shown(label: str | None) -> str:

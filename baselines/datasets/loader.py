@@ -17,7 +17,7 @@ from ..hierarchy import Hierarchy, Task
 from ..labels.harmless import with_harmless
 from ..labels.relabelling import EVERY_TASK
 from ..tables.cards import Card, is_card
-from ..tables.dataset import SAMPLE_NOTICE, Dataset, Rows, note_copies
+from ..tables.dataset import SAMPLE_NOTICE, Dataset, Rows, describe_copies
 from ..tables.labelled import read_labelled
 from ..tables.reading import TABLE_OPTIONS, Reading, as_flag
 from ..tables.strays import warn_of_votes
@@ -145,7 +145,7 @@ class Loader:
             if self.reading.held_out_table(part) is not None:
                 raise InputError(f"--{part} is for your own table; {name} has its own split")
         if self.store.sample:
-            note(f"{name}: {SAMPLE_NOTICE}")
+            note(f"using the {SAMPLE_NOTICE}")
         data = DATASETS[name].load(self.store, "dev" if split == "dev" else "test")
         return _relabelled(replace(data, reading=self.reading))
 
@@ -235,15 +235,14 @@ def _describe(data: Dataset) -> None:
         lines.append("no label is known to be harmless; for thresholds, name it with --harmless")
     else:
         lines.append(f"the harmless label is {harmless}")
-    note("\n  ".join(lines))
     for level, task in enumerate(data.hierarchy):
         broken_rows = int(data.train.broken(data.hierarchy, level).sum())
         if broken_rows:
-            note(
-                f"{data.name}: {task.name} is missing or contradicts the level above in "
+            lines.append(
+                f"{task.name} is missing or contradicts the level above in "
                 f"{counted(broken_rows, 'row')}; `offlang check` lists them"
             )
-    note_copies(data)
+    note("\n  ".join([*lines, *describe_copies(data.train)]))
 
 
 def input_paths(loader: Loader, *sources: Any) -> list[str]:

@@ -20,7 +20,14 @@ from ..basics.spelling import key
 from ..basics.types import Floats, Ints, Labels, Lexicon, Mask
 from ..hierarchy import Column
 from ..metrics.scores import Scores, score
-from ..metrics.significance import Comparison, are_tied, compare_runs, interval_of_runs, mean_scores
+from ..metrics.significance import (
+    ALPHA,
+    Comparison,
+    compare_runs,
+    holm,
+    interval_of_runs,
+    mean_scores,
+)
 from ..model.explanation import TopFeatures
 from ..tables.dataset import CROSS_VALIDATED, Rows, copies_across
 from ..tables.reading import PARTS
@@ -76,7 +83,7 @@ class Entry(NamedTuple):
     """One system's figures in one column, averaged over its runs.
 
     `low` and `high` bound macro-F1, and `runs` holds each run's macro-F1 by the run's name.
-    `is_tied` says that the paired test cannot tell the system from the top one.
+    `is_tied` says that the paired test, with Holm's correction, cannot tell it from the top one.
     """
 
     scores: Scores
@@ -90,6 +97,13 @@ class Entry(NamedTuple):
     def deviation(self) -> float | None:
         """The standard deviation of macro-F1, if there are several runs."""
         return stdev(self.runs.values()) if len(self.runs) > 1 else None
+
+
+class Tested(NamedTuple):
+    """A comparison, and its p-value corrected for all those against the same second system."""
+
+    comparison: Comparison
+    p_holm: float
 
 
 def score_system(
@@ -113,7 +127,7 @@ def paired(
     seed: int,
     rows: Mask | slice = _EVERY_ROW,
 ) -> _Result:
-    """Put two systems' runs on these rows to a paired test: `compare_runs` or `are_tied`."""
+    """Put two systems' runs on these rows to a paired test, such as `compare_runs`."""
     task, _ = column
     first, second = ([run[rows] for run in system.scored_runs(gold, column)] for system in pair)
     families = gold.rows.families.family[rows]
@@ -129,8 +143,8 @@ class Board(Gold):
     1. `plan` chooses the `recipes` and the user's `estimators` to train.
     2. `train_systems` makes `systems` of them, with a run for each of the `seeds`. In
        cross-validation, `folds` has each row's fold under the first seed.
-    3. `scored` adds the `entries`, by column and then by system, and the `lexicon_gains`, by plain
-       recipe and then by task.
+    3. `scored` adds the `entries`, by column and then by system, the `comparisons`, by column and
+       then by pair of names, and the `lexicon_gains`, by plain recipe and then by task.
 
     `asked_order` has the recipes as the user named them, and `warnings` what bears on the scores.
     `added_names` are those of `--add`, even if they have no file for this source.
@@ -142,43 +156,67 @@ class Board(Gold):
     seeds: Sequence[int] = (0,)
     folds: Ints | None = None
     entries: Mapping[Column, dict[str, Entry]] = field(default_factory=dict)
+    comparisons: Mapping[Column, dict[tuple[str, str], Tested]] = field(default_factory=dict)
     lexicon_gains: Mapping[str, dict[str, Comparison]] = field(default_factory=dict)
     asked_order: Sequence[str] = ()
     added_names: Sequence[str] = ()
     warnings: list[str] = field(default_factory=list)
 
     def scored(self) -> "Board":
-        """Score every system on every task, independently and in a cascade."""
-        entries: dict[Column, dict[str, Entry]] = {}
-        gains: dict[str, dict[str, Comparison]] = {}
-        for task in map(self.hierarchy.task, self.tasks):
-            independent: Column = task.name, "independent"
-            cascade: Column = task.name, "cascade"
-            entries[independent] = self._entries(independent)
-            entries[cascade] = self._entries(cascade) if task.parent else entries[independent]
-            for recipe in self.recipes:
-                plain = recipe.adds_lexicon_to
-                if plain is not None and plain in self.systems:
-                    pair = self.systems[recipe.name], self.systems[plain]
-                    gain = paired(compare_runs, self, independent, pair, self.seeds[0])
-                    gains.setdefault(plain, {})[task.name] = gain
-        return replace(self, entries=entries, lexicon_gains=gains)
+        """Score and compare the systems on every task, independently and in a cascade."""
+        board = replace(self, entries=self._by_column(self._entries))
+        comparisons = self._by_column(board._comparisons)
+        entries = {
+            column: _with_marks(of_column, comparisons[column])
+            for column, of_column in board.entries.items()
+        }
+        return replace(self, entries=entries, comparisons=comparisons, lexicon_gains=self._gains())
+
+    def _by_column(self, compute: Callable[[Column], _Result]) -> dict[Column, _Result]:
+        """Compute something for each column. A first level's cascade is no different."""
+        results: dict[Column, _Result] = {}
+        for task in self.tasks:
+            results[task, "independent"] = independent = compute((task, "independent"))
+            has_parent = self.hierarchy.task(task).parent
+            results[task, "cascade"] = compute((task, "cascade")) if has_parent else independent
+        return results
 
     def _entries(self, column: Column) -> dict[str, Entry]:
-        """Score the systems that answer a column, and mark the top ones and their ties."""
-        entries = {
+        """Score the systems that answer a column."""
+        return {
             name: score_system(self, column, system, self.seeds[0])
             for name, system in self.systems.items()
             if column in system.predictions
         }
-        top = max(entries, key=lambda name: entries[name].scores.macro_f1)
-        highest = entries[top].scores.macro_f1
-        for name, entry in entries.items():
-            is_top = math.isclose(entry.scores.macro_f1, highest, rel_tol=1e-12)
-            pair = self.systems[name], self.systems[top]
-            is_tied = not is_top and paired(are_tied, self, column, pair, self.seeds[0])
-            entries[name] = entry._replace(is_top=is_top, is_tied=is_tied)
-        return entries
+
+    def _comparisons(self, column: Column) -> dict[tuple[str, str], Tested]:
+        """Test every system against the top one, and the user's own against the featured one."""
+        entries = self.entries[column]
+        families = {_top_of(entries): list(entries)}
+        users = [name for name in entries if self.systems[name].origin]
+        families.setdefault(self.featured.name, users)
+        tested: dict[tuple[str, str], Tested] = {}
+        for second, firsts in families.items():
+            pairs = [(first, second) for first in firsts if first != second]
+            results = [self._compare(column, *pair) for pair in pairs]
+            corrected = holm([result.p_value for result in results])
+            tested |= dict(zip(pairs, map(Tested, results, corrected), strict=True))
+        return tested
+
+    def _gains(self) -> dict[str, dict[str, Comparison]]:
+        """Compare each recipe that adds the lexicon with its plain twin, if that ran too."""
+        return {
+            plain: {
+                task: self._compare((task, "independent"), recipe.name, plain)
+                for task in self.tasks
+            }
+            for recipe in self.recipes
+            if (plain := recipe.adds_lexicon_to) is not None and plain in self.systems
+        }
+
+    def _compare(self, column: Column, first: str, second: str) -> Comparison:
+        pair = self.systems[first], self.systems[second]
+        return paired(compare_runs, self, column, pair, self.seeds[0])
 
     @cached_property
     def tasks(self) -> list[str]:
@@ -238,6 +276,24 @@ class Board(Gold):
         if data.group_names and data.reading.identity_terms is not None:
             parts["groups"] = _checksum(sorted(map(key, data.group_names.terms)))
         return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def _top_of(entries: Mapping[str, Entry]) -> str:
+    """Name the system with the highest macro-F1, or the first of several."""
+    return max(entries, key=lambda name: entries[name].scores.macro_f1)
+
+
+def _with_marks(
+    entries: Mapping[str, Entry], comparisons: Mapping[tuple[str, str], Tested]
+) -> dict[str, Entry]:
+    """Mark the top entries of a column, and those that a corrected test cannot tell from them."""
+    top = _top_of(entries)
+    marked = {}
+    for name, entry in entries.items():
+        is_top = math.isclose(entry.scores.macro_f1, entries[top].scores.macro_f1, rel_tol=1e-12)
+        is_tied = not is_top and comparisons[name, top].p_holm >= ALPHA
+        marked[name] = entry._replace(is_top=is_top, is_tied=is_tied)
+    return marked
 
 
 def differing_parts(first: str, second: str) -> list[str]:

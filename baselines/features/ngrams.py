@@ -276,15 +276,6 @@ class Ngrams:
     min_df: int = 2
     is_lexicon = False
 
-    def __str__(self) -> str:
-        unit = "character" if self.unit == "char" else "word"
-        sizes = str(self.shortest)
-        if self.longest != self.shortest:
-            sizes += f"–{self.longest}"
-        if self.min_df > 1:
-            return f"{unit} {sizes}-grams found in at least {self.min_df} training texts"
-        return f"{unit} {sizes}-grams"
-
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count a whole corpus; a fold then keeps the columns that its own rows support."""
         # What is too rare in the corpus is too rare in every part of it.
@@ -301,12 +292,6 @@ class BareCharacters:
     longest: int
     min_df = 2
     is_lexicon = False
-
-    def __str__(self) -> str:
-        return (
-            f"{Ngrams('char', 1, self.longest, self.min_df)}, read without accents and user names, "
-            "where a Hangul syllable or a Han character counts as two"
-        )
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count a whole corpus; a fold then keeps the columns that its own rows support."""
@@ -328,9 +313,6 @@ class Terms:
     min_df = 1
     is_lexicon = True
 
-    def __str__(self) -> str:
-        return "lexicon terms by strength" if self.graded else "lexicon terms"
-
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every term, whether or not the corpus holds it."""
         groups = term_groups(lexicon, corpus.reader, graded=self.graded)
@@ -349,9 +331,6 @@ class Cues:
     groups: tuple[str, ...]
     min_df = 1
     is_lexicon = False
-
-    def __str__(self) -> str:
-        return "a few fixed cues, such as pronouns"
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every term of every group."""

@@ -52,10 +52,6 @@ class Learner(ABC):
         return True
 
     @abstractmethod
-    def describe(self) -> str:
-        """Describe the learner in a phrase, for the methods section of a paper."""
-
-    @abstractmethod
     def fit(self, examples: Examples) -> tuple[Weights, Floats | None]:
         """Return the weights of every task and, if it cross-validates, its out-of-fold scores."""
 
@@ -63,10 +59,6 @@ class Learner(ABC):
 @dataclass(frozen=True)
 class Majority(Learner):
     """Scores each label by the log of its share of the training rows."""
-
-    def describe(self) -> str:
-        """Describe the learner in a phrase."""
-        return "the commonest training label"
 
     def fit(self, examples: Examples) -> tuple[Weights, None]:
         """Count the labels."""
@@ -98,12 +90,6 @@ class OneVsRest(Learner):
     def fits_in_parts(self) -> bool:
         """Whether it can learn from a large table without copying all the features."""
         return fits_in_parts(self.solver)
-
-    def describe(self) -> str:
-        """Describe the learner in a phrase."""
-        balance = "class-balanced " if self.solver.balanced else ""
-        kind = "logistic regression" if self.gives_probabilities else "linear SVM"
-        return f"a {balance}one-vs-rest {kind} (C = {self.solver.C:g})"
 
     def fit(self, examples: Examples) -> tuple[Weights, None]:
         """Learn the weights of every task."""

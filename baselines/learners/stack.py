@@ -31,7 +31,7 @@ _ENOUGH_PER_LABEL = 500
 _FEW_ROWS = 600
 # With more SVMs in a view than this, fewer views on three folds do as well as the whole stack
 # in a fraction of the time. That holds on small tables too.
-_MANY_LABELS = 16
+MANY_LABELS = 16
 
 
 class _Contrast(NamedTuple):
@@ -86,15 +86,6 @@ class Stack(Learner):
     views_for_many_labels: int = 1
     is_costly = True
 
-    def describe(self) -> str:
-        """Describe the learner in a phrase."""
-        views = "; ".join(view.describe() for view in self.views)
-        return (
-            f"class-balanced linear SVMs ({views}), whose out-of-fold scores for all tasks a "
-            "multinomial logistic regression combines, with class offsets chosen out of fold for "
-            f"macro-F1 (with over {_MANY_LABELS} labels, or a very large table, fewer SVMs)"
-        )
-
     def fit(self, examples: Examples) -> tuple[Weights, Floats]:
         """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
         codes, hierarchy = examples.codes, examples.hierarchy
@@ -104,7 +95,7 @@ class Stack(Learner):
     def _affordable(self, examples: Examples, levels: list[_Level]) -> "Stack":
         """Return this stack, or one with fewer views for many labels or very many rows."""
         svms_per_view = sum(len(level.contrasts) for level in levels)
-        if svms_per_view > _MANY_LABELS:
+        if svms_per_view > MANY_LABELS:
             return replace(self, views=self.views[-self.views_for_many_labels :], n_folds=3)
         if examples.features.nnz > LARGE:
             # Each fit is slower there, and with so many rows a third view adds little.

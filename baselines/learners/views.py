@@ -31,9 +31,6 @@ class NaiveBayes:
 
     power: float
 
-    def __str__(self) -> str:
-        return "naive Bayes ratios"
-
     def factors(self, inside: Side, outside: Side) -> Floats:
         """Return |log(p / q)| ** power, for a feature's smoothed shares p inside and q outside."""
         counts_inside = 1 + inside.frequency
@@ -53,12 +50,6 @@ class Separation:
 
     weight_for: float
     weight_against: float
-
-    def __str__(self) -> str:
-        return (
-            f"bi-normal separation, weighted {self.weight_for:g} for the label and "
-            f"{self.weight_against:g} against it"
-        )
 
     def factors(self, inside: Side, outside: Side) -> Floats:
         """Return the factors, scaled so that their mean square over all occurrences is 1."""
@@ -96,12 +87,6 @@ class View:
     C: float
     scaling: Scaling | None = None
     fallback: float = 0.0
-
-    def describe(self) -> str:
-        """Describe the view in a phrase."""
-        if self.scaling is None:
-            return f"C = {self.C:g}"
-        return f"C = {self.C:g} on features scaled by {self.scaling}"
 
 
 class Job(NamedTuple):

@@ -24,9 +24,6 @@ from .resampling import BATCH, ROUNDS, Units, macro_f1_of_cells
 from .scores import ClassRule, ClassScores, Scores, score
 
 ALPHA = 0.05
-# How many swaps of one batch may be as extreme as the real gap for the verdict to stay open.
-# If the p-value is .05, the count falls outside this range three times in a million.
-_CLOSE_CALL = range(1, 33)
 
 # With so many degrees of freedom, Student's distribution is the normal one.
 _AS_GOOD_AS_NORMAL = 1e6
@@ -121,13 +118,6 @@ class Pair:
         second_f1 = float(self.macro_f1(self.counts, self.second))
         difference = first_f1 - second_f1
         return Comparison(first_f1, second_f1, difference, low, high, p_value, *self.right_alone())
-
-    def is_significant(self, seed: int) -> bool:
-        """Give the verdict of `compare`, from one batch of swaps unless it is a close call."""
-        as_extreme = self.swaps_as_extreme(np.random.RandomState(seed))
-        if as_extreme in _CLOSE_CALL:
-            return self.compare(seed).p_value < ALPHA
-        return as_extreme == 0
 
     def macro_f1(self, counts: Ints, *answers: Ints) -> Floats:
         """Score each sample of the rows. `counts` lists the cells once for each of `answers`."""
@@ -252,18 +242,17 @@ def compare_runs(
     return Comparison(first_mean, second_mean, difference, low, high, p_value, *right_alone)
 
 
-def are_tied(
-    gold: Labels,
-    first: Sequence[Labels],
-    second: Sequence[Labels],
-    classes: ClassRule,
-    seed: int,
-    families: Ints | None = None,
-) -> bool:
-    """Say whether `compare_runs` cannot tell two systems apart."""
-    if len(first) == len(second) == 1:
-        return not Pair(gold, first[0], second[0], classes, families).is_significant(seed)
-    return compare_runs(gold, first, second, classes, seed, families).p_value >= ALPHA
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Correct a family of p-values for their number, by Holm's step-down method.
+
+    >>> holm([0.01, 0.04, 0.03])
+    [0.03, 0.06, 0.06]
+    """
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for rank, place in enumerate(np.argsort(p_values)):
+        highest = max(highest, (len(p_values) - rank) * p_values[place])
+        corrected[place] = min(highest, 1.0)
+    return corrected
 
 
 def _are_equal(runs: Sequence[Labels]) -> bool:

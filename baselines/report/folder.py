@@ -30,6 +30,7 @@ RUN_FORMAT = "offlang-run"
 STAMP = "Written by offlang-baselines. The next run into this folder replaces this file."
 RESULTS_CSV = Path("results.csv")
 PER_CLASS_CSV = Path("per_class.csv")
+COMPARISONS_CSV = Path("comparisons.csv")
 RUNS_CSV = Path("runs.csv")
 RESULTS_MD = Path("results.md")
 RESULTS_TEX = Path("results.tex")
@@ -47,6 +48,7 @@ SAMPLE_MARKER = Path("predictions", "SAMPLE.txt")
 FIXED_FILES = (
     RESULTS_CSV,
     PER_CLASS_CSV,
+    COMPARISONS_CSV,
     RUNS_CSV,
     RESULTS_MD,
     RESULTS_TEX,

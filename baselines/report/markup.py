@@ -65,9 +65,13 @@ def terminal(sheets: Sequence[Sheet]) -> str:
             rows.append(SEPARATING_LINE)
             rows += [_row_texts(row, str, "{}*") for row in sheet.published]
         table = plain_table(sheet.header, rows)
-        parts.append(textwrap.fill(f"{sheet.title}. {sheet.caption} {sheet.hint}", _TERMINAL_WIDTH))
-        parts.append("\n".join([table, *_reference_lines(sheet), sheet.signature]))
-    return "\n\n".join([*parts, textwrap.fill(legend(sheets, "*"), _TERMINAL_WIDTH)])
+        heading = _filled(f"{sheet.title}. {sheet.summary} {sheet.hint}")
+        parts.append("\n".join([heading, table, *_reference_lines(sheet), sheet.signature]))
+    return "\n\n".join([*parts, _filled(legend(sheets, "*"))])
+
+
+def _filled(text: str) -> str:
+    return textwrap.fill(text, _TERMINAL_WIDTH, break_on_hyphens=False)
 
 
 def _row_texts(row: Row, escape: Callable[[str], str], top_format: str) -> list[str]:
@@ -103,7 +107,7 @@ def latex(sheets: Sequence[Sheet], *, has_legends: bool = False) -> str:
         for columns in _columns_that_fit(sheet):
             label = unused_name(f"tab:{name}-classes" if sheet.parts else f"tab:{name}", labels)
             labels.add(label)
-            tables.append(_table(sheet, columns, _caption(sheet, columns, marks), label))
+            tables.append(_table(sheet, columns, marks, label))
             if len(labels) % _MOST_WAITING_TABLES == 0:
                 tables.append(r"\clearpage")
     body = "\n\n".join(tables)
@@ -115,12 +119,11 @@ def escape(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def _caption(sheet: Sheet, columns: range, marks: str) -> str:
-    """Give a sheet's first table the whole caption, and those that continue it a short one."""
+def _caption(sheet: Sheet, columns: range) -> str:
+    """Give a sheet's first table two sentences, and those that continue it just the title."""
     if columns.start > 0:
         return f"{sheet.title}. Continued."
-    sentences = [f"{sheet.title}.", sheet.caption, marks, *_reference_lines(sheet)]
-    return " ".join(filter(None, sentences))
+    return f"{sheet.title}: {sheet.measure}. {sheet.summary}"
 
 
 def _how_to_compile(body: str) -> str:
@@ -135,7 +138,7 @@ def _how_to_compile(body: str) -> str:
     return r"Compile with pdflatex, xelatex or lualatex. Needs \usepackage{booktabs}."
 
 
-def _table(sheet: Sheet, columns: range, caption: str, label: str) -> str:
+def _table(sheet: Sheet, columns: range, marks: str, label: str) -> str:
     """Write a table environment with some of a sheet's columns, counted after the names."""
     cells = slice(columns.start * sheet.span, columns.stop * sheet.span)
     alignment = "c" if sheet.parts else "l"
@@ -152,28 +155,44 @@ def _table(sheet: Sheet, columns: range, caption: str, label: str) -> str:
     if sheet.published:
         lines += [r"\midrule", r"\textit{Published} \\"]
         lines += [_row_line(row, cells) for row in sheet.published]
-    signature = escape(sheet.signature).replace(r"\textbar{}", r"\textbar\allowbreak{}")
+    if sheet.supports:
+        lines += [r"\midrule", _support_line(sheet, columns)]
     lines += [
         r"\bottomrule",
         r"\end{tabular}",
-        *map(_warning_line, sheet.warnings),
-        rf"\par\smallskip{{\scriptsize {signature}\par}}",
-        rf"\caption{{\raggedright {escape(caption)}}}",
+        rf"\caption{{\raggedright {escape(_caption(sheet, columns))}}}",
         rf"\label{{{label}}}",
+        *_note_lines(sheet, marks, is_first=columns.start == 0),
         r"\end{table*}",
     ]
     return "\n".join(lines)
 
 
-def _warning_line(warning: str) -> str:
-    """Write a warning as a paragraph under a table. A long name in it may break anywhere."""
+def _support_line(sheet: Sheet, columns: range) -> str:
+    """Write the number of gold rows under each class."""
+    counts = (rf"\multicolumn{{{sheet.span}}}{{c}}{{{sheet.supports[n]:,}}}" for n in columns)
+    return _line(["support", *counts])
+
+
+def _note_lines(sheet: Sheet, marks: str, *, is_first: bool) -> list[str]:
+    """Write what stands under a caption. A table that continues another repeats no notes."""
+    paragraphs = [rf"\textbf{{Warning:}} {_prose(warning)}" for warning in sheet.warnings]
+    if is_first and (notes := " ".join([marks, *sheet.notes]).strip()):
+        paragraphs.append(rf"\textit{{Notes.}} {_prose(notes)}")
+    if is_first and sheet.references:
+        paragraphs.append(_prose(" ".join(_reference_lines(sheet))))
+    paragraphs.append(escape(sheet.signature).replace(r"\textbar{}", r"\textbar\allowbreak{}"))
+    return [r"\smallskip\scriptsize\raggedright", *(rf"{text}\par" for text in paragraphs)]
+
+
+def _prose(text: str) -> str:
+    """Write running text, in which a long name may break anywhere."""
     words = []
-    for word in warning.split():
+    for word in text.split():
         is_long = _width(word) > _LONGEST_WORD
         words.append(r"\allowbreak{}".join(map(escape, word)) if is_long else escape(word))
     # TeX would join the two hyphens of an option into a dash.
-    text = " ".join(words).replace("--", "-{}-")
-    return rf"\par\smallskip{{\raggedright\textbf{{Warning:}} {text}\par}}"
+    return re.sub(r"(?<!\S)--(?=[a-z])", "-{}-", " ".join(words))
 
 
 def _heading_lines(sheet: Sheet, columns: range) -> list[str]:

@@ -17,6 +17,10 @@ from .folder import RUN_FORMAT
 ClassCounts: TypeAlias = dict[str, dict[str, dict[str, int]]]
 
 KEY_COLUMNS = ("dataset", "task", "split", "scoring", "recipe")
+COMPARISON_COLUMNS = (
+    *("dataset", "task", "scoring", "first", "second"),
+    *("difference", "low", "high", "p_value", "p_holm"),
+)
 Record = dict[str, Any]
 
 _LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "jieba", "joblib")
@@ -51,25 +55,38 @@ def run_records(boards: Sequence[Board]) -> Iterator[Record]:
             yield key | {"run": run, "macro_f1": macro_f1} | note
 
 
+def comparison_records(boards: Sequence[Board]) -> Iterator[Record]:
+    """Yield the rows of comparisons.csv."""
+    for board in boards:
+        for column, comparisons in board.comparisons.items():
+            for pair, (result, p_holm) in comparisons.items():
+                # Four decimals would turn a small p-value into 0.
+                p_values = f"{result.p_value:.6g}", f"{p_holm:.6g}"
+                figures = result.difference, result.low, result.high, *p_values
+                cells = board.data.name, *column, *pair, *figures
+                yield dict(zip(COMPARISON_COLUMNS, cells, strict=True)) | _sample_note(board)
+
+
+def _sample_note(board: Board) -> Record:
+    return {"note": SAMPLE_NOTICE} if board.data.is_sample else {}
+
+
 def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
     """Yield each cell of the tables: the columns that name it, its figures, and any sample note."""
     for board in boards:
-        data, split = board.data, board.split
-        note = {"note": SAMPLE_NOTICE} if data.is_sample else {}
         for (task, scoring), entries in board.entries.items():
             for recipe, entry in entries.items():
-                names = (data.name, task, split, scoring, recipe)
-                yield dict(zip(KEY_COLUMNS, names, strict=True)), entry, note
+                names = (board.data.name, task, board.split, scoring, recipe)
+                yield dict(zip(KEY_COLUMNS, names, strict=True)), entry, _sample_note(board)
 
 
 def settings_record(boards: Sequence[Board]) -> Record:
     """Return the content of run.json, but for its list of files."""
-    is_sample = boards[0].data.is_sample
     return {
         "format": RUN_FORMAT,
         "version": 1,
-        "sample": is_sample,
-        **({"note": SAMPLE_NOTICE} if is_sample else {}),
+        "sample": boards[0].data.is_sample,
+        **_sample_note(boards[0]),
         "seed": boards[0].seeds[0],
         "seeds": list(boards[0].seeds),
         "bootstrap_rounds": ROUNDS,

@@ -68,21 +68,31 @@ class Row(NamedTuple):
 class Sheet:
     """A titled table. If it has `parts`, such as P, R and F1, each heading spans a cell for each.
 
+    `measure` names its figures, `summary` is the one sentence that a reader needs most, and `notes`
+    are the other sentences. `supports` has the gold rows under each heading, if those are classes.
     `warnings` bear on its scores, and stand under it in every file.
-    `hint` is advice for whoever ran the command. It is printed in the terminal, and in no file.
+    `hint` is for whoever ran the command. The terminal prints it in place of the notes.
     """
 
     title: str
-    caption: str
+    measure: str
+    summary: str
+    notes: Sequence[str]
     header: list[str]
     rows: list[Row]
     published: tuple[Row, ...] = ()
     references: tuple[str, ...] = ()
     signature: str = ""
     parts: tuple[str, ...] = ()
+    supports: tuple[int, ...] = ()
     has_cascade: bool = False
     warnings: tuple[str, ...] = ()
     hint: str = ""
+
+    @property
+    def caption(self) -> str:
+        """The summary and the notes, as one paragraph."""
+        return " ".join([self.summary, *self.notes])
 
     @property
     def span(self) -> int:
@@ -102,8 +112,8 @@ def legend(sheets: Sequence[Sheet], top: str) -> str:
     marks = f"{top} is the top of a column"
     if any(cell.is_tied for cell in cells):
         marks += (
-            f", and {TIED_MARK} marks the recipes that a paired test cannot tell from it "
-            f"(p ≥ {ALPHA})"
+            f", and {TIED_MARK} marks the systems that a paired test cannot tell from it "
+            f"(p ≥ {ALPHA} after Holm's correction)"
         )
     sentences = ["Macro-F1, with half the width of its 95% bootstrap interval.", f"{marks}."]
     if any(sheet.has_cascade for sheet in sheets):
@@ -169,12 +179,14 @@ def score_sheet(board: Board) -> Sheet:
         blanks = [Cell() for _ in headings[len(tasks) :]]
         published.append(Row(row.system, cells + blanks, references.index(row.reference) + 1))
 
-    caption = " ".join([_caption(board), *_numbers_of_runs(board, columns)])
+    notes = [*_notes(board), *_numbers_of_runs(board, columns)]
     if label_lists:
-        caption += " Mean F1 is the mean, over the labels that a cell may list, of the F1 of yes."
+        notes.append("Mean F1 is the mean, over the labels that a cell may list, of the F1 of yes.")
     return Sheet(
         data.title,
-        caption,
+        "macro-F1 of each system",
+        f"{describe_split(board).capitalize()}.",
+        notes,
         ["recipe", *headings],
         rows,
         tuple(published),
@@ -182,8 +194,16 @@ def score_sheet(board: Board) -> Sheet:
         board.signature,
         has_cascade=len(columns) > len(tasks),
         warnings=_warnings(board),
-        hint=_FOLDS_HINT if board.split in CROSS_VALIDATED else "",
+        hint=_hint(board),
     )
+
+
+def _hint(board: Board) -> str:
+    """Say what whoever ran the command must not miss, though the terminal has no notes."""
+    sentences = [f"This is the {SAMPLE_NOTICE}."] if board.data.is_sample else []
+    if board.split in CROSS_VALIDATED:
+        sentences.append(_FOLDS_HINT)
+    return " ".join(sentences)
 
 
 def _heading(column: Column) -> str:
@@ -191,12 +211,11 @@ def _heading(column: Column) -> str:
     return task if scoring == "independent" else f"{task} cascade"
 
 
-def _caption(board: Board) -> str:
+def _notes(board: Board) -> list[str]:
     """Say how the main table's scores were made, and what anyone who cites them should know."""
     data = board.data
     seeds = "Seeds" if len(board.seeds) > 1 else "Seed"
     sentences = [
-        f"{describe_split(board).capitalize()}.",
         *about_copies(board),
         describe_averaging(data),
         f"{seeds} {', '.join(map(str, board.seeds))}, offlang-baselines {__version__}.",
@@ -209,7 +228,7 @@ def _caption(board: Board) -> str:
         )
     if data.caveat:
         sentences.append(data.caveat)
-    return " ".join(sentences)
+    return sentences
 
 
 def _numbers_of_runs(board: Board, columns: Sequence[Column]) -> list[str]:
@@ -241,9 +260,14 @@ def _warnings(board: Board) -> tuple[str, ...]:
 def class_sheet(board: Board, task: str) -> Sheet:
     """Return a table of each class's precision, recall and F1, and their weighted average."""
     entries, data = board.entries[task, "independent"], board.data
-    scored = {label for entry in entries.values() for label in entry.scores.per_class}
+    support_of = {
+        label: scores.support
+        for entry in entries.values()
+        for label, scores in entry.scores.per_class.items()
+    }
     declared = data.hierarchy.task(task).labels
-    labels = [label for label in declared if label in scored]
+    labels = [label for label in declared if label in support_of]
+    supports = [support_of[label] for label in labels]
 
     rows = []
     for system in system_order(board):
@@ -252,20 +276,21 @@ def class_sheet(board: Board, task: str) -> Sheet:
             cells = [cell for label in labels for cell in _class_cells(scores.per_class.get(label))]
             rows.append(Row(system, cells + _class_cells(scores.weighted)))
 
-    caption = (
-        "Precision (P), recall (R) and F1 of each class, and their average weighted by gold rows."
-    )
+    notes = []
     if board.has_runs:
-        caption += " With several runs, each figure is their mean."
+        notes.append("With several runs, each figure is their mean.")
     if data.is_sample:
-        caption += f" This is the {SAMPLE_NOTICE}."
+        notes.append(f"This is the {SAMPLE_NOTICE}.")
     return Sheet(
         f"{data.title}, task {task}",
-        caption,
+        "scores by class",
+        "Precision (P), recall (R) and F1 of each class, and their average weighted by gold rows.",
+        notes,
         ["recipe", *labels, "weighted average"],
         rows,
         signature=board.signature,
         parts=("P", "R", "F1"),
+        supports=(*supports, sum(supports)),
     )
 
 
@@ -275,7 +300,9 @@ def lexicon_sheet(board: Board) -> Sheet | None:
         return None
     return Sheet(
         f"{board.data.title}: the lexicon's gain",
+        "differences in macro-F1",
         "Independent macro-F1 with the lexicon minus without, and its paired 95% interval.",
+        (),
         ["recipe", *board.tasks],
         [
             Row(recipe, [_gain_cell(gains[task]) for task in board.tasks])

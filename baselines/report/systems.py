@@ -1,13 +1,19 @@
 """What each system is, in words. Every file of a run takes its description from here."""
 
+from collections.abc import Sequence
+
 from ..basics.errors import listed
 from ..evaluation.scoreboard import System
 from ..features.ngrams import BareCharacters, Cues, Ngrams, Terms
 from ..features.weighting import BlockPlan
-from ..learners.learner import Majority, OneVsRest
+from ..learners.learner import Learner, Majority, OneVsRest
+from ..learners.stack import MANY_LABELS, Stack
+from ..learners.views import NaiveBayes, Separation, View
 from ..recipes import Recipe
 
 _UNITS = {"word": "word", "char": "character"}
+SETTINGS_HEADER = ("Recipe", "Features", "Classifier")
+_USUAL_MIN_DF = 2
 
 
 def describe_system(system: System, *, has_lexicon: bool) -> str:
@@ -52,3 +58,132 @@ def _kind(block: BlockPlan) -> str:
             return "a lexicon"
         case Cues():
             return "a few fixed cues"
+
+
+def settings_row(recipe: Recipe, *, has_lexicon: bool) -> list[str]:
+    """Return a recipe's row in the table of settings, whose terms `explain_features` defines."""
+    blocks = blocks_in_use(recipe, has_lexicon=has_lexicon)
+    features = "; ".join(dict.fromkeys(map(_block_settings, blocks))) or "none"
+    if recipe.ignores_names:
+        features += "; the names of identity groups are first removed from the text"
+    classifier = _learner_settings(recipe.learner)
+    if recipe.drops_repeats:
+        classifier += "; a repeated text is learned from once"
+    return [recipe.name, features, classifier]
+
+
+def _block_settings(block: BlockPlan) -> str:
+    """Name a block, with the settings in which it differs from the usual."""
+    settings = []
+    match counted := block.counted:
+        case Ngrams():
+            name = _ngrams(counted.unit, counted.shortest, counted.longest)
+            if block.weighting == "counts":
+                settings.append("raw counts")
+            if counted.min_df != _USUAL_MIN_DF:
+                settings.append(f"minimum document frequency {counted.min_df}")
+        case BareCharacters():
+            name = _ngrams("char", 1, counted.longest)
+            settings.append("without accents and user names")
+            settings.append("a Hangul syllable or Han character counts as two")
+        case Terms():
+            name = "lexicon totals" if block.weighting == "totals" else "lexicon terms"
+            if counted.graded:
+                settings.append("graded")
+        case Cues():
+            name = "cue totals"
+    if block.length_power != 1:
+        settings.append(f"pivoted with power {block.length_power:g}")
+    if block.scale != 1:
+        name += f" × {block.scale:g}"
+    return f"{name} ({', '.join(settings)})" if settings else name
+
+
+def _ngrams(unit: str, shortest: int, longest: int) -> str:
+    sizes = f"{shortest}–{longest}" if longest > shortest else str(shortest)
+    return f"{_UNITS[unit]} {sizes}-grams"
+
+
+def _learner_settings(learner: Learner) -> str:
+    if isinstance(learner, Stack):
+        return f"stack of balanced linear SVMs ({'; '.join(map(_view_settings, learner.views))})"
+    if isinstance(learner, OneVsRest):
+        weights = "balanced" if learner.solver.balanced else "unweighted"
+        kind = "logistic regression" if learner.gives_probabilities else "linear SVM"
+        return f"{weights} {kind} (C = {learner.solver.C:g})"
+    return "the commonest training label"
+
+
+def _view_settings(view: View) -> str:
+    match view.scaling:
+        case NaiveBayes(power):
+            scaling = f"naive Bayes log-count ratios to the power {power:g}"
+        case Separation(weight_for, weight_against):
+            scaling = (
+                f"bi-normal separation, weighted {weight_for:g} for the label and "
+                f"{weight_against:g} against it"
+            )
+        case None:
+            return f"C = {view.C:g}"
+    return f"C = {view.C:g} on features scaled by {scaling}"
+
+
+def explain_features(blocks: Sequence[BlockPlan]) -> list[str]:
+    """Return the sentences that define what the table says of these blocks."""
+    if not blocks:
+        return []
+    sentences = [
+        f"Unless the table says otherwise, an n-gram is kept if at least {_USUAL_MIN_DF} training "
+        "texts hold it, and is weighted by TF-IDF with sublinear term frequency (1 + ln tf) and "
+        "smoothed IDF. Each kind of n-gram is L2-normalised on its own. The kinds of features are "
+        "multiplied by the factor shown, if any, and concatenated."
+    ]
+    if any(_kind(block) == "characters" for block in blocks):
+        sentences.append(
+            "Character n-grams are taken from the preprocessed text between spaces, with one "
+            "space of padding on each side, as by scikit-learn's char_wb analyzer."
+        )
+    if any(block.length_power != 1 for block in blocks):
+        sentences.append(
+            "Pivoting with power p divides a text's weights by its own length to the power p, "
+            "times the typical training text's length to the power 1 − p."
+        )
+    terms = [block for block in blocks if block.counted.is_lexicon]
+    if any(block.weighting == "tfidf" for block in terms):
+        sentences.append("Lexicon terms are weighted as n-grams are, however rare.")
+    if any(block.weighting == "totals" for block in blocks):
+        sentences.append("A total is ln(1 + hits), with one for each word list.")
+    if any(block.counted == Terms(graded=True) for block in terms):
+        sentences.append(
+            "Graded totals also count each list's strongest half, quarter and so on, and in "
+            "English the terms' inflections."
+        )
+    if any(isinstance(block.counted, Cues) for block in blocks):
+        sentences.append("The cues are a few short, fixed lists, such as pronouns.")
+    return sentences
+
+
+def explain_learners(learners: Sequence[Learner]) -> list[str]:
+    """Return the sentences that define what the table says of these learners, and of their C."""
+    if all(isinstance(learner, Majority) for learner in learners):
+        return []
+    sentences = [
+        "The classifiers are scikit-learn's, with an L2 penalty and an intercept; an SVM is "
+        "LinearSVC with the squared hinge loss. Each label is learned against the rest, and the "
+        "highest score wins. A balanced classifier gives both sides the same total weight."
+    ]
+    if any(isinstance(learner, OneVsRest) for learner in learners):
+        sentences.append(
+            "The C of a single classifier is the package's one fixed value for every dataset, "
+            "task and language. It was set when the package was designed, and was not tuned on "
+            "this run's data."
+        )
+    for stack in dict.fromkeys(learner for learner in learners if isinstance(learner, Stack)):
+        sentences.append(
+            f"In a stack, a multinomial logistic regression combines the SVMs' scores for all "
+            f"tasks, taken out of fold from {stack.n_folds} inner folds, and class offsets are "
+            f"chosen on those scores for macro-F1. With over {MANY_LABELS} labels, or a very "
+            "large table, it fits fewer SVMs. Its values of C are fixed for each language, and "
+            "this run did not tune them."
+        )
+    return sentences

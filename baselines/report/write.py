@@ -12,8 +12,9 @@ from ..basics.writing import csv_text
 from ..evaluation.scoreboard import Board
 from ..tables.dataset import SAMPLE_NOTICE
 from . import folder, page, records
+from .bibliography import references
 from .markup import latex, markdown
-from .methods import methods, references
+from .methods import methods
 from .sheet import class_sheet, lexicon_sheet, score_sheet
 
 
@@ -26,6 +27,10 @@ def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:
     """Yield each file's place in the folder and its content, but for run.json."""
     yield folder.RESULTS_CSV, _table(records.result_records(boards))
     yield folder.PER_CLASS_CSV, _table(records.class_records(boards))
+    yield (
+        folder.COMPARISONS_CSV,
+        _table(records.comparison_records(boards), records.COMPARISON_COLUMNS),
+    )
     systems = [system for board in boards for system in board.systems.values()]
     if any(system.is_added for system in systems) or any(board.has_runs for board in boards):
         yield folder.RUNS_CSV, _table(records.run_records(boards))
@@ -63,10 +68,11 @@ def _predictions(board: Board) -> Iterator[tuple[Path, bytes]]:
         yield folder.prediction_path(dataset, task, name), _csv(scored)
 
 
-def _table(rows: Iterable[records.Record]) -> bytes:
+def _table(rows: Iterable[records.Record], header_if_empty: Sequence[str] = ()) -> bytes:
     """Return records as CSV, with their keys as its header."""
-    first, *others = rows
-    return _csv([first.keys(), first.values(), *(row.values() for row in others)])
+    listed = list(rows)
+    header = listed[0].keys() if listed else header_if_empty
+    return _csv([header, *(row.values() for row in listed)])
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> bytes:

@@ -117,7 +117,7 @@ class Rows:
         )
 
     def labelled(self, name: str, *, suggest_map: bool = True) -> "Rows":
-        """Leave out the rows that have no label at any level, with a note that names `name`."""
+        """Leave out the rows that have no label at any level, and tell the user, naming `name`."""
         has_label = (self.codes != NONE).any(axis=1)
         if has_label.all():
             return self
@@ -129,8 +129,10 @@ class Rows:
             f"(ids {first_few(left_out)})."
         )
         if suggest_map:
-            message += " If empty or NULL cells are a class, name it with --map."
-        note(message)
+            advice = "If empty or NULL cells are a class, name it with --map."
+            warn(f"{message} {advice}", under_table=False)
+        else:
+            note(message)
         return self.select(has_label)
 
 
@@ -264,13 +266,14 @@ def describe_leaks(rows: Rows, hierarchy: Hierarchy) -> str:
     )
 
 
-def note_copies(data: Dataset) -> None:
-    """Tell the user of the copies among the training rows."""
-    families = data.train.families
-    if families.n_copies:
-        note(
-            f"{data.name}: found {counted(families.n_copies, 'row')} with the text of an earlier "
-            "row, or nearly; copies are kept in one fold"
+def describe_copies(rows: Rows) -> list[str]:
+    """Return the lines that tell the user of the copies among some rows, if there are any."""
+    lines = []
+    if rows.families.n_copies:
+        lines.append(
+            f"found {counted(rows.families.n_copies, 'row')} with the text of an earlier row, or "
+            "nearly; copies are kept in one fold"
         )
-    if families.is_narrowed:
-        note(f"{data.name}: {NARROWED}")
+    if rows.families.is_narrowed:
+        lines.append(NARROWED)
+    return lines

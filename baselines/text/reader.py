@@ -33,7 +33,7 @@ _TYPED_WORD_BREAK = re.compile(f"{ZERO_WIDTH_SPACE}(?=[{SOUTHEAST_ASIAN}])")
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _ASCII_HASHTAG = re.compile(r"#([A-Za-z0-9_]+)")
 # What the full pattern of a token comes to in plain ASCII, where this one is twice as fast.
-_ASCII_TOKEN = re.compile(r"[#@]?\w+(?:'\w+|\*+\w*)*|\S", re.ASCII)
+ASCII_TOKEN = re.compile(r"[#@]?\w+(?:'\w+|\*+\w*)*|\S", re.ASCII)
 _CHUNKS_AT_ONCE = 500
 
 
@@ -156,7 +156,7 @@ def _tokens(pattern: re.Pattern[str], chunk: str) -> list[str]:
     """Return `pattern.findall(chunk)`, by a short cut where there is one."""
     if chunk.isalnum():
         return [chunk]
-    return (_ASCII_TOKEN if chunk.isascii() else pattern).findall(chunk)
+    return (ASCII_TOKEN if chunk.isascii() else pattern).findall(chunk)
 
 
 @cache

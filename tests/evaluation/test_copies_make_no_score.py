@@ -156,7 +156,7 @@ def test_check_fails_past_a_twentieth_of_the_held_out_rows(offlang):
 def test_a_template_still_runs_and_other_families_stay_whole(offlang):
     macro_f1, result = run(offlang, "template.csv")
     assert macro_f1 == 1
-    assert "only closer or exact copies count" in " ".join(result.stdout.split())
+    assert "only closer or exact copies count" in result.stderr
     texts = [*pd.read_csv("retweets.csv")["text"], *pd.read_csv("template.csv")["text"]]
     families = find_families(texts)
     assert families.is_narrowed

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from baselines import InputError, metrics
-from baselines.metrics.significance import Pair
 
 # D and E are only ever predicted.
 PAIRS = st.lists(st.tuples(st.sampled_from("ABC"), st.sampled_from("ABCDE")), min_size=1)
@@ -140,12 +139,3 @@ def test_predictions_are_read_as_gold_spells_them():
         metrics.score([0, 1], [0.2, 0.9])
     with pytest.raises(InputError, match="one value"):
         metrics.score([["a"], ["b"]], ["a", "b"])
-
-
-def test_the_quick_verdict_never_contradicts_the_paired_test():
-    gold, verdicts = np.arange(200) % 2, set()
-    for wrong in range(10, 60, 2):
-        systems = gold ^ (np.arange(200) >= 190), gold ^ (np.arange(200) < wrong)
-        by_test = metrics.compare(gold, *systems).p_value < 0.05
-        verdicts.add((Pair(gold, *systems, "gold").is_significant(0), by_test))
-    assert verdicts == {(False, False), (True, True)}

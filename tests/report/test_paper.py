@@ -1,13 +1,19 @@
 """The files for a paper: LaTeX that compiles and fits, the methods, references and signature."""
 
+import html
 import json
 import re
 import shutil
 import subprocess
+import unicodedata
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import f1_score
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
 
 from baselines import load_dataset, run_benchmark
 
@@ -78,6 +84,13 @@ def test_the_tables_compile_as_they_say_and_fit(folders, tmp_path, run, options)
     assert len(set(labels)) == len(labels) == tables.count(r"\begin{table*}")
 
 
+def test_a_caption_has_two_sentences_and_the_rest_stands_in_notes(folders):
+    tables = read(folders["samples"] / "results.tex")
+    captions = re.findall(r"\\caption\{(.*)\}", tables + read(folders["samples"] / "per_class.tex"))
+    assert {caption.count(".") for caption in captions} == {2}
+    assert re.search(r"Notes\..*top of a column.*not a benchmark result.*Seeds 0, 1", tables)
+
+
 def test_per_class_has_the_figures_of_the_csv(folders):
     figures = pd.read_csv(folders["samples"] / "per_class.csv").query(
         "dataset == 'olid' and task == 'a' and scoring == 'independent' and recipe == 'majority'"
@@ -87,6 +100,8 @@ def test_per_class_has_the_figures_of_the_csv(folders):
     )[0]
     expected = figures[["precision", "recall", "f1"]].to_numpy().ravel()
     assert [float(cell) for cell in row.split("&")] == pytest.approx(expected, abs=6e-4)
+    supports = re.findall("^support & .*", read(folders["samples"] / "per_class.tex"), re.MULTILINE)
+    assert list(map(int, re.findall(r"\{c\}\{(\d+)\}", supports[0]))) == list(figures["support"])
 
 
 @pytest.mark.parametrize(("recipe", "has_words"), [("char-svm-lex", False), ("word-svm", True)])
@@ -102,7 +117,7 @@ def test_the_methods_and_references_are_those_of_the_run(folders):
     for fact in (
         "character 1–3-grams",
         "linear SVM (C = 0.15)",
-        "(5 folds)",
+        "stratified 5-fold cross-validation",
         "seeds were 0 and 1",
         "SexHateLex",
     ):
@@ -111,6 +126,38 @@ def test_the_methods_and_references_are_those_of_the_run(folders):
     assert len(re.findall("^@", references, re.MULTILINE)) == 6
     assert "lexicon was" not in read(folders["names"] / "methods.md")
     assert "@" not in read(folders["names"] / "references.bib")
+
+
+def rebuilt_from(methods):
+    """Build wordchar-svm in plain scikit-learn, with the settings that methods.md gives."""
+    row = r"wordchar-svm . word (\d)–(\d)-grams; character (\d)–(\d)-grams . balanced .* = (.*)\)"
+    *sizes, C = re.search(row, methods).groups()
+    words, characters = (tuple(map(int, pair)) for pair in (sizes[:2], sizes[2:]))
+    tokens = re.search("the pattern `(.*?)`", methods)[1]
+
+    def with_words(hashtag):
+        parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", hashtag[0])
+        return " ".join([hashtag[0], *parts]) if len(parts) > 1 else hashtag[0]
+
+    def preprocess(text):
+        text = re.sub(r"#\w+", with_words, unicodedata.normalize("NFKC", html.unescape(text)))
+        return re.sub(r"([a-z])\1\1+", r"\1\1", text.lower().replace("’", "'"))
+
+    min_df = int(re.search(r"at least (\d+) training texts", methods)[1])
+    shared = {"preprocessor": preprocess, "min_df": min_df, "sublinear_tf": True}
+    features = make_union(
+        TfidfVectorizer(token_pattern=tokens, ngram_range=words, **shared),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=characters, **shared),
+    )
+    return make_pipeline(features, LinearSVC(C=float(C), class_weight="balanced"))
+
+
+def test_the_methods_are_enough_to_rebuild_a_recipe(real_data, tmp_path):
+    table = run_benchmark("olid", recipes="wordchar-svm", data=real_data, jobs=1, out=tmp_path)
+    train, test = (load_dataset("olid", part, data=real_data) for part in ("train", "test"))
+    model = rebuilt_from(read(tmp_path / "methods.md")).fit(train["text"], train["a"])
+    rebuilt = f1_score(test["a"], model.predict(test["text"]), average="macro")
+    assert rebuilt == pytest.approx(table["macro_f1"][0], abs=0.01)
 
 
 def test_the_signature_changes_with_all_that_moves_a_score_and_with_nothing_else(tmp_path):
