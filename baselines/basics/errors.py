@@ -1,8 +1,11 @@
 """Errors that the user can mend, the limits on input, and the wording of lists in messages."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from os.path import commonprefix
 
 MAX_TEXT_CHARS = 1_000_000
 MAX_LINE_CHARS = 10_000_000
@@ -25,14 +28,36 @@ class MissingDataError(InputError):
 
 def first_few(values: Collection[object], shown: int = 5) -> str:
     """List the first values for a message, and say how many more there are."""
-    joined = ", ".join(_shortened(str(value)) for value in islice(values, shown))
+    names = [str(value) for value in islice(values, shown)]
+    brief = shortened(names, _LONGEST_NAME, "...")
+    joined = ", ".join(brief[name] for name in names)
     if len(values) > shown:
         return f"{joined} and {len(values) - shown:,} more"
     return joined
 
 
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
+def shortened(names: Iterable[str], length: int, gap: str = "…") -> dict[str, str]:
+    """Map each name to a form of at most this length, or to itself if no such form tells it apart.
+
+    >>> list(shortened(["roberta_large_with_weights", "roberta_large_with_noise"], 18).values())
+    ['robert…weights', 'robert…noise']
+    """
+
+    def cut(text: str) -> str:
+        return text if len(text) <= length else text[: length - len(gap)] + gap
+
+    starts = {name: cut(name) for name in names}
+    brief = dict(starts)
+    for name, start in starts.items():
+        alike = [other for other in starts if starts[other] == start]
+        if len(alike) > 1:
+            shared = commonprefix(alike)  # noqa: RUF071 (these are names, not paths)
+            third = length // 3
+            # Go on from the start of the word in which they part, if that is near.
+            word = re.split(r"[\W_]", shared)[-1][-third:]
+            brief[name] = cut(name[:third] + gap + word + name.removeprefix(shared))
+    uses = Counter(brief.values())
+    return {name: form if uses[form] == 1 else name for name, form in brief.items()}
 
 
 def listed(words: Iterable[str]) -> str:
@@ -41,9 +66,14 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def counted(number: int, noun: str) -> str:
-    """Return "1 row" or "2 rows"."""
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+def counted(number: float, noun: str) -> str:
+    """Return "1 row", "2 rows" or "2.5 rows"."""
+    return f"1 {noun}" if number == 1 else f"{number:,.15g} {noun}s"
+
+
+def as_sentence(text: str) -> str:
+    """End a text with a full stop, unless it has ended already."""
+    return text if re.search(r"[.!?…。！？؟][\"'”’]?\s*$", text) else f"{text}."
 
 
 @contextmanager

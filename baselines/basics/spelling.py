@@ -26,6 +26,15 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def set_apart(name: str) -> str:
+    """Keep a right-to-left name in a sentence from drawing the next figure or name to its left.
+
+    The invisible mark that does so works in plain text too, where there is no <bdi>.
+    """
+    is_right_to_left = any(unicodedata.bidirectional(sign) in ("R", "AL") for sign in name)
+    return f"{name}\N{LEFT-TO-RIGHT MARK}" if is_right_to_left else name
+
+
 def clean(cell: str) -> str:
     """Undo what editors and spreadsheets do to an id or a label.
 

@@ -59,7 +59,7 @@ class KnownDataset:
             self._rows(tables[part]) if part in tables else None,
             self.classes,
             checksums=store.checksums(files),
-            published=() if store.sample or part == "dev" else self.published,
+            published=() if store.sample else self.published,
             citation=self.citation,
             caveat="" if store.sample else self.caveat,
             shaped_best=self.shaped_best and not store.sample,

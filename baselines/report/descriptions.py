@@ -1,14 +1,18 @@
 """The corpus of a run, in words and figures."""
 
+import re
 from statistics import median
 from typing import Any, NamedTuple
 
 from ..basics.errors import counted, listed
+from ..basics.spelling import set_apart
 from ..evaluation.scoreboard import Board
 from ..hierarchy import Task, rows_per_label
 from ..tables.dataset import CROSS_VALIDATED, NARROWED, Dataset, Rows, describe_leaks
 from ..tables.reading import PARTS
-from ..text.languages import get_language
+from ..text.scripts import UNSPACED
+
+_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 
 
 class Share(NamedTuple):
@@ -29,7 +33,7 @@ class Lengths(NamedTuple):
 class Part(NamedTuple):
     """The training rows, or the test or development rows. `name` is "" if they are the corpus.
 
-    `labels` goes by task, then by label. `words` is None for a language that has no spaces.
+    `labels` goes by task, then by label. `words` is None for a script that has no spaces.
     `copies` counts the rows that copy an earlier row of this part, and `overlap` those that have a
     copy among the training rows.
     """
@@ -104,15 +108,15 @@ def _about_all_rows(board: Board) -> list[str]:
 def _describe_part(part: Part, task: Task) -> str:
     name = f"{part.name} set" if part.name else "corpus"
     shares = [
-        f"{count.share:.1%} {task.meanings.get(label, label)}"
+        f"{count.share:.1%} {set_apart(str(task.meanings.get(label, label)))}"
         for label, count in part.labels[task.name].items()
     ]
-    length = f"{part.characters.median:,g} characters"
+    length = counted(part.characters.median, "character")
     if part.words:
-        length += f" or {part.words.median:,g} words"
+        length += f" or {counted(part.words.median, 'word')}"
     description = (
-        f"The {name} has {counted(part.rows, 'row')} (task {task.name}: {', '.join(shares)}), "
-        f"with a median length of {length}."
+        f"The {name} has {counted(part.rows, 'row')} "
+        f"(task {set_apart(task.name)}: {listed(shares)}), with a median length of {length}."
     )
     originals = {"an earlier row": part.copies, "a training row": part.overlap}
     copies = [
@@ -125,7 +129,7 @@ def _describe_part(part: Part, task: Task) -> str:
 
 def _part(name: str, data: Dataset, rows: Rows) -> Part:
     words = None
-    if get_language(data.language).is_spaced:
+    if _has_spaces(data.train.texts):
         words = _lengths([len(text.split()) for text in rows.texts])
     labels = {}
     for task, codes in zip(data.hierarchy, rows.codes.T, strict=True):
@@ -137,6 +141,11 @@ def _part(name: str, data: Dataset, rows: Rows) -> Part:
         }
     characters = _lengths([len(text) for text in rows.texts])
     return Part(name, len(rows), labels, characters, words, rows.families.n_copies, overlap=None)
+
+
+def _has_spaces(texts: list[str]) -> bool:
+    """Tell whether spaces part the words of most texts, as they do not in Japanese or Thai."""
+    return sum(bool(_UNSPACED_LETTER.search(text)) for text in texts) < len(texts) / 2
 
 
 def _lengths(lengths: list[int]) -> Lengths:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from ..basics.errors import shortened
 from ..basics.notes import note
 from ..evaluation.scoreboard import Board, System
 from ..tables.dataset import SAMPLE_NOTICE
@@ -25,6 +26,7 @@ _GAP_INCHES = 0.6
 _ROW_INCHES = 0.15
 _CHARACTER_INCHES = 0.056
 _LONGEST_NAME = 60
+_LONGEST_TITLE = 24
 _USERS_COLOUR = "#1b7a43"
 _HEADLINE_COLOUR = "#b3400a"
 _PLAIN_COLOUR = "#1f5d99"
@@ -68,12 +70,16 @@ def _figure(boards: Sequence[Board]) -> Figure:
 
     # Placed by hand: matplotlib's automatic layout would double the time.
     figure, bottom = Figure(figsize=(width, height)), height - 0.1
+    sources = shortened((board.data.title for board in boards), _LONGEST_TITLE)
     for (board, tasks), strip_height in zip(strips, strip_heights, strict=True):
         bottom -= _GAP_INCHES + strip_height
         for place, task in enumerate(tasks):
             left = names_width + place * (_PANEL_INCHES + _GAP_INCHES)
             box = left / width, bottom / height, _PANEL_INCHES / width, strip_height / height
-            _draw_panel(figure.add_axes(box), board, task, shows_names=place == 0)
+            panel = figure.add_axes(box)
+            title = f"{sources[board.data.title]}: {shortened(board.tasks, _LONGEST_TITLE)[task]}"
+            panel.set_title(title, loc="left", size=8.5, weight="bold")
+            _draw_panel(panel, board, task, shows_names=place == 0)
 
     is_sample = boards[0].data.is_sample
     title = f"Macro-F1 on the {SAMPLE_NOTICE}" if is_sample else "Macro-F1"
@@ -95,9 +101,8 @@ def _legend(boards: Sequence[Board]) -> list[Line2D]:
 def _row_names(board: Board) -> list[str]:
     """Name the systems and then the published rows, cutting very long names short."""
     names = [*system_order(board), *(f"{row.system} (published)" for row in published_rows(board))]
-    return [
-        name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in names
-    ]
+    brief = shortened(names, _LONGEST_NAME)
+    return [brief[name] for name in names]
 
 
 def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> None:
@@ -119,7 +124,6 @@ def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> N
     panel.hlines(range(len(names)), 0, 1, "#eeeeee", lw=0.6, zorder=0, transform=by_row)
     if published_rows(board):
         panel.axhline(len(systems) - 0.5, color="#999999", lw=0.6)
-    panel.set_title(f"{data.title[:24]}: {task[:24]}", loc="left", size=8.5, weight="bold")
     panel.set(yticks=[], ylim=(len(names) - 0.3, -0.7))
     panel.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
     panel.grid(color="#dddddd", lw=0.6)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..basics.errors import first_few
+from ..basics.errors import listed
+from ..basics.spelling import set_apart
 from ..basics.types import Ints, Labels, Mask
 from ..evaluation.scoreboard import Board, Entry, System, Workings, paired
 from ..hierarchy import NONE, Column, Hierarchy, Task
@@ -57,16 +58,19 @@ class Mistake(NamedTuple):
     margin: float
 
 
-def leads(board: Board) -> str:
-    """Say in a sentence which system leads each task, and whether by more than chance."""
-    sentence = "; ".join(
-        f"on task {task}, {_leader(board.entries[task, 'independent'])}" for task in board.tasks
-    )
-    return f"{sentence[0].upper()}{sentence[1:]}."
+def leads(board: Board, brief: Mapping[str, str]) -> list[str]:
+    """Say in a sentence for each task which system leads it, and whether by more than chance.
+
+    `brief` has the name by which each system is called.
+    """
+    return [
+        f"On task {set_apart(task)}, {_leader(board.entries[task, 'independent'], brief)}."
+        for task in board.tasks
+    ]
 
 
 def named_in_leads(board: Board) -> list[str]:
-    """Return the systems that the sentence of `leads` names."""
+    """Return the systems that the sentences of `leads` name."""
     names = []
     for task in board.tasks:
         tops, tied = _tops_and_tied(board.entries[task, "independent"])
@@ -83,18 +87,22 @@ def _tops_and_tied(entries: Mapping[str, Entry]) -> tuple[list[str], list[str]]:
     return tops, tied
 
 
-def _leader(entries: Mapping[str, Entry]) -> str:
+def _leader(entries: Mapping[str, Entry], brief: Mapping[str, str]) -> str:
     """Say which of one task's systems leads, as a part of a sentence."""
     tops, tied = _tops_and_tied(entries)
     score = short(entries[tops[0]].scores.macro_f1)
+    named = [set_apart(brief[name]) for name in tops[:_LEADERS_NAMED]]
+    if len(tops) > len(named):
+        named.append(f"{len(tops) - len(named)} more")
+    leaders = listed(named)
     if len(entries) == 1:
-        return f"{tops[0]} is the only system, with {score}"
+        return f"{leaders} is the only system, with {score}"
     if len(tops) > 1:
-        return f"{first_few(tops, _LEADERS_NAMED)} share the lead with {score}"
+        return f"{leaders} share the lead with {score}"
     if not tied:
-        return f"{tops[0]} leads with {score}, significantly ahead of every other system"
-    rivals = tied[0] if len(tied) == 1 else f"{len(tied)} other systems"
-    return f"{tops[0]} leads with {score}, not significantly ahead of {rivals}"
+        return f"{leaders} leads with {score}, significantly ahead of every other system"
+    rivals = brief[tied[0]] if len(tied) == 1 else f"{len(tied)} other systems"
+    return f"{leaders} leads with {score}, not significantly ahead of {rivals}"
 
 
 def label_tree(
@@ -222,16 +230,14 @@ class Difference(NamedTuple):
 
 
 def differences(board: Board, system: System) -> list[Difference]:
-    """Compare a system with the featured one on each task that it answers.
-
-    The scoring is independent, unless the system gave only a cascade's labels.
-    """
+    """Compare a system with the featured one in each column of the table that it answers."""
     found = []
-    for task in board.tasks:
-        columns: list[Column] = [(task, "independent"), (task, "cascade")]
+    for task in map(board.hierarchy.task, board.tasks):
+        columns: list[Column] = [(task.name, "independent"), (task.name, "cascade")]
         answered = [column for column in columns if column in system.predictions]
-        if answered:
-            found.append(_difference(board, system, answered[0]))
+        # With no level above, the two scorings are the same.
+        distinct = answered if task.parent else answered[:1]
+        found += [_difference(board, system, column) for column in distinct]
     return found
 
 

@@ -86,9 +86,7 @@ def _row_texts(row: Row, escape: Callable[[str], str], top_format: str) -> list[
 
 def _reference_lines(sheet: Sheet) -> list[str]:
     """Number the sources of the published rows."""
-    return [
-        f"[{number}] {reference}." for number, reference in enumerate(sheet.references, start=1)
-    ]
+    return [f"[{number}] {reference}" for number, reference in enumerate(sheet.references, start=1)]
 
 
 def as_markdown(text: str) -> str:

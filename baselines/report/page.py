@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from .. import __version__
-from ..basics.errors import counted
+from ..basics.errors import counted, shortened
 from ..basics.spelling import printable
 from ..evaluation.scoreboard import Board
-from ..metrics.significance import ALPHA
+from ..metrics.significance import ALPHA, Comparison
 from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE
 from .descriptions import describe_corpus, parts_of
 from .findings import (
@@ -28,6 +28,8 @@ from .systems import describe_system
 
 # The number of patterns that report.css has for rows lost at the levels above.
 _PATTERNS = 3
+_LONGEST_NAME = 30
+_LONGEST_IN_BAR = 16
 
 
 class _Stage(NamedTuple):
@@ -52,12 +54,14 @@ def render(boards: Sequence[Board]) -> str:
         "signed": partial(short, sign="+"),
         "rows": "{:,}".format,
         "counted": counted,
+        "disagreement": _disagreement,
         "direction": _direction,
         "p_value": _p_value,
         "stages": _stages,
     }
     page = environment.get_template("report.html").render(
         sources=[_source_facts(board) for board in boards],
+        in_bar=shortened((board.data.title for board in boards), _LONGEST_IN_BAR),
         notice=SAMPLE_NOTICE if boards[0].data.is_sample else None,
         tied_mark=TIED_MARK,
         alpha=ALPHA,
@@ -70,14 +74,16 @@ def _source_facts(board: Board) -> dict[str, Any]:
     """Gather what the template shows of one dataset or table."""
     data = board.data
     scores = score_sheet(board)
+    brief = shortened(board.systems, _LONGEST_NAME)
     return {
         "data": data,
-        "leads": leads(board),
+        "leads": leads(board, brief),
         "first_named": dict.fromkeys([*named_in_leads(board), board.featured.name]),
         "systems": {
             name: describe_system(system, has_lexicon=bool(data.lexicon))
             for name, system in board.systems.items()
         },
+        "brief": brief,
         "questions": {task.name: task.question for task in data.hierarchy},
         "n_runs": len(board.seeds),
         "declared": {task.name: task for task in data.hierarchy},
@@ -87,6 +93,7 @@ def _source_facts(board: Board) -> dict[str, Any]:
         "scores": scores,
         "legend": legend([scores], "Bold"),
         "lexicon": lexicon_sheet(board),
+        "lexicon_gains": board.lexicon_gains,
         "corpus": describe_corpus(board),
         "parts": parts_of(board),
         "compared": _compared_systems(board),
@@ -139,6 +146,18 @@ def _direction(change: float) -> str:
     if round(change, 3) == 0:
         return "level"
     return "gain" if change > 0 else "loss"
+
+
+def _disagreement(comparison: Comparison) -> str:
+    """Say so if the interval and the test lead to opposite verdicts, or else return ""."""
+    excludes_zero = comparison.low > 0 or comparison.high < 0
+    if excludes_zero == (comparison.p_value < ALPHA):
+        return ""
+    return (
+        f"The interval {'excludes' if excludes_zero else 'includes'} 0, yet "
+        f"{_p_value(comparison.p_value)}. The two are separate methods, and can disagree near the "
+        "boundary: trust the p-value."
+    )
 
 
 def _p_value(p_value: float) -> str:

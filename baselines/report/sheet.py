@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from .. import __version__
-from ..basics.errors import counted
+from ..basics.errors import as_sentence, counted, listed
 from ..basics.spelling import printable
 from ..evaluation.scoreboard import Board, Entry
 from ..hierarchy import Column
@@ -137,8 +137,11 @@ def system_order(board: Board) -> list[str]:
 
 def published_rows(board: Board) -> tuple[Published, ...]:
     """Return the published figures, which compare only on the standard split."""
-    data = board.data
-    return data.published if board.split == data.split(None) else ()
+    return board.data.published if board.split == _standard_split(board.data) else ()
+
+
+def _standard_split(data: Dataset) -> str:
+    return "test" if "test" in data.sizes else "cv"
 
 
 def describe_split(board: Board) -> str:
@@ -169,15 +172,16 @@ def score_sheet(board: Board) -> Sheet:
     rows = []
     for system in system_order(board):
         scores = [_score_cell(board.entries[column].get(system)) for column in columns]
-        means = [_mean_cell(board, system, listed) for listed in label_lists.values()]
+        means = [_mean_cell(board, system, names) for names in label_lists.values()]
         rows.append(Row(system, scores + means))
 
-    references = tuple(dict.fromkeys(row.reference for row in published_rows(board)))
+    references = tuple(dict.fromkeys(as_sentence(row.reference) for row in published_rows(board)))
     published = []
     for row in published_rows(board):
         cells = [Cell(row.scores[data.hierarchy.level(task.name)] or "") for task in tasks]
         blanks = [Cell() for _ in headings[len(tasks) :]]
-        published.append(Row(row.system, cells + blanks, references.index(row.reference) + 1))
+        number = references.index(as_sentence(row.reference)) + 1
+        published.append(Row(row.system, cells + blanks, number))
 
     notes = [*_notes(board), *_numbers_of_runs(board, columns)]
     if label_lists:
@@ -218,7 +222,7 @@ def _notes(board: Board) -> list[str]:
     sentences = [
         *about_copies(board),
         describe_averaging(data),
-        f"{seeds} {', '.join(map(str, board.seeds))}, offlang-baselines {__version__}.",
+        f"{seeds} {listed(map(str, board.seeds))}, offlang-baselines {__version__}.",
     ]
     if data.is_sample:
         sentences.insert(0, f"This is the {SAMPLE_NOTICE}.")
@@ -226,6 +230,9 @@ def _notes(board: Board) -> list[str]:
         sentences.append(
             "The recipe best was designed on these rows: its scores are development estimates."
         )
+    if data.published and not published_rows(board):
+        standard = _standard_split(data)
+        sentences.append(f"The published scores are left out: they are for the {standard} split.")
     if data.caveat:
         sentences.append(data.caveat)
     return sentences
@@ -242,7 +249,7 @@ def _numbers_of_runs(board: Board, columns: Sequence[Column]) -> list[str]:
         most = max(runs.values(), default=0)
         if system.is_added and most > 1:
             fewer = [f"{number} in {heading}" for heading, number in runs.items() if number < most]
-            exceptions = f" ({', '.join(fewer)})" if fewer else ""
+            exceptions = f" ({listed(fewer)})" if fewer else ""
             sentences.append(f"{system.name} is the mean of {most} runs{exceptions}.")
     return sentences
 
@@ -254,7 +261,7 @@ def _warnings(board: Board) -> tuple[str, ...]:
         left_out = len(messages) - _MOST_WARNINGS + 1
         messages[-left_out:] = [f"The run printed {left_out} more warnings"]
     lines = (printable(" ".join(message.split())) for message in messages)
-    return tuple(f"{line.removesuffix('.')}." for line in lines)
+    return tuple(map(as_sentence, lines))
 
 
 def class_sheet(board: Board, task: str) -> Sheet:

@@ -69,9 +69,6 @@ class Card:
             published = tuple(_published(row, data.hierarchy.names) for row in self._published_rows)
             citation = self._citation() if "citation" in self.facts else None
         self._warn_of_unknown_names(data.hierarchy)
-        if data.test_name == "dev":
-            # As with the datasets, the published scores are taken to be of the test set.
-            published = ()
         return replace(
             data,
             hierarchy=Hierarchy(*tasks),

@@ -215,3 +215,20 @@ def test_a_cards_published_score_keeps_its_digits(tmp_path):
 def test_a_published_score_must_be_a_share(tmp_path, score):
     with pytest.raises(InputError, match="from 0 to 1"):
         run_cards(tmp_path, f"published = {{ system='S', reference='R', scores={{ a={score} }} }}")
+
+
+@pytest.mark.parametrize("split", ["test", "dev", "cv"])
+def test_published_rows_are_shown_with_one_full_stop_or_said_to_be_left_out(tmp_path, split):
+    rows = load_dataset("olid", sample=True)[:90]
+    rows.assign(part=["train", "dev", "test"] * 30).to_csv(tmp_path / "posts.csv", index=False)
+    (tmp_path / "card.toml").write_text(
+        'train = "posts.csv"\nlabels = ["a"]\nsplit_column = "part"\npublished = [\n'
+        '{ system = "S", reference = "Lovelace et al.", scores = { a = 0.7 } },\n'
+        '{ system = "T", reference = "Is it rude?", scores = { a = 0.6 } }]'
+    )
+    run_benchmark(tmp_path / "card.toml", split=split, recipes="majority", out=tmp_path / "out")
+    for name in ("results.md", "results.tex", "report.html"):
+        text = read(tmp_path / "out" / name)
+        references = re.findall(r"(?:Lovelace et al|Is it rude)[.?]*", text)
+        assert references == (["Lovelace et al.", "Is it rude?"] if split == "test" else [])
+        assert ("published scores are left out" in text) == (split != "test")

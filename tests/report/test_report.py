@@ -183,11 +183,10 @@ def test_it_says_what_is_asked_and_who_leads_and_features_the_strongest(visit, r
     assert "SA appearance stereotype" in page.inner_text("#source-2-2 .classes")
     assert set(page.locator(".card h3 code").all_inner_texts()) == {"word-svm"}
     folder = reports["sample"].parent
-    assert page.locator(".leads").all_inner_texts() == [
-        "On "
-        + "; on ".join(expected_lead(name, task, folder) for task in dataset.hierarchy.names)
-        + "."
+    assert page.locator(".leads li").all_inner_texts() == [
+        f"On {expected_lead(name, task, folder)}."
         for name, dataset in DATASETS.items()
+        for task in dataset.hierarchy.names
     ]
 
 
@@ -246,7 +245,7 @@ def test_a_table_says_that_it_scrolls_only_if_it_does(visit, width):
 @pytest.mark.parametrize("target", ["#source-2", "#source-2-system-1", "#source-2-3"])
 def test_after_a_jump_the_mouse_and_the_keyboard_lead_back_to_the_top(visit, target):
     page = visit("added", 960)
-    link = page.locator(f"nav a[href='{target}']")
+    link = page.locator(f"a[href='{target}']")
     link.click()
     assert page.evaluate("scrollY") > 1000
     navigation = page.locator("nav").bounding_box()

@@ -55,7 +55,8 @@ def compared(tmp_path_factory):
     add = {"Ours": f"{folder}/{{task}}-*.csv"}
     page = report_on(folder, "olid", sample=True, recipes="majority,best", add=add)
     card = page.partition('class="card differences"')[2].partition('class="card"')[0]
-    return folder, dict(zip("abc", card.split("<h4>")[1:], strict=True))
+    independent = [part for part in card.split("<h4>")[1:] if "in a cascade</h4>" not in part]
+    return folder, dict(zip("abc", independent, strict=True))
 
 
 @pytest.fixture(params="abc")
@@ -183,8 +184,8 @@ def test_the_corpus_is_described_by_label_and_split(tmp_path, option, name):
         for file in ("methods.md", "results.md", "results.tex")
     )
     assert (
-        f"The {name} set has {len(texts)} rows (task a: {1 - offensive:.1%} NOT, {offensive:.1%} "
-        f"OFF), with a median length of {texts.str.len().median():g} characters or "
+        f"The {name} set has {len(texts)} rows (task a: {1 - offensive:.1%} NOT and "
+        f"{offensive:.1%} OFF), with a median length of {texts.str.len().median():g} characters or "
         f"{texts.str.split().str.len().median():g} words. Of these, "
         f"{copies[1]} are copies of an earlier row and {overlap} are copies of a training row."
     ) in methods

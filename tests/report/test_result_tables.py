@@ -195,7 +195,7 @@ def test_unpaired_runs_and_the_number_of_runs_stand_with_the_table(tmp_path):
     (warning,) = warnings_under_tables(tmp_path / "out")
     assert warning.startswith("Ours: the cascade of b leaves out the unpaired runs seed0")
     for name in TABLE_FILES:
-        assert "Ours is the mean of 2 runs (1 in b, 1 in b cascade)." in read(
+        assert "Ours is the mean of 2 runs (1 in b and 1 in b cascade)." in read(
             tmp_path / "out" / name
         )
 
