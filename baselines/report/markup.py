@@ -65,8 +65,8 @@ def terminal(sheets: Sequence[Sheet]) -> str:
             rows.append(SEPARATING_LINE)
             rows += [_row_texts(row, str, "{}*") for row in sheet.published]
         table = plain_table(sheet.header, rows)
-        heading = _filled(f"{sheet.title}. {sheet.summary} {sheet.hint}")
-        parts.append("\n".join([heading, table, *_reference_lines(sheet), sheet.signature]))
+        heading = [_filled(f"{sheet.title}. {sheet.summary}"), *sheet.hints]
+        parts.append("\n".join([*heading, table, *_reference_lines(sheet), sheet.signature]))
     return "\n\n".join([*parts, _filled(legend(sheets, "*"))])
 
 

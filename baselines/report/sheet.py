@@ -71,7 +71,7 @@ class Sheet:
     `measure` names its figures, `summary` is the one sentence that a reader needs most, and `notes`
     are the other sentences. `supports` has the gold rows under each heading, if those are classes.
     `warnings` bear on its scores, and stand under it in every file.
-    `hint` is for whoever ran the command. The terminal prints it in place of the notes.
+    `hints` are for whoever ran the command. The terminal prints them in place of the notes.
     """
 
     title: str
@@ -87,7 +87,7 @@ class Sheet:
     supports: tuple[int, ...] = ()
     has_cascade: bool = False
     warnings: tuple[str, ...] = ()
-    hint: str = ""
+    hints: Sequence[str] = ()
 
     @property
     def caption(self) -> str:
@@ -198,16 +198,16 @@ def score_sheet(board: Board) -> Sheet:
         board.signature,
         has_cascade=len(columns) > len(tasks),
         warnings=_warnings(board),
-        hint=_hint(board),
+        hints=_hints(board),
     )
 
 
-def _hint(board: Board) -> str:
+def _hints(board: Board) -> list[str]:
     """Say what whoever ran the command must not miss, though the terminal has no notes."""
     sentences = [f"This is the {SAMPLE_NOTICE}."] if board.data.is_sample else []
     if board.split in CROSS_VALIDATED:
         sentences.append(_FOLDS_HINT)
-    return " ".join(sentences)
+    return sentences
 
 
 def _heading(column: Column) -> str:
