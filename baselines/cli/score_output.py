@@ -10,7 +10,7 @@ from ..evaluation.comparing import Slice, compare_slices, rows_in_play, score_sl
 from ..evaluation.gold import Gold
 from ..evaluation.scoreboard import Entry, System, paired
 from ..hierarchy import Column
-from ..metrics.significance import ALPHA, Comparison, class_changes, compare_runs
+from ..metrics.significance import ALPHA, Comparison, class_changes, compare_runs, methods_disagree
 from .printing import say, say_json, say_table
 
 _NO_LABEL = "(none)"
@@ -175,15 +175,14 @@ def _remark(part: Slice) -> str:
 
 
 def _verdict(result: Comparison, first: str, second: str) -> str:
-    is_significant = result.p_value < ALPHA
-    if is_significant:
+    if result.p_value < ALPHA:
         relation = "better" if result.difference > 0 else "worse"
         verdict = f"{first} is {relation} than {second}, by more than chance would explain."
     else:
         verdict = (
             f"These rows cannot tell {first} from {second}: the difference may well be chance."
         )
-    if is_significant == (result.low <= 0 <= result.high):
+    if methods_disagree(result):
         return (
             "The interval and the p-value are separate methods, and disagree here, as they can "
             f"near the boundary: trust the p-value. {verdict}"

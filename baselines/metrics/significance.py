@@ -46,6 +46,11 @@ class Comparison:
     only_second_right: int = 0
 
 
+def methods_disagree(comparison: Comparison) -> bool:
+    """Tell whether the interval and the p-value lead to opposite verdicts."""
+    return (comparison.p_value < ALPHA) == (comparison.low <= 0 <= comparison.high)
+
+
 def interval(
     gold: Iterable[Any], predicted: Iterable[Any], classes: ClassRule = "gold", *, seed: int = 0
 ) -> tuple[float, float]:

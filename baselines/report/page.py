@@ -11,7 +11,7 @@ from .. import __version__
 from ..basics.errors import counted, shortened
 from ..basics.spelling import printable
 from ..evaluation.scoreboard import Board
-from ..metrics.significance import ALPHA, Comparison
+from ..metrics.significance import ALPHA, Comparison, methods_disagree
 from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE
 from .descriptions import describe_corpus, parts_of
 from .findings import (
@@ -150,11 +150,10 @@ def _direction(change: float) -> str:
 
 def _disagreement(comparison: Comparison) -> str:
     """Say so if the interval and the test lead to opposite verdicts, or else return ""."""
-    excludes_zero = comparison.low > 0 or comparison.high < 0
-    if excludes_zero == (comparison.p_value < ALPHA):
+    if not methods_disagree(comparison):
         return ""
     return (
-        f"The interval {'excludes' if excludes_zero else 'includes'} 0, yet "
+        f"The interval {'includes' if comparison.p_value < ALPHA else 'excludes'} 0, yet "
         f"{_p_value(comparison.p_value)}. The two are separate methods, and can disagree near the "
         "boundary: trust the p-value."
     )

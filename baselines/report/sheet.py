@@ -144,6 +144,14 @@ def _standard_split(data: Dataset) -> str:
     return "test" if "test" in data.sizes else "cv"
 
 
+def _about_published(board: Board) -> list[str]:
+    """Return a sentence if there are published figures that the table does not show."""
+    if published_rows(board) == board.data.published:
+        return []
+    standard = _standard_split(board.data)
+    return [f"The published scores are left out: they are for the {standard} split."]
+
+
 def describe_split(board: Board) -> str:
     """Say how many rows trained and which were scored, as a part of a sentence."""
     train, test = counted(len(board.data.train), "row"), f"{len(board.rows):,}"
@@ -205,6 +213,7 @@ def score_sheet(board: Board) -> Sheet:
 def _hints(board: Board) -> list[str]:
     """Say what whoever ran the command must not miss, though the terminal has no notes."""
     sentences = [f"This is the {SAMPLE_NOTICE}."] if board.data.is_sample else []
+    sentences += _about_published(board)
     if board.split in CROSS_VALIDATED:
         sentences.append(_FOLDS_HINT)
     return sentences
@@ -230,9 +239,7 @@ def _notes(board: Board) -> list[str]:
         sentences.append(
             "The recipe best was designed on these rows: its scores are development estimates."
         )
-    if data.published and not published_rows(board):
-        standard = _standard_split(data)
-        sentences.append(f"The published scores are left out: they are for the {standard} split.")
+    sentences += _about_published(board)
     if data.caveat:
         sentences.append(data.caveat)
     return sentences

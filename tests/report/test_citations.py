@@ -218,7 +218,9 @@ def test_a_published_score_must_be_a_share(tmp_path, score):
 
 
 @pytest.mark.parametrize("split", ["test", "dev", "cv"])
-def test_published_rows_are_shown_with_one_full_stop_or_said_to_be_left_out(tmp_path, split):
+def test_published_rows_are_shown_with_one_full_stop_or_said_to_be_left_out(
+    offlang, tmp_path, split
+):
     rows = load_dataset("olid", sample=True)[:90]
     rows.assign(part=["train", "dev", "test"] * 30).to_csv(tmp_path / "posts.csv", index=False)
     (tmp_path / "card.toml").write_text(
@@ -226,9 +228,11 @@ def test_published_rows_are_shown_with_one_full_stop_or_said_to_be_left_out(tmp_
         '{ system = "S", reference = "Lovelace et al.", scores = { a = 0.7 } },\n'
         '{ system = "T", reference = "Is it rude?", scores = { a = 0.6 } }]'
     )
-    run_benchmark(tmp_path / "card.toml", split=split, recipes="majority", out=tmp_path / "out")
-    for name in ("results.md", "results.tex", "report.html"):
-        text = read(tmp_path / "out" / name)
+    out = tmp_path / "out"
+    options = "--split", split, "--recipes", "majority", "--jobs", 1, "--out", out
+    printed = offlang("run", tmp_path / "card.toml", *options).stdout
+    files = [read(out / name) for name in ("results.md", "results.tex", "report.html")]
+    for text in (" ".join(printed.split()), *files):
         references = re.findall(r"(?:Lovelace et al|Is it rude)[.?]*", text)
         assert references == (["Lovelace et al.", "Is it rude?"] if split == "test" else [])
         assert ("published scores are left out" in text) == (split != "test")

@@ -88,7 +88,10 @@ def test_focus_never_lands_under_the_bar(page, width):
 
 
 def test_names_that_differ_in_the_middle_stay_apart(page):
-    for place in ("#source-1 a[href*=system]", "#source-1 .differences > :nth-child(3) .alone"):
+    for place in (
+        "#source-1 a[href*=system]",
+        "#source-1 .differences > section:first-of-type .alone",
+    ):
         first, second = page.locator(place).all_inner_texts()
         assert "…noise" in first
         assert "…augmentation" in second
