@@ -16,6 +16,19 @@ NO_LEXICON = "-nolex"
 _SVM = Solver("svm", C=0.15)
 _PLAIN_LEARNERS = {"lr": OneVsRest(Solver("lr", C=2.0), start=_SVM), "svm": OneVsRest(_SVM)}
 _DEFAULT_SVM = OneVsRest(Solver("svm", C=1.0, balanced=False, tol=1e-4))
+
+_WORDS = BlockPlan(Ngrams("word", 1, 2))
+_UNIGRAM_COUNTS = BlockPlan(Ngrams("word", 1, 1, min_df=1), "counts")
+_LEXICON_TERMS = BlockPlan(Terms(), "tfidf", 0.3)
+_LEXICON_TOTALS = BlockPlan(Terms(), "totals", 0.3)
+
+# The rest of these settings are those of `best`, which a first reading can skip.
+_GRADED_LEXICON_TOTALS = BlockPlan(Terms(graded=True), "totals", 0.3)
+_GENERAL_BLOCKS = (
+    replace(_WORDS, scale=0.4, length_power=0.6),
+    BlockPlan(BareCharacters(longest=5), scale=1.6, length_power=0.6),
+    _GRADED_LEXICON_TOTALS,
+)
 STACK = Stack(
     views=(
         View(C=0.05),
@@ -30,17 +43,6 @@ _GENERAL_STACK = Stack(
         View(C=0.07, scaling=Separation(weight_for=1, weight_against=0.4), fallback=0.75),
     ),
     views_for_many_labels=2,
-)
-
-_WORDS = BlockPlan(Ngrams("word", 1, 2))
-_UNIGRAM_COUNTS = BlockPlan(Ngrams("word", 1, 1, min_df=1), "counts")
-_LEXICON_TERMS = BlockPlan(Terms(), "tfidf", 0.3)
-_LEXICON_TOTALS = BlockPlan(Terms(), "totals", 0.3)
-_GRADED_LEXICON_TOTALS = BlockPlan(Terms(graded=True), "totals", 0.3)
-_GENERAL_BLOCKS = (
-    replace(_WORDS, scale=0.4, length_power=0.6),
-    BlockPlan(BareCharacters(longest=5), scale=1.6, length_power=0.6),
-    _GRADED_LEXICON_TOTALS,
 )
 
 

@@ -175,8 +175,8 @@ def explain_learners(learners: Sequence[Learner]) -> list[str]:
     if any(isinstance(learner, OneVsRest) for learner in learners):
         sentences.append(
             "The C of a single classifier is the package's one fixed value for every dataset, "
-            "task and language. It was set when the package was designed, and was not tuned on "
-            "this run's data."
+            "task and language. It was set when the package was designed on OLID and SWSR, and "
+            "was not tuned in this run."
         )
     for stack in dict.fromkeys(learner for learner in learners if isinstance(learner, Stack)):
         sentences.append(
