@@ -63,9 +63,18 @@ class Problem:
 
     @classmethod
     def count(
-        cls, data: Dataset, rows: Rows, recipes: Iterable[Recipe], *, grouped: bool
+        cls,
+        data: Dataset,
+        rows: Rows,
+        recipes: Iterable[Recipe],
+        *,
+        grouped: bool,
+        has_folds: bool = True,
     ) -> "Problem":
-        """Count what these recipes need. `grouped` keeps each group of rows in one inner fold."""
+        """Count what these recipes need. `grouped` keeps each group of rows in one inner fold.
+
+        Without `has_folds`, nothing cross-validates, so the search for copies is spared.
+        """
         corpora: dict[bool, Corpus] = {}
         counts = {}
         for counted in _needed_counts(recipes):
@@ -74,8 +83,10 @@ class Problem:
                 ignored = data.group_names if ignores_names else None
                 corpora[ignores_names] = Corpus(rows.texts, data.language, ignored)
             counts[counted] = countable.count(corpora[ignores_names], data.lexicon)
-        families = data.train.families
-        ties = Ties(families.same_text, families.family, data.train.groups if grouped else None)
+        ties = Ties.none(len(data.train))
+        if has_folds:
+            families = data.train.families
+            ties = Ties(families.same_text, families.family, data.train.groups if grouped else None)
         lengths = {ignores: corpus.lengths for ignores, corpus in corpora.items()}
         return cls(
             counts,
@@ -231,7 +242,8 @@ def train(
     anyway. Any other recipe needs five more fits for them, which `always_summarise` asks for.
     """
     all_rows = np.arange(len(data.train))
-    problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)
+    has_folds = always_summarise or recipe.learner.is_costly
+    problem = Problem.count(data, data.train, [recipe], grouped=data.is_users, has_folds=has_folds)
     model, _, out_of_fold = Fold(problem, all_rows, held_out=all_rows[:0]).fit(recipe, seed, n_jobs)
     if out_of_fold is None and always_summarise and len(all_rows) > 1:
         out_of_fold = _cross_validate(problem, recipe, seed, n_jobs)

@@ -104,7 +104,7 @@ def test_pivoting_leaves_a_longer_text_longer():
     short, long = "a", " ".join("bcdefghijklmnopq")
     words = Ngrams("word", 1, 1)
     counts = words.count(Corpus([short, short, long, long], "und"), {})
-    block, _ = BlockPlan(words, scale=2, length_power=0.5).fit(counts)
+    block, _ = BlockPlan(words, scale=2, length_power=0.5).fit(counts, np.arange(4))
     lengths = np.linalg.norm(block.weigh(counts.matrix).toarray(), axis=1)
     # Every word has the same IDF, so the lengths were 1 and 4, whose mean square is 8.5.
     assert lengths == pytest.approx(2 * np.sqrt(np.array([1, 1, 4, 4]) / 8.5**0.5))

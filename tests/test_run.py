@@ -176,7 +176,9 @@ def test_an_interruption_waits_until_every_file_is_in_place(offlang, tmp_path, m
     finally:
         signal.signal(signal.SIGINT, inherited)
     assert {path.name for path in tmp_path.rglob("*/?/*.csv")} == {"word-svm.csv"}
-    assert all("word-svm" in read(path) for path in tmp_path.glob("*.*"))
+    # One system has nothing to be compared with.
+    silent = [path.name for path in tmp_path.glob("*.*") if "word-svm" not in read(path)]
+    assert silent == ["comparisons.csv"]
 
 
 @pytest.mark.usefixtures("no_figure")

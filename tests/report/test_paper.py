@@ -88,7 +88,7 @@ def test_a_caption_has_two_sentences_and_the_rest_stands_in_notes(folders):
     tables = read(folders["samples"] / "results.tex")
     captions = re.findall(r"\\caption\{(.*)\}", tables + read(folders["samples"] / "per_class.tex"))
     assert {caption.count(".") for caption in captions} == {2}
-    assert re.search(r"Notes\..*top of a column.*not a benchmark result.*Seeds 0, 1", tables)
+    assert re.search(r"Notes\..*top of a column.*not a benchmark result.*Seeds 0 and 1", tables)
 
 
 def test_per_class_has_the_figures_of_the_csv(folders):
