@@ -111,6 +111,7 @@ def test_gating_a_ci_job(follow):
     job_run = subprocess.run(["sh", "-ec", script], capture_output=True, text=True)
     assert job_run.returncode == 0, job_run.stderr
     assert "compared 1 score" in job_run.stderr
+    assert "the gate passes" in job_run.stderr
 
 
 def test_teaching_a_class(follow, monkeypatch):

@@ -172,7 +172,9 @@ def failures(reference: Expectation, boards: Sequence[Board]) -> list[str]:
         if found:
             lines.append(f"{gate.name} fails against {reference.name}:")
             lines += [f"  {line}" for line in found]
-    if lines and reference.release not in (None, __version__):
+    if not lines:
+        note("the gate passes")
+    elif reference.release not in (None, __version__):
         lines.append(
             f"The reference is from release {reference.release}; docs/changelog.md says which "
             "recipes have changed since."

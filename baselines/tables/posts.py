@@ -283,8 +283,8 @@ def _all_posts(part: str, file: TableFile, reading: Reading, needs_text: bool) -
         if error.column not in reading.labels:
             raise
         raise InputError(
-            f"{error} Name the label columns with --labels, or a file of labels with "
-            f"--{part}-labels."
+            f"name the label columns with --labels, or a file of labels with --{part}-labels: "
+            f"{error}"
         ) from None
     posts = list(islice(stream, _ROWS_SHOWING_CLASSES))
     if not posts:
