@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from os.path import commonprefix
 
 MAX_TEXT_CHARS = 1_000_000
 MAX_LINE_CHARS = 10_000_000
@@ -51,7 +50,9 @@ def shortened(names: Iterable[str], length: int, gap: str = "…") -> dict[str, 
     for name, start in starts.items():
         alike = [other for other in starts if starts[other] == start]
         if len(alike) > 1:
-            shared = commonprefix(alike)  # noqa: RUF071 (these are names, not paths)
+            shared = name
+            while not all(other.startswith(shared) for other in alike):
+                shared = shared[:-1]
             third = length // 3
             # Go on from the start of the word in which they part, if that is near.
             word = re.split(r"[\W_]", shared)[-1][-third:]

@@ -180,10 +180,11 @@ def test_a_short_row_between_stray_quotes_is_not_swallowed(save):
     ],
 )
 def test_a_long_file_is_not_held_in_memory(save, name, header, line):
-    path = save(header + line.format("word " * 200) * 5000, name)
+    # Long enough to dwarf the buffers, which are larger from Python 3.14 on.
+    path = save(header + line.format("word " * 200) * 20_000, name)
     tracemalloc.start()
     try:
-        assert sum(1 for _ in read_posts(TableFile(str(path)), Reading())) == 5000
+        assert sum(1 for _ in read_posts(TableFile(str(path)), Reading())) == 20_000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 5
     finally:
         tracemalloc.stop()
