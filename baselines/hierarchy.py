@@ -211,19 +211,3 @@ class Hierarchy:
     def describe(self) -> list[str]:
         """Say of each task which labels it has and when it applies."""
         return [line for task in self.tasks for line in task.describe()]
-
-
-def is_scored(hierarchy: Hierarchy, gold_codes: Ints, column: Column) -> Mask:
-    """Mark the rows that count.
-
-    A task is scored independently on the rows that have a gold label for it. A cascade is also
-    scored on every row that has a gold label at the top, since an answer where the task does not
-    apply is a false alarm. Of a row that nobody labelled at the top, nothing is known.
-    """
-    task, scoring = column
-    level = hierarchy.level(task)
-    has_label: Mask = gold_codes[:, level] != NONE
-    if scoring == "independent":
-        return has_label
-    has_top_label: Mask = gold_codes[:, hierarchy.path(level)[0]] != NONE
-    return has_label | has_top_label

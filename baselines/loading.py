@@ -47,19 +47,18 @@ def load_dataset(
     ['id', 'text', 'a', 'b', 'c']
     """
     loader = Loader(Store(data, sample), Reading.of(**reading))
-    loaded = loader.load(name, part)
+    loaded = loader.read(name, [part])
     loader.warn_of_unused()
     if len(loaded.train) >= _FEWEST_ROWS_TO_LEARN:
         refuse_strays(loaded.strays)
     if part == "train":
         loaded = without_leaks(loaded)
-    rows_of_part = {"train": loaded.train, loaded.test_name: loaded.test}
-    rows = rows_of_part.get(part)
+    rows = {"train": loaded.train, **loaded.held_out}.get(part)
     if rows is None:
         if loaded.is_users:
             parts = "'train', and 'dev' or 'test' where split_column=, dev= or test= gives one"
-        elif loaded.held_out_names:
-            parts = listed(map(repr, ["train", *loaded.held_out_names]))
+        elif len(loaded.sizes) > 1:
+            parts = listed(repr(name) for name in ("train", "test", "dev") if name in loaded.sizes)
         else:
             parts = "only 'train'"
         raise InputError(f"{loaded.name} has no part {part!r}; it has {parts}")
@@ -103,4 +102,4 @@ def load_folds(
     loader = Loader(Store(data, sample), Reading.of(**reading))
     loaded = loader.load(source, split)
     loader.warn_of_unused()
-    return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, split, seed)})
+    return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, seed)})

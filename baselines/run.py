@@ -34,7 +34,7 @@ from .report.folder import (
 )
 from .report.records import result_records
 from .report.write import write_results
-from .tables.dataset import CROSS_VALIDATED, without_leaks
+from .tables.dataset import without_leaks
 from .tables.reading import Reading
 
 
@@ -64,8 +64,7 @@ class Run:
         for source in sources:
             warnings: list[str] = []
             with keeping_warnings(warnings):
-                data = loader.load(source, split)
-                board = plan(loader, without_leaks(data, data.split(split)), asked, split=split)
+                board = plan(loader, without_leaks(loader.load(source, split)), asked)
             boards.append(replace(board, asked_order=list(asked), warnings=warnings))
         _require_distinct_names(boards, add)
         boards, added_files = add_systems(boards, add)
@@ -79,9 +78,9 @@ class Run:
         """
         planned = list(FIXED_FILES)
         for board in self.boards:
-            if board.split in CROSS_VALIDATED:
+            if board.data.is_cross_validated:
                 planned.append(folds_path(board.data.name))
-            for task, system in product(board.hierarchy.names, board.trained_names):
+            for task, system in product(board.data.hierarchy.names, board.trained_names):
                 planned.append(prediction_path(board.data.name, task, system))
         inputs = self.inputs
         if reference is not None and is_input(out / RESULTS_CSV, [reference]):

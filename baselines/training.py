@@ -25,7 +25,7 @@ from .learners.learner import Examples
 from .model.linear import Model
 from .model.thresholds import summarise
 from .recipes import Recipe
-from .tables.dataset import Dataset, Rows
+from .tables.dataset import Dataset
 from .text.copies import find_families, fingerprints
 from .text.group_names import GroupNames
 from .text.languages import get_language
@@ -63,18 +63,13 @@ class Problem:
 
     @classmethod
     def count(
-        cls,
-        data: Dataset,
-        rows: Rows,
-        recipes: Iterable[Recipe],
-        *,
-        grouped: bool,
-        has_folds: bool = True,
+        cls, data: Dataset, recipes: Iterable[Recipe], *, has_folds: bool = True
     ) -> "Problem":
-        """Count what these recipes need. `grouped` keeps each group of rows in one inner fold.
+        """Count what these recipes need, in the training rows and the scored rows together.
 
         Without `has_folds`, nothing cross-validates, so the search for copies is spared.
         """
+        rows = data.all_rows
         corpora: dict[bool, Corpus] = {}
         counts = {}
         for counted in _needed_counts(recipes):
@@ -86,7 +81,7 @@ class Problem:
         ties = Ties.none(len(data.train))
         if has_folds:
             families = data.train.families
-            ties = Ties(families.same_text, families.family, data.train.groups if grouped else None)
+            ties = Ties(families.same_text, families.family, data.kept_groups)
         lengths = {ignores: corpus.lengths for ignores, corpus in corpora.items()}
         return cls(
             counts,
@@ -243,7 +238,7 @@ def train(
     """
     all_rows = np.arange(len(data.train))
     has_folds = always_summarise or recipe.learner.is_costly
-    problem = Problem.count(data, data.train, [recipe], grouped=data.is_users, has_folds=has_folds)
+    problem = Problem.count(replace(data, split="train"), [recipe], has_folds=has_folds)
     model, _, out_of_fold = Fold(problem, all_rows, held_out=all_rows[:0]).fit(recipe, seed, n_jobs)
     if out_of_fold is None and always_summarise and len(all_rows) > 1:
         out_of_fold = _cross_validate(problem, recipe, seed, n_jobs)

@@ -68,11 +68,11 @@ def _cross_validate(data: Dataset, compared: list[Recipe]) -> dict[str, Floats]:
     """Return each recipe's macro-F1, as an array of tasks by seeds."""
     scores = {recipe.name: np.zeros((len(data.hierarchy), len(SEEDS))) for recipe in compared}
     for run, seed in enumerate(SEEDS):
-        (board,) = train_systems([Board(data, "cv", compared)], seeds=[seed])
+        (board,) = train_systems([Board(data, compared)], seeds=[seed])
         for name in scores:
             for level, task in enumerate(data.hierarchy.names):
-                gold = board.labels(task)
-                (predicted,) = board.systems[name].scored_runs(board, (task, "independent"))
+                gold = board.data.gold(task)
+                (predicted,) = board.systems[name].scored_runs(board.data, (task, "independent"))
                 scores[name][level, run] = metrics.score(gold, predicted, data.classes).macro_f1
     return scores
 
@@ -85,7 +85,7 @@ def _cells(tasks_by_seeds: Floats, mean_format: str) -> list[str]:
 def ablate(dataset: str) -> None:
     """Print the mean score of `best`, and each variant's mean difference from it."""
     loader = Loader()
-    data = loader.with_lexicon(loader.load(dataset), required=True)
+    data = loader.with_lexicon(loader.load(dataset, "cv"), required=True)
     compared = [replace(recipe, name=name) for name, recipe in variants(data.language).items()]
     scores = _cross_validate(data, compared)
     best_scores = scores.pop("`best`")

@@ -33,9 +33,9 @@ def _measure(gold: Ints, predicted: Ints) -> tuple[float, float]:
 
 def _curve(dataset: str) -> Floats:
     """Return an array of training sizes by measures by recipes, averaged over the seeds."""
-    data = Loader().load(dataset)
+    data = Loader().read(dataset)
     recipes = [get_recipe(name, data.language) for name in RECIPES]
-    problem = Problem.count(data, data.train, recipes, grouped=False)
+    problem = Problem.count(data, recipes)
     totals = np.zeros((len(TRAINING_SIZES), len(MEASURES), len(recipes)))
     for seed in SEEDS:
         shuffled = np.random.RandomState(seed).permutation(len(data.train))

@@ -118,14 +118,14 @@ def _trial_of_runs(
 def _cross_validated(dataset: str) -> Board:
     """Return both recipes' cross-validated predictions for a dataset."""
     loader = Loader()
-    (board,) = train_systems([plan(loader, loader.load(dataset), RECIPES, split="cv")])
+    (board,) = train_systems([plan(loader, loader.load(dataset, "cv"), RECIPES)])
     return board
 
 
 def _population(dataset: str, task: str) -> Labels:
     """Return the gold labels and each recipe's answers, as three rows, where the task applies."""
     board = _cross_validated(dataset)
-    gold = board.labels(task)
+    gold = board.data.gold(task)
     first, second = (board.systems[name].first_run((task, "independent")) for name in RECIPES)
     applies = np.not_equal(gold, None)
     return np.array([gold, first, second])[:, applies]

@@ -61,7 +61,7 @@ def flips() -> None:
     """Print, for each dataset, the mean share of flips over the seeds."""
     rows = []
     for dataset in DATASETS:
-        data = Loader().load(dataset)
+        data = Loader().read(dataset)
         shares = np.mean([_shares_of_flips(data, seed) for seed in SEEDS], axis=0)
         rows.append([dataset, *(f"{share:.0%}" for share in shares)])
     show(f"Flips among the first {ROWS_READ} rows", ["data", "`--suspects`", "cleanlab"], rows)

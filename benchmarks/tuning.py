@@ -46,7 +46,7 @@ def _scores(problem: Problem, recipes: list[Recipe], train: Ints, held_out: Ints
 def gains(data: Dataset) -> Floats:
     """Return recipes by tasks: macro-F1 with the chosen C, less that with the fixed one."""
     recipes = [get_recipe(name, data.language) for name in RECIPES]
-    problem = Problem.count(data, data.train, recipes, grouped=False)
+    problem = Problem.count(data, recipes)
     train, held_out = make_folds(problem.codes, 0, problem.ties, n_folds=3)[0]
     inner_folds = make_folds(problem.codes[train], 0, problem.ties_among(train), n_folds=3)
     inner = sum(_scores(problem, recipes, train[fit], train[rest]) for fit, rest in inner_folds)
@@ -64,7 +64,7 @@ def main(folders: list[str]) -> None:
     """Print the gains for each source, and over all their tasks."""
     corpora = [str(path) for folder in folders for path in sorted(Path(folder).glob("*.csv"))]
     found = {
-        Path(source).stem: gains(Loader().load(source, "train"))
+        Path(source).stem: gains(Loader().read(source))
         for source in ("olid", "swsr", "edos", "cold", *corpora)
     }
     found["every task"] = np.hstack(list(found.values()))

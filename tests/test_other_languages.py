@@ -219,7 +219,7 @@ def test_held_out_rows_teach_nothing():
     hierarchy, codes = learn_labels({"label": table.label.tolist()})
     rows = Rows([str(row) for row in table.index], table.text.tolist(), codes)
     best = get_recipe("best", "und")
-    problem = Problem.count(Dataset("", "", "und", hierarchy, rows), rows, [best], grouped=False)
+    problem = Problem.count(Dataset("", "", "und", hierarchy, rows), [best])
     held_out = np.arange(0, len(table), 3)
     train = np.setdiff1d(table.index, held_out)
     scores = Fold(problem, train, held_out).fit(best, seed=0).held_out

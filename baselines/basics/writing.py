@@ -13,6 +13,7 @@ from secrets import token_hex
 from typing import BinaryIO
 
 from .errors import InputError
+from .spelling import guarded
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -20,10 +21,21 @@ _OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".json", ".jsonl", ".parquet", ".gz",
 
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
-    """Return rows as CSV. Pass users' text through `guarded` first, so that it is no formula."""
+    """Return rows as CSV, with each cell as it is."""
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(rows)
     return buffer.getvalue()
+
+
+def guarded_csv(rows: Iterable[Iterable[object]], decimals: int = 4) -> bytes:
+    """Return rows of any values as a CSV file, in which users' text is never a formula."""
+
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:.{decimals}f}"
+        return "" if value is None else guarded(str(value))
+
+    return csv_text(map(cell, row) for row in rows).encode(errors="backslashreplace")
 
 
 def require_writable(out: Path, inputs: Iterable[str | Path] = ()) -> None:

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..basics.errors import counted
-from ..basics.spelling import guarded
-from ..basics.writing import csv_text, replacing, require_writable_csv
+from ..basics.writing import guarded_csv, replacing, require_writable_csv
 from . import options
 from .models import open_model
 from .printing import FAILED, say, say_json, say_table
@@ -66,20 +65,18 @@ def check(
     from ..evaluation.checks import check_data
     from ..evaluation.diagnosis import Suspect, check_signal, find_suspects
     from ..evaluation.installation import check_installation
-    from ..tables.dataset import EVERY_PART
 
     if source is None:
         if signal or suspects:
             raise click.UsageError("--signal and --suspects need a SOURCE.")
         _say_findings(check_installation())
         return
-    data = loader.load(source, EVERY_PART)
+    data = loader.read(source, ["dev", "test"])
     if suspects:
         require_writable_csv(suspects, input_paths(loader, source))
         found = find_suspects(loader, data, seed)
-        rows = [[*map(guarded, names), f"{probability:.6f}"] for *names, probability in found]
         with replacing(suspects) as file:
-            file.write(csv_text([Suspect._fields, *rows]).encode())
+            file.write(guarded_csv([Suspect._fields, *found], decimals=6))
         doubted = counted(len(found), "doubted label")
         say(f"Wrote {doubted} to {suspects}, the most doubtful first", err=True)
     findings = check_data(data, allow)

@@ -68,7 +68,7 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
     from ..training import train
 
     require_writable(out, input_paths(loader, source))
-    data = without_leaks(loader.load(source, "train"))
+    data = without_leaks(loader.read(source))
     planned = plan(loader, data, [recipe], cited=False)
     (chosen,) = planned.recipes
     save(train(planned.data, chosen, seed, n_jobs=jobs), out)

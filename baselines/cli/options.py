@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any
@@ -238,6 +239,7 @@ def _with_loader(command: Command, declared: Sequence[Decorator]) -> Command:
         from ..tables.reading import OPTIONS, Reading
 
         reading = Reading.of(**{name: given.pop(name) for name in OPTIONS if name in given})
+        reading = replace(reading, by=given.pop("by", ()))
         loader = Loader(Store(given.pop("data", None), given.pop("sample", False)), reading)
         try:
             command(loader=loader, **given)

@@ -9,8 +9,8 @@ import click
 from click.core import ParameterSource
 
 from ..basics.errors import MissingDataError
-from ..basics.spelling import clean, guarded
-from ..basics.writing import csv_text
+from ..basics.spelling import clean
+from ..basics.writing import guarded_csv
 from . import options
 from .printing import FAILED, say, warnings_last
 
@@ -208,6 +208,5 @@ def folds(loader: "Loader", source: str, split: str, seed: int) -> None:
     from ..evaluation.benchmark import fold_numbers
 
     data = loader.load(source, split)
-    fold_of_row = zip(data.train.ids, fold_numbers(data, split, seed), strict=True)
-    rows = [(guarded(row_id), str(fold)) for row_id, fold in fold_of_row]
-    say(csv_text([("id", "fold"), *rows]).removesuffix("\n"))
+    fold_of_row = zip(data.train.ids, fold_numbers(data, seed), strict=True)
+    say(guarded_csv([("id", "fold"), *fold_of_row]).decode().removesuffix("\n"))

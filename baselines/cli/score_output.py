@@ -7,10 +7,10 @@ from typing import Any
 
 from ..basics.errors import counted
 from ..evaluation.comparing import Slice, compare_slices, rows_in_play, score_slices
-from ..evaluation.gold import Gold
-from ..evaluation.scoreboard import Entry, System, paired
+from ..evaluation.scoreboard import Entry, System, compare_systems, score_system
 from ..hierarchy import Column
-from ..metrics.significance import ALPHA, Comparison, class_changes, compare_runs, methods_disagree
+from ..metrics.significance import ALPHA, Comparison, class_changes, methods_disagree
+from ..tables.dataset import Dataset
 from .printing import say, say_json, say_table
 
 _NO_LABEL = "(none)"
@@ -29,18 +29,18 @@ _COMPARISON_CELLS = {
 
 
 def print_scores(
-    gold: Gold, system: System, entries: Mapping[Column, Entry], seed: int, *, as_json: bool
+    data: Dataset, system: System, entries: Mapping[Column, Entry], seed: int, *, as_json: bool
 ) -> None:
     """Print a system's figures for each task and scoring, in all and by slice."""
     documents = []
     for number, (column, entry) in enumerate(entries.items()):
-        slices = score_slices(gold, column, system, seed)
+        slices = score_slices(data, column, system, seed)
         if as_json:
-            documents.append(_document(gold, column, _entry_fields(entry), slices))
+            documents.append(_document(data, column, _entry_fields(entry), slices))
             continue
         if number > 0:
             say()
-        say(_heading(gold, column, entry.scores.n))
+        say(_heading(data, column, entry.scores.n))
         _print_entry(entry)
         _print_slices(slices, _SCORE_CELLS)
     if as_json:
@@ -48,25 +48,24 @@ def print_scores(
 
 
 def print_comparison(
-    gold: Gold, column: Column, pair: tuple[System, System], seed: int, *, as_json: bool
+    data: Dataset, column: Column, pair: tuple[System, System], seed: int, *, as_json: bool
 ) -> None:
     """Print how two systems differ: in all, by class and by slice. The verdict comes last."""
-    (task, _), (first, second) = column, pair
-    first_runs, second_runs = (system.scored_runs(gold, column) for system in pair)
-    result = paired(compare_runs, gold, column, pair, seed)
-    changes = class_changes(gold.labels(task), first_runs, second_runs, gold.data.classes)
-    slices = compare_slices(gold, column, pair, seed)
-    n_rows = int(rows_in_play(gold, column, pair).sum())
+    first, second = pair
+    result = compare_systems(data, column, pair, seed)
+    changes = class_changes(*(score_system(data, column, one, seed).scores for one in pair))
+    slices = compare_slices(data, column, pair, seed)
+    n_rows = int(rows_in_play(data, column, pair).sum())
     second_title = second.name if second.is_added else f"the baseline `{second.name}`"
     verdict = _verdict(result, first.name, second_title)
     if as_json:
         fields = {"n": n_rows, "first_name": first.name, "second_name": second.name}
         per_class = {label: change._asdict() for label, change in changes.items()}
         fields |= asdict(result) | {"verdict": verdict, "per_class": per_class}
-        say_json(_document(gold, column, fields, slices))
+        say_json(_document(data, column, fields, slices))
         return
 
-    say(_heading(gold, column, n_rows))
+    say(_heading(data, column, n_rows))
     say_table(
         ["system", "macro-F1", "rows that it alone gets right"],
         [
@@ -74,7 +73,7 @@ def print_comparison(
             [second_title, f"{result.second:.4f}", f"{result.only_second_right:,}"],
         ],
     )
-    n_first, n_second = len(first_runs), len(second_runs)
+    n_first, n_second = (len(system.predictions[column]) for system in pair)
     if n_first > 1 or n_second > 1:
         say(
             f"\nF1 is a mean over {counted(n_first, 'run')} of the first system and "
@@ -95,10 +94,10 @@ def print_comparison(
 
 
 def _document(
-    gold: Gold, column: Column, fields: Mapping[str, Any], slices: Sequence[Slice]
+    data: Dataset, column: Column, fields: Mapping[str, Any], slices: Sequence[Slice]
 ) -> dict[str, Any]:
     """Return one result as JSON has it: what was scored, its `fields`, and any slices."""
-    (task, scoring), data = column, gold.data
+    task, scoring = column
     context = {"task": task, "scoring": scoring, "classes": data.classes, "sample": data.is_sample}
     document = {**context, **fields}
     if data.reading.by:
@@ -121,9 +120,9 @@ def _entry_fields(entry: Entry) -> dict[str, Any]:
     return fields
 
 
-def _heading(gold: Gold, column: Column, n_rows: int) -> str:
+def _heading(data: Dataset, column: Column, n_rows: int) -> str:
     task, scoring = column
-    source = f"{gold.data.title}, " if gold.data.title else ""
+    source = f"{data.title}, " if data.title else ""
     return f"{source}task {task}, {scoring} scoring, {counted(n_rows, 'row')}"
 
 

@@ -52,7 +52,6 @@ def score(
     predictions: str | None,
     task: str | None,
     predicted: tuple[str, ...],
-    by: tuple[str, ...],
     as_json: bool,
     minimum: float | None,
     split: str | None,
@@ -81,16 +80,16 @@ def score(
     submitted = _submitted(source, [predictions], predicted)
     if len(submitted) > 1:
         raise click.UsageError("score takes one column of predictions; compare takes two.")
-    gold = read_gold(loader.sliced_by(by), source, task, split, needs_text=submitted[0].is_model)
-    (system,) = read_systems(gold, submitted, task)
-    entries = {column: score_system(gold, column, system, seed) for column in system.predictions}
+    data = read_gold(loader, source, task, split, needs_text=submitted[0].is_model)
+    (system,) = read_systems(data, submitted, task)
+    entries = {column: score_system(data, column, system, seed) for column in system.predictions}
     # A program that names a task gets one object back, even for a model's two scorings.
     shown = dict(list(entries.items())[:1]) if as_json and task is not None else entries
-    print_scores(gold, system, shown, seed, as_json=as_json)
+    print_scores(data, system, shown, seed, as_json=as_json)
     if minimum is None:
         return
     failures = [
-        *why_invalid(gold, system, task, is_for_every_task=submitted[0].answers_every_task),
+        *why_invalid(data, system, task, is_for_every_task=submitted[0].answers_every_task),
         *below_minimum(entries, minimum),
     ]
     if failures:
@@ -124,7 +123,6 @@ def compare(
     other: str | None,
     task: str | None,
     predicted: tuple[str, ...],
-    by: tuple[str, ...],
     out: Path | None,
     as_json: bool,
     split: str | None,
@@ -146,17 +144,17 @@ def compare(
     from ..evaluation.comparing import shared_column, train_best, write_differing_rows
     from ..evaluation.gold import read_gold
     from ..evaluation.users_systems import read_systems
-    from ..tables.columns import MissingColumnError
+    from ..tables.table import MissingColumnError
     from .score_output import print_comparison
 
     submitted = _submitted(source, [predictions, other], predicted)
     if out is not None:
         files = [path for submission in submitted for path in submission.files]
         require_writable_csv(out, input_paths(loader, source, *files))
-    loader, trains_best = loader.sliced_by(by), len(submitted) == 1
+    trains_best = len(submitted) == 1
     needs_text = trains_best or any(submission.is_model for submission in submitted)
     try:
-        gold = read_gold(loader, source, task, split, needs_text=needs_text)
+        data = read_gold(loader, source, task, split, needs_text=needs_text)
     except MissingColumnError as error:
         if error.column != "text" or not trains_best:
             raise
@@ -164,13 +162,13 @@ def compare(
             f"{error} Training `best` needs texts; without any, give a second file of "
             "predictions to compare with."
         ) from None
-    systems = read_systems(gold, submitted, task)
-    pair = systems[0], train_best(loader, gold, seed, jobs) if trains_best else systems[1]
+    systems = read_systems(data, submitted, task)
+    pair = systems[0], train_best(loader, data, seed, jobs) if trains_best else systems[1]
     column = shared_column(*pair)
     if out is not None:
-        n_rows = write_differing_rows(gold, column, pair, out)
+        n_rows = write_differing_rows(data, column, pair, out)
         say(f"wrote the {counted(n_rows, 'row')} where the two differ to {out}", err=True)
-    print_comparison(gold, column, pair, seed, as_json=as_json)
+    print_comparison(data, column, pair, seed, as_json=as_json)
 
 
 def _submitted(

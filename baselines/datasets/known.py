@@ -46,8 +46,6 @@ class KnownDataset:
 
     def load(self, store: Store, part: str = "test") -> Dataset:
         """Verify and read the training rows, and the test or development set if there is one."""
-        if part not in self.parts:
-            part = "test"
         files = (*self.files, *self.parts.get(part, ()))
         tables = self.read(*map(store.get, files))
         return Dataset(
@@ -56,16 +54,14 @@ class KnownDataset:
             self.language,
             self.hierarchy,
             self._rows(tables["train"]),
-            self._rows(tables[part]) if part in tables else None,
-            self.classes,
+            {part: self._rows(tables[part])} if part in tables else {},
+            classes=self.classes,
             checksums=store.checksums(files),
             published=() if store.sample else self.published,
             citation=self.citation,
             caveat="" if store.sample else self.caveat,
             shaped_best=self.shaped_best and not store.sample,
             is_sample=store.sample,
-            test_name=part,
-            held_out_names=tuple(self.parts),
             sizes=self._sizes(store, tables),
         )
 

@@ -1,7 +1,7 @@
 """Loading a SOURCE, which is a dataset's name, a card, a table or a DataFrame, and its lexicon."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -17,7 +17,7 @@ from ..hierarchy import Hierarchy, Task
 from ..labels.harmless import with_harmless
 from ..labels.relabelling import EVERY_TASK
 from ..tables.cards import Card, is_card
-from ..tables.dataset import SAMPLE_NOTICE, Dataset, Rows, describe_copies
+from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Dataset, Rows, describe_copies
 from ..tables.labelled import read_labelled
 from ..tables.reading import TABLE_OPTIONS, Reading, as_flag
 from ..tables.strays import warn_of_votes
@@ -57,24 +57,22 @@ class Loader:
     # The name of each dataset that has been loaded, and None for a user's table.
     _loaded: list[str | None] = field(default_factory=list, compare=False)
 
-    def load(
-        self,
-        source: Any,
-        split: str | None = None,
-        *,
-        needs_text: bool = True,
-    ) -> Dataset:
-        """Read a source's training rows, and the held-out rows that `split` scores.
+    def load(self, source: Any, split: str | None = None, *, needs_text: bool = True) -> Dataset:
+        """Read a source to be scored by a split, which by default is its standard one."""
+        wanted = [] if split in CROSS_VALIDATED else [split or "test"]
+        return self.read(source, wanted, needs_text=needs_text).with_split(split)
 
-        To train and not to score, ask for the split "train": no test labels are then read.
+    def read(self, source: Any, wanted: Sequence[str] = (), *, needs_text: bool = True) -> Dataset:
+        """Read a source's training rows, and the labels of only the `wanted` held-out parts.
+
         Scoring a file of predictions needs no texts, but needs ids that tell the rows apart.
         """
         name = dataset_name(source)
         self._loaded.append(name)
         if name is not None:
-            data = self._load_dataset(name, split)
+            data = self._read_dataset(name, wanted)
         else:
-            data = self._load_table(source, split, needs_text=needs_text)
+            data = self._read_table(source, wanted, needs_text=needs_text)
         if not needs_text:
             return data
         data = replace(data, hierarchy=with_harmless(data.hierarchy, data.reading.harmless))
@@ -82,10 +80,6 @@ class Loader:
             warn_of_votes(data)
             _describe(data)
         return data
-
-    def sliced_by(self, columns: tuple[str, ...]) -> "Loader":
-        """Return a loader whose rows keep what --by needs."""
-        return replace(self, reading=self.reading.sliced_by(columns))
 
     def refuse_cut_of_no_task(self, hierarchy: Hierarchy) -> None:
         """Refuse a --cut for a task that a table lacks, which would leave its ratings uncut."""
@@ -140,16 +134,16 @@ class Loader:
         names = GroupNames(tuple(term for terms in word_lists for term in terms))
         return _with_inputs(replace(data, group_names=names), [users_terms])
 
-    def _load_dataset(self, name: str, split: str | None) -> Dataset:
+    def _read_dataset(self, name: str, wanted: Sequence[str]) -> Dataset:
         for part in ("dev", "test"):
             if self.reading.held_out_table(part) is not None:
                 raise InputError(f"--{part} is for your own table; {name} has its own split")
         if self.store.sample:
             note(f"using the {SAMPLE_NOTICE}")
-        data = DATASETS[name].load(self.store, "dev" if split == "dev" else "test")
+        data = DATASETS[name].load(self.store, "dev" if list(wanted) == ["dev"] else "test")
         return _relabelled(replace(data, reading=self.reading))
 
-    def _load_table(self, source: Any, split: str | None, *, needs_text: bool) -> Dataset:
+    def _read_table(self, source: Any, wanted: Sequence[str], *, needs_text: bool) -> Dataset:
         """Read a DataFrame, or the path of the user's own table or of its card."""
         if isinstance(source, os.PathLike):
             source = os.fspath(source)
@@ -169,7 +163,7 @@ class Loader:
         for path in reading.paths(TABLE_OPTIONS):
             if path != "-" and not Path(path).exists():
                 raise InputError(f"there is no file {path}")
-        data = read_labelled(table, reading, split, needs_text=needs_text)
+        data = read_labelled(table, reading, wanted, needs_text=needs_text)
         self.refuse_cut_of_no_task(data.hierarchy)
         if not data.held_out and (reading.has_split or data.held_out_texts):
             # A pair of --map may be for a label that only the unread test rows have.
@@ -197,20 +191,17 @@ def _relabelled(data: Dataset) -> Dataset:
     rules.refuse_misspelt({task.name: task.labels for task in data.hierarchy})
     if not any(renamings):
         return data
-    reading = data.reading.with_only_map(
-        text="text",
-        id="id",
-        labels=tuple(data.hierarchy.names),
-        test=None if data.test is None else data.test.frame(data.hierarchy),
-    )
-    mapped = read_labelled(data.train.frame(data.hierarchy), reading)
+    frames = {part: rows.frame(data.hierarchy) for part, rows in data.held_out.items()}
+    labels = tuple(data.hierarchy.names)
+    reading = data.reading.with_only_map(text="text", id="id", labels=labels, **frames)
+    mapped = read_labelled(data.train.frame(data.hierarchy), reading, list(frames))
     hierarchy = Hierarchy(*map(_with_declared_facts, mapped.hierarchy, data.hierarchy, renamings))
     train = _with_codes_of(mapped.train, data.train)
-    test = None
-    if data.test is not None and mapped.test is not None:
-        test = _with_codes_of(mapped.test, data.test)
-    # The published scores are for other labels.
-    return replace(data, hierarchy=hierarchy, train=train, test=test, published=())
+    held_out = {part: _with_codes_of(mapped.held_out[part], data.held_out[part]) for part in frames}
+    if data.published:
+        left_out = "The published scores are left out: they are for other labels."
+        data = replace(data, published=(), caveat=f"{data.caveat} {left_out}".strip())
+    return replace(data, hierarchy=hierarchy, train=train, held_out=held_out)
 
 
 def _with_codes_of(mapped: Rows, original: Rows) -> Rows:

@@ -168,7 +168,7 @@ def _tasks(model: Model) -> list[dict[str, Any]]:
 
     tasks = []
     for task, parent in zip(model.hierarchy, model.hierarchy.parents, strict=True):
-        declared = declared_tasks.get(task.name, task)
+        declared = task if task.question else declared_tasks.get(task.name, task)
         labels = [
             {"name": str(label), "meaning": declared.meanings.get(label, "")}
             for label in task.labels

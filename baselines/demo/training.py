@@ -102,7 +102,7 @@ def _load(name: str, store: Store) -> tuple[Loader, Dataset]:
     """Load a dataset from the data folder, or its sample if it is not there."""
     loader = Loader(store)
     try:
-        return loader, loader.load(name)
+        return loader, loader.read(name)
     except MissingDataError:
         note(f"{name} is not in the data folder; `offlang run {name}` downloads it")
         return _load(name, replace(store, sample=True))

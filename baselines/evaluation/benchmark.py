@@ -18,7 +18,7 @@ from ..learners.folds import Folds, Ties, make_folds
 from ..learners.solving import LARGE
 from ..model.explanation import top_features
 from ..recipes import Recipe
-from ..tables.dataset import CROSS_VALIDATED, Dataset, Rows
+from ..tables.dataset import Dataset, Rows
 from ..training import Fold, Problem
 from .estimators import Estimator
 from .scoreboard import Board, System, Workings
@@ -30,28 +30,28 @@ _BYTES_PER_ENTRY = 55
 _BYTES_PER_ENTRY_IN_PARTS = 28
 
 
-def outer_folds(data: Dataset, split: str, seed: int) -> Folds:
-    """Return pairs of training rows and scored rows, as positions in `data.all_rows(split)`.
+def outer_folds(data: Dataset, seed: int) -> Folds:
+    """Return pairs of training rows and scored rows, as positions in `data.all_rows`.
 
     A test set gives one pair. Cross-validation keeps a family of copies in one fold, except in a
     known dataset, whose standard folds take no notice of them.
     """
     rows = data.train
-    if split not in CROSS_VALIDATED:
-        scored = len(rows) + np.arange(len(data.scored_rows(split)))
+    if not data.is_cross_validated:
+        scored = len(rows) + np.arange(len(data.scored))
         return [(np.arange(len(rows)), scored)]
-    groups = rows.groups if split == "grouped-cv" else None
+    groups = rows.groups if data.split == "grouped-cv" else None
     if not data.is_users:
         return make_folds(rows.codes, seed, Ties.none(len(rows), groups))
     return make_folds(rows.codes, seed, Ties(rows.families.same_text, rows.families.family, groups))
 
 
-def fold_numbers(data: Dataset, split: str, seed: int) -> Ints:
+def fold_numbers(data: Dataset, seed: int) -> Ints:
     """Return the fold, from 0, in which each training row is held out."""
-    if data.split(split) not in CROSS_VALIDATED:
-        raise InputError(f"the split {split} has no folds; choose from cv, grouped-cv")
+    if not data.is_cross_validated:
+        raise InputError(f"the split {data.split} has no folds; choose from cv, grouped-cv")
     numbers = np.zeros(len(data.train), dtype=np.int64)
-    for number, (_, held_out) in enumerate(outer_folds(data, split, seed)):
+    for number, (_, held_out) in enumerate(outer_folds(data, seed)):
         numbers[held_out] = number
     return numbers
 
@@ -88,7 +88,7 @@ def train_systems(
         progress_bar("training", "job", len(jobs)) as progress,
         Parallel(n_jobs, return_as=return_as, batch_size=1) as parallel,
     ):
-        problems = list(parallel(map(delayed(_count), boards)))
+        problems = list(parallel(delayed(Problem.count)(one.data, one.recipes) for one in boards))
         calls = (_delayed_fit(job, boards[job.board], problems[job.board]) for job in jobs)
         for systems, job in zip(parallel(calls), jobs, strict=True):
             for system in systems:
@@ -98,8 +98,7 @@ def train_systems(
     trained = []
     for number, board in enumerate(boards):
         joined = {name: _join_folds(folds_of[number, name], seeds) for name in board.trained_names}
-        has_folds = board.split in CROSS_VALIDATED
-        folds = fold_numbers(board.data, board.split, seeds[0]) if has_folds else None
+        folds = fold_numbers(board.data, seeds[0]) if board.data.is_cross_validated else None
         trained.append(
             replace(board, systems={**joined, **board.systems}, seeds=seeds, folds=folds)
         )
@@ -115,24 +114,15 @@ def _list_jobs(boards: Sequence[Board], seeds: Sequence[int]) -> list[_Job]:
         plain = [recipe for recipe in board.recipes if not recipe.learner.is_costly]
         shares: list[Sequence[Recipe] | Estimator] = [*costly, plain, *board.estimators]
         for seed in seeds:
-            for fold, rows in enumerate(outer_folds(board.data, board.split, seed)):
+            for fold, rows in enumerate(outer_folds(board.data, seed)):
                 jobs += [_Job(number, seed, fold, *rows, share) for share in shares if share]
     return sorted(jobs, key=lambda job: -len(job.train))
-
-
-def _count(board: Board) -> Problem:
-    """Count what the recipes need, in the training rows and the scored rows together."""
-    data, split = board.data, board.split
-    return Problem.count(
-        data, data.all_rows(split), board.recipes, grouped=data.keeps_groups(split)
-    )
 
 
 def _delayed_fit(job: _Job, board: Board, problem: Problem) -> Any:
     """Return the call for joblib to make, with no more data than this job reads."""
     if isinstance(job.to_fit, Estimator):
-        rows = board.data.all_rows(board.split)
-        return delayed(_fit_estimator)(job.to_fit, board.hierarchy, rows, job)
+        return delayed(_fit_estimator)(job.to_fit, board.data.hierarchy, board.data.all_rows, job)
     return delayed(_fit_recipes)(problem.only_for(job.to_fit), job.to_fit, job)
 
 

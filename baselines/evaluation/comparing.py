@@ -1,6 +1,7 @@
 """What `score` and `compare` ask beyond a score: slices, a minimum, and where systems differ."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,15 +10,13 @@ import pandas as pd
 
 from ..basics.errors import InputError, first_few
 from ..basics.notes import note
-from ..basics.spelling import guarded
 from ..basics.types import Mask
-from ..basics.writing import csv_text, replacing
+from ..basics.writing import guarded_csv, replacing
 from ..datasets.loader import Loader
 from ..hierarchy import Column
-from ..metrics.significance import compare_runs
-from ..tables.dataset import without_leaks
-from .gold import Gold, slicing_columns
-from .scoreboard import Entry, System, paired, score_system
+from ..tables.dataset import Dataset, without_leaks
+from .gold import slicing_columns
+from .scoreboard import Entry, System, compare_systems, score_system
 
 # With fewer rows than this, a score and even its interval are mostly chance.
 _ENOUGH_ROWS = 30
@@ -43,30 +42,30 @@ class Slice(NamedTuple):
         return self.n < _ENOUGH_ROWS
 
 
-def score_slices(gold: Gold, column: Column, system: System, seed: int) -> list[Slice]:
+def score_slices(data: Dataset, column: Column, system: System, seed: int) -> list[Slice]:
     """Score each slice of each column of --by, the lowest macro-F1 first."""
 
     def measure(rows: Mask) -> Sequence[float]:
-        entry = score_system(gold, column, system, seed, rows)
+        entry = score_system(data, column, system, seed, rows)
         return entry.scores.macro_f1, entry.low, entry.high
 
-    return _slices(gold, column, [system], measure, _SCORE_FIGURES, order_by="macro_f1")
+    return _slices(data, column, [system], measure, _SCORE_FIGURES, order_by="macro_f1")
 
 
 def compare_slices(
-    gold: Gold, column: Column, pair: tuple[System, System], seed: int
+    data: Dataset, column: Column, pair: tuple[System, System], seed: int
 ) -> list[Slice]:
     """Compare on each slice of each column of --by, starting where the first system trails most."""
 
     def measure(rows: Mask) -> Sequence[float]:
-        comparison = paired(compare_runs, gold, column, pair, seed, rows)
+        comparison = compare_systems(data, column, pair, seed, rows)
         return [getattr(comparison, name) for name in _COMPARISON_FIGURES]
 
-    return _slices(gold, column, pair, measure, _COMPARISON_FIGURES, order_by="difference")
+    return _slices(data, column, pair, measure, _COMPARISON_FIGURES, order_by="difference")
 
 
 def _slices(
-    gold: Gold,
+    data: Dataset,
     column: Column,
     systems: Sequence[System],
     measure: Callable[[Mask], Sequence[float]],
@@ -80,9 +79,9 @@ def _slices(
         return np.inf if figure is None else figure
 
     task, _ = column
-    truth, in_play = gold.labels(task), rows_in_play(gold, column, systems)
+    truth, in_play = data.gold(task), rows_in_play(data, column, systems)
     ranked = []
-    for heading, values in slicing_columns(gold).items():
+    for heading, values in slicing_columns(data).items():
         slices = []
         for value in sorted(set(values[in_play])):
             rows = in_play & (values == value)
@@ -95,11 +94,11 @@ def _slices(
     return ranked
 
 
-def rows_in_play(gold: Gold, column: Column, systems: Sequence[System]) -> Mask:
+def rows_in_play(data: Dataset, column: Column, systems: Sequence[System]) -> Mask:
     """Mark the rows that have a label in gold or in any run. The others are in no figure."""
     task, _ = column
-    runs = [run for system in systems for run in system.scored_runs(gold, column)]
-    has_label: Mask = pd.notna(np.vstack([gold.labels(task), *runs])).any(axis=0)
+    runs = [run for system in systems for run in system.scored_runs(data, column)]
+    has_label: Mask = pd.notna(np.vstack([data.gold(task), *runs])).any(axis=0)
     return has_label
 
 
@@ -118,7 +117,7 @@ def below_minimum(entries: Mapping[Column, Entry], minimum: float) -> Iterator[s
 
 
 def why_invalid(
-    gold: Gold, system: System, task: str | None, *, is_for_every_task: bool
+    data: Dataset, system: System, task: str | None, *, is_for_every_task: bool
 ) -> Iterator[str]:
     """Say why a system's scores cannot pass a minimum, however high they are.
 
@@ -127,21 +126,21 @@ def why_invalid(
     if system.leak:
         yield f"{system.leak}, and cannot pass a minimum. Score it on held-out rows."
     answered = {name for name, _ in system.predictions}
-    lacking = [name for name in gold.task_names(task) if name not in answered]
-    if lacking and (is_for_every_task or len(answered) > 1 or gold.data.is_users):
+    lacking = [name for name in data.task_names(task) if name not in answered]
+    if lacking and (is_for_every_task or len(answered) > 1 or data.is_users):
         yield (
             f"{system.name} has no answers for {first_few(lacking, 20)}, so it cannot pass a "
             "minimum there. To check one task alone, name it with --task."
         )
 
 
-def train_best(loader: Loader, gold: Gold, seed: int, n_jobs: int) -> System:
+def train_best(loader: Loader, data: Dataset, seed: int, n_jobs: int) -> System:
     """Train the recipe `best` on gold's source, as `run` would."""
     # Imported here, since comparing two files should not wait for scikit-learn to load.
     from .benchmark import train_systems
     from .planning import plan
 
-    planned = plan(loader, without_leaks(gold.data, gold.split), ["best"], split=gold.split)
+    planned = plan(loader, without_leaks(data), ["best"])
     (board,) = train_systems([planned], seeds=[seed], n_jobs=n_jobs)
     (best,) = board.systems.values()
     return best
@@ -177,16 +176,14 @@ def _why_nothing_is_shared(first: System, second: System) -> str:
 
 
 def write_differing_rows(
-    gold: Gold, column: Column, pair: tuple[System, System], path: Path
+    data: Dataset, column: Column, pair: tuple[System, System], path: Path
 ) -> int:
     """Write the rows where the systems' first runs differ, as CSV, and return their number."""
     task, _ = column
-    truth = gold.labels(task)
-    first, second = (system.scored_runs(gold, column)[0] for system in pair)
-    lines = [["id", "text", "gold", "first", "second"]]
-    for row in np.flatnonzero(first != second):
-        cells = gold.rows.ids[row], gold.rows.texts[row], truth[row], first[row], second[row]
-        lines.append(["" if cell is None else guarded(cell) for cell in cells])
+    truth = data.gold(task)
+    first, second = (system.scored_runs(data, column)[0] for system in pair)
+    rows = zip(data.scored.ids, data.scored.texts, truth, first, second, strict=True)
+    differing = list(compress(rows, first != second))
     with replacing(path) as file:
-        file.write(csv_text(lines).encode(errors="backslashreplace"))
-    return len(lines) - 1
+        file.write(guarded_csv([("id", "text", "gold", "first", "second"), *differing]))
+    return len(differing)

@@ -52,7 +52,7 @@ def check_signal(data: Dataset, seed: int = 0) -> Iterator[Finding]:
     """
     data = with_language(data)
     hierarchy, codes, recipe = data.hierarchy, data.train.codes, get_recipe(_RECIPE, data.language)
-    problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)
+    problem = Problem.count(data, [recipe])
     for level, task in enumerate(hierarchy):
         choices = hierarchy.choices(codes, level)
         rows = np.flatnonzero((codes[:, level] != NONE) & (choices.sum(axis=1) > 1))
@@ -176,7 +176,7 @@ def _out_of_fold_scores(loader: Loader, data: Dataset, seed: int) -> Floats:
     data, (best,) = planned.data, planned.recipes
     assert isinstance(best.learner, Stack)
     recipe = replace(best, learner=replace(best.learner, stops_early=False), drops_repeats=False)
-    problem = Problem.count(data, data.train, [recipe], grouped=data.is_users)
+    problem = Problem.count(data, [recipe])
     all_rows, no_rows = np.arange(len(data.train)), np.arange(0)
     scores = Fold(problem, all_rows, no_rows).fit(recipe, seed).out_of_fold
     assert scores is not None

@@ -1,7 +1,7 @@
-"""The gold labels: the rows of a dataset that are scored, and reading them from a source."""
+"""Reading the GOLD of `score` and `compare`, which may be a plain file of labels, and --by."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from ..basics.errors import MAX_SLICES, InputError, first_few, naming
 from ..basics.spelling import clean, key
-from ..basics.types import Labels, Mask
+from ..basics.types import Labels
 from ..datasets.loader import Loader, dataset_name
-from ..hierarchy import NONE, Column, Hierarchy, is_scored
+from ..hierarchy import NONE
 from ..labels.cells import AS_WRITTEN, BLANK_AT_TOP, learn_labels, read_column
 from ..model.model_file import is_model
 from ..tables.cards import is_card
@@ -24,68 +24,22 @@ from ..tables.strays import refuse_missing_values
 from ..tables.table import UnusableCell
 
 
-@dataclass(frozen=True)
-class Gold:
-    """The rows of a dataset that one split scores.
-
-    An id,label file has no level above its one task. Its `empty_cells` are taken for the rows
-    where such a level stopped.
-    """
-
-    data: Dataset
-    split: str
-    empty_cells: Mask | None = field(default=None, kw_only=True)
-
-    @property
-    def hierarchy(self) -> Hierarchy:
-        """The dataset's tasks and labels."""
-        return self.data.hierarchy
-
-    @property
-    def rows(self) -> Rows:
-        """The rows that are scored."""
-        return self.data.scored_rows(self.split)
-
-    def labels(self, task: str) -> Labels:
-        """Return a task's gold labels, with None where a row has none."""
-        return self.hierarchy.task(task).decode(self.rows.codes[:, self.hierarchy.level(task)])
-
-    def levels(self, task: str | None) -> list[int]:
-        """Return the level of the task that was named, or else of all that have gold labels."""
-        if task is not None:
-            return [self.hierarchy.level(task)]
-        return [level for level, codes in enumerate(self.rows.codes.T) if (codes != NONE).any()]
-
-    def task_names(self, task: str | None) -> list[str]:
-        """Return the names of those tasks."""
-        return [self.hierarchy.names[level] for level in self.levels(task)]
-
-    def is_scored(self, column: Column) -> Mask:
-        """Mark the rows that count for a task, scored independently or in a cascade."""
-        counts = is_scored(self.hierarchy, self.rows.codes, column)
-        _, scoring = column
-        if scoring == "cascade" and self.empty_cells is not None:
-            return counts | self.empty_cells
-        return counts
-
-
 def read_gold(
     loader: Loader, source: str, task: str | None, split: str | None, *, needs_text: bool
-) -> Gold:
+) -> Dataset:
     """Read a dataset, a card, a table with named label columns, or an id,label file."""
     if is_model(source):
         raise InputError(f"{source} is a model file; the gold labels come first, then the model")
     if needs_text or not _is_label_file(source, loader.reading):
         data = loader.load(source, split, needs_text=needs_text)
-        gold = Gold(data, data.split(split))
     else:
-        gold = _read_label_file(loader, source, task, split)
+        data = _read_label_file(loader, source, task, split)
     # A column of --by that cannot serve is refused now, before any system is read or trained.
-    slicing_columns(gold)
-    return gold
+    slicing_columns(data)
+    return data
 
 
-def _read_label_file(loader: Loader, path: str, task: str | None, split: str | None) -> Gold:
+def _read_label_file(loader: Loader, path: str, task: str | None, split: str | None) -> Dataset:
     """Read a plain file of gold labels as a dataset of one task, all of whose rows are scored."""
     reading, name = loader.reading, (task or "label").strip()
     file = reading.file(path)
@@ -117,20 +71,19 @@ def _read_label_file(loader: Loader, path: str, task: str | None, split: str | N
     )
     relabelling.refuse_misspelt({name: hierarchy.tasks[0].labels})
     refuse_missing_values(hierarchy, [rows], relabelling)
-    data = Dataset(
+    is_empty = np.array([key(cell) in BLANK_AT_TOP for cell in answers.cells])
+    return Dataset(
         file.stem,
         title="",
         language="",
         hierarchy=hierarchy,
         train=rows,
-        test=rows,
         is_users=True,
         reading=reading,
         inputs=(path,),
         scales=relabelling.scales(columns),
+        empty_cells=is_empty & (codes[:, 0] == NONE),
     )
-    is_empty = np.array([key(cell) in BLANK_AT_TOP for cell in answers.cells])
-    return Gold(data, "test", empty_cells=is_empty & (codes[:, 0] == NONE))
 
 
 def _is_label_file(source: str, reading: Reading) -> bool:
@@ -140,18 +93,18 @@ def _is_label_file(source: str, reading: Reading) -> bool:
     return not reading.describes_a_table and (source == "-" or Path(source).exists())
 
 
-def slicing_columns(gold: Gold) -> dict[str, Labels]:
+def slicing_columns(data: Dataset) -> dict[str, Labels]:
     """Return each gold row's value in each column of --by, refusing a column that cannot serve."""
-    heading_of = {key(heading): heading for heading in gold.rows.columns}
+    heading_of = {key(heading): heading for heading in data.scored.columns}
     columns = {}
-    for name in gold.data.reading.by:
+    for name in data.reading.by:
         if key(name) not in heading_of:
-            headings = [heading for heading in gold.rows.columns if heading and heading != name]
+            headings = [heading for heading in data.scored.columns if heading and heading != name]
             choices = f"choose from {first_few(headings, 20)}" if headings else "it has no header"
-            raise InputError(f"--by {name}: {gold.data.name} has no such column; {choices}")
+            raise InputError(f"--by {name}: {data.name} has no such column; {choices}")
         heading = heading_of[key(name)]
         with naming(f"--by {name}"):
-            columns[heading] = _values(gold.rows.columns[heading])
+            columns[heading] = _values(data.scored.columns[heading])
     return columns
 
 

@@ -38,7 +38,7 @@ def check_installation() -> Iterator[Finding]:
     yield _known_metrics()
     loader = Loader(Store(sample=True))
     for name in _DATASETS:
-        board = plan(loader, loader.load(name), ["majority", "best"], split="cv")
+        board = plan(loader, loader.load(name, "cv"), ["majority", "best"])
         real, shuffled = train_systems([board, _with_shuffled_labels(board)], n_jobs=1)
         best, majority = _macro_f1(real, "best"), _macro_f1(real, "majority")
         yield Finding(
@@ -78,9 +78,9 @@ def _with_shuffled_labels(board: Board) -> Board:
 
 def _macro_f1(board: Board, recipe: str) -> float:
     """Return a recipe's score on the first level."""
-    task = board.hierarchy.names[0]
-    (predicted,) = board.systems[recipe].scored_runs(board, (task, "independent"))
-    return score(board.labels(task), predicted).macro_f1
+    task = board.data.hierarchy.names[0]
+    (predicted,) = board.systems[recipe].scored_runs(board.data, (task, "independent"))
+    return score(board.data.gold(task), predicted).macro_f1
 
 
 def _round_trip(data: Dataset, recipe: Recipe) -> Finding:

@@ -21,7 +21,6 @@ def plan(
     data: Dataset,
     wanted: Iterable[Any] | Mapping[str, Any] | None = None,
     *,
-    split: str | None = None,
     cited: bool = True,
 ) -> Board:
     """Return a board of the wanted recipes and estimators, and of the data with its word lists.
@@ -48,7 +47,7 @@ def plan(
         data = loader.with_group_names(data)
     elif loader.reading.identity_terms is not None:
         warn("--identity-terms changes nothing without the recipe best-blind", under_table=False)
-    return Board(data, data.split(split), recipes, estimators)
+    return Board(data, recipes, estimators)
 
 
 def with_language(data: Dataset) -> Dataset:

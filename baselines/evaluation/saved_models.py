@@ -15,9 +15,8 @@ from ..labels.answers import Interpretation
 from ..labels.parents import parse_under
 from ..model import model_file
 from ..model.linear import Model
-from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE
+from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from ..text.copies import share_seen
-from .gold import Gold
 from .predictions import answer_reader, refuse_if_readings_differ
 
 # From this share of the scored rows on, a model's having seen them is worth a warning.
@@ -37,7 +36,7 @@ class _Candidate(NamedTuple):
 
 
 def predict_with(
-    gold: Gold, path: str, task: str | None
+    data: Dataset, path: str, task: str | None
 ) -> tuple[dict[Column, Labels], str | None]:
     """Label the gold rows with a saved model, for each task independently and in a cascade.
 
@@ -46,31 +45,31 @@ def predict_with(
     model = model_file.load(Path(path))
     if model.about.get("sample"):
         note_under_table(f"{path} was trained on the {SAMPLE_NOTICE}")
-    if language_warning := model.warning_for(gold.rows.texts):
+    if language_warning := model.warning_for(data.scored.texts):
         warn(language_warning)
-    pairs = _pair_tasks(gold, model, path, task)
-    _require_stated_levels(gold, model, path, pairs)
-    scores = model.score(gold.rows.texts)
+    pairs = _pair_tasks(data, model, path, task)
+    _require_stated_levels(data, model, path, pairs)
+    scores = model.score(data.scored.texts)
     independent, cascade = model.independent(scores), model.cascade(scores)
     answers: dict[Column, Labels] = {}
     for level, candidate in pairs.items():
-        name, model_level = gold.hierarchy.names[level], candidate.model_level
+        name, model_level = data.hierarchy.names[level], candidate.model_level
         reading, codes = candidate.reading, independent[:, model_level]
         labels = np.array([*reading.labels, None], dtype=object)
         column: Column = name, "independent"
         answers[column] = labels[codes]
         other = reading.other_labels
-        if other is not None and set(other) <= set(gold.hierarchy.tasks[level].labels):
+        if other is not None and set(other) <= set(data.hierarchy.tasks[level].labels):
             other_labels = np.array(other, dtype=object)[codes]
-            refuse_if_readings_differ(gold, path, column, reading.name, labels[codes], other_labels)
+            refuse_if_readings_differ(data, path, column, reading.name, labels[codes], other_labels)
         if model.hierarchy.parents[model_level] is not None:
             answers[name, "cascade"] = labels[cascade[:, model_level]]
-    return answers, _leak(gold, model, path)
+    return answers, _leak(data, model, path)
 
 
-def _pair_tasks(gold: Gold, model: Model, path: str, task: str | None) -> dict[int, _Candidate]:
+def _pair_tasks(data: Dataset, model: Model, path: str, task: str | None) -> dict[int, _Candidate]:
     """Find the model's task for each of gold's levels: the one of its name, or of its labels."""
-    candidates = {level: _candidates(gold, level, model) for level in gold.levels(task)}
+    candidates = {level: _candidates(data, level, model) for level in data.levels(task)}
     by_name = {
         level: candidate
         for level in candidates
@@ -81,25 +80,25 @@ def _pair_tasks(gold: Gold, model: Model, path: str, task: str | None) -> dict[i
     pairs = {}
     for level, choices in candidates.items():
         # All yes/no tasks have the same labels, so only a name or --task pairs them.
-        may_go_by_labels = task is not None or gold.hierarchy.tasks[level].listed_in is None
+        may_go_by_labels = task is not None or data.hierarchy.tasks[level].listed_in is None
         chosen = by_name.get(level)
         if chosen is None and may_go_by_labels:
             free = [candidate for candidate in choices if candidate.model_level not in taken]
             chosen = _by_labels(free, level)
         if chosen is not None:
             pairs[level] = chosen
-            _check_pair(gold, level, chosen, model.hierarchy, path)
-    unpaired = [gold.hierarchy.names[level] for level in candidates if level not in pairs]
+            _check_pair(data, level, chosen, model.hierarchy, path)
+    unpaired = [data.hierarchy.names[level] for level in candidates if level not in pairs]
     if not pairs:
-        raise InputError(_no_task_in_common(gold, model.hierarchy, path, unpaired))
+        raise InputError(_no_task_in_common(data, model.hierarchy, path, unpaired))
     if unpaired:
         note(f"not scoring {first_few(unpaired)}: no task of {path} has those labels")
     return pairs
 
 
-def _candidates(gold: Gold, level: int, model: Model) -> list[_Candidate]:
+def _candidates(data: Dataset, level: int, model: Model) -> list[_Candidate]:
     """Read the labels of each of the model's tasks as answers for one of gold's."""
-    wanted, reader = gold.hierarchy.tasks[level], answer_reader(gold, level)
+    wanted, reader = data.hierarchy.tasks[level], answer_reader(data, level)
     candidates = []
     for model_level, model_task in enumerate(model.hierarchy):
         labels = [clean(str(label)) for label in model_task.labels]
@@ -119,12 +118,12 @@ def _by_labels(candidates: list[_Candidate], level: int) -> _Candidate | None:
     return leaders[0] if most >= enough and len(leaders) == 1 else None
 
 
-def _check_pair(gold: Gold, level: int, chosen: _Candidate, model: Hierarchy, path: str) -> None:
+def _check_pair(data: Dataset, level: int, chosen: _Candidate, model: Hierarchy, path: str) -> None:
     """Say if a task of another name was taken, and refuse what may be other names for labels."""
-    wanted = gold.hierarchy.tasks[level]
+    wanted = data.hierarchy.tasks[level]
     if not chosen.has_same_name:
         note(f"scoring the task {model.names[chosen.model_level]} of {path} as {wanted.name}")
-    rules, answered = gold.data.reading.relabelling, chosen.reading.labels
+    rules, answered = data.reading.relabelling, chosen.reading.labels
     foreign = [label for label in answered if label not in wanted.labels]
     unanswered = [label for label in wanted.labels if label not in answered]
     unstated = [label for label in foreign if label is not None and not rules.states(label)]
@@ -141,26 +140,26 @@ def _check_pair(gold: Gold, level: int, chosen: _Candidate, model: Hierarchy, pa
         )
 
 
-def _no_task_in_common(gold: Gold, model: Hierarchy, path: str, unpaired: list[str]) -> str:
+def _no_task_in_common(data: Dataset, model: Hierarchy, path: str, unpaired: list[str]) -> str:
     lines = [
         f"no task of {path} has the labels of {first_few(unpaired)}. Say which are the same "
         "with --map OLD=NEW,..., or name one task with --task",
         "  the model has",
         *(f"    {line}" for line in model.describe()),
         "  gold has",
-        *(f"    {line}" for line in gold.hierarchy.describe()),
+        *(f"    {line}" for line in data.hierarchy.describe()),
     ]
     return "\n".join(lines)
 
 
-def _leak(gold: Gold, model: Model, path: str) -> str | None:
+def _leak(data: Dataset, model: Model, path: str) -> str | None:
     """Warn of a model that was trained on the rows that are scored, and return the warning."""
-    about, data = model.about, gold.data
+    about = model.about
     # Files of release 0.1.0 have no fingerprints, but name a known dataset.
     trained_on = about.get("dataset"), about.get("sample")
     is_same_dataset = trained_on == (data.name, data.is_sample)
-    seen = share_seen(gold.rows.texts, about.get("fingerprints") or ())
-    if is_same_dataset and gold.split in CROSS_VALIDATED:
+    seen = share_seen(data.scored.texts, about.get("fingerprints") or ())
+    if is_same_dataset and data.is_cross_validated:
         seen = 1
     if seen < _SEEN_SHARE:
         return None
@@ -170,9 +169,9 @@ def _leak(gold: Gold, model: Model, path: str) -> str | None:
     return message
 
 
-def _require_stated_levels(gold: Gold, model: Model, path: str, levels: Iterable[int]) -> None:
+def _require_stated_levels(data: Dataset, model: Model, path: str, levels: Iterable[int]) -> None:
     """Refuse a task that --under gave a parent in training, if gold has it on its own."""
-    scored = [gold.hierarchy.tasks[level] for level in levels]
+    scored = [data.hierarchy.tasks[level] for level in levels]
     on_top = {key(task.name) for task in scored if task.parent is None}
     stated = parse_under(model.about.get("under", ()))
     options = [f"--under {child}={parent}" for child, parent in stated.items() if child in on_top]

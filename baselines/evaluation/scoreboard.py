@@ -29,9 +29,7 @@ from ..metrics.significance import (
     mean_scores,
 )
 from ..model.explanation import TopFeatures
-from ..tables.dataset import CROSS_VALIDATED, Rows, copies_across
-from ..tables.reading import PARTS
-from .gold import Gold
+from ..tables.dataset import Dataset
 
 if TYPE_CHECKING:
     from ..recipes import Recipe
@@ -73,9 +71,9 @@ class System:
         """Return the first run's labels, even for the rows that are not scored."""
         return next(iter(self.predictions[column].values()))
 
-    def scored_runs(self, gold: Gold, column: Column) -> list[Labels]:
+    def scored_runs(self, data: Dataset, column: Column) -> list[Labels]:
         """Return each run's labels, with None in the rows that are not scored."""
-        is_scored, nothing = gold.is_scored(column), np.array(None)
+        is_scored, nothing = data.is_scored(column), np.array(None)
         return [np.where(is_scored, run, nothing) for run in self.predictions[column].values()]
 
 
@@ -107,36 +105,35 @@ class Tested(NamedTuple):
 
 
 def score_system(
-    gold: Gold, column: Column, system: System, seed: int, rows: Mask | slice = _EVERY_ROW
+    data: Dataset, column: Column, system: System, seed: int, rows: Mask | slice = _EVERY_ROW
 ) -> Entry:
     """Score each of a system's runs on these rows, and average them."""
     task, _ = column
-    truth, classes = gold.labels(task)[rows], gold.data.classes
-    runs = [run[rows] for run in system.scored_runs(gold, column)]
+    truth, classes = data.gold(task)[rows], data.classes
+    runs = [run[rows] for run in system.scored_runs(data, column)]
     scores = [score(truth, run, classes) for run in runs]
-    low, high = interval_of_runs(truth, runs, classes, seed, gold.rows.families.family[rows])
+    low, high = interval_of_runs(truth, runs, classes, seed, data.scored.families.family[rows])
     by_name = zip(system.predictions[column], scores, strict=True)
     return Entry(mean_scores(scores), low, high, {name: run.macro_f1 for name, run in by_name})
 
 
-def paired(
-    test: Callable[..., _Result],
-    gold: Gold,
+def compare_systems(
+    data: Dataset,
     column: Column,
     pair: tuple[System, System],
     seed: int,
     rows: Mask | slice = _EVERY_ROW,
-) -> _Result:
-    """Put two systems' runs on these rows to a paired test, such as `compare_runs`."""
+) -> Comparison:
+    """Put two systems' runs on these rows to the paired test."""
     task, _ = column
-    first, second = ([run[rows] for run in system.scored_runs(gold, column)] for system in pair)
-    families = gold.rows.families.family[rows]
-    return test(gold.labels(task)[rows], first, second, gold.data.classes, seed, families)
+    first, second = ([run[rows] for run in system.scored_runs(data, column)] for system in pair)
+    families = data.scored.families.family[rows]
+    return compare_runs(data.gold(task)[rows], first, second, data.classes, seed, families)
 
 
 @dataclass(frozen=True)
-class Board(Gold):
-    """One source's table: its gold rows, the systems that predicted them, and their scores.
+class Board:
+    """One source's table: its data, the systems that predicted the scored rows, and their scores.
 
     A board is filled in three steps, each of which returns a new one.
 
@@ -150,6 +147,7 @@ class Board(Gold):
     `added_names` are those of `--add`, even if they have no file for this source.
     """
 
+    data: Dataset
     recipes: Sequence["Recipe"] = ()
     estimators: Sequence["Estimator"] = ()
     systems: Mapping[str, System] = field(default_factory=dict)
@@ -177,14 +175,14 @@ class Board(Gold):
         results: dict[Column, _Result] = {}
         for task in self.tasks:
             results[task, "independent"] = independent = compute((task, "independent"))
-            has_parent = self.hierarchy.task(task).parent
+            has_parent = self.data.hierarchy.task(task).parent
             results[task, "cascade"] = compute((task, "cascade")) if has_parent else independent
         return results
 
     def _entries(self, column: Column) -> dict[str, Entry]:
         """Score the systems that answer a column."""
         return {
-            name: score_system(self, column, system, self.seeds[0])
+            name: score_system(self.data, column, system, self.seeds[0])
             for name, system in self.systems.items()
             if column in system.predictions
         }
@@ -216,12 +214,17 @@ class Board(Gold):
 
     def _compare(self, column: Column, first: str, second: str) -> Comparison:
         pair = self.systems[first], self.systems[second]
-        return paired(compare_runs, self, column, pair, self.seeds[0])
+        return compare_systems(self.data, column, pair, self.seeds[0])
 
     @cached_property
     def tasks(self) -> list[str]:
         """The tasks that have gold labels among the scored rows."""
-        return self.task_names(None)
+        return self.data.task_names()
+
+    @property
+    def n_folds(self) -> int:
+        """The number of folds, which is under five for a tiny table, or 0 for a held-out set."""
+        return 0 if self.folds is None else int(self.folds.max()) + 1
 
     @property
     def trained_names(self) -> list[str]:
@@ -245,19 +248,6 @@ class Board(Gold):
         columns = self.entries.values()
         return any(len(entry.runs) > 1 for column in columns for entry in column.values())
 
-    @property
-    def parts(self) -> dict[str, Rows]:
-        """The training rows and, unless those were cross-validated, the scored rows, by name."""
-        training = {PARTS["train"]: self.data.train}
-        if self.split in CROSS_VALIDATED:
-            return training
-        return training | {PARTS[self.split]: self.rows}
-
-    @cached_property
-    def overlap(self) -> int:
-        """How many held-out rows have a copy in training. Finding them reads every text."""
-        return int(copies_across(self.data.train.texts, self.rows.texts)[1].sum())
-
     @cached_property
     def signature(self) -> str:
         """A line such as offlang:0.3.0|data:20ab612f|split:test|seed:0|classes:gold|...
@@ -267,8 +257,8 @@ class Board(Gold):
         data = self.data
         parts = {
             "offlang": __version__,
-            "data": _rows_checksum(self),
-            "split": self.split,
+            "data": _rows_checksum(data),
+            "split": data.split,
             "seed": ",".join(map(str, self.seeds)),
             "classes": data.classes,
             "lexicon": _lexicon_checksum(data.lexicon) if data.lexicon else "none",
@@ -302,12 +292,10 @@ def differing_parts(first: str, second: str) -> list[str]:
     return sorted({part.partition(":")[0] for part in unshared} - {"offlang"})
 
 
-def _rows_checksum(gold: Gold) -> str:
+def _rows_checksum(data: Dataset) -> str:
     """Cover the language, the texts and their labels, and the groups if they shape the folds."""
-    data, rows = gold.data, gold.data.all_rows(gold.split)
-    groups = None
-    if data.train.groups is not None and data.keeps_groups(gold.split):
-        groups = data.train.groups.tolist()
+    rows = data.all_rows
+    groups = None if data.kept_groups is None else data.kept_groups.tolist()
     labels = data.hierarchy.decode(rows.codes).tolist()
     covered: list[Any] = [data.language, len(data.train), rows.texts, labels, groups]
     if data.is_users and data.reading.under:

@@ -19,8 +19,7 @@ from ..basics.notes import keeping_warnings, note, note_under_table
 from ..basics.types import Labels, Mask
 from ..hierarchy import Column, Hierarchy
 from ..model.model_file import is_model
-from ..tables.dataset import CROSS_VALIDATED
-from .gold import Gold
+from ..tables.dataset import Dataset
 from .patterns import (
     TASK,
     Match,
@@ -87,17 +86,17 @@ def submissions(source: str, paths: Sequence[str], columns: Sequence[str]) -> li
     ]
 
 
-def read_systems(gold: Gold, submitted: Sequence[Submission], task: str | None) -> list[System]:
+def read_systems(data: Dataset, submitted: Sequence[Submission], task: str | None) -> list[System]:
     """Read each submission to `score` or `compare` as a system."""
     systems = []
     for name, path, column in submitted:
-        files = _find_files(gold, [path], task) if is_pattern(path) else [Match(path, path)]
+        files = _find_files(data, [path], task) if is_pattern(path) else [Match(path, path)]
         if not files:
-            raise InputError(no_file_matches([path], gold.hierarchy.names))
+            raise InputError(no_file_matches([path], data.hierarchy.names))
         chains = TASK in path and task is None
-        systems.append(_read_system(gold, name, files, task, column, chains=chains))
+        systems.append(_read_system(data, name, files, task, column, chains=chains))
     if not all(submission.is_model for submission in submitted):
-        _note_folds(gold)
+        _note_folds(data)
     return systems
 
 
@@ -108,9 +107,9 @@ def add_systems(
     boards = [replace(board, added_names=list(add)) for board in boards]
     paths: list[str] = []
     for name, patterns in add.items():
-        found = [_find_files(board, patterns, task=None) for board in boards]
+        found = [_find_files(board.data, patterns, task=None) for board in boards]
         if not any(found):
-            tasks = [task for board in boards for task in board.hierarchy.names]
+            tasks = [task for board in boards for task in board.data.hierarchy.names]
             raise InputError(f"--add {name}: {no_file_matches(patterns, tasks)}")
         boards = [
             _with_added(board, name, patterns, files) if files else board
@@ -119,7 +118,7 @@ def add_systems(
         paths += [file.path for files in found for file in files]
     for board in boards:
         if board.systems:
-            _note_folds(board)
+            _note_folds(board.data)
     return boards, paths
 
 
@@ -127,10 +126,10 @@ def _with_added(board: Board, name: str, patterns: Sequence[str], files: list[Ma
     """Add one row to one board, with what was said about its scores."""
     said: list[str] = []
     with keeping_warnings(said):
-        system = _read_system(board, name, files, chains=True)
+        system = _read_system(board.data, name, files, chains=True)
     predictions = dict(system.predictions)
     answered = {task for task, _ in predictions}
-    for task in board.hierarchy:
+    for task in board.data.hierarchy:
         if task.name not in answered:
             note(f"{name} has no file for the task {task.name}, so its cells are empty")
         elif task.parent is None and (task.name, "independent") in predictions:
@@ -145,40 +144,39 @@ def _with_added(board: Board, name: str, patterns: Sequence[str], files: list[Ma
     return replace(board, systems={**board.systems, name: system}, warnings=board.warnings + said)
 
 
-def _note_folds(gold: Gold) -> None:
+def _note_folds(data: Dataset) -> None:
     """Say that predictions for cross-validated rows must be made out of fold."""
-    data = gold.data
-    if gold.split in CROSS_VALIDATED:
+    if data.is_cross_validated:
         source = data.inputs[0] if data.inputs and data.is_users else data.name
         note(
             f"{data.name}: if your system trains on these rows, its predictions must be out of "
-            f"fold. `offlang folds {source} --split {gold.split}`, with the same options and "
+            f"fold. `offlang folds {source} --split {data.split}`, with the same options and "
             "seed, prints the baselines' folds."
         )
 
 
-def _find_files(gold: Gold, patterns: Sequence[str], task: str | None) -> list[Match]:
+def _find_files(data: Dataset, patterns: Sequence[str], task: str | None) -> list[Match]:
     """Return the patterns' files for the `task`, or else for every task that has gold labels."""
-    wanted = gold.task_names(task)
+    wanted = data.task_names(task)
     found: dict[str, Match] = {}
     for pattern in patterns:
-        for match in matches(pattern, gold.data.name, gold.hierarchy.names):
-            if match.task in wanted or (match.task is None and _may_answer(gold, match, wanted)):
+        for match in matches(pattern, data.name, data.hierarchy.names):
+            if match.task in wanted or (match.task is None and _may_answer(data, match, wanted)):
                 found.setdefault(match.path, match)
     return list(found.values())
 
 
-def _may_answer(gold: Gold, match: Match, wanted: list[str]) -> bool:
+def _may_answer(data: Dataset, match: Match, wanted: list[str]) -> bool:
     """Tell whether a file that a `*` matched may be read for the `wanted` tasks.
 
     It may not if just one task is wanted, and the file is named for another that has the same
     labels. In every other case, the file's labels or headings will tell its task.
     """
-    named = [task for task in gold.hierarchy if task_in_name(task.name).search(match.run)]
+    named = [task for task in data.hierarchy if task_in_name(task.name).search(match.run)]
     if not named or len(wanted) > 1:
         return True
     owner = max(named, key=lambda task: len(task.name))
-    task = gold.hierarchy.task(wanted[0])
+    task = data.hierarchy.task(wanted[0])
     if owner is task or set(owner.labels) != set(task.labels):
         return True
     note(f"leaving out {match.path}, which is named for the task {owner.name}")
@@ -186,7 +184,7 @@ def _may_answer(gold: Gold, match: Match, wanted: list[str]) -> bool:
 
 
 def _read_system(
-    gold: Gold,
+    data: Dataset,
     name: str,
     files: Sequence[Match],
     task: str | None = None,
@@ -202,10 +200,10 @@ def _read_system(
     answers, leak = {}, None
     for file in files:
         if is_model(file.path):
-            answers[file], leak_of_file = predict_with(gold, file.path, file.task or task)
+            answers[file], leak_of_file = predict_with(data, file.path, file.task or task)
             leak = leak or leak_of_file
         else:
-            answers[file] = read_predictions(gold, file.path, file.task or task, predicted)
+            answers[file] = read_predictions(data, file.path, file.task or task, predicted)
     runs = _as_runs(answers)
     for (answered, scoring), by_key in runs.items():
         # A star may match more than was meant.
@@ -213,8 +211,8 @@ def _read_system(
             names = [run.name for run in by_key.values()]
             note(f"{name} has {counted(len(names), 'run')} of {answered}: {first_few(names, 10)}")
     if chains:
-        runs = _with_cascades(gold, name, _joined_if_one_run(files, runs))
-    columns = sorted(runs, key=lambda column: gold.hierarchy.names.index(column[0]))
+        runs = _with_cascades(data, name, _joined_if_one_run(files, runs))
+    columns = sorted(runs, key=lambda column: data.hierarchy.names.index(column[0]))
     predictions = {column: dict(runs[column].values()) for column in columns}
     return System(name, predictions, is_added=True, leak=leak)
 
@@ -260,18 +258,18 @@ def _joined_if_one_run(files: Sequence[Match], runs: _Runs) -> _Runs:
     return {column: {"": run} for column, by_key in runs.items() for run in by_key.values()}
 
 
-def _with_cascades(gold: Gold, name: str, runs: _Runs) -> _Runs:
+def _with_cascades(data: Dataset, name: str, runs: _Runs) -> _Runs:
     """Add a cascade to each lower task that has none, from those of its runs that allow one."""
     needs = "a label for every row, at this level and those above, in runs of the same name"
     completed = dict(runs)
-    for level, task in enumerate(gold.hierarchy):
+    for level, task in enumerate(data.hierarchy):
         independent = runs.get((task.name, "independent"))
         if task.parent is None or not independent or (task.name, "cascade") in runs:
             continue
-        is_needed = gold.is_scored((task.name, "cascade"))
+        is_needed = data.is_scored((task.name, "cascade"))
         chained = {}
         for key, run in independent.items():
-            labels = _cascade(gold.hierarchy, level, key, runs, is_needed)
+            labels = _cascade(data.hierarchy, level, key, runs, is_needed)
             if labels is not None:
                 chained[key] = _Run(run.name, labels)
         if not chained:

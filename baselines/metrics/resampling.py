@@ -23,7 +23,7 @@ BATCH = 250
 class Units:
     """Gold and some systems' answers, ready to be resampled.
 
-    `codes` is the given columns by cells, and `counts` holds each cell's number of rows.
+    `gold` and each of `answers` hold a label's code for each cell, and `counts` its number of rows.
     `families` has a number for each row, which is equal for copies. Without it no row has a copy.
     """
 
@@ -32,16 +32,31 @@ class Units:
     ) -> None:
         require_class_rule(classes)
         labels, codes, has_label = encode(*columns)
-        self.n_labels = len(labels)
+        self._n_labels, self._classes = len(labels), classes
         cell_of_row = np.zeros(codes.shape[1], dtype=np.int64)
         for column in codes:
             _, cell_of_row = np.unique(
                 cell_of_row * (len(labels) + 1) + column, return_inverse=True
             )
         _, first_rows, self.counts = np.unique(cell_of_row, return_index=True, return_counts=True)
-        self.codes = codes[:, first_rows]
+        self.gold, *self.answers = codes[:, first_rows]
         unit_of_row = np.arange(len(cell_of_row)) if families is None else families[has_label]
         self._rows_of_kind, self._units_of_kind = _kinds(cell_of_row, unit_of_row)
+
+    def macro_f1(self, counts: Any, *answers: Ints) -> Floats:
+        """Return macro-F1 for each of many samples of the rows.
+
+        `counts` is samples by cells: how many rows of a sample lie in a cell. With several
+        `answers`, it lists the cells once for each, and so says which rows get whose answer.
+        """
+        label_codes = np.arange(self._n_labels)[:, None]
+        is_gold = label_codes == np.tile(self.gold, len(answers))
+        is_predicted = label_codes == np.concatenate(answers)
+        # One product sums the cells into each label's hits, gold rows and predicted rows.
+        adds_to = np.vstack([is_gold & is_predicted, is_gold, is_predicted]).astype(np.float64)
+        totals = adds_to @ np.asarray(counts, np.float64).T
+        hits, support, n_predicted = np.split(totals.T, 3, axis=-1)
+        return macro_f1(hits, support, n_predicted, self._classes)
 
     def resampled(self, random: np.random.RandomState) -> Iterator[Ints]:
         """Yield batches of samples by cells, as if the units were drawn again with replacement."""
@@ -73,20 +88,3 @@ def _kinds(cell_of_row: Ints, unit_of_row: Ints) -> tuple[Sparse, Ints]:
     starts = np.cumsum([0, *map(len, kinds)])
     rows_of_kind = csr_array((np.ones(len(cells), dtype=np.int64), cells, starts))
     return rows_of_kind, np.array([units_of[kind] for kind in kinds])
-
-
-def macro_f1_of_cells(
-    counts: Any, gold: Ints, predicted: Ints, n_labels: int, classes: ClassRule
-) -> Floats:
-    """Return macro-F1 for each of many samples of the rows.
-
-    A cell stands for all the rows with the same labels. `gold` and `predicted` hold each cell's
-    codes, and `counts` is samples by cells: how many rows of a sample lie in a cell.
-    """
-    label_codes = np.arange(n_labels)[:, None]
-    is_gold, is_predicted = label_codes == gold, label_codes == predicted
-    # One product sums the cells into each label's hits, gold rows and predicted rows.
-    adds_to = np.vstack([is_gold & is_predicted, is_gold, is_predicted]).astype(np.float64)
-    totals = adds_to @ np.asarray(counts, np.float64).T
-    hits, support, n_predicted = np.split(totals.T, 3, axis=-1)
-    return macro_f1(hits, support, n_predicted, classes)

@@ -9,7 +9,6 @@ from ..evaluation.scoreboard import Board
 from ..tables.citations import Citation, unpaired_braces
 from .folder import STAMP
 from .markup import escape
-from .sheet import published_rows
 
 # BibTeX counts braces even behind a backslash, so a lone one has to be spelled out.
 _LONE_BRACES = {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
@@ -38,7 +37,7 @@ def _cited_works(boards: Sequence[Board]) -> list[Citation]:
     sources = [board.data for board in boards]
     citations = [data.citation for data in sources]
     citations += [CITATIONS.get(name) for data in sources for name in data.lexicon]
-    citations += [row.citation for board in boards for row in published_rows(board)]
+    citations += [row.citation for board in boards for row in board.data.comparable]
     return [citation for citation in dict.fromkeys(citations) if citation and any(citation)]
 
 

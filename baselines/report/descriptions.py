@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from ..basics.errors import counted, listed
 from ..basics.spelling import set_apart
-from ..evaluation.scoreboard import Board
 from ..hierarchy import Task, rows_per_label
-from ..tables.dataset import CROSS_VALIDATED, NARROWED, Dataset, Rows, describe_leaks
+from ..tables.dataset import NARROWED, Dataset, Rows, describe_leaks
 from ..tables.reading import PARTS
 from ..text.scripts import UNSPACED
 
@@ -47,19 +46,18 @@ class Part(NamedTuple):
     overlap: int | None
 
 
-def parts_of(board: Board) -> list[Part]:
+def parts_of(data: Dataset) -> list[Part]:
     """Describe the training rows and, unless those were cross-validated, the scored rows."""
-    data = board.data
-    if board.split in CROSS_VALIDATED:
+    if data.is_cross_validated:
         name = PARTS["train"] if len(data.sizes) > 1 else "labelled"
         return [_part("" if _uses_every_row(data) else name, data, data.train)]
-    training, scored = (_part(name, data, rows) for name, rows in board.parts.items())
-    return [training, scored._replace(overlap=board.overlap)]
+    training, scored = (_part(name, data, rows) for name, rows in data.parts.items())
+    return [training, scored._replace(overlap=data.overlap)]
 
 
-def about_copies(board: Board) -> list[str]:
+def about_copies(data: Dataset) -> list[str]:
     """Return the sentences that tell a reader how copies changed the training rows or the folds."""
-    data, sentences = board.data, []
+    sentences = []
     if data.left_out is not None:
         sentences.append(
             f"We left out {describe_leaks(data.left_out, data.hierarchy)}. An added system should "
@@ -70,11 +68,11 @@ def about_copies(board: Board) -> list[str]:
     return sentences
 
 
-def describe_corpus(board: Board) -> str:
+def describe_corpus(data: Dataset) -> str:
     """Account for every row of a source, then describe the parts that the run used."""
-    task = board.hierarchy.tasks[0]
-    sentences = [] if _uses_every_row(board.data) else _about_all_rows(board)
-    return " ".join([*sentences, *(_describe_part(part, task) for part in parts_of(board))])
+    task = data.hierarchy.tasks[0]
+    sentences = [] if _uses_every_row(data) else _about_all_rows(data)
+    return " ".join([*sentences, *(_describe_part(part, task) for part in parts_of(data))])
 
 
 def _uses_every_row(data: Dataset) -> bool:
@@ -82,22 +80,21 @@ def _uses_every_row(data: Dataset) -> bool:
     return sum(data.sizes.values()) <= len(data.train)
 
 
-def _about_all_rows(board: Board) -> list[str]:
+def _about_all_rows(data: Dataset) -> list[str]:
     """Give the size of every part, and say which parts and rows the run left out."""
-    data = board.data
     sizes = {name: data.sizes[part] for part, name in PARTS.items() if part in data.sizes}
     whole = f"The corpus has {counted(sum(sizes.values()), 'row')}"
     if len(sizes) > 1:
         whole += ": " + listed(f"{size:,} in the {name} set" for name, size in sizes.items())
     sentences = [f"{whole}."]
 
-    if unused := [name for name in sizes if name not in board.parts]:
+    if unused := [name for name in sizes if name not in data.parts]:
         sets = "sets were" if len(unused) > 1 else "set was"
         sentences.append(f"The {listed(unused)} {sets} neither trained on nor scored.")
     leaks = {PARTS["train"]: len(data.left_out or ())}
     unlabelled = [
         counted(missing, f"{name} row" if len(sizes) > 1 else "row")
-        for name, rows in board.parts.items()
+        for name, rows in data.parts.items()
         if (missing := sizes[name] - len(rows) - leaks.get(name, 0))
     ]
     if unlabelled:

@@ -14,7 +14,7 @@ from ..basics.errors import shortened
 from ..basics.notes import note
 from ..evaluation.scoreboard import Board, System
 from ..tables.dataset import SAMPLE_NOTICE
-from .sheet import published_rows, score_sheet, short, system_order
+from .sheet import score_sheet, short, system_order
 
 _CHINESE_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei",
@@ -93,14 +93,14 @@ def _legend(boards: Sequence[Board]) -> list[Line2D]:
     marks = {"independent, with its 95% interval": _INDEPENDENT_MARK}
     if any(score_sheet(board).has_cascade for board in boards):
         marks["cascade"] = _CASCADE_MARK
-    if any(map(published_rows, boards)):
+    if any(board.data.comparable for board in boards):
         marks["published"] = _PUBLISHED_MARK
     return [Line2D([], [], label=meaning, **mark) for meaning, mark in marks.items()]
 
 
 def _row_names(board: Board) -> list[str]:
     """Name the systems and then the published rows, cutting very long names short."""
-    names = [*system_order(board), *(f"{row.system} (published)" for row in published_rows(board))]
+    names = [*system_order(board), *(f"{row.system} (published)" for row in board.data.comparable)]
     brief = shortened(names, _LONGEST_NAME)
     return [brief[name] for name in names]
 
@@ -109,7 +109,7 @@ def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> N
     """Draw one task: a row for each system, between its name and its score."""
     data, systems, names = board.data, system_order(board), _row_names(board)
     scores = [_plot_system(panel, board, task, name, row) for row, name in enumerate(systems)]
-    for row, published in enumerate(published_rows(board), start=len(systems)):
+    for row, published in enumerate(data.comparable, start=len(systems)):
         score = published.scores[data.hierarchy.level(task)]
         if score:
             panel.plot(float(score), row, **_PUBLISHED_MARK)
@@ -122,7 +122,7 @@ def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> N
         if shows_names:
             panel.text(-0.04, row, name, ha="right", va="center", transform=by_row)
     panel.hlines(range(len(names)), 0, 1, "#eeeeee", lw=0.6, zorder=0, transform=by_row)
-    if published_rows(board):
+    if data.comparable:
         panel.axhline(len(systems) - 0.5, color="#999999", lw=0.6)
     panel.set(yticks=[], ylim=(len(names) - 0.3, -0.7))
     panel.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
@@ -133,7 +133,7 @@ def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> N
 
 def _plot_system(panel: Axes, board: Board, task: str, name: str, row: int) -> str:
     """Mark a system's scores in a row. Return the independent one as text, if there is one."""
-    hierarchy = board.hierarchy
+    hierarchy = board.data.hierarchy
     colour: dict[str, Any] = {"color": _colour(board.systems[name])}
     cascade = board.entries[task, "cascade"].get(name)
     if cascade and hierarchy.task(task).parent is not None:

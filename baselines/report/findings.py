@@ -10,11 +10,11 @@ import numpy as np
 from ..basics.errors import listed
 from ..basics.spelling import set_apart
 from ..basics.types import Ints, Labels, Mask
-from ..evaluation.scoreboard import Board, Entry, System, Workings, paired
+from ..evaluation.scoreboard import Board, Entry, System, Workings
 from ..hierarchy import NONE, Column, Hierarchy, Task
 from ..metrics.scores import Scores
-from ..metrics.significance import ClassChange, Comparison, class_changes, compare_runs
-from ..tables.dataset import Rows
+from ..metrics.significance import ClassChange, Comparison, class_changes
+from ..tables.dataset import Dataset, Rows
 from ..text.contacts import with_placeholders
 from .sheet import short
 
@@ -49,13 +49,13 @@ class Fates(NamedTuple):
 
 
 class Mistake(NamedTuple):
-    """A wrong answer; `margin` is the chosen label's score minus the gold one's, with offsets."""
+    """A wrong answer; `margin` is the chosen label's score minus the gold one's, if it is known."""
 
     id: str
     text: str
     gold: Any
     predicted: Any
-    margin: float
+    margin: float | None = None
 
 
 def leads(board: Board, brief: Mapping[str, str]) -> list[str]:
@@ -124,9 +124,9 @@ def label_tree(
     return tree
 
 
-def fates(board: Board, system: System, level: int) -> Fates:
+def fates(data: Dataset, system: System, level: int) -> Fates:
     """Follow each row down the cascade to the task at this level."""
-    hierarchy, gold = board.hierarchy, board.rows.codes
+    hierarchy, gold = data.hierarchy, data.scored.codes
     predicted = hierarchy.encode(
         [list(system.first_run((task, "cascade"))) for task in hierarchy.names]
     )
@@ -143,7 +143,7 @@ def fates(board: Board, system: System, level: int) -> Fates:
         unexplained &= ~is_lost
     lost_at[hierarchy.names[level]] = int(unexplained.sum())
 
-    is_scored = board.is_scored((hierarchy.names[level], "cascade"))
+    is_scored = data.is_scored((hierarchy.names[level], "cascade"))
     is_false_alarm = is_wrong[:, level] & is_scored & ~applies
     is_blank = _is_blank(hierarchy, gold, level)
     return Fates(
@@ -176,10 +176,10 @@ def _applies(hierarchy: Hierarchy, gold: Ints, level: int) -> Mask:
     return applies
 
 
-def confident_mistakes(board: Board, workings: Workings, level: int) -> list[Mistake]:
+def confident_mistakes(data: Dataset, workings: Workings, level: int) -> list[Mistake]:
     """Return the surest wrong answers under independent scoring, with a few of each kind."""
-    rows, labels = board.rows, board.hierarchy.tasks[level].labels
-    scores = workings.scores[:, board.hierarchy.columns[level]]
+    rows, labels = data.scored, data.hierarchy.tasks[level].labels
+    scores = workings.scores[:, data.hierarchy.columns[level]]
     gold, predicted = rows.codes[:, level], scores.argmax(axis=1)
     wrong_rows = np.flatnonzero((gold != NONE) & (gold != predicted))
     margins = scores[wrong_rows, predicted[wrong_rows]] - scores[wrong_rows, gold[wrong_rows]]
@@ -199,23 +199,18 @@ def confident_mistakes(board: Board, workings: Workings, level: int) -> list[Mis
     return mistakes
 
 
-class Example(NamedTuple):
-    """A row that one system gets right, with the wrong answer of the other."""
-
-    id: str
-    text: str
-    gold: Any
-    wrong: Any
-
-
 class Side(NamedTuple):
-    """One of two systems. `right_alone` counts the rows that only its first run gets right."""
+    """One of two systems.
+
+    `right_alone` counts the rows that only its first run gets right. `examples` are the other
+    system's mistakes on a few of them.
+    """
 
     name: str
     n_runs: int
     scores: Scores
     right_alone: int
-    examples: list[Example]
+    examples: list[Mistake]
 
 
 class Difference(NamedTuple):
@@ -232,7 +227,7 @@ class Difference(NamedTuple):
 def differences(board: Board, system: System) -> list[Difference]:
     """Compare a system with the featured one in each column of the table that it answers."""
     found = []
-    for task in map(board.hierarchy.task, board.tasks):
+    for task in map(board.data.hierarchy.task, board.tasks):
         columns: list[Column] = [(task.name, "independent"), (task.name, "cascade")]
         answered = [column for column in columns if column in system.predictions]
         # With no level above, the two scorings are the same.
@@ -242,31 +237,29 @@ def differences(board: Board, system: System) -> list[Difference]:
 
 
 def _difference(board: Board, system: System, column: Column) -> Difference:
-    (task, scoring), pair = column, (system, board.featured)
-    gold = board.labels(task)
-    users_runs, baseline_runs = (side.scored_runs(board, column) for side in pair)
-    comparison = paired(compare_runs, board, column, pair, board.seeds[0])
+    (task, scoring), data, featured = column, board.data, board.featured
+    comparison, _ = board.comparisons[column][system.name, featured.name]
 
-    def side(name: str, runs: list[Labels], rivals: list[Labels], right_alone: int) -> Side:
-        examples = _examples(board.rows, gold, runs[0], rivals[0])
-        return Side(name, len(runs), board.entries[column][name].scores, right_alone, examples)
+    def side(own: System, rival: System, right_alone: int) -> Side:
+        entry = board.entries[column][own.name]
+        answers = (one.scored_runs(data, column)[0] for one in (own, rival))
+        examples = _examples(data.scored, data.gold(task), *answers)
+        return Side(own.name, len(entry.runs), entry.scores, right_alone, examples)
 
+    users = side(system, featured, comparison.only_first_right)
+    baseline = side(featured, system, comparison.only_second_right)
+    per_class = class_changes(users.scores, baseline.scores)
     return Difference(
-        board.hierarchy.task(task),
-        scoring == "cascade",
-        side(system.name, users_runs, baseline_runs, comparison.only_first_right),
-        side(board.featured.name, baseline_runs, users_runs, comparison.only_second_right),
-        comparison,
-        class_changes(gold, users_runs, baseline_runs, board.data.classes),
+        data.hierarchy.task(task), scoring == "cascade", users, baseline, comparison, per_class
     )
 
 
-def _examples(rows: Rows, gold: Labels, right: Labels, wrong: Labels) -> list[Example]:
+def _examples(rows: Rows, gold: Labels, right: Labels, wrong: Labels) -> list[Mistake]:
     """Pick a few rows that only one system gets right, taking each kind of mistake in turn."""
     by_kind = defaultdict(list)
     for row in np.flatnonzero((right == gold) & (wrong != gold)):
-        example = Example(rows.ids[row], with_placeholders(rows.texts[row]), gold[row], wrong[row])
-        by_kind[example.gold, example.wrong].append(example)
+        example = Mistake(rows.ids[row], with_placeholders(rows.texts[row]), gold[row], wrong[row])
+        by_kind[example.gold, example.predicted].append(example)
     commonest_first = sorted(by_kind.values(), key=len, reverse=True)
     in_turn = filter(None, chain.from_iterable(zip_longest(*commonest_first)))
     return list(islice(in_turn, _EXAMPLES_SHOWN))

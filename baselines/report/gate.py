@@ -17,7 +17,6 @@ from ..basics.spelling import as_number, key
 from ..basics.writing import is_input
 from ..evaluation.scoreboard import Board, differing_parts
 from ..recipes import NAMES, NO_LEXICON
-from ..tables.columns import find_column, plain_cell
 from ..tables.dataset import SAMPLE_NOTICE
 from ..tables.table import score_by_names
 from ..tables.table_file import TableFile
@@ -103,22 +102,19 @@ def _read_scores(
 ) -> tuple[dict[_Cell, _Expected], bool]:
     """Return the scores of a results file, and whether they are the sample's."""
     columns = [*KEY_COLUMNS, "macro_f1"]
-    grid = file.read(score_by_names(columns))
-    places = {name: find_column(file, grid, name) for name in columns}
-    for name in {"n", "macro_f1_low"}.intersection(map(key, grid.header)):
-        places[name] = find_column(file, grid, name)
+    table = file.read(score_by_names(columns))
+    places = {name: table.column(name) for name in columns}
+    for name in {"n", "macro_f1_low"}.intersection(table.keys):
+        places[name] = table.column(name)
     if tolerance == "interval":
         with naming("--tolerance interval"):
-            places["macro_f1_low"] = find_column(file, grid, "macro_f1_low")
+            places["macro_f1_low"] = table.column("macro_f1_low")
     scores: dict[_Cell, _Expected] = {}
     is_sample = False
-    for number, cells in grid.rows:
-        row = {
-            name: key(plain_cell(file, grid, number, cells, place))
-            for name, place in places.items()
-        }
+    for number, cells in table.rows:
+        row = {name: key(table.text_at((number, cells), place)) for name, place in places.items()}
         cell = _Cell(*(row[name] for name in KEY_COLUMNS))
-        with naming(f"{file.name}, {grid.place} {number}"):
+        with naming(table.where(number)):
             if cell in scores:
                 raise InputError(f"a second score for {' '.join(cell)}; keep one")
             has_low = row.get("macro_f1_low") or tolerance == "interval"
@@ -210,7 +206,7 @@ class _Gate:
         self.name = board.data.name
         self._reference, self._board = reference, board
         self._earlier = reference.sources.get(key(self.name), _EarlierSource())
-        self._parents = {key(task.name): task.parent for task in board.hierarchy}
+        self._parents = {key(task.name): task.parent for task in board.data.hierarchy}
         self._rows = {self._counted_as(_cell_of(row)): row for row in result_records([board])}
         self._expected = self._expected_scores()
         self.compared = [cell for cell in self._rows if cell in self._expected]
@@ -225,7 +221,7 @@ class _Gate:
         """Return the reference's scores for this source, split and tasks; of two, the higher."""
         found: dict[_Cell, _Expected] = {}
         for cell, expected in sorted(self._reference.scores.items(), key=lambda pair: pair[1][0]):
-            is_this_run = (cell.dataset, cell.split) == (key(self.name), self._board.split)
+            is_this_run = (cell.dataset, cell.split) == (key(self.name), self._board.data.split)
             if is_this_run and cell.task in self._parents:
                 found[self._counted_as(cell)._replace(recipe=self._name_now(cell.recipe))] = (
                     expected
@@ -249,12 +245,12 @@ class _Gate:
     def changes_of_data(self) -> Iterator[str]:
         """Describe the classes that are gone, new or much smaller, as far as that is known."""
         if self._earlier.class_rows:
-            yield from class_changes(self._earlier.class_rows, count_classes(self._board))
+            yield from class_changes(self._earlier.class_rows, count_classes(self._board.data))
             return
         for name, (before, after) in self._sizes().items():
             if _has_lost_many(before, after):
                 yield f"{name}: the labelled rows fell from {before:,.0f} to {after:,}"
-        for task in self._board.hierarchy:
+        for task in self._board.data.hierarchy:
             # Parted as the reference's are, in case a label holds a comma.
             then, now = self._earlier.labels_of(task.name), ", ".join(task.labels).split(", ")
             if then and set(map(key, then)) != set(map(key, now)):

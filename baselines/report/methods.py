@@ -13,7 +13,7 @@ from ..metrics.resampling import ROUNDS
 from ..metrics.significance import ALPHA
 from ..recipes import Recipe
 from ..tables.citations import Citation
-from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Dataset
+from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from ..tables.reading import PARTS, Reading
 from ..text.languages import UNKNOWN, Language, get_language
 from ..text.reader import ASCII_TOKEN
@@ -47,7 +47,7 @@ def _section(board: Board) -> list[str]:
     ]
     return [
         f"**Data.** {_paragraph(_about_data(board))}",
-        _paragraph([describe_corpus(board), *_about_copies(board)]),
+        _paragraph([describe_corpus(data), *_about_copies(data)]),
         _preprocessing(blocks, get_language(data.language)),
         f"**Systems.** {_paragraph(_about_systems(board))}",
         _settings_table(recipes, has_lexicon=has_lexicon),
@@ -82,17 +82,17 @@ def _about_data(board: Board) -> list[str]:
 def _about_split(board: Board) -> str:
     """Say which rows trained, and which were scored."""
     if board.folds is None:
-        return f"We trained on the training set and scored the {PARTS[board.split]} set."
-    method = f"{board.folds.max() + 1}-fold cross-validation"
-    if board.split == "grouped-cv":
+        return f"We trained on the training set and scored the {PARTS[board.data.split]} set."
+    method = f"{board.n_folds}-fold cross-validation"
+    if board.data.split == "grouped-cv":
         return f"We ran {method} with each group in one fold, and pooled the predictions."
     return f"We ran stratified {method}, and pooled the predictions."
 
 
-def _about_copies(board: Board) -> list[str]:
+def _about_copies(data: Dataset) -> list[str]:
     """Say what became of the rows that copy each other."""
-    sentences = about_copies(board)
-    if board.data.is_users and board.split in CROSS_VALIDATED:
+    sentences = about_copies(data)
+    if data.is_users and data.is_cross_validated:
         sentences.insert(0, "Copies of a text, exact or near, were kept in one fold.")
     return sentences
 
@@ -200,7 +200,7 @@ def _about_lexicon(data: Dataset) -> list[str]:
 def _about_scoring(board: Board) -> list[str]:
     """Describe the metric, its intervals and tests, and the seeds."""
     sentences = ["We report macro-F1.", describe_averaging(board.data)]
-    if any(task.parent is not None for task in board.hierarchy):
+    if any(task.parent is not None for task in board.data.hierarchy):
         sentences.append(
             "Each lower task was scored independently, on the rows where its gold label applies, "
             "and in a cascade, where it sees what the level above predicted."

@@ -12,7 +12,7 @@ from ..basics.errors import counted, shortened
 from ..basics.spelling import printable
 from ..evaluation.scoreboard import Board
 from ..metrics.significance import ALPHA, Comparison, methods_disagree
-from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE
+from ..tables.dataset import SAMPLE_NOTICE
 from .descriptions import describe_corpus, parts_of
 from .findings import (
     Fates,
@@ -88,14 +88,14 @@ def _source_facts(board: Board) -> dict[str, Any]:
         "n_runs": len(board.seeds),
         "declared": {task.name: task for task in data.hierarchy},
         "recipe": board.featured.name,
-        "is_pooled": board.split in CROSS_VALIDATED,
+        "is_pooled": data.is_cross_validated,
         "tree": label_tree(data.hierarchy, data.train.codes),
         "scores": scores,
         "legend": legend([scores], "Bold"),
         "lexicon": lexicon_sheet(board),
         "lexicon_gains": board.lexicon_gains,
-        "corpus": describe_corpus(board),
-        "parts": parts_of(board),
+        "corpus": describe_corpus(data),
+        "parts": parts_of(data),
         "compared": _compared_systems(board),
         "tasks": [_task_facts(board, name) for name in board.tasks],
     }
@@ -113,7 +113,7 @@ def _compared_systems(board: Board) -> list[dict[str, Any]]:
 
 def _task_facts(board: Board, name: str) -> dict[str, Any]:
     """Gather what the template shows of the featured system on one task."""
-    hierarchy = board.hierarchy
+    hierarchy = board.data.hierarchy
     level, system = hierarchy.level(name), board.featured
     workings = system.workings
     has_parent = hierarchy.parents[level] is not None
@@ -125,10 +125,10 @@ def _task_facts(board: Board, name: str) -> dict[str, Any]:
         "independent": board.entries[name, "independent"][system.name],
         "cascade": board.entries[name, "cascade"][system.name],
         "majority": majority if system.name != "majority" else None,
-        "fates": fates(board, system, level) if has_parent else None,
+        "fates": fates(board.data, system, level) if has_parent else None,
         # A user's estimator has no workings to show.
         "features": workings.features[level] if workings else None,
-        "mistakes": confident_mistakes(board, workings, level) if workings else None,
+        "mistakes": confident_mistakes(board.data, workings, level) if workings else None,
     }
 
 

@@ -10,7 +10,7 @@ from ..evaluation.scoreboard import Board, Entry, Workings
 from ..hierarchy import rows_per_label
 from ..labels.cells import YES, listed_label
 from ..metrics.resampling import ROUNDS
-from ..tables.dataset import SAMPLE_NOTICE
+from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from .folder import RUN_FORMAT
 
 # Rows by the set that they are in, such as "training", then by label column, then by label.
@@ -76,7 +76,7 @@ def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
     for board in boards:
         for (task, scoring), entries in board.entries.items():
             for recipe, entry in entries.items():
-                names = (board.data.name, task, board.split, scoring, recipe)
+                names = (board.data.name, task, board.data.split, scoring, recipe)
                 yield dict(zip(KEY_COLUMNS, names, strict=True)), entry, _sample_note(board)
 
 
@@ -104,12 +104,12 @@ def _dataset_record(board: Board) -> Record:
     data = board.data
     others = [system for system in board.systems.values() if system.origin]
     return {
-        "split": board.split,
+        "split": data.split,
         "language": data.language,
         "classes": data.classes,
         "training_rows": len(data.train),
-        "scored_rows": len(board.rows),
-        "class_rows": count_classes(board),
+        "scored_rows": len(data.scored),
+        "class_rows": count_classes(data),
         "hierarchy": data.hierarchy.describe(),
         "lexicon_terms": {name: len(terms) for name, terms in data.lexicon.items()},
         "checksums": data.checksums,
@@ -131,12 +131,12 @@ def _recipe_record(workings: Workings) -> Record:
     }
 
 
-def count_classes(board: Board) -> ClassCounts:
+def count_classes(data: Dataset) -> ClassCounts:
     """Count each class's rows in every part. A --multi column's classes are the labels it lists."""
     counts: ClassCounts = {}
-    for part, rows in board.parts.items():
+    for part, rows in data.parts.items():
         counts[part] = {}
-        for task, codes in zip(board.hierarchy, rows.codes.T, strict=True):
+        for task, codes in zip(data.hierarchy, rows.codes.T, strict=True):
             n_rows = rows_per_label(codes, len(task.labels)).tolist()
             by_label = dict(zip(task.labels, n_rows, strict=True))
             if task.listed_in is not None:

@@ -14,7 +14,7 @@ from ..labels.cells import YES
 from ..metrics.scores import ClassScores
 from ..metrics.significance import ALPHA, Comparison
 from ..recipes import NO_LEXICON
-from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Dataset, Published
+from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from .descriptions import about_copies
 
 TIED_MARK = "†"
@@ -32,8 +32,9 @@ _FOLDS_HINT = "To compare, predict each row out of fold; offlang folds prints th
 _SPLITS = {
     "dev": "trained on {train}, scored on a development set of {test}",
     "test": "trained on {train}, scored on a test set of {test}",
-    "cv": "stratified cross-validation on {train}, predictions pooled",
-    "grouped-cv": "cross-validation on {train} with each group in one fold, predictions pooled",
+    "cv": "stratified {folds}-fold cross-validation on {train}, predictions pooled",
+    "grouped-cv": "{folds}-fold cross-validation on {train} with each group in one fold, "
+    "predictions pooled",
 }
 _CLASSES = {"gold": "the gold labels", "union": "the gold or predicted labels"}
 
@@ -135,27 +136,17 @@ def system_order(board: Board) -> list[str]:
     return list(dict.fromkeys([*added, *asked, *headline, *systems]))
 
 
-def published_rows(board: Board) -> tuple[Published, ...]:
-    """Return the published figures, which compare only on the standard split."""
-    return board.data.published if board.split == _standard_split(board.data) else ()
-
-
-def _standard_split(data: Dataset) -> str:
-    return "test" if "test" in data.sizes else "cv"
-
-
-def _about_published(board: Board) -> list[str]:
+def _about_published(data: Dataset) -> list[str]:
     """Return a sentence if there are published figures that the table does not show."""
-    if published_rows(board) == board.data.published:
+    if data.comparable == data.published:
         return []
-    standard = _standard_split(board.data)
-    return [f"The published scores are left out: they are for the {standard} split."]
+    return [f"The published scores are left out: they are for the {data.standard_split} split."]
 
 
 def describe_split(board: Board) -> str:
     """Say how many rows trained and which were scored, as a part of a sentence."""
-    train, test = counted(len(board.data.train), "row"), f"{len(board.rows):,}"
-    return _SPLITS[board.split].format(train=train, test=test)
+    train, test = counted(len(board.data.train), "row"), f"{len(board.data.scored):,}"
+    return _SPLITS[board.data.split].format(train=train, test=test, folds=board.n_folds)
 
 
 def describe_averaging(data: Dataset) -> str:
@@ -183,9 +174,9 @@ def score_sheet(board: Board) -> Sheet:
         means = [_mean_cell(board, system, names) for names in label_lists.values()]
         rows.append(Row(system, scores + means))
 
-    references = tuple(dict.fromkeys(as_sentence(row.reference) for row in published_rows(board)))
+    references = tuple(dict.fromkeys(as_sentence(row.reference) for row in data.comparable))
     published = []
-    for row in published_rows(board):
+    for row in data.comparable:
         cells = [Cell(row.scores[data.hierarchy.level(task.name)] or "") for task in tasks]
         blanks = [Cell() for _ in headings[len(tasks) :]]
         number = references.index(as_sentence(row.reference)) + 1
@@ -213,8 +204,8 @@ def score_sheet(board: Board) -> Sheet:
 def _hints(board: Board) -> list[str]:
     """Say what whoever ran the command must not miss, though the terminal has no notes."""
     sentences = [f"This is the {SAMPLE_NOTICE}."] if board.data.is_sample else []
-    sentences += _about_published(board)
-    if board.split in CROSS_VALIDATED:
+    sentences += _about_published(board.data)
+    if board.data.is_cross_validated:
         sentences.append(_FOLDS_HINT)
     return sentences
 
@@ -229,17 +220,17 @@ def _notes(board: Board) -> list[str]:
     data = board.data
     seeds = "Seeds" if len(board.seeds) > 1 else "Seed"
     sentences = [
-        *about_copies(board),
+        *about_copies(data),
         describe_averaging(data),
         f"{seeds} {listed(map(str, board.seeds))}, offlang-baselines {__version__}.",
     ]
     if data.is_sample:
         sentences.insert(0, f"This is the {SAMPLE_NOTICE}.")
-    if board.split in CROSS_VALIDATED and data.shaped_best and board.featured.is_headline:
+    if data.is_cross_validated and data.shaped_best and board.featured.is_headline:
         sentences.append(
             "The recipe best was designed on these rows: its scores are development estimates."
         )
-    sentences += _about_published(board)
+    sentences += _about_published(data)
     if data.caveat:
         sentences.append(data.caveat)
     return sentences

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from ..basics.notes import note
-from ..basics.spelling import guarded
-from ..basics.writing import csv_text
+from ..basics.writing import guarded_csv
 from ..evaluation.scoreboard import Board
 from ..tables.dataset import SAMPLE_NOTICE
 from . import folder, page, records
@@ -57,26 +55,19 @@ def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:
 
 def _predictions(board: Board) -> Iterator[tuple[Path, bytes]]:
     """Yield the folds, and each trained system's independent predictions for the scored rows."""
-    dataset, ids = board.data.name, board.rows.ids
+    dataset, ids = board.data.name, board.data.scored.ids
     if board.folds is not None:
         folds = zip(ids, board.folds, strict=True)
-        yield folder.folds_path(dataset), _csv([("id", "fold"), *folds])
+        yield folder.folds_path(dataset), guarded_csv([("id", "fold"), *folds])
     for task, name in product(board.tasks, board.trained_names):
-        labels = board.systems[name].scored_runs(board, (task, "independent"))[0]
+        labels = board.systems[name].scored_runs(board.data, (task, "independent"))[0]
         pairs = zip(ids, labels, strict=True)
         scored = [(row_id, label) for row_id, label in pairs if label is not None]
-        yield folder.prediction_path(dataset, task, name), _csv(scored)
+        yield folder.prediction_path(dataset, task, name), guarded_csv(scored)
 
 
 def _table(rows: Iterable[records.Record], header_if_empty: Sequence[str] = ()) -> bytes:
     """Return records as CSV, with their keys as its header."""
     listed = list(rows)
     header = listed[0].keys() if listed else header_if_empty
-    return _csv([header, *(row.values() for row in listed)])
-
-
-def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
-    def text(value: Any) -> str:
-        return f"{value:.4f}" if isinstance(value, float) else guarded(str(value))
-
-    return csv_text(map(text, row) for row in rows).encode()
+    return guarded_csv([header, *(row.values() for row in listed)])

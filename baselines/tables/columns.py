@@ -1,17 +1,14 @@
-"""Finding a table's columns of texts, labels, ids and splits, and reading their cells."""
+"""Telling which of a table's columns hold the texts, the ids and the names of splits."""
 
 import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
 
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import warn
-from ..basics.spelling import clean, key
-from .table import OTHER_LAYOUTS, Table, UnusableCell, within_limit
-from .table_file import TableFile
+from ..basics.spelling import key
+from .table import Table
 
 TEXT_NAMES = ("text", "tweet", "post", "comment", "comment_text", "content", "sentence", "message")
 
@@ -27,101 +24,12 @@ _PART_OF_WORD = {
 _MOST_VALUES = 10
 
 
-class MissingColumnError(InputError):
-    """A table lacks a column that was asked for."""
-
-    def __init__(self, message: str, column: str) -> None:
-        super().__init__(message)
-        self.column = column
-
-
-def find_column(file: TableFile, table: Table, name: str) -> int:
-    """Return the position of the one column with this name."""
-    places = [place for place, cell in enumerate(table.header) if key(cell) == key(name)]
-    if len(places) > 1:
-        raise InputError(
-            f"{file.name} has {len(places)} columns named {name!r}; rename all but one"
-        )
-    if not places:
-        raise MissingColumnError(
-            f"{file.name} has no column {name!r}. {found_columns(table)}", name
-        )
-    return places[0]
-
-
-def found_columns(table: Table) -> str:
-    """Show what a table does have, for the message about a column that it lacks."""
-    first_row: list[Any] = table.header
-    with suppress(InputError):
-        _, first_row = next(table.rows, (0, first_row))
-    columns = zip(table.header, first_row, strict=False)
-    paths = [repr(path) for name, cell in columns for path in _dotted_paths(name, cell)]
-    return (
-        f"Its columns are {first_few(paths, 12)}. If that is data, name the columns with "
-        "--columns, or put a header row at the top. If the cells are not parted, name the "
-        f"separator with --delimiter. {OTHER_LAYOUTS}"
-    )
-
-
-def _dotted_paths(name: str, value: Any, depth: int = 8) -> list[str]:
-    """Return the paths to the values inside a cell of the column `name`."""
-    # A path into a longer list, such as one of votes, would read only its first entry.
-    if isinstance(value, list) and len(value) == 1 and not isinstance(value[0], str):
-        value = {"0": value[0]}
-    if not isinstance(value, dict) or not value or depth == 0:
-        return [name]
-    return [
-        path
-        for field, content in value.items()
-        for path in _dotted_paths(f"{name}.{field}", content, depth - 1)
-    ]
-
-
 def usual_text_column(table: Table) -> str | None:
     """Return "text", or else the only column that is named as texts are."""
-    found = [name for name in TEXT_NAMES if name in map(key, table.header)]
+    found = [name for name in TEXT_NAMES if name in table.keys]
     if "text" in found:
         return "text"
     return found[0] if len(found) == 1 else None
-
-
-def plain_cell(file: TableFile, table: Table, number: int, cells: list[Any], place: int) -> str:
-    """Return the cell at `place` in row `number`, refusing all but a string of a sane length."""
-    cell, name = cells[place], table.header[place]
-    if isinstance(cell, str):
-        cell = within_limit(cell)
-        if not isinstance(cell, UnusableCell):
-            return cell
-        problem = cell.problem
-    else:
-        paths = _dotted_paths(name, cell)
-        problem = "holds a list, an object or several values, not one value"
-        if paths != [name]:
-            problem += f"; a dotted path names a part of it: {first_few(paths)}"
-        problem += f". {OTHER_LAYOUTS}"
-    raise InputError(f"{file.name}, {table.place} {number}: {name!r} {problem}")
-
-
-def label_cell(
-    file: TableFile, table: Table, number: int, cells: list[Any], place: int, is_multi: bool
-) -> str | tuple[str, ...]:
-    """Return the label at `place` in row `number`, or with `is_multi` all that a list holds.
-
-    Otherwise a list of one label is that label, and an empty list is no label.
-    """
-    cell = cells[place]
-    is_list_of_labels = isinstance(cell, list) and all(isinstance(label, str) for label in cell)
-    if not is_list_of_labels:
-        return clean(plain_cell(file, table, number, cells, place))
-    if is_multi:
-        return tuple(cell)
-    if len(set(cell)) > 1:
-        name = table.header[place]
-        raise InputError(
-            f"{file.name}, {table.place} {number}: {name!r} holds a list of several labels "
-            f"({first_few(cell)}); --multi {name} makes a yes/no task of each. {OTHER_LAYOUTS}"
-        )
-    return clean(cell[0]) if cell else ""
 
 
 def id_fault(ids: Sequence[str]) -> str | None:

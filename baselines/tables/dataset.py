@@ -1,4 +1,4 @@
-"""What a source holds once it is read: its rows, and the facts about them.
+"""A source once it is read: its rows, which of them are scored, and the facts about them.
 
 `without_leaks` takes out the training rows that copy a held-out one.
 """
@@ -15,7 +15,7 @@ import pandas as pd
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import note, warn
 from ..basics.types import Ints, Labels, Lexicon, Mask
-from ..hierarchy import NONE, Hierarchy
+from ..hierarchy import NONE, Column, Hierarchy
 from ..labels.relabelling import Scale
 from ..metrics.scores import ClassRule
 from ..text.copies import Families, find_families
@@ -25,8 +25,6 @@ from .reading import PARTS, Reading
 
 SAMPLE_NOTICE = "bundled sample: model-written and model-labelled; not a benchmark result"
 CROSS_VALIDATED = ("cv", "grouped-cv")
-# Asked for in place of a split, this loads a user's development set beside their test set.
-EVERY_PART = "every part"
 
 NARROWED = (
     "So many texts are alike that one family of copies would hold over a tenth of the rows. Among "
@@ -140,16 +138,8 @@ class Rows:
 class Dataset:
     """Everything that is needed to train on one source and to score it.
 
-    `test` holds the held-out rows that are scored: the development set if `test_name` is "dev".
-    `dev` is filled only where EVERY_PART was loaded. `is_users` says that the source is the
-    user's own table and not a known dataset, and `inputs` are the paths of the user's files.
-    `shaped_best` says that the recipe `best` was designed on these training rows.
-    `scales` has an entry for each task whose labels --cut made from ratings or shares.
-    `held_out_names` are the held-out sets that a known dataset has, loaded or not; a user's table
-    may have either. `held_out_texts` are those of all a user's development and test rows, scored
-    or not, and `left_out` the rows that were taken out of `train` because they copy one of them.
-    `strays` are the labels that may be scored, but that nothing can be trained for.
-    `sizes` counts the rows of each part that the source has, loaded or not and labelled or not.
+    `held_out` has the "dev" and "test" rows that were read. The `split` says which rows are scored:
+    one of those, or the training rows by cross-validation. It is "train" until one is chosen.
     """
 
     name: str
@@ -157,68 +147,128 @@ class Dataset:
     language: str
     hierarchy: Hierarchy
     train: Rows
-    test: Rows | None = None
+    held_out: Mapping[str, Rows] = field(default_factory=dict)
+    split: str = "train"
     classes: ClassRule = "gold"
-    checksums: dict[str, str] = field(default_factory=dict)
-    published: tuple[Published, ...] = ()
-    citation: Citation | None = None
     lexicon: Lexicon = field(default_factory=dict)
     group_names: GroupNames | None = None
-    caveat: str = ""
-    shaped_best: bool = False
+
+    # Where it came from. `sizes` counts the rows of every part, even those that were not read.
     is_sample: bool = False
     is_users: bool = False
-    test_name: str = "test"
     reading: Reading = field(default_factory=Reading)
     inputs: tuple[str, ...] = ()
-    scales: Mapping[str, Scale] = field(default_factory=dict)
-    dev: Rows | None = None
-    held_out_names: tuple[str, ...] = ("test", "dev")
-    held_out_texts: tuple[str, ...] = ()
-    left_out: Rows | None = None
-    strays: tuple[Stray, ...] = ()
+    checksums: dict[str, str] = field(default_factory=dict)
     sizes: Mapping[str, int] = field(default_factory=dict)
 
-    @property
-    def held_out(self) -> dict[str, Rows]:
-        """The development and test rows that were loaded, under "dev" and "test"."""
-        parts = {"dev": self.dev, self.test_name: self.test}
-        return {part: rows for part, rows in parts.items() if rows is not None}
+    # What a reader of its table is told. `shaped_best` says that `best` was designed on its rows.
+    citation: Citation | None = None
+    published: tuple[Published, ...] = ()
+    caveat: str = ""
+    shaped_best: bool = False
 
-    def split(self, asked: str | None) -> str:
-        """Return the split to use, refusing one that this data does not have."""
-        if asked not in (None, self.test_name, *CROSS_VALIDATED):
-            choices = ", ".join([*self.held_out_names, *CROSS_VALIDATED])
+    # What reading a user's table found: the scale of each task that --cut made, the labels that
+    # nothing can be trained for, and the texts of all held-out rows, scored or not.
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+    strays: tuple[Stray, ...] = ()
+    held_out_texts: tuple[str, ...] = ()
+    # The rows that were taken out of `train`, because they copy one of those texts.
+    left_out: Rows | None = None
+    # An id,label file has no level above its one task. These rows are where such a level stopped.
+    empty_cells: Mask | None = None
+
+    def with_split(self, asked: str | None) -> "Dataset":
+        """Choose the split, refusing one that this data does not have."""
+        if asked is None:
+            return replace(self, split="test" if "test" in self.held_out else "cv")
+        parts = [part for part in ("test", "dev") if self.is_users or part in self.sizes]
+        if asked not in ("test", *parts, *CROSS_VALIDATED):
+            choices = ", ".join([*parts, *CROSS_VALIDATED])
             raise InputError(f"there is no split {asked!r} of {self.name}; choose from {choices}")
-        if asked == self.test_name and self.test is None:
+        if asked in PARTS and asked not in self.held_out:
             name_one = f"name one with --{asked} or --split-column"
             way_out = name_one if self.is_users else "use --split cv"
-            raise InputError(f"{self.name} has no {PARTS[self.test_name]} set; {way_out}")
+            raise InputError(f"{self.name} has no {PARTS[asked]} set; {way_out}")
         if asked == "grouped-cv" and self.train.groups is None:
             way_out = "name their column with --group" if self.is_users else "use --split cv"
             raise InputError(f"{self.name} has no groups; {way_out}")
-        if asked is not None:
-            return asked
-        return "cv" if self.test is None else self.test_name
+        return replace(self, split=asked)
 
-    def keeps_groups(self, split: str) -> bool:
-        """Tell whether the folds inside training keep each group of rows together.
+    @property
+    def is_cross_validated(self) -> bool:
+        """Whether the training rows themselves are scored, each by a model that did not see it."""
+        return self.split in CROSS_VALIDATED
 
-        A user's groups always count. A known dataset's count only under the split grouped-cv.
-        """
-        return self.is_users or split == "grouped-cv"
+    @property
+    def standard_split(self) -> str:
+        """The split that a paper's scores are for."""
+        return "test" if "test" in self.sizes else "cv"
 
-    def scored_rows(self, split: str) -> Rows:
-        """Return the rows that a split predicts."""
-        return self.train if split in CROSS_VALIDATED or self.test is None else self.test
+    @property
+    def comparable(self) -> tuple[Published, ...]:
+        """The published figures, if this is the split that they are for."""
+        return self.published if self.split == self.standard_split else ()
 
-    def all_rows(self, split: str) -> Rows:
-        """Return the rows that a split touches, the training rows first."""
-        train, scored = self.train, self.scored_rows(split)
+    @property
+    def scored(self) -> Rows:
+        """The rows that the split predicts."""
+        return self.held_out.get(self.split, self.train)
+
+    @property
+    def parts(self) -> dict[str, Rows]:
+        """The training rows and any other scored rows, under the names that sentences use."""
+        if self.split not in self.held_out:
+            return {PARTS["train"]: self.train}
+        return {PARTS["train"]: self.train, PARTS[self.split]: self.scored}
+
+    @property
+    def all_rows(self) -> Rows:
+        """Those rows together, the training rows first."""
+        train, scored = self.train, self.scored
         if scored is train:
             return train
         codes = np.vstack([train.codes, scored.codes])
         return Rows(train.ids + scored.ids, train.texts + scored.texts, codes)
+
+    @property
+    def kept_groups(self) -> Labels | None:
+        """The groups that inner folds keep together: a user's always, and others' in grouped-cv."""
+        return self.train.groups if self.is_users or self.split == "grouped-cv" else None
+
+    @cached_property
+    def overlap(self) -> int:
+        """How many held-out rows have a copy in training. Finding them reads every text."""
+        return int(copies_across(self.train.texts, self.scored.texts)[1].sum())
+
+    def gold(self, task: str) -> Labels:
+        """Return the scored rows' labels in a task, with None where a row has none."""
+        return self.hierarchy.task(task).decode(self.scored.codes[:, self.hierarchy.level(task)])
+
+    def levels(self, task: str | None = None) -> list[int]:
+        """Return the level of the task that was named, or else of all that have gold labels."""
+        if task is not None:
+            return [self.hierarchy.level(task)]
+        return [level for level, codes in enumerate(self.scored.codes.T) if (codes != NONE).any()]
+
+    def task_names(self, task: str | None = None) -> list[str]:
+        """Return the names of those tasks."""
+        return [self.hierarchy.names[level] for level in self.levels(task)]
+
+    def is_scored(self, column: Column) -> Mask:
+        """Mark the rows that count.
+
+        A task is scored independently on the rows that have a gold label for it. A cascade is also
+        scored on every row that has one at the top, since an answer where the task does not apply
+        is a false alarm. Of a row that nobody labelled at the top, nothing is known.
+        """
+        task, scoring = column
+        level, codes = self.hierarchy.level(task), self.scored.codes
+        counts: Mask = codes[:, level] != NONE
+        if scoring == "cascade":
+            counts |= codes[:, self.hierarchy.path(level)[0]] != NONE
+            if self.empty_cells is not None:
+                counts |= self.empty_cells
+        return counts
 
 
 def copies_across(first: Sequence[str], second: Sequence[str]) -> tuple[Mask, Mask]:
@@ -227,12 +277,12 @@ def copies_across(first: Sequence[str], second: Sequence[str]) -> tuple[Mask, Ma
     return np.isin(of_first, of_second), np.isin(of_second, of_first)
 
 
-def without_leaks(data: Dataset, split: str = "train") -> Dataset:
+def without_leaks(data: Dataset) -> Dataset:
     """Leave out the training rows that copy a held-out row, unless --keep-copies was given.
 
     Cross-validation scores the training rows themselves, so it keeps them all.
     """
-    if not data.held_out_texts or split in CROSS_VALIDATED:
+    if not data.held_out_texts or data.is_cross_validated:
         return data
     leaks, _ = copies_across(data.train.texts, data.held_out_texts)
     if not leaks.any():

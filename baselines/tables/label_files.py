@@ -18,11 +18,8 @@ from ..basics.spelling import as_number, clean, key
 from ..text.copies import FINGERPRINT, fingerprint
 from .columns import (
     TEXT_NAMES,
-    find_column,
     id_fault,
-    label_cell,
     likely_id_column,
-    plain_cell,
     require_joinable,
     usual_text_column,
     warn_if_rounded,
@@ -86,7 +83,7 @@ class LabelFile:
             # The first line is an id with an empty label.
             table = table._replace(header=[*table.header, ""])
         self._table = table
-        self.keys = [key(cell) for cell in table.header]
+        self.keys = table.keys
 
     @cached_property
     def predicted_tasks(self) -> list[str]:
@@ -136,7 +133,7 @@ class LabelFile:
             place = headings.index(heading)
             return [str(row[place]) for _, row in rows]
 
-        cells = [label_cell(self._file, self._table, *row, label_place, is_multi) for row in rows]
+        cells = [self._table.label_at(row, label_place, is_multi) for row in rows]
         ids = None if id_place is None else self._ids(rows, id_place, is_gold=is_gold)
         texts = cells_under(usual_text_column(self._table))
         prints = None if texts is None else list(map(fingerprint, texts))
@@ -159,7 +156,7 @@ class LabelFile:
     def lines(self, answers: Answers) -> list[str]:
         """Say where each of these answers stands, as in "gold.csv, line 7"."""
         numbers = [1, *(number for number, _ in self._rows)][-len(answers.cells) :]
-        return [f"{self.name}, {self._table.place} {number}" for number in numbers]
+        return list(map(self._table.where, numbers))
 
     def columns(self, answers: Answers) -> dict[str, list[Any]]:
         """Return the cells of every column by its heading, if these answers had a header."""
@@ -209,7 +206,7 @@ class LabelFile:
             kind = "gold labels" if is_gold else "predictions"
             note(f"{self.name}: reading the {kind} from the column {candidates[0]!r}")
         if candidates:
-            return find_column(self._file, self._table, candidates[0])
+            return self._table.column(candidates[0])
         # Of one or two columns, the labels are the last that is not the ids.
         of_ids = (self._id_column, STORED_INDEX)
         return max(place for place, name in enumerate(self.keys) if name not in of_ids)
@@ -217,7 +214,7 @@ class LabelFile:
     def _id_place(self, label_place: int) -> int | None:
         """Find the ids: in "id", beside the labels of two columns, or in one like tweet_id."""
         if self._id_column is not None:
-            return find_column(self._file, self._table, self._id_column)
+            return self._table.column(self._id_column)
         if len(self.keys) != 2:
             place = likely_id_column(self.keys)
             return None if place == label_place else place
@@ -229,7 +226,7 @@ class LabelFile:
 
     def _ids(self, rows: list[NumberedRow], place: int, *, is_gold: bool) -> list[str] | None:
         """Read the ids, and refuse empty or repeated ones."""
-        ids = [clean(plain_cell(self._file, self._table, *row, place)) for row in rows]
+        ids = [clean(self._table.text_at(row, place)) for row in rows]
         # As in `run`, gold's column such as post_id holds no ids if they do not tell rows apart.
         if is_gold and self._id_column is None and len(self.keys) > 2 and id_fault(ids):
             return None

@@ -1,6 +1,6 @@
 """A user's labelled table as training data, with the hierarchy read off its label columns."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress, product
 from typing import Any
@@ -29,33 +29,21 @@ from .class_names import (
     with_class_names,
     without_hidden_labels,
 )
-from .dataset import EVERY_PART, Dataset, Rows, Stray
+from .dataset import Dataset, Rows, Stray
 from .posts import Part, read_parts
 from .reading import PARTS, Reading
 from .strays import find_unlearnable, refuse_missing_values
 
-# The held-out parts whose labels are read for each split. Training and cross-validation need none.
-_HELD_OUT: Mapping[str | None, tuple[str, ...]] = {
-    None: ("test",),
-    "test": ("test",),
-    "dev": ("dev",),
-    EVERY_PART: ("dev", "test"),
-}
-
 
 def read_labelled(
-    table: Any,
-    reading: Reading,
-    split: str | None = None,
-    *,
-    needs_text: bool = True,
+    table: Any, reading: Reading, wanted: Sequence[str] = (), *, needs_text: bool = True
 ) -> Dataset:
-    """Read a path or DataFrame, and the held-out rows that `split` scores, if it has any.
+    """Read a path or DataFrame, and those of the `wanted` held-out parts that it has.
 
     The labels, the hierarchy and the language come from the training rows alone.
     """
     settled = reading.with_label_columns()
-    parts, held_out_texts = read_parts(table, settled, _HELD_OUT.get(split, ()), needs_text)
+    parts, held_out_texts = read_parts(table, settled, wanted, needs_text)
     training = parts.pop("train")
     class_names = read_class_names(reading.file(table), settled.labels)
     refuse_if_hidden(training.name, training.cells, class_names)
@@ -74,7 +62,7 @@ def read_labelled(
     }
     scales = rules.scales(cells_with_labels)
     hierarchy, held_out = _read_held_out(
-        parts, hierarchy, settled, scales, may_be_hidden=split == EVERY_PART
+        parts, hierarchy, settled, scales, may_be_hidden=len(wanted) > 1
     )
     rules.refuse_misspelt({task.name: task.labels for task in hierarchy})
     refuse_missing_values(hierarchy, [train, *held_out.values()], rules)
@@ -86,16 +74,13 @@ def read_labelled(
     language = get_language(reading.language or UNKNOWN.code)
     name = reading.name or clean(reading.file(table).stem)
     held_out_sizes = {part: len(texts) for part, texts in held_out_texts.items()}
-    test_name = "dev" if split == "dev" else "test"
     return Dataset(
         name,
         name,
         language.code,
         hierarchy,
         train,
-        test=held_out.pop(test_name, None),
-        dev=held_out.get("dev"),
-        test_name=test_name,
+        held_out,
         is_users=True,
         reading=reading,
         scales=scales,

@@ -21,16 +21,11 @@ from ..labels.cells import BLANK_BELOW, read_column
 from ..labels.parents import require_few_classes
 from .columns import (
     TEXT_NAMES,
-    MissingColumnError,
     evident_split_column,
-    find_column,
-    found_columns,
     id_fault,
-    label_cell,
     likely_id_column,
     names_a_part,
     part_named,
-    plain_cell,
     require_joinable,
     usual_text_column,
     warn_if_rounded,
@@ -38,7 +33,7 @@ from .columns import (
 from .dataset import Rows
 from .label_files import joined_cells
 from .reading import PARTS, Reading, as_flag
-from .table import HEAD_ROWS, UNNAMED, NumberedRow, Table, score_by_names
+from .table import HEAD_ROWS, UNNAMED, MissingColumnError, NumberedRow, Table, score_by_names
 from .table_file import TableFile
 
 _ROWS_SHOWING_IDS = 1000
@@ -48,7 +43,7 @@ _ROWS_SHOWING_CLASSES = 10 * MAX_CLASSES
 
 
 class Post(NamedTuple):
-    """One row, and its `place` in the file, such as "line 7".
+    """One row, and its `place`, such as "posts.csv, line 7".
 
     Its id is from the column `id_column`, or without one its position from 0. A label is a tuple
     if its cell lists several. `part` is what the split column says of it. `cells` holds, by their
@@ -97,16 +92,16 @@ def read_posts(
     )
     text_name = reading.text or usual_text_column(table)
     if text_name is None and needs_text:
-        message = f"{file.name}: name the column of texts with --text. {found_columns(table)}"
+        message = f"{file.name}: name the column of texts with --text. {table.describe()}"
         if len(table.header) == 1 and table.place == "line":
             message += " If each line is a post, give --lines."
         raise MissingColumnError(message, "text")
-    id_name = reading.id or next((cell for cell in table.header if key(cell) == "id"), None)
+    id_name = reading.id or ("id" if "id" in table.keys else None)
     id_place, text, group, split = (
-        None if name is None else find_column(file, table, name)
+        None if name is None else table.column(name)
         for name in (id_name, text_name, reading.group, reading.named_split_column)
     )
-    labels = {find_column(file, table, name): name in reading.multi for name in reading.labels}
+    labels = {table.column(name): name in reading.multi for name in reading.labels}
 
     likely = likely_id_column(table.header) if id_place is None else None
     if likely is not None and likely not in (text, *labels):
@@ -135,19 +130,17 @@ def _posts(file: TableFile, table: Table, places: _Places, *, needs_text: bool) 
     id_column = None if places.id is None else key(table.header[places.id])
     empty_texts = 0
     has_warned_of_rounding = False
-    for position, (number, cells) in enumerate(_without_repeated_headers(file, table)):
+    for position, row in enumerate(_without_repeated_headers(file, table)):
+        number, cells = row
         for place in must_be_strings:
             # Checked here first, since a call for every cell would slow long files.
             if type(cells[place]) is not str or len(cells[place]) > MAX_TEXT_CHARS:
-                plain_cell(file, table, number, cells, place)
-        labels = [
-            label_cell(file, table, number, cells, place, is_multi)
-            for place, is_multi in places.labels.items()
-        ]
-        where, part = f"{table.place} {number}", None
+                table.text_at(row, place)
+        labels = [table.label_at(row, place, is_multi) for place, is_multi in places.labels.items()]
+        where, part = table.where(number), None
         if places.split is not None:
             heading = table.header[places.split]
-            part = part_named(cells[places.split], f"{file.name}, {where}: {heading!r}")
+            part = part_named(cells[places.split], f"{where}: {heading!r}")
         post = Post(
             str(position) if places.id is None else clean(cells[places.id]),
             "" if places.text is None else str(cells[places.text]),
@@ -169,7 +162,7 @@ def _posts(file: TableFile, table: Table, places: _Places, *, needs_text: bool) 
 
 def _without_repeated_headers(file: TableFile, table: Table) -> Iterator[NumberedRow]:
     """Skip the header where it comes again, as it does in files that were joined end to end."""
-    width, header_keys = len(table.header), list(map(key, table.header))
+    width, header_keys = len(table.header), table.keys
     repeats = 0
     # A file may start with a header although --columns gave it one.
     may_be_header = bool(file.columns)
@@ -251,7 +244,7 @@ def _read_file(part: str, source: Any, reading: Reading, needs_text: bool) -> di
         codes=np.full((len(posts), 0), NONE),
         groups=None if posts[0].group is None else _groups(posts),
         has_ids=posts[0].id_column is not None,
-        places=[f"{file.name}, {post.place}" for post in posts],
+        places=[post.place for post in posts],
         columns={heading: [post.cells[heading] for post in posts] for heading in posts[0].cells},
     )
     cells = {
@@ -333,7 +326,7 @@ def _with_evident_split(
     if column is None:
         return None, posts
     return column, [
-        post._replace(part=part_named(str(post.cells[column]), f"{name}, {post.place}: {column!r}"))
+        post._replace(part=part_named(str(post.cells[column]), f"{post.place}: {column!r}"))
         for post in posts
     ]
 

@@ -57,7 +57,7 @@ class Reading:
     lexicon: Any = None
     identity_terms: Any = None
     # The columns of --by. They are no way of reading, so cards and Python do not take them.
-    _by: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()
     # Every copy of a reading shares these two records, so that unused options can be pointed out.
     _used_rules: set[str] = field(default_factory=set)
     _opened_paths: set[str] = field(default_factory=set)
@@ -102,15 +102,6 @@ class Reading:
     def has_split(self) -> bool:
         """Whether the options say which the held-out rows are, or that there are none."""
         return any(name in self.given for name in ("split_column", "dev", "test"))
-
-    @property
-    def by(self) -> tuple[str, ...]:
-        """The columns by which the scores are to be sliced."""
-        return self._by
-
-    def sliced_by(self, columns: tuple[str, ...]) -> "Reading":
-        """Return a reading that also keeps a table's other columns, if any are named."""
-        return replace(self, _by=columns)
 
     def over(self, card: "Reading") -> "Reading":
         """Fill what was not given from a card. --map, --cut and --under add to the card's."""
@@ -245,7 +236,7 @@ def _tables(value: Any) -> "tuple[str | pd.DataFrame, ...]":
     return tuple(map(_table, tables))
 
 
-OPTIONS = tuple(option.name for option in fields(Reading) if not option.name.startswith("_"))
+OPTIONS = tuple(one.name for one in fields(Reading) if not one.name.startswith(("_", "by")))
 _PARSERS: dict[str, Callable[..., Any]] = {
     "labels": _names,
     "multi": _names,

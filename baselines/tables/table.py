@@ -5,14 +5,15 @@ and objects, into which a dotted path leads.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..basics.errors import MAX_TEXT_CHARS, counted
+from ..basics.errors import MAX_TEXT_CHARS, InputError, counted, first_few
 from ..basics.notes import note
-from ..basics.spelling import key
+from ..basics.spelling import clean, key
 
 # How far down a header is looked for, past titles and blank lines.
 HEAD_ROWS = 30
@@ -35,20 +36,96 @@ HeaderScore: TypeAlias = Callable[[Sequence[str]], int]
 NumberedRow: TypeAlias = tuple[int, list[Any]]
 
 
+class MissingColumnError(InputError):
+    """A table lacks a column that was asked for."""
+
+    def __init__(self, message: str, column: str) -> None:
+        super().__init__(message)
+        self.column = column
+
+
 class Table(NamedTuple):
     """A table that is being read. Its rows come lazily, and each is at least as wide as the header.
 
-    `place` is the word that messages put before a row's number: "line", "row" or "record".
+    Messages call it `name`, and put `place` before a row's number: "line", "row" or "record".
     """
 
     header: list[str]
     rows: Iterator[NumberedRow]
     place: str = "line"
+    name: str = ""
+
+    @property
+    def keys(self) -> list[str]:
+        """The headings, spelt as names are compared."""
+        return [key(heading) for heading in self.header]
+
+    def where(self, number: int) -> str:
+        """Name a row, as in "posts.csv, line 7"."""
+        return f"{self.name}, {self.place} {number}"
 
     def peek(self, count: int) -> tuple[list[list[Any]], "Table"]:
         """Return the cells of the first rows, and a table that still holds them."""
         head = list(islice(self.rows, count))
         return [cells for _, cells in head], self._replace(rows=chain(head, self.rows))
+
+    def column(self, name: str) -> int:
+        """Return the position of the one column with this name."""
+        found = self.keys.count(key(name))
+        if found > 1:
+            raise InputError(f"{self.name} has {found} columns named {name!r}; rename all but one")
+        if not found:
+            raise MissingColumnError(f"{self.name} has no column {name!r}. {self.describe()}", name)
+        return self.keys.index(key(name))
+
+    def describe(self) -> str:
+        """Show the columns that it does have, for the message about one that it lacks."""
+        first_row: list[Any] = self.header
+        with suppress(InputError):
+            _, first_row = next(self.rows, (0, first_row))
+        columns = zip(self.header, first_row, strict=False)
+        paths = [repr(path) for name, cell in columns for path in _dotted_paths(name, cell)]
+        return (
+            f"Its columns are {first_few(paths, 12)}. If that is data, name the columns with "
+            "--columns, or put a header row at the top. If the cells are not parted, name the "
+            f"separator with --delimiter. {OTHER_LAYOUTS}"
+        )
+
+    def text_at(self, row: NumberedRow, place: int) -> str:
+        """Return one cell of a row, refusing all but a string of a sane length."""
+        (number, cells), name = row, self.header[place]
+        cell = cells[place]
+        if isinstance(cell, str):
+            cell = within_limit(cell)
+            if not isinstance(cell, UnusableCell):
+                return cell
+            problem = cell.problem
+        else:
+            paths = _dotted_paths(name, cell)
+            problem = "holds a list, an object or several values, not one value"
+            if paths != [name]:
+                problem += f"; a dotted path names a part of it: {first_few(paths)}"
+            problem += f". {OTHER_LAYOUTS}"
+        raise InputError(f"{self.where(number)}: {name!r} {problem}")
+
+    def label_at(self, row: NumberedRow, place: int, is_multi: bool) -> str | tuple[str, ...]:
+        """Return the label in one cell of a row, or with `is_multi` all that a list holds.
+
+        Otherwise a list of one label is that label, and an empty list is no label.
+        """
+        (number, cells), name = row, self.header[place]
+        cell = cells[place]
+        is_list_of_labels = isinstance(cell, list) and all(isinstance(part, str) for part in cell)
+        if not is_list_of_labels:
+            return clean(self.text_at(row, place))
+        if is_multi:
+            return tuple(cell)
+        if len(set(cell)) > 1:
+            raise InputError(
+                f"{self.where(number)}: {name!r} holds a list of several labels "
+                f"({first_few(cell)}); --multi {name} makes a yes/no task of each. {OTHER_LAYOUTS}"
+            )
+        return clean(cell[0]) if cell else ""
 
 
 class UnusableCell(str):
@@ -143,7 +220,7 @@ def find_header(name: str, rows: Sequence[Sequence[str]], score: HeaderScore) ->
 
 def with_paths(table: Table, names: Iterable[str]) -> Table:
     """Add a column for each name, such as `data.text`, that leads into a nested cell."""
-    columns = [key(name) for name in table.header]
+    columns = table.keys
     paths = {}
     for name in names:
         column, *steps = map(key, name.split("."))
@@ -160,7 +237,7 @@ def with_paths(table: Table, names: Iterable[str]) -> Table:
         return cells[: len(columns)] + found
 
     rows = ((number, extended(cells)) for number, cells in table.rows)
-    return Table([*table.header, *paths], rows, table.place)
+    return table._replace(header=[*table.header, *paths], rows=rows)
 
 
 def _follow(value: Any, steps: Sequence[str]) -> Any:
@@ -173,3 +250,17 @@ def _follow(value: Any, steps: Sequence[str]) -> Any:
         elif not isinstance(value, UnusableCell):
             return None
     return value
+
+
+def _dotted_paths(name: str, value: Any, depth: int = 8) -> list[str]:
+    """Return the paths to the values inside a cell of the column `name`."""
+    # A path into a longer list, such as one of votes, would read only its first entry.
+    if isinstance(value, list) and len(value) == 1 and not isinstance(value[0], str):
+        value = {"0": value[0]}
+    if not isinstance(value, dict) or not value or depth == 0:
+        return [name]
+    return [
+        path
+        for field, content in value.items()
+        for path in _dotted_paths(f"{name}.{field}", content, depth - 1)
+    ]

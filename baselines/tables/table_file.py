@@ -147,7 +147,7 @@ class TableFile:
             table = self._read_text(bad_rows, score, may_be_lines=may_be_lines)
         if self.skip_bad_rows:
             table = table._replace(rows=bad_rows.reported_after(table))
-        return with_paths(table, paths)
+        return with_paths(table._replace(name=self.name), paths)
 
     def _read_text(self, bad_rows: BadRows, score: HeaderScore, *, may_be_lines: bool) -> Table:
         """Tell a text file's format by its name and its first lines, and read it so."""

@@ -15,7 +15,6 @@ import pandas as pd
 from ..basics.errors import MAX_TERM_CHARS, InputError, counted, naming
 from ..basics.notes import note
 from ..basics.spelling import as_number, key, require_clear_commas
-from .columns import plain_cell
 from .reading import Reading
 from .table import HEAD_ROWS, STORED_INDEX, SURELY_HEADER, Table, score_by_names, trimmed
 from .table_file import TableFile
@@ -88,12 +87,12 @@ def read_word_list(file: TableFile, *, is_users: bool = False) -> dict[str, floa
         term, strength = _PART_OF_SPEECH.sub("", written.strip()), _strength(rating)
         if len(term) > MAX_TERM_CHARS:
             raise InputError(
-                f"{file.name}, {table.place} {number}: a term may have at most {MAX_TERM_CHARS} "
+                f"{table.where(number)}: a term may have at most {MAX_TERM_CHARS} "
                 "characters. Put one term on each line."
             )
         if not math.isfinite(strength):
             raise InputError(
-                f"{file.name}, {table.place} {number}: the strength {rating!r} is not a number. "
+                f"{table.where(number)}: the strength {rating!r} is not a number. "
                 "Give a number, TRUE, FALSE or nothing; a header row calls its columns 'term' and "
                 "'strength'."
             )
@@ -110,8 +109,8 @@ def read_word_list(file: TableFile, *, is_users: bool = False) -> dict[str, floa
 
 def _terms_and_ratings(file: TableFile) -> Table:
     """Return just the columns of terms and ratings, found by their names or else by position."""
-    table = _read(file)
-    names = list(map(key, table.header))
+    table = _read(file)._replace(name=file.name)
+    names = table.keys
     width = len(names) - names.count(STORED_INDEX)
     term_at = next((names.index(name) for name in _TERM_NAMES if name in names), 0)
     named_at = next((names.index(name) for name in _STRENGTH_NAMES if name in names), None)
@@ -129,7 +128,7 @@ def _terms_and_ratings(file: TableFile) -> Table:
         rating = "" if rating_at is None else str(cells[rating_at]).strip()
         # Files that were joined end to end repeat their header.
         if key(rating) not in _STRENGTH_NAMES:
-            rows.append((number, [plain_cell(file, table, number, cells, term_at), rating]))
+            rows.append((number, [table.text_at((number, cells), term_at), rating]))
     if named_at is None:
         are_strengths = [_is_strength(rating) for _, (_, rating) in rows if rating]
         if sum(are_strengths) < len(are_strengths) / 2:
@@ -138,7 +137,7 @@ def _terms_and_ratings(file: TableFile) -> Table:
         elif rows and not _is_strength(rows[0][1][1]):
             note(f"{file.name}: reading its first row as a header")
             del rows[0]
-    return Table(["term", "rating"], iter(rows), table.place)
+    return table._replace(header=["term", "rating"], rows=iter(rows))
 
 
 def _read(file: TableFile) -> Table:

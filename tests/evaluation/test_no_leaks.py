@@ -20,7 +20,7 @@ RECIPES = ["unigram-svm", "wordchar-lr-lex", "best"]
 @pytest.mark.parametrize("name", ["olid", "swsr"])
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_a_fold_equals_a_model_that_only_ever_saw_its_training_rows(name, recipe):
-    planned = plan(SAMPLE, SAMPLE.load(name), [recipe], split="cv")
+    planned = plan(SAMPLE, SAMPLE.load(name, "cv"), [recipe])
     (board,) = train_systems([planned], n_jobs=1)
     data = planned.data
     training, held_out = make_folds(data.train.codes, 0, Ties.none(len(data.train)))[2]
@@ -34,9 +34,11 @@ def test_a_fold_equals_a_model_that_only_ever_saw_its_training_rows(name, recipe
 
 def test_other_test_rows_and_labels_change_no_score():
     planned = plan(SAMPLE, SAMPLE.load("olid"), ["best"])
-    test = planned.data.test
+    test = planned.data.scored
     texts = test.texts[:20] + ["novel words " * 3] * (len(test) - 20)
-    other = replace(planned.data, test=replace(test, texts=texts, codes=test.codes[::-1]))
+    other = replace(
+        planned.data, held_out={"test": replace(test, texts=texts, codes=test.codes[::-1])}
+    )
     boards = train_systems([planned, replace(planned, data=other)], n_jobs=1)
     first, second = (board.systems["best"].workings.scores[:20] for board in boards)
     np.testing.assert_array_equal(first, second)
@@ -57,8 +59,8 @@ def test_folds_are_stratified_seeded_and_cover_every_row_once():
 
 
 def test_grouped_folds_keep_a_post_together():
-    data = SAMPLE.load("swsr")
+    data = SAMPLE.load("swsr", "grouped-cv")
     rows = data.train
-    folds = outer_folds(data, "grouped-cv", 0)
+    folds = outer_folds(data, 0)
     assert len(folds) == 5
     assert all(set(rows.groups[train]).isdisjoint(rows.groups[held]) for train, held in folds)

@@ -15,7 +15,6 @@ from baselines.datasets.fetch import Store
 from baselines.datasets.loader import Loader
 from baselines.evaluation.benchmark import train_systems
 from baselines.evaluation.planning import plan
-from baselines.report import findings
 from baselines.report.page import render
 
 NAMES = [
@@ -182,7 +181,8 @@ def board():
     planned = plan(loader, loader.load("olid"), ["char-lr", "char-lr-lex"])
     trained = train_systems([planned], n_jobs=1)[0].scored()
     other = next(system for system in trained.systems.values() if system is not trained.featured)
-    return replace(trained, systems={**trained.systems, other.name: replace(other, origin="files")})
+    systems = {**trained.systems, other.name: replace(other, origin="files")}
+    return replace(trained, systems=systems).scored()
 
 
 @pytest.mark.in_firefox_too
@@ -207,12 +207,14 @@ def test_a_dozen_sources_all_show_in_the_bar(browser, board):
         (-0.01, 0.2, 0.07, None),
     ],
 )
-def test_an_interval_and_a_p_value_that_disagree_are_pointed_out(
-    board, monkeypatch, low, high, p_value, said
-):
+def test_an_interval_and_a_p_value_that_disagree_are_pointed_out(board, low, high, p_value, said):
     gain = replace(board.lexicon_gains["char-lr"]["a"], low=low, high=high, p_value=p_value)
-    monkeypatch.setattr(findings, "paired", lambda *_: gain)
-    markup = render([replace(board, lexicon_gains={"char-lr": dict.fromkeys("abc", gain)})])
+    gains = {"char-lr": dict.fromkeys("abc", gain)}
+    tested = {
+        column: {pair: found._replace(comparison=gain) for pair, found in pairs.items()}
+        for column, pairs in board.comparisons.items()
+    }
+    markup = render([replace(board, lexicon_gains=gains, comparisons=tested)])
     lexicon = markup.partition("What the lexicon adds")[2].partition("</section>")[0]
     verdict = markup.partition('class="verdict"')[2].partition("</p>")[0]
     for place in (lexicon, verdict):

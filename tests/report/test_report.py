@@ -27,9 +27,7 @@ LONG_NAME = "xlm_roberta_large_finetuned_with_augmentation_and_class_weights_sec
 @pytest.fixture(scope="module")
 def board():
     sources = Loader(Store(sample=True))
-    return train_systems([plan(sources, sources.load("olid"), ["word-svm"], split="cv")], n_jobs=1)[
-        0
-    ]
+    return train_systems([plan(sources, sources.load("olid", "cv"), ["word-svm"])], n_jobs=1)[0]
 
 
 def labels(board, codes):
@@ -37,7 +35,7 @@ def labels(board, codes):
 
 
 def test_every_row_is_right_or_lost_at_one_level(board):
-    gold = labels(board, board.rows.codes)
+    gold = labels(board, board.data.scored.codes)
     system = board.systems["word-svm"]
     predicted = pd.DataFrame({t: system.first_run((t, "cascade")) for t in "abc"}).fillna("")
     reached = predicted[gold["c"] != ""]
@@ -49,12 +47,12 @@ def test_every_row_is_right_or_lost_at_one_level(board):
     }
     let_through = (predicted["c"][gold["c"] == ""] != "").sum()
     assert min(*lost_at.values(), let_through) > 0
-    assert diagnosis.fates(board, system, 2) == (right, lost_at, let_through, 0)
+    assert diagnosis.fates(board.data, system, 2) == (right, lost_at, let_through, 0)
 
 
 def test_the_tree_counts_each_labels_rows(board):
-    gold = labels(board, board.rows.codes)
-    harmless, offensive = diagnosis.label_tree(board.data.hierarchy, board.rows.codes)["a"]
+    gold = labels(board, board.data.scored.codes)
+    harmless, offensive = diagnosis.label_tree(board.data.hierarchy, board.data.scored.codes)["a"]
     assert harmless == ("NOT", (gold["a"] == "NOT").sum(), {})
     targets = offensive.branches["b"][0].branches["c"]
     expected = gold["c"][gold["c"] != ""].value_counts().to_dict()
@@ -62,7 +60,7 @@ def test_the_tree_counts_each_labels_rows(board):
 
 
 def test_mistakes_are_wrong_and_the_surest_come_first(board):
-    mistakes = diagnosis.confident_mistakes(board, board.systems["word-svm"].workings, 0)
+    mistakes = diagnosis.confident_mistakes(board.data, board.systems["word-svm"].workings, 0)
     assert {(mistake.gold, mistake.predicted) for mistake in mistakes} == {
         ("NOT", "OFF"),
         ("OFF", "NOT"),
@@ -346,11 +344,11 @@ def test_the_bars_survive_printing_and_high_contrast(visit, mode):
 
 def test_margins_include_the_offsets_that_made_the_decision():
     loader = Loader(Store(sample=True))
-    (board,) = train_systems([plan(loader, loader.load("olid"), ["best"], split="cv")], n_jobs=1)
+    (board,) = train_systems([plan(loader, loader.load("olid", "cv"), ["best"])], n_jobs=1)
     workings = board.systems["best"].workings
     for level, columns in enumerate(board.data.hierarchy.columns):
         predicted = board.systems["best"].first_run(("abc"[level], "independent"))
         highest = workings.scores[:, columns].argmax(axis=1)
-        assert (board.hierarchy.tasks[level].decode(highest) == predicted).all()
-        mistakes = diagnosis.confident_mistakes(board, workings, level)
+        assert (board.data.hierarchy.tasks[level].decode(highest) == predicted).all()
+        mistakes = diagnosis.confident_mistakes(board.data, workings, level)
         assert min(mistake.margin for mistake in mistakes) > 0

@@ -36,3 +36,11 @@ def test_an_olid_model_is_small_and_can_be_audited(real_data, offlang, tmp_path)
     audit = load_model(path).audit(data=real_data)
     assert (len(audit.tests), sum(test.cases for test in audit.tests)) == (29, 3_728)
     assert len(audit.groups) == 7
+
+
+def test_a_table_says_that_the_published_scores_are_for_other_labels(real_data, tmp_path):
+    merged = {"c": {"OTH": "GRP"}}
+    run_benchmark("olid", recipes="majority", map=merged, data=real_data, jobs=1, out=tmp_path)
+    table = (tmp_path / "results.md").read_text(encoding="utf-8")
+    assert "The published scores are left out: they are for other labels." in table
+    assert "(published)" not in table

@@ -315,8 +315,8 @@ def test_every_limit_is_documented():
 
 
 def labels_of(path, **options):
-    data = read_labelled(str(path), Reading(**options))
-    return data.hierarchy.decode((data.test or data.train).codes)[:, 0].tolist()
+    data = read_labelled(str(path), Reading(**options), ["test"]).with_split(None)
+    return data.hierarchy.decode(data.scored.codes)[:, 0].tolist()
 
 
 @pytest.mark.parametrize(
