@@ -1,8 +1,10 @@
 """Every test runs offline with an empty data folder, unless it asks for `real_data`."""
 
+import gc
 import json
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,16 @@ from baselines.cli.program import main
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
 
+CASES = Path(__file__).parent / "cases"
 REAL_DATA = os.environ.get("OFFLANG_DATA")
+
+# The tests already run on every core, so one starts workers or threads only if it asks for them.
+os.environ.update(LOKY_MAX_CPU_COUNT="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector its searches through all that was imported."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,6 +34,14 @@ def _offline(tmp_path_factory):
         patch.setenv("OFFLANG_OFFLINE", "1")
         patch.setenv("OFFLANG_DATA", str(tmp_path_factory.mktemp("no-data")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _remembered_languages():
+    """The same few texts have their language told hundreds of times."""
+    import py3langid
+
+    py3langid.rank = cache(py3langid.rank)
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +68,7 @@ def offlang():
 @pytest.fixture
 def cases(tmp_path, monkeypatch):
     """Work in a scratch folder that holds a copy of tests/cases."""
-    shutil.copytree(Path(__file__).parent / "cases", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(CASES, tmp_path, copy_function=shutil.copyfile, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
 
 

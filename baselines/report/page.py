@@ -1,11 +1,11 @@
 """report.html: one page with no scripts and nothing to fetch."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from .. import __version__
 from ..basics.errors import counted, shortened
@@ -42,6 +42,20 @@ class _Stage(NamedTuple):
 
 def render(boards: Sequence[Board]) -> str:
     """Return the whole page."""
+    page = _template().render(
+        sources=[_source_facts(board) for board in boards],
+        in_bar=shortened((board.data.title for board in boards), _LONGEST_IN_BAR),
+        notice=SAMPLE_NOTICE if boards[0].data.is_sample else None,
+        tied_mark=TIED_MARK,
+        alpha=ALPHA,
+        version=__version__,
+    )
+    return printable(page)
+
+
+@cache
+def _template() -> Template:
+    """Compile the page once, since that takes far longer than filling it."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -59,15 +73,7 @@ def render(boards: Sequence[Board]) -> str:
         "p_value": _p_value,
         "stages": _stages,
     }
-    page = environment.get_template("report.html").render(
-        sources=[_source_facts(board) for board in boards],
-        in_bar=shortened((board.data.title for board in boards), _LONGEST_IN_BAR),
-        notice=SAMPLE_NOTICE if boards[0].data.is_sample else None,
-        tied_mark=TIED_MARK,
-        alpha=ALPHA,
-        version=__version__,
-    )
-    return printable(page)
+    return environment.get_template("report.html")
 
 
 def _source_facts(board: Board) -> dict[str, Any]:
