@@ -34,7 +34,7 @@ from .model.thresholds import decide
 from .recipes import Recipe, get_recipe
 from .tables.dataset import Dataset, Rows
 from .tables.reading import Reading
-from .text.languages import Language, detect_language, get_language
+from .text.languages import Language, detect_language, named_language
 from .training import train
 
 LexiconArgument: TypeAlias = str | os.PathLike[str] | Iterable[str] | Mapping[str, Any] | None
@@ -276,7 +276,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     def _language(self, texts: list[str]) -> Language:
         """Return the language that the user named, or else tell it from the texts and say so."""
         if self.language:
-            return get_language(self.language)
+            return named_language(self.language)
         language = detect_language(texts)
         note(f"the texts seem to be {language.name}; language= overrides that")
         return language

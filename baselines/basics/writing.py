@@ -12,7 +12,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
 
-from .errors import InputError
+from .errors import InputError, naming
 from .spelling import guarded
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
@@ -43,6 +43,8 @@ def require_writable(out: Path, inputs: Iterable[str | Path] = ()) -> None:
 
     Every command calls this before its work, with the `input_paths` of what it reads.
     """
+    with naming(f"{out} is no file name in this locale; try PYTHONUTF8=1", UnicodeEncodeError):
+        os.fsencode(out)
     if is_input(out, inputs):
         raise InputError(
             f"{out} is an input of this command, which would overwrite it; name another output"

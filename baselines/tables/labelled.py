@@ -21,7 +21,7 @@ from ..labels.cells import (
     read_lists,
 )
 from ..labels.relabelling import Relabelling, Scale, numbers_among
-from ..text.languages import UNKNOWN, get_language
+from ..text.languages import UNKNOWN, named_language
 from .class_names import (
     read_class_names,
     refuse_if_hidden,
@@ -71,7 +71,7 @@ def read_labelled(
     if needs_text:
         hierarchy = with_class_names(hierarchy, class_names, reading)
 
-    language = get_language(reading.language or UNKNOWN.code)
+    language = named_language(reading.language or UNKNOWN.code)
     name = reading.name or clean(reading.file(table).stem)
     held_out_sizes = {part: len(texts) for part, texts in held_out_texts.items()}
     return Dataset(

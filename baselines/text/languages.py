@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
-from ..basics.errors import listed
+from ..basics.errors import InputError, listed
 from .contacts import prose
 from .scripts import visible
 
@@ -24,6 +25,7 @@ _CLEARLY_LIKELIER = 8
 # Languages that the library tells apart, but that are written and read as one.
 _WRITTEN_AS = {"yue": "zh", "wuu": "zh", "pcm": "en"}
 _NO_LANGUAGE = "zxx"
+_WITH_OWN_RULES = ("english", "chinese", "mandarin", "turkish", "azerbaijani")
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,16 @@ def get_language(name: str) -> Language:
         return _mixed(*map(get_language, name.split("+")))
     code = re.split("[-_]", name.strip().lower())[0]
     return _BY_NAME.get(code) or Language(code, code)
+
+
+def named_language(name: str) -> Language:
+    """Look up what a user typed. A slip must not pass for a language with the general settings."""
+    language = get_language(name)
+    for code in set(language.code.split("+")).difference(_BY_NAME):
+        is_misspelt = get_close_matches(code, _WITH_OWN_RULES, cutoff=0.8)
+        if is_misspelt or not (code.isascii() and code.isalpha()):
+            raise InputError(f"there is no language {name!r}; give a code, such as en, zh or de")
+    return language
 
 
 def _mixed(*languages: Language) -> Language:

@@ -178,6 +178,12 @@ def test_a_pipe_that_closed_on_windows_keeps_the_status(
     assert stop.value.code == status
 
 
+@on_linux
+def test_a_name_that_the_locale_cannot_spell_is_refused(sample_models):
+    with pytest.raises(baselines.InputError, match="PYTHONUTF8=1"):
+        baselines.load_model(sample_models["olid"]).save("\ud800")
+
+
 def test_einval_from_a_file_stays_an_error(offlang, sample_models, monkeypatch):
     def refuse_the_name(source, target):
         raise OSError(errno.EINVAL, "Invalid argument", str(target))

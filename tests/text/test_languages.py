@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from baselines import InputError, make_model
 from baselines.features.corpus import Corpus
 from baselines.text.languages import detect_language
 from baselines.text.unspaced import segment_chinese
@@ -70,3 +71,18 @@ def test_jieba_gets_a_long_run_in_bounded_pieces():
     tokens = segment_chinese(run)
     assert "".join(tokens) == run
     assert max(map(len, tokens)) <= 200
+
+
+@pytest.mark.parametrize("typed", ["en.", "ｅｎ", "englsh", "Chineese", "中文", "en+zh."])
+def test_a_misspelt_language_is_refused(offlang, cases, typed):
+    refusal = offlang("check", "hate-is-commonest.csv", "--language", typed, status=2).stderr
+    assert "there is no language" in refusal
+    with pytest.raises(InputError, match="there is no language"):
+        make_model("majority", typed).fit(["a", "b"], ["x", "y"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "code"), [("English", "en"), ("zh-Hant", "zh"), ("sw", "sw"), ("Swahili", "swahili")]
+)
+def test_any_other_language_is_taken_as_it_is(typed, code):
+    assert make_model("majority", typed).fit(["a", "b"], ["x", "y"]).language_ == code
