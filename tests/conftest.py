@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,15 @@ def _remembered_languages():
     import py3langid
 
     py3langid.rank = cache(py3langid.rank)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _blank_figure(request):
+    """Drawing results.png takes longer than the rest of a small run, so few modules do it."""
+    with pytest.MonkeyPatch.context() as patch:
+        if find_spec("matplotlib") and not request.node.get_closest_marker("draws_the_figure"):
+            patch.setattr("baselines.report.figure.draw", lambda boards: b"a figure")
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 from baselines import load_dataset
-from baselines.report import write
 from baselines.report.gate import class_changes
 
 REFERENCE = Path("baseline/results.csv")
@@ -19,7 +18,6 @@ ADDED = "--add", "Ours={dataset}-{task}.csv"
 @pytest.fixture(autouse=True)
 def _table(tmp_path, monkeypatch):
     """Work beside mine.csv, which has the three levels of the OLID sample."""
-    monkeypatch.setattr(write, "find_spec", lambda name: None)
     monkeypatch.chdir(tmp_path)
     load_dataset("olid", sample=True).to_csv("mine.csv", index=False)
 

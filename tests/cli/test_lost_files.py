@@ -18,7 +18,7 @@ from baselines import training as final_model
 from baselines.basics.errors import MissingDataError
 from baselines.cli.program import main
 from baselines.datasets import fetch
-from baselines.report import folder, write
+from baselines.report import folder
 from baselines.run import Run
 from baselines.tables.reading import FILE_OPTIONS, OPTIONS
 
@@ -28,11 +28,6 @@ TABLE = "hate-is-commonest.csv"
 MAJORITY = Path("out/predictions/mine/label/majority.csv")
 SVM = MAJORITY.with_name("word-svm.csv")
 CARD_FILES = ["train.csv", "dev.csv", "test.csv", "terms.txt", "names.txt", "card.toml"]
-
-
-@pytest.fixture(autouse=True)
-def _no_figure(monkeypatch):
-    monkeypatch.setattr(write, "find_spec", lambda name: None)
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from baselines.evaluation.benchmark import train_systems
 from baselines.evaluation.planning import plan
 from baselines.report.page import render
 
+pytestmark = pytest.mark.draws_the_figure
 NAMES = [
     f"xlm_roberta_large_finetuned_on_the_whole_of_the_training_set_{middle}_and_class_weights"
     for middle in ("with_noise", "with_augmentation")

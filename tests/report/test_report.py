@@ -19,6 +19,7 @@ from baselines.evaluation.benchmark import train_systems
 from baselines.evaluation.planning import plan
 from baselines.report import findings as diagnosis
 
+pytestmark = pytest.mark.draws_the_figure
 MARKUP = "<img src=x onerror=alert(1)>"
 OPEN_ALL = "document.querySelectorAll('details').forEach(part => part.open = true)"
 LONG_NAME = "xlm_roberta_large_finetuned_with_augmentation_and_class_weights_second_attempt"

@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import logging
+import re
 import sys
 import tracemalloc
 import unicodedata
@@ -310,8 +311,9 @@ def test_ids_chosen_as_labels_are_refused_before_the_file_is_read_to_its_end(sav
 
 def test_every_limit_is_documented():
     page = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    _, page = page.split("## Limits")
     for name, limit in vars(limits).items():
-        assert not name.startswith("MAX_") or f"| {limit:,} " in page, name
+        assert not name.startswith("MAX_") or f"{limit:,}" in re.findall(r"\d[\d,]*\d", page), name
 
 
 def labels_of(path, **options):
