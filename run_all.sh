@@ -32,6 +32,8 @@ if [[ ${1:-} == --test ]]; then
   shift
   install test
   cd "$root"
+  # The tests start dozens of processes, which should not each compile the package.
+  unset PYTHONDONTWRITEBYTECODE
   # Each file's tests stay in one process, where they share what they train.
   exec "$python" -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile "$@"
 fi
