@@ -35,7 +35,7 @@ from ..hierarchy import NONE, Hierarchy
 
 # The score of a label that training never saw, low enough that it is never chosen.
 UNSEEN = -50.0
-# Scores end within about .001 of the optimum's, so how a version gets there hardly matters.
+# Scores end close to the optimum's, so how a version or a processor gets there hardly matters.
 _LR_TOLERANCE = 1e-5
 # Roughly. It moves where the search starts, and not the optimum.
 _LOG_ODDS_PER_MARGIN = 2.7
