@@ -1,6 +1,5 @@
 """Every test runs offline with an empty data folder, unless it asks for `real_data`."""
 
-import gc
 import json
 import os
 import shutil
@@ -22,11 +21,6 @@ REAL_DATA = os.environ.get("OFFLANG_DATA")
 
 # The tests already run on every core, so one starts workers or threads only if it asks for them.
 os.environ.update(LOKY_MAX_CPU_COUNT="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-
-
-def pytest_collection_finish():
-    """Spare the garbage collector its searches through all that was imported."""
-    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
