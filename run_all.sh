@@ -34,8 +34,8 @@ if [[ ${1:-} == --test ]]; then
   cd "$root"
   # The tests start dozens of processes, which should not each compile the package.
   unset PYTHONDONTWRITEBYTECODE
-  # Each file's tests stay in one process, where they share what they train.
-  exec "$python" -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile "$@"
+  # Each process takes a run of neighbouring tests, which share what they train.
+  exec "$python" -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal "$@"
 fi
 
 install all

@@ -71,9 +71,11 @@ def offlang():
 
 @pytest.fixture
 def cases(tmp_path, monkeypatch):
-    """Work in a scratch folder that holds a copy of tests/cases."""
-    shutil.copytree(CASES, tmp_path, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    """Work in a scratch folder with the files of tests/cases. Call it to add one of its folders."""
+    for case in filter(Path.is_file, CASES.iterdir()):
+        shutil.copyfile(case, tmp_path / case.name)
     monkeypatch.chdir(tmp_path)
+    return lambda name: shutil.copytree(CASES / name, tmp_path / name)
 
 
 @pytest.fixture(scope="session")
@@ -94,10 +96,9 @@ def sample_models(offlang, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def driver():
-    playwright = pytest.importorskip(
-        "playwright.sync_api", reason="needs the dev extra's playwright"
-    )
-    with playwright.sync_playwright() as started:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as started:
         yield started
 
 
@@ -118,6 +119,14 @@ def firefox(driver):
         pytest.skip("needs a browser: no firefox-esr on PATH")
     with driver.firefox.launch(executable_path=path, channel="moz-firefox") as launched:
         yield launched
+
+
+def pytest_collection_modifyitems(items):
+    """Skip the tests that need a browser before their pages are made."""
+    if not find_spec("playwright"):
+        for item in items:
+            if {"browser", "driver"}.intersection(item.fixturenames):
+                item.add_marker(pytest.mark.skip(reason="needs the dev extra's playwright"))
 
 
 def pytest_generate_tests(metafunc):

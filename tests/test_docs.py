@@ -126,6 +126,7 @@ SCORED_ROWS = {
 
 @pytest.mark.parametrize("arguments", layouts("My file looks"))
 def test_each_layout_of_a_table(offlang, cases, arguments):
+    cases("guesses")
     said = offlang("run", *shlex.split(arguments), "--recipes", "majority", "--jobs", 1).stderr
     assert ("warning" in said) == ("--skip-bad-rows" in arguments)
     table = pd.read_csv("results/local/per_class.csv", dtype={"class": str})
@@ -136,6 +137,7 @@ def test_each_layout_of_a_table(offlang, cases, arguments):
 
 @pytest.mark.parametrize("arguments", layouts("My predictions look"))
 def test_each_layout_of_predictions(scored, cases, arguments):
+    cases("scoring")
     expected = {"labels-only.gold.txt": 11 / 15, "gold-and-predicted.csv": 1 / 3}
     arguments = shlex.split(arguments)
     assert scored(*arguments)["macro_f1"] == pytest.approx(expected.get(arguments[0], 1), abs=1e-4)

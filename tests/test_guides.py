@@ -87,7 +87,7 @@ def test_comparing_your_model(follow):
     assert "not sexist" in printed[-1]
 
 
-def test_gating_a_ci_job(follow):
+def test_gating_a_ci_job(follow, offlang):
     Path("data").mkdir()
     posts = load_dataset("olid", sample=True).rename(columns={"a": "abusive"})
     posts[["id", "text", "abusive"]].to_csv("data/posts.csv", index=False)
@@ -104,14 +104,16 @@ def test_gating_a_ci_job(follow):
     # A pull request from a fork gets no variable and no secret.
     assert "${{" not in job
     assert "--tolerance" not in job
-    python = shlex.quote(sys.executable)
-    script = "\n".join(" ".join(step.split()) for step in steps)
-    script = re.sub("^python", lambda _: python, script, flags=re.M)
-    script = re.sub("^offlang", lambda _: f"{python} -m baselines", script, flags=re.M)
-    job_run = subprocess.run(["sh", "-ec", script], capture_output=True, text=True)
-    assert job_run.returncode == 0, job_run.stderr
-    assert "compared 1 score" in job_run.stderr
-    assert "the gate passes" in job_run.stderr
+    said = ""
+    for step in steps:
+        command, _, output = step.partition(">")
+        program, *arguments = shlex.split(command)
+        if program == "offlang":
+            said += offlang(*arguments).stderr
+        else:
+            Path(output.strip()).write_bytes(subprocess.check_output([sys.executable, *arguments]))
+    assert "compared 1 score" in said
+    assert "the gate passes" in said
 
 
 def test_teaching_a_class(follow, monkeypatch):

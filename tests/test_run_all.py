@@ -23,7 +23,7 @@ RUN = "-m baselines run --out ROOT/results"
         (
             ["--test", "-x"],
             {},
-            ": -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile -x",
+            ": -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal -x",
         ),
     ],
 )

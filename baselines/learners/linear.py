@@ -73,12 +73,18 @@ class Solver:
     tol: float = 0.1
 
 
+def balanced_weights(is_positive: Mask) -> dict[bool, float]:
+    """Return the weight of a row on each side, as scikit-learn's class_weight="balanced" does."""
+    half, n_positive = len(is_positive) / 2, int(is_positive.sum())
+    return {True: half / n_positive, False: half / (len(is_positive) - n_positive)}
+
+
 def fit_svm(features: Sparse, is_positive: Mask, solver: Solver, seed: int) -> Solution:
     """Return the weights and the intercept that tell the positive rows from the rest."""
     # Imported here, since scoring and predicting need none of it and start a second sooner.
     from sklearn.svm import LinearSVC
 
-    class_weight = "balanced" if solver.balanced else None
+    class_weight = balanced_weights(is_positive) if solver.balanced else None
     svm = LinearSVC(
         C=solver.C, class_weight=class_weight, dual=True, tol=solver.tol, random_state=seed
     )
@@ -90,7 +96,7 @@ def fit_lr(features: Sparse, is_positive: Mask, solver: Solver, svm: Solution | 
     """The same for LR, whose scores are log odds. It gets there sooner from an SVM's solution."""
     from sklearn.linear_model import LogisticRegression
 
-    class_weight = "balanced" if solver.balanced else None
+    class_weight = balanced_weights(is_positive) if solver.balanced else None
     lr = LogisticRegression(
         solver="newton-cg", class_weight=class_weight, tol=_LR_TOLERANCE, warm_start=True
     )

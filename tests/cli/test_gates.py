@@ -117,8 +117,10 @@ def workers_of(process):
 @pytest.mark.parametrize("command", ["run", "predict"])
 @pytest.mark.parametrize("victim", ["worker", "program"])
 def test_a_killed_process_leaves_a_short_message_and_nothing_else(sample_models, command, victim):
-    Path("long.txt").write_text("\n".join([*load_dataset("olid", sample=True)["text"]] * 3000))
-    arguments = ["--sample"] if command == "run" else [sample_models["olid"], "long.txt"]
+    arguments = ["olid", "swsr", "--sample"]
+    if command == "predict":
+        Path("long.txt").write_text("\n".join([*load_dataset("olid", sample=True)["text"]] * 3000))
+        arguments = [sample_models["olid"], "long.txt"]
     Path("out").mkdir()
     with subprocess.Popen(
         [*OFFLANG, command, *arguments, "--jobs", "2", "--out", "out/new"],

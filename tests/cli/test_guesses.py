@@ -17,7 +17,7 @@ TRAIN = "--recipe", "word-lr", "--out", "model"
 
 @pytest.fixture(autouse=True)
 def _in_guesses(cases, monkeypatch):
-    monkeypatch.chdir("guesses")
+    monkeypatch.chdir(cases("guesses"))
 
 
 def first_result():

@@ -20,7 +20,7 @@ MULTI = "--multi", "label"
 
 @pytest.fixture(autouse=True)
 def _among_the_cases(cases, monkeypatch):
-    monkeypatch.chdir("scoring")
+    monkeypatch.chdir(cases("scoring"))
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ LEFT_OUT = "40 training rows with a copy among the development or test rows (40 
 
 @pytest.fixture(autouse=True)
 def _in_copies(cases, monkeypatch):
-    monkeypatch.chdir("copies")
+    monkeypatch.chdir(cases("copies"))
 
 
 def run(offlang, *arguments):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,14 +26,18 @@ def test_logistic_regression_reaches_the_optimum_of_its_C():
     assert np.abs(slope + 2.0 * features.T @ errors).max() < 0.002 < np.abs(slope).max() / 100
 
 
-@pytest.mark.parametrize("recipe", ["best", "char-lr"])
-def test_the_model_is_the_same_for_any_jobs(offlang, tmp_path, recipe):
-    train = ["train", "olid", "--sample", "--recipe", recipe, "--out"]
-    offlang(*train, tmp_path / "one")
-    subprocess.run(
-        [sys.executable, "-m", "baselines", *train, tmp_path / "two", "--jobs", "2"], check=True
-    )
-    assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()
+def test_the_model_is_the_same_for_any_jobs(offlang, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    recipes, train = ["best", "char-lr"], ["train", "olid", "--sample", "--recipe"]
+    # In a process of its own, since one that has threads must not fork.
+    program = "from baselines.cli import main"
+    for recipe in recipes:
+        offlang(*train, recipe, "--out", f"{recipe}-1")
+        arguments = [*train, recipe, "--out", f"{recipe}-2", "--jobs", "2"]
+        program += f"; main({arguments}, standalone_mode=False)"
+    subprocess.run([sys.executable, "-c", program], check=True)
+    for recipe in recipes:
+        assert Path(f"{recipe}-1").read_bytes() == Path(f"{recipe}-2").read_bytes()
 
 
 @pytest.mark.parametrize(
