@@ -1,5 +1,6 @@
 """Every test runs offline with an empty data folder, unless it asks for `real_data`."""
 
+import gc
 import json
 import os
 import shutil
@@ -21,6 +22,8 @@ REAL_DATA = os.environ.get("OFFLANG_DATA")
 
 # The tests already run on every core, so one starts workers or threads only if it asks for them.
 os.environ.update(LOKY_MAX_CPU_COUNT="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# Searching for garbage as often as Python would costs a twenty-fifth of their time.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
