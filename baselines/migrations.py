@@ -1,4 +1,4 @@
-"""What earlier releases stored, brought to today's form. Nothing else reads an older layout.
+"""The model files and pickled estimators of earlier releases, brought to today's form.
 
 A model is stored as a *document* of plain values and some named arrays; see docs/model-files.md.
 Releases up to 0.3.0 also pickled an estimator as their own private classes. Those open here as bare

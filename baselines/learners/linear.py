@@ -74,7 +74,7 @@ class Solver:
 
 
 def balanced_weights(is_positive: Mask) -> dict[bool, float]:
-    """Return the weight of a row on each side, as scikit-learn's class_weight="balanced" does."""
+    """Return the weight of a row on each side: scikit-learn's "balanced", but quicker to fit."""
     half, n_positive = len(is_positive) / 2, int(is_positive.sum())
     return {True: half / n_positive, False: half / (len(is_positive) - n_positive)}
 

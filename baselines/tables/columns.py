@@ -26,7 +26,8 @@ _MOST_VALUES = 10
 
 def usual_text_column(table: Table) -> str | None:
     """Return "text", or else the only column that is named as texts are."""
-    found = [name for name in TEXT_NAMES if name in table.keys]
+    headings = table.keys
+    found = [name for name in TEXT_NAMES if name in headings]
     if "text" in found:
         return "text"
     return found[0] if len(found) == 1 else None

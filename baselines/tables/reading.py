@@ -236,7 +236,8 @@ def _tables(value: Any) -> "tuple[str | pd.DataFrame, ...]":
     return tuple(map(_table, tables))
 
 
-OPTIONS = tuple(one.name for one in fields(Reading) if not one.name.startswith(("_", "by")))
+_NOT_OPTIONS = ("by", "_used_rules", "_opened_paths")
+OPTIONS = tuple(option.name for option in fields(Reading) if option.name not in _NOT_OPTIONS)
 _PARSERS: dict[str, Callable[..., Any]] = {
     "labels": _names,
     "multi": _names,

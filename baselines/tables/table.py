@@ -71,12 +71,13 @@ class Table(NamedTuple):
 
     def column(self, name: str) -> int:
         """Return the position of the one column with this name."""
-        found = self.keys.count(key(name))
+        headings = self.keys
+        found = headings.count(key(name))
         if found > 1:
             raise InputError(f"{self.name} has {found} columns named {name!r}; rename all but one")
         if not found:
             raise MissingColumnError(f"{self.name} has no column {name!r}. {self.describe()}", name)
-        return self.keys.index(key(name))
+        return headings.index(key(name))
 
     def describe(self) -> str:
         """Show the columns that it does have, for the message about one that it lacks."""

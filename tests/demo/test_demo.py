@@ -418,3 +418,11 @@ def test_the_command_serves_quietly_until_interrupted(sample_models):
         f"{model} was trained on the {SAMPLE_NOTICE}",
         "The demo is ready. Ctrl+C stops it.",
     ]
+
+
+def test_a_label_that_map_has_merged_loses_its_old_meaning(offlang, tmp_path):
+    options = "--sample", "--recipe", "word-svm", "--map", "OTH=GRP"
+    offlang("train", "olid", *options, "--out", tmp_path / "model")
+    (described,) = Catalogue({"merged": load(tmp_path / "model")}, twins={}).describe()["models"]
+    meanings = {label["name"]: label["meaning"] for label in described["tasks"][2]["labels"]}
+    assert meanings == {"GRP": "", "IND": "an individual"}
