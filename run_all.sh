@@ -39,7 +39,9 @@ if [[ ${1:-} == --test ]]; then
 fi
 
 install all
-if (($#)); then
+if [[ " $* " =~ \ --out[\ =] ]]; then
+  arguments=("$@")
+elif (($#)); then
   arguments=(--out "$root/results/local" "$@")
 elif [[ -n ${OFFLANG_DATA:-} || ${CI:-} =~ ^([Tt]rue|1)$ ]]; then
   arguments=(--out "$root/results")

@@ -13,32 +13,36 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from .basics.errors import InputError, first_few
-from .basics.notes import note
+from .basics.advice import offering
+from .basics.errors import InputError, as_seed, first_few
 from .basics.types import Floats
 from .basics.writing import require_writable
 from .datasets.fetch import Store
 from .datasets.loader import Loader, input_paths
 from .evaluation.audit import Audit, run_audit
+from .evaluation.planning import plan
 from .features.char_ngrams import TextEstimator, as_texts
 from .hierarchy import Hierarchy
-from .labels.cells import learn_labels, read_for
+from .labels.cells import AS_WRITTEN, learn_labels, read_for
 from .labels.harmless import certain_harmless, with_harmless
 from .labels.parents import Levels, parse_under
-from .labels.relabelling import Relabelling
 from .migrations import contents_of_pickled
 from .model import model_file
 from .model.explanation import Explanation, explain
 from .model.linear import Model
 from .model.thresholds import decide
-from .recipes import Recipe, get_recipe
+from .recipes import get_recipe
 from .tables.dataset import Dataset, Rows
 from .tables.reading import Reading
-from .text.languages import Language, detect_language, named_language
+from .tables.strays import find_unlearnable, refuse_missing_values
+from .text.languages import UNKNOWN, named_language
 from .training import train
 
 LexiconArgument: TypeAlias = str | os.PathLike[str] | Iterable[str] | Mapping[str, Any] | None
 UnderArgument: TypeAlias = str | Iterable[str] | Mapping[str, str] | None
+
+# The options of the commands that a Classifier has too.
+_KEYWORDS = ("language", "lexicon", "harmless", "identity_terms", "under")
 
 
 class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
@@ -107,6 +111,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         self.identity_terms = identity_terms
         self.under = under
 
+    @offering(_KEYWORDS, as_keywords=True)
     def fit(self, X: Iterable[str], y: Any) -> Self:
         """Learn from (texts,) strings and their labels.
 
@@ -114,21 +119,33 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         apply. A DataFrame's column names become the tasks' names.
         """
         texts = as_texts(X)
-        under = Reading.of(under=self.under).under
-        hierarchy, codes = learn_labels(label_columns(y), under=under)
+        reading = Reading.of(**{name: getattr(self, name) for name in _KEYWORDS})
+        hierarchy, codes = learn_labels(label_columns(y), under=reading.under)
         _require_as_many(texts, codes)
-        row_numbers = [str(row) for row in range(len(texts))]
-        rows = Rows(row_numbers, texts, codes).labelled("y")
+        numbers = [str(row) for row in range(len(texts))]
+        rows = Rows(numbers, texts, codes, places=[f"y, row {row}" for row in numbers]).labelled(
+            "y"
+        )
+        refuse_missing_values(hierarchy, [rows], AS_WRITTEN)
+        # A class may have a single row here, since scikit-learn's splitters make such folds.
+        strays = tuple(find_unlearnable(hierarchy, [rows], AS_WRITTEN, fewest_rows=0))
         hierarchy = with_harmless(hierarchy, self._harmless_among(hierarchy))
-        language = self._language(rows.texts)
-        reading = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms, under=under)
-        data = Dataset("", "", language.code, hierarchy, rows, is_users=True, reading=reading)
-        recipe = self._recipe(language.code)
-        if recipe.uses_lexicon:
-            data, recipe = self._with_lexicon(data, recipe)
-        if recipe.ignores_names:
-            data = Loader.with_group_names(data)
-        model = train(data, recipe, self.random_state, always_summarise=False)
+        language = named_language(reading.language or UNKNOWN.code).code
+        data = Dataset(
+            "X", "", language, hierarchy, rows, is_users=True, reading=reading, strays=strays
+        )
+        planned = plan(Loader(Store(download=False)), data, [get_recipe(self.recipe).name])
+        (recipe,) = planned.recipes
+        if self.C is not None:
+            recipe = recipe.with_regularisation(self.C)
+        if recipe.name != self.recipe and self.lexicon is None:
+            warnings.warn(
+                f"training without a lexicon, so this is {recipe.name}. Pass lexicon= your own "
+                "terms, or load_lexicon(...) to download the standard one, or [] for none.",
+                stacklevel=3,
+            )
+        seed = self.random_state if self.random_state is None else as_seed(self.random_state)
+        model = train(planned.data, recipe, seed, always_summarise=False)
         if self.C is not None:
             model.about["C"] = float(self.C)
         if self.harmless is not None:
@@ -191,9 +208,9 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
             raise InputError(f"expected a column of labels for each of {first_few(self.tasks_)}")
         names = self.tasks_ if set(columns) == set(self.tasks_) else list(columns)
         levels = Levels.stated_for(hierarchy, parse_under(self._model.about.get("under", ())))
-        for level, (task, name) in enumerate(zip(hierarchy, names, strict=True)):
+        for task, name in zip(hierarchy, names, strict=True):
             cells = levels.where_it_applies(task.name, columns[name])
-            levels.add(task, read_for(task, cells, Relabelling(), is_top=level == 0))
+            levels.add(task, read_for(task, cells, AS_WRITTEN, is_top=task.parent is None))
         labels = list(levels.columns.values())
         for task, found in zip(hierarchy, map(set, labels), strict=True):
             fits_some_task = any(found.intersection(other.labels) for other in hierarchy)
@@ -206,6 +223,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         (text,) = self._checked([text])
         return explain(self._model, text)
 
+    @offering([*_KEYWORDS, "detects", "sample", "data"], as_keywords=True)
     def audit(
         self,
         *,
@@ -272,33 +290,6 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         are_codes = all(type(label) is int for label in labels)
         is_a_name = isinstance(self.harmless, str) and not self.harmless.strip().isdecimal()
         return None if are_codes and is_a_name else self.harmless
-
-    def _language(self, texts: list[str]) -> Language:
-        """Return the language that the user named, or else tell it from the texts and say so."""
-        if self.language:
-            return named_language(self.language)
-        language = detect_language(texts)
-        note(f"the texts seem to be {language.name}; language= overrides that")
-        return language
-
-    def _recipe(self, language: str) -> Recipe:
-        """Return the named recipe for a language, with the user's C if one is set."""
-        recipe = get_recipe(self.recipe, language)
-        return recipe if self.C is None else recipe.with_regularisation(self.C)
-
-    def _with_lexicon(self, data: Dataset, recipe: Recipe) -> tuple[Dataset, Recipe]:
-        """Add the user's word list, or else the standard one. Without either, rename the recipe."""
-        data = Loader(Store(download=False)).with_lexicon(data)
-        if any(data.lexicon.values()):
-            return data, recipe
-        trained = recipe.for_lack_of_lexicon(data.language)
-        if trained is not recipe and self.lexicon is None:
-            warnings.warn(
-                f"training without a lexicon, so this is {trained.name}. Pass lexicon= your own "
-                "terms, or load_lexicon(...) to download the standard one, or [] for none.",
-                stacklevel=3,
-            )
-        return data, trained
 
 
 def make_model(

@@ -153,7 +153,8 @@ class Hierarchy:
     def broken(self, codes: Ints, level: int) -> Mask:
         """Mark the rows whose label, or lack of one, their parent label does not allow."""
         choices, level_codes = self.choices(codes, level), codes[:, level]
-        needs_label = choices.any(axis=1)
+        # A task with no parent may be labelled on any share of the rows.
+        needs_label = choices.any(axis=1) & (self.parents[level] is not None)
         is_allowed = choices[np.arange(len(codes)), level_codes]
         return np.where(level_codes == NONE, needs_label, ~is_allowed)
 

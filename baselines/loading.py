@@ -5,18 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from .basics.errors import InputError, listed
+from .basics.advice import offering
+from .basics.errors import InputError, as_seed, listed
 from .datasets.fetch import Store
 from .datasets.loader import Loader
 from .datasets.resources import standard_lexicon
 from .tables.dataset import without_leaks
-from .tables.reading import Reading
+from .tables.reading import ANSWER_OPTIONS, OPTIONS, WORD_LIST_OPTIONS, Reading
 from .tables.strays import refuse_strays
 
 # A smaller table is only being looked at, and most of its labels have a single row.
 _FEWEST_ROWS_TO_LEARN = 20
 
 
+@offering([*OPTIONS, "sample", "data"])
 def load_dataset(
     name: str | os.PathLike[str] | pd.DataFrame,
     part: str = "train",
@@ -48,7 +50,7 @@ def load_dataset(
     """
     loader = Loader(Store(data, sample), Reading.of(**reading))
     loaded = loader.read(name, [part])
-    loader.warn_of_unused()
+    _warn_of_unused(loader)
     if len(loaded.train) >= _FEWEST_ROWS_TO_LEARN:
         refuse_strays(loaded.strays)
     if part == "train":
@@ -81,9 +83,10 @@ def load_lexicon(
     return {name: dict(terms) for name, terms in word_lists.items()}
 
 
+@offering([*OPTIONS, "sample", "data", "split", "seed"])
 def load_folds(
     source: str | os.PathLike[str] | pd.DataFrame,
-    split: str = "cv",
+    split: str | None = None,
     seed: int = 0,
     *,
     sample: bool = False,
@@ -92,7 +95,8 @@ def load_folds(
 ) -> pd.DataFrame:
     """Return the columns id and fold: the folds in which `run_benchmark` cross-validates.
 
-    `split` is "cv" or "grouped-cv". The other arguments are as for `load_dataset`.
+    `split` is "cv" or "grouped-cv", by default the second if `group` is given. The other arguments
+    are as for `load_dataset`.
 
     >>> sorted(load_folds("swsr", sample=True)["fold"].unique().tolist())
     [0, 1, 2, 3, 4]
@@ -100,6 +104,11 @@ def load_folds(
     from .evaluation.benchmark import fold_numbers
 
     loader = Loader(Store(data, sample), Reading.of(**reading))
-    loaded = loader.load(source, split)
+    loaded = loader.load_for_folds(source, split)
+    _warn_of_unused(loader)
+    return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, as_seed(seed))})
+
+
+def _warn_of_unused(loader: Loader) -> None:
+    loader.reading.warn_if_given([*WORD_LIST_OPTIONS, *ANSWER_OPTIONS], "this only reads a table")
     loader.warn_of_unused()
-    return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, seed)})

@@ -104,7 +104,8 @@ def posts_to_label(path: str, reading: Reading) -> Iterator[Post]:
             file = reading.file_of_part("train", card.train)
         else:
             file = reading.file_of_part("test", reading.test)
-    posts = read_posts(file, replace(reading, labels=(), group=None))
+            reading = replace(reading, split_column=None)
+    _, posts = read_posts(file, replace(reading, labels=(), group=None))
     return posts if reading.named_split_column is None else _test_rows(posts, file.name)
 
 

@@ -1,6 +1,8 @@
 """The named recipes: which blocks of features feed which learner."""
 
+import math
 from dataclasses import dataclass, replace
+from numbers import Real
 
 from .basics.errors import InputError
 from .features.ngrams import BareCharacters, Cues, Ngrams, Terms
@@ -80,6 +82,8 @@ class Recipe:
         """Return this plain recipe with another C."""
         if not isinstance(self.learner, OneVsRest):
             raise InputError(f"the recipe {self.name} has no C to set")
+        if not (isinstance(C, Real) and 0 < C < math.inf):
+            raise InputError(f"C must be a number above 0, not {C!r}")
         solver = replace(self.learner.solver, C=C)
         return replace(self, learner=replace(self.learner, solver=solver))
 
@@ -165,6 +169,6 @@ NAMES = tuple(
 def get_recipe(name: str, language: str = ENGLISH.code) -> Recipe:
     """Look a recipe up by name."""
     named = recipes(language)
-    if name not in named:
+    if not isinstance(name, str) or name not in named:
         raise InputError(f"there is no recipe {name!r}; choose from {', '.join(named)}")
     return named[name]

@@ -12,7 +12,8 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, delayed
 
-from .basics.errors import InputError
+from .basics.advice import offering
+from .basics.errors import InputError, as_seed, naming
 from .basics.notes import keeping_warnings
 from .basics.processes import process_count
 from .basics.spelling import clean
@@ -35,7 +36,7 @@ from .report.folder import (
 from .report.records import result_records
 from .report.write import write_results
 from .tables.dataset import without_leaks
-from .tables.reading import Reading
+from .tables.reading import ANSWER_OPTIONS, OPTIONS, Reading
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class Run:
                 board = plan(loader, without_leaks(loader.load(source, split)), asked)
             boards.append(replace(board, asked_order=list(asked), warnings=warnings))
         _require_distinct_names(boards, add)
+        if not add:
+            loader.reading.warn_if_given(ANSWER_OPTIONS, "without --add, no predictions are read")
         boards, added_files = add_systems(boards, add)
         return cls(boards, input_paths(loader, *sources, *added_files))
 
@@ -157,11 +160,12 @@ def seeds_to_run(seed: int | None, seeds: Iterable[int] | None) -> list[int]:
     elif seed is not None:
         raise InputError("give --seed or --seeds, not both")
     chosen = list(seeds) if isinstance(seeds, Iterable) else []
-    if not chosen or not all(isinstance(n, Integral) and 0 <= int(n) < 2**32 for n in chosen):
-        raise InputError("seeds must be a list of whole numbers from 0 to 2**32 - 1")
-    return list(dict.fromkeys(map(int, chosen)))
+    if not chosen:
+        raise InputError("seeds must be a list of whole numbers")
+    return list(dict.fromkeys(map(as_seed, chosen)))
 
 
+@offering([*OPTIONS, "recipes", "split", "sample", "data", "out", "jobs", "seed", "seeds", "add"])
 def run_benchmark(
     datasets: Any = (),
     *,
@@ -201,10 +205,16 @@ def run_benchmark(
     >>> table["scoring"].tolist()
     ['independent', 'cascade']
     """
-    is_one_source = isinstance(datasets, str | os.PathLike) or hasattr(datasets, "columns")
-    sources = [datasets] if is_one_source else list(datasets)
+    is_list = isinstance(datasets, Iterable) and not isinstance(datasets, str)
+    sources = list(datasets) if is_list and not hasattr(datasets, "columns") else [datasets]
+    if not isinstance(jobs, Integral) or jobs == 0:
+        raise InputError(f"jobs is a number of processes, or -1 for one per core, not {jobs!r}")
+    if not isinstance(add, Mapping | None):
+        raise InputError(
+            f"add is a dict from names to files, as in {{'Ours': 'ours.csv'}}, not {add!r}"
+        )
     chosen_seeds = seeds_to_run(seed, seeds)
-    patterns = {clean(name): _as_patterns(given) for name, given in (add or {}).items()}
+    patterns = {clean(str(name)): _as_patterns(given) for name, given in (add or {}).items()}
     loader = Loader(Store(data, sample), Reading.of(**reading))
     run = Run.prepare(loader, sources, recipes, split, patterns)
     if out is not None:
@@ -219,4 +229,5 @@ def run_benchmark(
 def _as_patterns(given: Any) -> list[str]:
     """Return a path or pattern, or a list of them, as a list of strings."""
     patterns = given if isinstance(given, list | tuple) else [given]
-    return [os.fspath(pattern) for pattern in patterns]
+    with naming("add takes paths or patterns", TypeError):
+        return [os.fspath(pattern) for pattern in patterns]

@@ -132,7 +132,13 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.skip(reason="needs the dev extra's playwright"))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--cases", type=int, default=25, help="generated cases for each law")
+
+
 def pytest_generate_tests(metafunc):
+    if "case" in metafunc.fixturenames and metafunc.definition.path.parent.name == "laws":
+        metafunc.parametrize("case", range(metafunc.config.getoption("cases")))
     if metafunc.definition.get_closest_marker("in_firefox_too"):
         metafunc.parametrize("browser", ["chromium", "firefox"], indirect=True)
 

@@ -265,6 +265,6 @@ def test_score_matches_label_columns_by_name_or_refuses(models):
         make_model("majority").fit(["x", "y"], pd.Series([["a", "b"], ["c"]]))
 
 
-def test_a_lexicon_recipe_without_one_warns():
-    with pytest.warns(UserWarning, match="so this is word-svm"):
+def test_a_lexicon_recipe_without_one_is_refused():
+    with pytest.raises(InputError, match="word-svm-lex needs a lexicon; name one with lexicon="):
         make_model("word-svm-lex", "de").fit(TRAIN.text, TRAIN.a)

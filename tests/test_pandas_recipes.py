@@ -203,3 +203,11 @@ def test_one_hot_columns_stay_three_tasks(offlang):
     offlang("run", "one-hot.csv", *options)
     results = pd.read_csv("results/local/results.csv")
     assert results["task"].unique().tolist() == ["mock", "scorn", "fine"]
+
+
+def test_several_text_columns_become_one(cases, monkeypatch):
+    monkeypatch.chdir(cases("laws"))
+    made = run_recipe("Several text columns")
+    first = made["frame"].iloc[0]
+    assert first["text"].split() == [*first["context"].split(), *first["reply"].split()]
+    assert made["results"]["n"].tolist() == [300]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from numbers import Integral
 
 MAX_TEXT_CHARS = 1_000_000
 MAX_LINE_CHARS = 10_000_000
@@ -13,6 +14,7 @@ MAX_SLICES = 100
 MAX_TERM_CHARS = 100
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_MODEL_BYTES = 500_000_000
+HIGHEST_SEED = 2**32 - 1
 
 _LONGEST_NAME = 60
 
@@ -23,6 +25,13 @@ class InputError(ValueError):
 
 class MissingDataError(InputError):
     """A dataset or lexicon is not in the data folder and could not be downloaded."""
+
+
+def as_seed(seed: object) -> int:
+    """Return a seed as a plain number, refusing what NumPy's generator would not take."""
+    if not (isinstance(seed, Integral) and 0 <= int(seed) <= HIGHEST_SEED):
+        raise InputError(f"seeds must be whole numbers from 0 to {HIGHEST_SEED}, not {seed!r}")
+    return int(seed)
 
 
 def first_few(values: Collection[object], shown: int = 5) -> str:

@@ -8,10 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from .advice import for_caller
+
 LOGGER = logging.getLogger("baselines")
-note = LOGGER.info
 
 _kept: ContextVar[list[str] | None] = ContextVar("kept", default=None)
+
+
+def note(message: str) -> None:
+    """Tell the user how their input was understood. Python shows it only if logging is set up."""
+    LOGGER.info(for_caller(message))
 
 
 def warn(message: str, *, under_table: bool = True) -> None:
@@ -19,7 +25,7 @@ def warn(message: str, *, under_table: bool = True) -> None:
 
     Give `under_table=False` if a reader of a run's table has no need of it.
     """
-    LOGGER.warning("warning: %s", message)
+    LOGGER.warning("warning: %s", for_caller(message))
     if under_table:
         _keep(message)
 

@@ -16,6 +16,9 @@ _EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+0\d")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
+# A final full stop, and quotes around the whole, as a language model puts them on a label.
+_FULL_STOP = re.compile(r"(.*[^.])[.。]")
+_QUOTED = re.compile("[\"'`“‘„«「](.*)[\"'`”’“»」]")
 _FORMULA_START = ("=", "+", "-", "@")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -56,6 +59,18 @@ def clean(cell: str) -> str:
 def key(cell: str) -> str:
     """Return the form in which labels and column names are compared: clean, and without case."""
     return clean(unicodedata.normalize("NFKC", cell)).casefold()
+
+
+def as_label(answer: str, labels: Collection[str]) -> str:
+    """Take a final full stop and quotes off an answer, until its `key` is one of the `labels`.
+
+    >>> [as_label(answer, {"etc."}) for answer in ('"Rude."', "'etc.'", "0.5")]
+    ['Rude', 'etc.', '0.5']
+    """
+    for wrapping in (_FULL_STOP, _QUOTED, _FULL_STOP):
+        if key(answer) not in labels and (found := wrapping.fullmatch(answer.strip())):
+            answer = found[1].strip()
+    return answer
 
 
 def text_key(text: str) -> str:

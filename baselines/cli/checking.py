@@ -69,6 +69,7 @@ def check(
     if source is None:
         if signal or suspects:
             raise click.UsageError("--signal and --suspects need a SOURCE.")
+        loader.reading.warn_if_given(loader.reading.given, "there is no SOURCE")
         _say_findings(check_installation())
         return
     data = loader.read(source, ["dev", "test"])
@@ -79,6 +80,8 @@ def check(
             file.write(guarded_csv([Suspect._fields, *found], decimals=6))
         doubted = counted(len(found), "doubted label")
         say(f"Wrote {doubted} to {suspects}, the most doubtful first", err=True)
+    else:
+        loader.reading.warn_if_given(["lexicon"], "only --suspects reads it")
     findings = check_data(data, allow)
     if signal:
         findings = chain(findings, check_signal(data, seed))
@@ -95,7 +98,7 @@ def _say_findings(findings: Iterable["Finding"]) -> None:
         raise SystemExit(FAILED)
 
 
-@click.command()
+@click.command(cls=options.GroupedCommand)
 @click.argument("model_paths", metavar="MODEL...", nargs=-1, required=True, type=options.MODEL)
 @click.option(
     "--detects",

@@ -221,7 +221,7 @@ def _weight_rows(decision: "Decision") -> list[list[str]]:
     return [[f"{weight:+.3f}", kind, text] for weight, kind, text in parts]
 
 
-@click.command()
+@click.command(cls=options.GroupedCommand)
 @click.argument("model_paths", metavar="[MODEL]...", nargs=-1, type=options.MODEL)
 @click.option(
     "--port",

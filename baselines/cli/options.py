@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, wraps
@@ -9,13 +10,22 @@ from typing import Any
 
 import click
 
+from ..basics.advice import offering
+from ..basics.errors import HIGHEST_SEED
+
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 AS_TYPED = "offlang.arguments"
 INPUT = click.Path(dir_okay=False, allow_dash=True)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 MODEL = click.Path(exists=True, dir_okay=False, path_type=Path)
-SEED = click.IntRange(0, 2**32 - 1)
+SEED = click.IntRange(0, HIGHEST_SEED)
+
+_WITH_COMMAS = "give it once, with commas between the names."
+_IF_REPEATED = {
+    "text": "join the columns into one first: see docs/pandas.md#several-text-columns",
+    **dict.fromkeys(["labels", "recipes", "predicted", "seeds"], _WITH_COMMAS),
+}
 
 
 class Fraction(click.FloatRange):
@@ -70,7 +80,7 @@ seed = click.option(
 split = click.option(
     "--split",
     type=click.Choice(["test", "dev", "cv", "grouped-cv"]),
-    help="[default: test if there is a test set, else cv]",
+    help="[default: test if there is a test set, else cv, or grouped-cv with --group]",
 )
 lexicon = click.option(
     "--lexicon", type=INPUT, help="Your own word list, in place of the standard lexicon."
@@ -85,6 +95,12 @@ predictions_are = click.option(
     type=click.Choice(["raw", "final"]),
     help="raw: --map and --cut apply to predictions as they do to gold. final: predictions hold "
     "the labels that are scored.  [default: the one that fits]",
+)
+invalid_as_wrong = click.option(
+    "--invalid-as-wrong",
+    is_flag=True,
+    default=None,
+    help="Count an answer that is empty or no label as a miss, and do not refuse the file.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 harmless_of_model = click.option(
@@ -111,12 +127,26 @@ class _Grouped(click.Option):
 
 
 class GroupedCommand(click.Command):
-    """A command whose --help lists the options for reading files under headings."""
+    """A command that takes each option once, and whose --help lists them under headings."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Keep the arguments, for a message that repeats the command."""
+        """Refuse an option that is given twice, of which click would keep the last value."""
         ctx.meta[AS_TYPED] = list(args)
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, uses in Counter(given).items():
+            if (
+                uses > 1
+                and isinstance(option, click.Option)
+                and not (option.multiple or option.is_flag)
+            ):
+                advice = _IF_REPEATED.get(str(option.name), "give one value.")
+                raise click.UsageError(f"{option.opts[0]} is given twice; {advice}", ctx)
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Run the command, whose messages name only the options that it has."""
+        with offering([flag.removeprefix("--") for option in self.params for flag in option.opts]):
+            return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """List the options by heading."""
@@ -181,7 +211,7 @@ _SOURCE_OPTIONS = (
         callback=comma_list,
     ),
     _ID,
-    _of_columns("--group", "COLUMN", "The groups, for --split grouped-cv."),
+    _of_columns("--group", "COLUMN", "Groups, such as threads, that each stay in one fold."),
     _of_columns("--language", "CODE", "en, zh or any other.  [default: detected]"),
     _of_columns("--name", "NAME", "What the results call it.  [default: the file's name]"),
     _of_splits(

@@ -80,6 +80,7 @@ def _tolerance(ctx: click.Context, param: click.Parameter, value: str | None) ->
     help="Run once for each seed, and show the means.",
 )
 @options.predictions_are
+@options.invalid_as_wrong
 @options.split
 @options.lexicon
 @options.identity_terms
@@ -193,10 +194,14 @@ def _command_to_accept(expectation: "Expectation") -> str:
 
 @click.command(cls=options.GroupedCommand)
 @click.argument("source")
-@click.option("--split", type=click.Choice(["cv", "grouped-cv"]), default="cv", show_default=True)
+@click.option(
+    "--split",
+    type=click.Choice(["cv", "grouped-cv"]),
+    help="[default: cv, or grouped-cv with --group]",
+)
 @options.seed
 @options.reads_sources
-def folds(loader: "Loader", source: str, split: str, seed: int) -> None:
+def folds(loader: "Loader", source: str, split: str | None, seed: int) -> None:
     """Print id,fold: the folds in which `run` cross-validates.
 
     To compare your system on them, predict each fold's rows after training on all the others.
@@ -207,6 +212,6 @@ def folds(loader: "Loader", source: str, split: str, seed: int) -> None:
     """
     from ..evaluation.benchmark import fold_numbers
 
-    data = loader.load(source, split)
+    data = loader.load_for_folds(source, split)
     fold_of_row = zip(data.train.ids, fold_numbers(data, seed), strict=True)
     say(guarded_csv([("id", "fold"), *fold_of_row]).decode().removesuffix("\n"))

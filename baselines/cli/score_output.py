@@ -35,12 +35,16 @@ def print_scores(
     documents = []
     for number, (column, entry) in enumerate(entries.items()):
         slices = score_slices(data, column, system, seed)
+        n_invalid = system.n_invalid(data, column)
         if as_json:
-            documents.append(_document(data, column, _entry_fields(entry), slices))
+            fields = _entry_fields(entry) | {"invalid": n_invalid}
+            documents.append(_document(data, column, fields, slices))
             continue
         if number > 0:
             say()
         say(_heading(data, column, entry.scores.n))
+        if data.reading.invalid_as_wrong:
+            say(f"invalid      {counted(n_invalid, 'answer')}, scored as wrong")
         _print_entry(entry)
         _print_slices(slices, _SCORE_CELLS)
     if as_json:
@@ -58,10 +62,11 @@ def print_comparison(
     n_rows = int(rows_in_play(data, column, pair).sum())
     second_title = second.name if second.is_added else f"the baseline `{second.name}`"
     verdict = _verdict(result, first.name, second_title)
+    invalid = {"first": first.n_invalid(data, column), "second": second.n_invalid(data, column)}
     if as_json:
         fields = {"n": n_rows, "first_name": first.name, "second_name": second.name}
         per_class = {label: change._asdict() for label, change in changes.items()}
-        fields |= asdict(result) | {"verdict": verdict, "per_class": per_class}
+        fields |= asdict(result) | {"verdict": verdict, "per_class": per_class, "invalid": invalid}
         say_json(_document(data, column, fields, slices))
         return
 
@@ -73,6 +78,11 @@ def print_comparison(
             [second_title, f"{result.second:.4f}", f"{result.only_second_right:,}"],
         ],
     )
+    if data.reading.invalid_as_wrong:
+        say(
+            f"\nInvalid answers, scored as wrong: {invalid['first']:,} of the first system, and "
+            f"{invalid['second']:,} of the second."
+        )
     n_first, n_second = (len(system.predictions[column]) for system in pair)
     if n_first > 1 or n_second > 1:
         say(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..evaluation.users_systems import Submission
 
 
+_OF_TRAINING = ("language", "lexicon", "harmless", "group", "keep_copies")
 _task = click.option(
     "--task", metavar="NAME", help="The task that was predicted.  [default: told from the labels]"
 )
@@ -38,6 +39,7 @@ _by = click.option(
 @_task
 @_predicted
 @options.predictions_are
+@options.invalid_as_wrong
 @_by
 @options.as_json
 @click.option(
@@ -81,6 +83,7 @@ def score(
     if len(submitted) > 1:
         raise click.UsageError("score takes one column of predictions; compare takes two.")
     data = read_gold(loader, source, task, split, needs_text=submitted[0].is_model)
+    loader.reading.warn_if_given(_OF_TRAINING, "nothing is trained")
     (system,) = read_systems(data, submitted, task)
     entries = {column: score_system(data, column, system, seed) for column in system.predictions}
     # A program that names a task gets one object back, even for a model's two scorings.
@@ -104,6 +107,7 @@ def score(
 @_task
 @_predicted
 @options.predictions_are
+@options.invalid_as_wrong
 @_by
 @click.option(
     "--out",
@@ -162,6 +166,8 @@ def compare(
             f"{error} Training `best` needs texts; without any, give a second file of "
             "predictions to compare with."
         ) from None
+    if not trains_best:
+        loader.reading.warn_if_given(_OF_TRAINING, "nothing is trained")
     systems = read_systems(data, submitted, task)
     pair = systems[0], train_best(loader, data, seed, jobs) if trains_best else systems[1]
     column = shared_column(*pair)

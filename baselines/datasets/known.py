@@ -1,6 +1,6 @@
 """The known datasets, OLID, SWSR, EDOS and COLD: their files, tasks and published scores."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
 from itertools import chain
@@ -44,9 +44,9 @@ class KnownDataset:
     caveat: str = ""
     shaped_best: bool = False
 
-    def load(self, store: Store, part: str = "test") -> Dataset:
-        """Verify and read the training rows, and the test or development set if there is one."""
-        files = (*self.files, *self.parts.get(part, ()))
+    def load(self, store: Store, wanted: Sequence[str]) -> Dataset:
+        """Verify and read the training rows, and any of the `wanted` held-out parts."""
+        files = (*self.files, *chain.from_iterable(self.parts.get(part, ()) for part in wanted))
         tables = self.read(*map(store.get, files))
         return Dataset(
             self.name,
@@ -54,7 +54,7 @@ class KnownDataset:
             self.language,
             self.hierarchy,
             self._rows(tables["train"]),
-            {part: self._rows(tables[part])} if part in tables else {},
+            {part: self._rows(tables[part]) for part in wanted if part in tables},
             classes=self.classes,
             checksums=store.checksums(files),
             published=() if store.sample else self.published,

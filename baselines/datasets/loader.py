@@ -13,13 +13,13 @@ from ..basics.errors import InputError, MissingDataError, counted, first_few
 from ..basics.notes import note, warn
 from ..basics.spelling import key, unused_name
 from ..basics.types import Lexicon
-from ..hierarchy import Hierarchy, Task
+from ..hierarchy import NONE, Hierarchy, Task
 from ..labels.harmless import with_harmless
 from ..labels.relabelling import EVERY_TASK
 from ..tables.cards import Card, is_card
 from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Dataset, Rows, describe_copies
 from ..tables.labelled import read_labelled
-from ..tables.reading import TABLE_OPTIONS, Reading, as_flag
+from ..tables.reading import ANSWER_OPTIONS, TABLE_OPTIONS, Reading
 from ..tables.strays import warn_of_votes
 from ..tables.word_lists import as_lexicon
 from ..text.group_names import GroupNames
@@ -35,7 +35,7 @@ _OPTIONS_OF_DATASETS = (
     "harmless",
     "lexicon",
     "identity_terms",
-    "predictions_are",
+    *ANSWER_OPTIONS,
 )
 # and these too if a file of predictions is read beside them.
 _OPTIONS_OF_PREDICTIONS = ("id", "columns", "delimiter", "encoding", "skip_bad_rows", "cut")
@@ -60,7 +60,21 @@ class Loader:
     def load(self, source: Any, split: str | None = None, *, needs_text: bool = True) -> Dataset:
         """Read a source to be scored by a split, which by default is its standard one."""
         wanted = [] if split in CROSS_VALIDATED else [split or "test"]
-        return self.read(source, wanted, needs_text=needs_text).with_split(split)
+        data = self.read(source, wanted, needs_text=needs_text).with_split(split)
+        if needs_text and data.usual_folds == "grouped-cv" != data.split:
+            warn(
+                f"{data.name}: the split {data.split} does not keep the groups of --group apart "
+                "from training, as --split grouped-cv would. Only the inner folds of best do.",
+                under_table=data.is_cross_validated,
+            )
+        return data
+
+    def load_for_folds(self, source: Any, split: str | None) -> Dataset:
+        """Read a source to be cross-validated, even if it has a test set."""
+        if split is not None:
+            return self.load(source, split)
+        data = self.read(source)
+        return data.with_split(data.usual_folds)
 
     def read(self, source: Any, wanted: Sequence[str] = (), *, needs_text: bool = True) -> Dataset:
         """Read a source's training rows, and the labels of only the `wanted` held-out parts.
@@ -99,14 +113,11 @@ class Loader:
             used.update(_OPTIONS_OF_PREDICTIONS)
         if reading.lexicon is not None or reading.identity_terms is not None:
             used.add("encoding")
-        ignored = [as_flag(name) for name in reading.given if name not in used]
-        if ignored:
-            datasets = ", ".join(dict.fromkeys(map(str, self._loaded)))
-            warn(
-                f"ignored {', '.join(ignored)}: such options describe your own files, and do not "
-                f"change a built-in dataset ({datasets})",
-                under_table=False,
-            )
+        datasets = ", ".join(dict.fromkeys(map(str, self._loaded)))
+        reading.warn_if_given(
+            [name for name in reading.given if name not in used],
+            f"such options describe your own files, and not a built-in dataset ({datasets})",
+        )
 
     def with_lexicon(self, data: Dataset, *, required: bool = False) -> Dataset:
         """Add the user's own lexicon, or else the language's standard one if it is at hand."""
@@ -140,7 +151,7 @@ class Loader:
                 raise InputError(f"--{part} is for your own table; {name} has its own split")
         if self.store.sample:
             note(f"using the {SAMPLE_NOTICE}")
-        data = DATASETS[name].load(self.store, "dev" if list(wanted) == ["dev"] else "test")
+        data = DATASETS[name].load(self.store, wanted if "dev" in wanted else ["test"])
         return _relabelled(replace(data, reading=self.reading))
 
     def _read_table(self, source: Any, wanted: Sequence[str], *, needs_text: bool) -> Dataset:
@@ -165,7 +176,9 @@ class Loader:
                 raise InputError(f"there is no file {path}")
         data = read_labelled(table, reading, wanted, needs_text=needs_text)
         self.refuse_cut_of_no_task(data.hierarchy)
-        if not data.held_out and (reading.has_split or data.held_out_texts):
+        if not data.held_out and (
+            data.held_out_texts or reading.dev is not None or reading.test is not None
+        ):
             # A pair of --map may be for a label that only the unread test rows have.
             reading.relabelling.count_pairs_as_used()
         data = _with_inputs(data, [source, table, *reading.paths(TABLE_OPTIONS)])
@@ -228,6 +241,11 @@ def _describe(data: Dataset) -> None:
         lines.append(f"the harmless label is {harmless}")
     for level, task in enumerate(data.hierarchy):
         broken_rows = int(data.train.broken(data.hierarchy, level).sum())
+        n_blank = int((data.train.codes[:, level] == NONE).sum())
+        if n_blank and task.parent is None:
+            lines.append(
+                f"{task.name} has no label in {counted(n_blank, 'row')}, which it leaves out"
+            )
         if broken_rows:
             lines.append(
                 f"{task.name} is missing or contradicts the level above in "

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -19,8 +18,8 @@ from ..tables.class_names import read_class_names, refuse_if_hidden, without_hid
 from ..tables.columns import evident_split_column
 from ..tables.dataset import Dataset, Rows
 from ..tables.label_files import LabelFile
-from ..tables.reading import Reading
-from ..tables.strays import refuse_missing_values
+from ..tables.reading import PARTS, Reading
+from ..tables.strays import find_minus_ones, refuse_missing_values
 from ..tables.table import UnusableCell
 
 
@@ -43,12 +42,13 @@ def _read_label_file(loader: Loader, path: str, task: str | None, split: str | N
     """Read a plain file of gold labels as a dataset of one task, all of whose rows are scored."""
     reading, name = loader.reading, (task or "label").strip()
     file = reading.file(path)
-    label_file = LabelFile(file, reading.id, [name, *reading.by])
+    label_file = LabelFile(file, reading, [name, *reading.by])
     answers = label_file.answers(task, is_gold=True)
-    every_column = label_file.columns(answers)
-    others = {name: cells for name, cells in every_column.items() if key(name) != answers.column}
-    if not reading.has_split and evident_split_column(answers.name, others):
-        as_table = replace(loader, reading=replace(reading, labels=(str(answers.column),)))
+    has_split = reading.split_column is None and evident_split_column(file.name, answers.others)
+    lacks_texts = reading.text is not None and key(reading.text) not in answers.others
+    if has_split or lacks_texts or split in PARTS or loader.store.sample:
+        # The reader of whole tables follows each of these, or says why it cannot.
+        as_table = replace(loader, reading=replace(reading, labels=(answers.column or name,)))
         return read_gold(as_table, path, task, split, needs_text=False)
     columns = {name: answers.cells}
     heading = answers.column or name
@@ -60,15 +60,16 @@ def _read_label_file(loader: Loader, path: str, task: str | None, split: str | N
         hierarchy, codes = learn_labels(columns, relabelling)
 
     loader.refuse_cut_of_no_task(hierarchy)
-    ids = answers.ids or [str(number) for number in range(len(codes))]
+    ids = answers.others[answers.id_column] if answers.id_column else map(str, range(len(codes)))
     rows = Rows(
-        ids,
-        answers.texts or ["" for _ in ids],
+        list(map(clean, ids)),
+        answers.texts or ["" for _ in codes],
         codes,
-        has_ids=answers.ids is not None,
+        has_ids=answers.id_column is not None,
         places=label_file.lines(answers),
-        columns=every_column,
+        columns=label_file.columns if answers.column else answers.others,
     )
+    rows = replace(rows, minus_ones=find_minus_ones(columns, hierarchy, rows, relabelling))
     relabelling.refuse_misspelt({name: hierarchy.tasks[0].labels})
     refuse_missing_values(hierarchy, [rows], relabelling)
     is_empty = np.array([key(cell) in BLANK_AT_TOP for cell in answers.cells])
@@ -108,13 +109,11 @@ def slicing_columns(data: Dataset) -> dict[str, Labels]:
     return columns
 
 
-def _values(cells: Sequence[Any]) -> Labels:
+def _values(cells: Sequence[str]) -> Labels:
     """Read cells as labels are read: values that differ only in case or spacing are one."""
     for cell in cells:
         if isinstance(cell, UnusableCell):
             raise InputError(f"the column {cell.problem}")
-        if not isinstance(cell, str):
-            raise InputError("the column holds lists or objects; a dotted path names a part of it")
     spelled = read_column("", list(map(clean, cells)), AS_WRITTEN, blanks=())
     n_values = len(set(spelled))
     if n_values > MAX_SLICES:

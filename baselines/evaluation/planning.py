@@ -1,19 +1,25 @@
 """Planning an experiment: the recipes for some data, and the word lists that they need."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..basics.errors import InputError
+from ..basics.errors import InputError, first_few
 from ..basics.notes import note, warn
 from ..basics.spelling import clean
 from ..datasets.loader import Loader
+from ..features.corpus import Corpus
 from ..recipes import NAMES, Recipe, get_recipe
+from ..tables.columns import refuse_held_out_rows
 from ..tables.dataset import Dataset
 from ..tables.strays import refuse_strays
-from ..text.languages import detect_language
+from ..text.languages import detect_language, get_language
+from ..text.rules import current_rules
 from .estimators import Estimator
 from .scoreboard import Board
+
+# Most lexicons show a term in so many texts, which spares reading them all.
+_QUICK_LOOK = 200
 
 
 def plan(
@@ -30,6 +36,8 @@ def plan(
     depend on which files happen to be at hand.
     """
     refuse_strays(data.strays)
+    if data.is_users and data.reading.split_column is None:
+        refuse_held_out_rows(data.name, data.reading.without_named(data.train.columns))
     data = with_language(data)
     named = {} if wanted is None else by_row_name(wanted)
     chosen, estimators = {}, []
@@ -45,9 +53,34 @@ def plan(
     recipes = [replace(recipe, name=name) for name, recipe in chosen.items()]
     if any(recipe.ignores_names for recipe in recipes):
         data = loader.with_group_names(data)
-    elif loader.reading.identity_terms is not None:
-        warn("--identity-terms changes nothing without the recipe best-blind", under_table=False)
+    _warn_of_idle_word_lists(data, recipes)
     return Board(data, recipes, estimators)
+
+
+def _warn_of_idle_word_lists(data: Dataset, recipes: Sequence[Recipe]) -> None:
+    """Point out a user's word list that no recipe reads, or of which no term is in any text."""
+    reading, texts = data.reading, data.train.texts
+    counters = {block.counted for recipe in recipes for block in recipe.blocks}
+    term_counters = [counter for counter in counters if counter.is_lexicon]
+
+    def has_term(some: Sequence[str]) -> bool:
+        corpus = Corpus(some, data.language)
+        return any(counter.count(corpus, data.lexicon).matrix.nnz for counter in term_counters)
+
+    if not term_counters:
+        reading.warn_if_given(["lexicon"], "none of these recipes reads a lexicon")
+    elif reading.lexicon is not None and not (has_term(texts[:_QUICK_LOOK]) or has_term(texts)):
+        terms = first_few([repr(term) for terms in data.lexicon.values() for term in terms])
+        warn(f"no training text holds a term of --lexicon, whose terms are {terms}")
+
+    rules = current_rules(get_language(data.language))
+    if data.group_names is None:
+        reading.warn_if_given(["identity_terms"], "only the recipe best-blind reads them")
+    elif reading.identity_terms is not None and not any(
+        data.group_names.spans(text, rules) for text in texts
+    ):
+        terms = first_few([repr(term) for term in data.group_names.terms])
+        warn(f"no training text holds a term of --identity-terms, whose terms are {terms}")
 
 
 def with_language(data: Dataset) -> Dataset:
@@ -89,6 +122,8 @@ def by_row_name(wanted: Any) -> dict[str, Any]:
         wanted = [name.strip() for name in wanted.split(",")]
     elif hasattr(wanted, "fit"):
         wanted = [wanted]
+    elif not isinstance(wanted, Iterable):
+        raise InputError(f"recipes must be names or estimators, not {wanted!r}")
     named: dict[str, Any] = {}
     for choice in wanted:
         if isinstance(choice, str):

@@ -4,8 +4,9 @@ A `Column` is one of the results table: a task's name with "independent" or "cas
 is a task's position in the hierarchy. `Answers` are the cells under one heading of the file.
 """
 
-import os
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress, groupby
@@ -18,20 +19,29 @@ from ..basics.notes import note
 from ..basics.spelling import key
 from ..basics.types import Labels
 from ..hierarchy import NONE, Column
-from ..labels.answers import FINAL, OTHER_WAY, RAW, AnswerReader, Interpretation, UnknownListed
-from ..labels.cells import BLANK_BELOW, labels_listed_in
+from ..labels.answers import (
+    FINAL,
+    OTHER_WAY,
+    RAW,
+    AnswerReader,
+    Interpretation,
+    Invalid,
+    UnknownListed,
+)
+from ..labels.cells import labels_listed_in
+from ..labels.relabelling import numbers_among
 from ..metrics.scores import score
 from ..tables.dataset import Dataset
-from ..tables.label_files import (
-    LABEL_NAMES,
-    PREDICTED_NAMES,
-    Answers,
-    LabelFile,
-    MismatchError,
-    id_faults,
-    row_ids,
-)
+from ..tables.joining import Answers, MismatchError, row_ids
+from ..tables.label_files import LABEL_NAMES, PREDICTED_NAMES, LabelFile, one_label_a_line
+from ..tables.strays import refuse_strays
+from ..tables.table import UnusableCell
+from ..tables.table_file import TableFile
+from .scoreboard import as_scored
 
+_KINDS_SHOWN = 10
+# A real system may well get so few rows right.
+_PERFECT_BY_LUCK = 10
 _WAYS = {
     RAW: "raw, with --map and --cut applied",
     FINAL: "final, holding the labels that are scored",
@@ -45,13 +55,21 @@ def read_predictions(
 
     `predicted` is the value of --predicted.
     """
-    is_gold_file = os.path.realpath(path) in map(os.path.realpath, data.inputs)
-    file = _PredictionsFile(data, _open(data, path, predicted), predicted, is_gold_file)
-    found: dict[Column, Labels] = {}
-    # The tasks of a --multi column may all be read from one column of listed labels.
-    for _, levels in groupby(file.answered_levels(task), file.heading_for):
-        found |= file.read(list(levels))
-    return found
+    file = data.reading.file(path, columns=())
+    try:
+        return _PredictionsFile(data, _open(data, file, predicted), predicted).read_all(task)
+    except InputError:
+        sizes = [len(data.scored.whole_file), *(data.scored.codes != NONE).sum(axis=0)]
+        lines = one_label_a_line(file, predicted or PREDICTED_NAMES[0], [len(data.scored), *sizes])
+        if lines is None:
+            raise
+        return _PredictionsFile(data, _open(data, lines, predicted), predicted).read_all(task)
+
+
+def refuse_unanswered_minus_one(data: Dataset, task: str, answers: Collection[Any]) -> None:
+    """Refuse a -1 in gold that a system never answers: it marks the rows that are not scored."""
+    if task in data.scored.minus_ones and "-1" not in answers:
+        refuse_strays([data.scored.minus_ones[task]])
 
 
 def answer_reader(data: Dataset, level: int, *, may_list: bool = False) -> AnswerReader:
@@ -80,8 +98,10 @@ def refuse_if_readings_differ(
         return
     is_scored = data.is_scored(column)
     truth = data.gold(task)[is_scored]
-    macro_f1 = score(truth, labels[is_scored], data.classes).macro_f1
-    other_macro_f1 = score(truth, other_labels[is_scored], data.classes).macro_f1
+    macro_f1, other_macro_f1 = (
+        score(truth, as_scored(some, is_scored)[is_scored], data.classes).macro_f1
+        for some in (labels, other_labels)
+    )
     # Labels that happen to score the same on their own may still give different cascades.
     has_cascades = any(parent is not None for parent in data.hierarchy.parents)
     if macro_f1 != other_macro_f1 or has_cascades:
@@ -92,20 +112,19 @@ def refuse_if_readings_differ(
         )
 
 
-def _open(data: Dataset, path: str, column: str | None) -> LabelFile:
+def _open(data: Dataset, file: TableFile, column: str | None) -> LabelFile:
     """Read the file with those of gold's options that fit it."""
     reading = data.reading
-    file = reading.file(path, columns=())
     names = [name for name in (column, *reading.labels, *data.hierarchy.names) if name]
-    if reading.columns and path != "-":
-        # --columns fits only a file that is laid out as gold is, and not a plain id,label file.
-        laid_out_as_gold = replace(file, columns=reading.columns, skip_bad_rows=False)
+    known_labels = [label for task in data.hierarchy for label in task.labels]
+    if reading.columns and file.path != "-":
+        # --columns fits only a file that has such columns, and not a plain id,label file.
+        with_columns = replace(file, columns=reading.columns, skip_bad_rows=False)
         with suppress(InputError):
-            opened = LabelFile(laid_out_as_gold, reading.id, names)
+            opened = LabelFile(with_columns, reading, names)
             if not opened.starts_with_ids:
                 return opened
-    known_labels = [label for task in data.hierarchy for label in task.labels]
-    return LabelFile(file, reading.id, names, known_labels)
+    return LabelFile(file, reading, names, known_labels)
 
 
 @dataclass(frozen=True)
@@ -115,7 +134,14 @@ class _PredictionsFile:
     data: Dataset
     file: LabelFile
     predicted: str | None
-    is_gold_file: bool
+
+    def read_all(self, task: str | None) -> dict[Column, Labels]:
+        """Read the answers for the `task`, or else for each task that the file answers."""
+        found: dict[Column, Labels] = {}
+        # The tasks of a --multi column may all be read from one column of listed labels.
+        for _, levels in groupby(self.answered_levels(task), self.heading_for):
+            found |= self.read(list(levels))
+        return found
 
     def answered_levels(self, task: str | None) -> list[int]:
         """Return the tasks that the headings name, or else the one that the labels show."""
@@ -151,6 +177,9 @@ class _PredictionsFile:
         is_multi = heading == self.data.hierarchy.tasks[levels[0]].listed_in
         answers = self.file.answers(heading, self.predicted, is_multi=is_multi)
         interpreted = self._interpret(answers, levels)
+        for level in levels:
+            given = [*answers.cells, *interpreted[level].labels]
+            refuse_unanswered_minus_one(self.data, self.data.hierarchy.names[level], given)
         columns = {level: self._column(answers, level, interpreted[level]) for level in levels}
         ids = self._row_ids(answers, columns[levels[0]])
         found = {
@@ -202,16 +231,12 @@ class _PredictionsFile:
         rows = self.data.scored
         needed = list(compress(rows.ids, self.data.is_scored(column)))
         try:
-            ids = row_ids(answers, rows, needed, is_gold_file=self.is_gold_file)
+            ids = row_ids(answers, rows, needed, self.data.reading.id)
         except MismatchError as error:
-            raise InputError("\n  ".join([str(error), *_advice_on_split(self.data)])) from None
-        faults = id_faults(ids, rows, needed)
-        if faults and scoring == "cascade" and len(ids) < len(needed):
-            faults.append(
-                "a cascade is scored on every row; `predict --task` labels one level alone"
-            )
-        if faults:
-            raise _mismatch(answers, [*faults, *_advice_on_split(self.data)])
+            lines = [str(error), *_advice_on_split(self.data)]
+            if scoring == "cascade" and len(answers.cells) < len(needed):
+                lines.append("a cascade is scored on every row, and so needs every row's answer")
+            raise InputError("\n  ".join(lines)) from None
         if len(needed) < len(rows):
             note(
                 f"{answers.name}: not scoring {counted(len(rows) - len(needed), 'row')} for the "
@@ -229,21 +254,28 @@ class _PredictionsFile:
         valid = known | {None} if scoring == "cascade" else known
         needed = set(compress(data.scored.ids, data.is_scored(column)))
 
-        def unknown_places(labels: list[Any]) -> list[int]:
-            return [n for n, label in enumerate(labels) if ids[n] in needed and label not in valid]
+        def unknown_places(labels: list[Any]) -> set[int]:
+            return {n for n, label in enumerate(labels) if ids[n] in needed and label not in valid}
 
         def in_gold_order(labels: list[Any]) -> Labels:
             label_of = {ids[n]: label for n, label in enumerate(labels) if label in known}
+            if data.reading.invalid_as_wrong:
+                # Rows that this task does not score may still count in a cascade.
+                given = {n for n, label in enumerate(labels) if label not in known | {None}}
+                label_of |= {ids[n]: Invalid.ANSWER for n in unknown_places(labels) | given}
             return np.array([label_of.get(row_id) for row_id in data.scored.ids], dtype=object)
 
         way, other_labels = interpreted.name, interpreted.other_labels
-        if other_labels is not None and unknown_places(other_labels):
+        unknown = unknown_places(interpreted.labels)
+        if other_labels is not None and not unknown_places(other_labels) <= unknown:
             other_labels = None
-        if unknown := unknown_places(interpreted.labels):
-            faults = self._about_unknown(answers, ids, level, interpreted.labels, unknown)
-            if other_labels is not None:
+        if unknown and not data.reading.invalid_as_wrong:
+            faults = self._about_unknown(answers, ids, level, interpreted.labels, sorted(unknown))
+            if other_labels is not None and not unknown_places(other_labels):
                 faults.append(f"with --predictions-are {OTHER_WAY[way]}, every label is known")
-            raise _mismatch(answers, faults)
+            raise InputError(
+                "\n  ".join([f"{answers.name} does not match the gold labels", *faults])
+            )
         labels, reader = in_gold_order(interpreted.labels), answer_reader(data, level)
         if other_labels is not None:
             refuse_if_readings_differ(
@@ -259,23 +291,31 @@ class _PredictionsFile:
     def _about_unknown(
         self, answers: Answers, ids: list[str], level: int, labels: list[Any], places: list[int]
     ) -> list[str]:
-        """Name the unknown labels, the known ones, and the option that may settle it."""
+        """Name each different answer that is no label, and the options that may settle it."""
         task = self.data.hierarchy.tasks[level]
         is_list = isinstance(labels[places[0]], UnknownListed)
-        written = [labels[place].label if is_list else answers.cells[place] for place in places]
+        ids_of: dict[Any, list[str]] = {}
+        for place in places:
+            written = labels[place].label if is_list else answers.cells[place]
+            ids_of.setdefault(written, []).append(ids[place])
         found = [
-            f"{cell!r} for id {ids[place]}" for cell, place in zip(written, places, strict=True)
+            f"{first_few([repr(cell)])} for id {first_few(rows, 1)}"
+            for cell, rows in ids_of.items()
         ]
+        if len(found) > _KINDS_SHOWN:
+            found[_KINDS_SHOWN:] = [f"and {len(found) - _KINDS_SHOWN:,} other answers"]
         known = labels_listed_in(task.listed_in, self.data.hierarchy) if is_list else task.labels
-        if is_list:
-            remedy = "--map OLD=NEW renames labels. If the file answers one label, name its --task"
-        else:
-            remedy = _remedy(written[0], task.labels)
-        return [
-            f"{counted(len(places), 'unknown label')}: {first_few(found)}",
+        lines = [
+            f"{counted(len(places), 'unknown label')}: {'; '.join(found)}",
             f"the labels are {first_few(known, 20)}",
-            remedy,
+            "--invalid-as-wrong counts each such answer as a miss",
+            "--map OLD=NEW says which label an answer stands for",
         ]
+        if is_list:
+            lines.append("if the file answers one label, name its --task")
+        elif any(0 < number < 1 for number in numbers_among(ids_of).values()):
+            lines.append("--cut 0.5 turns probabilities into 0 and 1, which --map can then name")
+        return lines
 
     def _equals_gold(self, column: Column, labels: Labels) -> bool:
         task, _ = column
@@ -284,30 +324,50 @@ class _PredictionsFile:
     def _refuse_copy_of_gold(
         self, answers: Answers, perfect: dict[int, Interpretation], heading: str, *, is_multi: bool
     ) -> None:
-        """Refuse a perfect column if another one holds the same tasks' labels, but not these."""
+        """Refuse a column that equals gold, if another one could hold the answers."""
         hierarchy = self.data.hierarchy
         gold_columns = set(map(key, [*hierarchy.names, *self.data.reading.labels]))
-        for name in self.file.other_columns(answers.column):
-            try:
-                cells = self.file.answers(heading, name, is_multi=is_multi)
-            except InputError:
-                continue
-            if name in gold_columns or not any(cells.cells):
-                continue
-            other = self._interpret(cells, list(perfect))
-            holds_labels = all(
-                set(other[level].labels) <= {*hierarchy.tasks[level].labels, None}
-                for level in other
-            )
-            if holds_labels and any(
-                other[level].labels != perfect[level].labels for level in other
+        for name in sorted(set(self.file.other_columns(answers)) - gold_columns):
+            cells: list[Any] = answers.others.get(name, [""])
+            with suppress(InputError):
+                cells = self.file.answers(heading, name, is_multi=is_multi).cells
+            other = self._interpret(replace(answers, cells=cells, column=name), list(perfect))
+            if any(
+                other[level].labels != perfect[level].labels
+                and self._could_hold_answers(answers, name, cells, other[level].labels, level)
+                for level in perfect
             ):
                 raise InputError(
                     f"{self.file.name}: the column {answers.column!r} equals the gold labels in "
-                    f"every row, and {name!r} holds labels too. Name the predictions with "
-                    f"--predicted {name}, or with --predicted {answers.column} if they really are "
-                    "perfect."
+                    f"every row, and {name!r} may hold the answers. Remove the one that does not. "
+                    f"Or name the answers with --predicted {name}, or with --predicted "
+                    f"{answers.column} if they really are perfect."
                 )
+
+    def _could_hold_answers(
+        self, perfect: Answers, name: str, cells: list[Any], labels: list[Any], level: int
+    ) -> bool:
+        """Tell whether the column `name` holds labels, or what --map or --cut could make labels.
+
+        `labels` are its `cells`, read as answers for the task at this level.
+        """
+        task, written = self.data.hierarchy.tasks[level], [key(str(cell)) for cell in cells]
+        filled = [label for label, cell in zip(labels, written, strict=True) if cell]
+        known = [label for label in filled if label in task.labels]
+        if len(known) > len(filled) / 2 and (len(set(known)) > 1 or len(known) == len(filled)):
+            return True
+        if perfect.column in PREDICTED_NAMES or name in map(key, self.data.scored.columns):
+            return False
+        # A language model may put its label into a sentence.
+        words = [re.escape(key(label)) for label in task.labels if not label.isdecimal()]
+        if words and re.search(rf"(?<![a-z])({'|'.join(words)})(?![a-z])", " ".join(written)):
+            return True
+        numbers = numbers_among(set(written)).values()
+        are_probabilities = bool(numbers) and 0 <= min(numbers) < 0.5 <= max(numbers) <= 1
+        commonest = Counter(filter(None, written)).most_common(len(task.labels))
+        has_few_values = len(commonest) > 1 and sum(n for _, n in commonest) > 0.8 * len(written)
+        is_nested = isinstance(cells[0], UnusableCell)
+        return len(cells) > _PERFECT_BY_LUCK and (are_probabilities or has_few_values or is_nested)
 
 
 def _level_of_labels(data: Dataset, answers: Answers) -> int:
@@ -321,8 +381,8 @@ def _level_of_labels(data: Dataset, answers: Answers) -> int:
     if most == 0 or shared.count(most) > 1:
         raise InputError(
             f"the labels in {answers.name} ({first_few(cells)}) do not show which task they are "
-            f"for; name it with --task: {first_few(data.hierarchy.names, 20)}. If they are other "
-            "names for its labels, give --map OLD=NEW."
+            f"for. Head their column with its name: {first_few(data.hierarchy.names, 20)}. Or name "
+            "it with --task. If they are other names for its labels, give --map OLD=NEW."
         )
     return shared.index(most)
 
@@ -338,10 +398,6 @@ def _refuse_another_task(data: Dataset, answers: Answers, level: int) -> None:
         )
 
 
-def _mismatch(answers: Answers, faults: list[str]) -> InputError:
-    return InputError("\n  ".join([f"{answers.name} does not match the gold labels", *faults]))
-
-
 def _advice_on_split(data: Dataset) -> list[str]:
     """Name the other held-out set, if the source has both a development and a test set."""
     has_dev = "dev" in data.sizes
@@ -349,16 +405,3 @@ def _advice_on_split(data: Dataset) -> list[str]:
         has_dev = data.reading.dev is not None or len(data.held_out_texts) > len(data.scored)
     part, title = ("test", "test") if data.split == "dev" else ("dev", "development")
     return [f"they may be for the {title} set: give --split {part}"] if has_dev else []
-
-
-def _remedy(cell: object, labels: Sequence[str]) -> str:
-    """Say how a cell that is no label can be made one."""
-    if key(str(cell)) in BLANK_BELOW:
-        return f"an empty or NULL cell is no label; --map {cell}=LABEL gives it one"
-    example = ",".join(f"{number}={label}" for number, label in enumerate(labels[:3]))
-    if "0" in labels:
-        example = f"{cell}={labels[0]}"
-    return (
-        f"--map OLD=NEW renames labels, as in --map '{example}', and --cut 0.5 turns "
-        "probabilities into 0 and 1 first"
-    )

@@ -11,13 +11,13 @@ from ..basics.notes import note, note_under_table, warn
 from ..basics.spelling import clean, key
 from ..basics.types import Labels
 from ..hierarchy import Column, Hierarchy
-from ..labels.answers import Interpretation
+from ..labels.answers import Interpretation, Invalid
 from ..labels.parents import parse_under
 from ..model import model_file
 from ..model.linear import Model
 from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from ..text.copies import share_seen
-from .predictions import answer_reader, refuse_if_readings_differ
+from .predictions import answer_reader, refuse_if_readings_differ, refuse_unanswered_minus_one
 
 # From this share of the scored rows on, a model's having seen them is worth a warning.
 _SEEN_SHARE = 0.1
@@ -55,7 +55,12 @@ def predict_with(
     for level, candidate in pairs.items():
         name, model_level = data.hierarchy.names[level], candidate.model_level
         reading, codes = candidate.reading, independent[:, model_level]
+        refuse_unanswered_minus_one(
+            data, name, [*map(str, model.hierarchy.tasks[model_level].labels), *reading.labels]
+        )
         labels = np.array([*reading.labels, None], dtype=object)
+        if data.reading.invalid_as_wrong:
+            labels[:-1][~np.isin(labels[:-1], data.hierarchy.tasks[level].labels)] = Invalid.ANSWER
         column: Column = name, "independent"
         answers[column] = labels[codes]
         other = reading.other_labels
@@ -130,8 +135,8 @@ def _check_pair(data: Dataset, level: int, chosen: _Candidate, model: Hierarchy,
     if unstated and unanswered:
         raise InputError(
             f"{path} may answer {first_few(unstated)} in {wanted.name}, which gold never says, "
-            f"and cannot answer {first_few(unanswered)}. Rename a label with --map "
-            f"'{unstated[0]}={unanswered[0]}', or keep it as a class with --map "
+            f"and cannot answer {first_few(unanswered)}. Say which label it stands for with --map "
+            f"'{unstated[0]}=LABEL', or keep it as a class with --map "
             f"'{unstated[0]}={unstated[0]}'."
         )
     if foreign:
@@ -143,7 +148,7 @@ def _check_pair(data: Dataset, level: int, chosen: _Candidate, model: Hierarchy,
 def _no_task_in_common(data: Dataset, model: Hierarchy, path: str, unpaired: list[str]) -> str:
     lines = [
         f"no task of {path} has the labels of {first_few(unpaired)}. Say which are the same "
-        "with --map OLD=NEW,..., or name one task with --task",
+        "with --map OLD=NEW. Or name one task with --task.",
         "  the model has",
         *(f"    {line}" for line in model.describe()),
         "  gold has",

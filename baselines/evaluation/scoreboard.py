@@ -19,6 +19,7 @@ from .. import __version__
 from ..basics.spelling import key
 from ..basics.types import Floats, Ints, Labels, Lexicon, Mask
 from ..hierarchy import Column
+from ..labels.answers import Invalid
 from ..metrics.scores import Scores, score
 from ..metrics.significance import (
     ALPHA,
@@ -73,8 +74,18 @@ class System:
 
     def scored_runs(self, data: Dataset, column: Column) -> list[Labels]:
         """Return each run's labels, with None in the rows that are not scored."""
-        is_scored, nothing = data.is_scored(column), np.array(None)
-        return [np.where(is_scored, run, nothing) for run in self.predictions[column].values()]
+        is_scored = data.is_scored(column)
+        return [as_scored(run, is_scored) for run in self.predictions[column].values()]
+
+    def n_invalid(self, data: Dataset, column: Column) -> int:
+        """Count the scored answers that are no label, in all the runs together."""
+        runs = np.array(list(self.predictions[column].values()))
+        return int((runs[:, data.is_scored(column)] == Invalid.ANSWER).sum())
+
+
+def as_scored(answers: Labels, is_scored: Mask) -> Labels:
+    """Put None for the rows that are not scored, and for invalid answers, which are then misses."""
+    return np.where(is_scored & (answers != Invalid.ANSWER), answers, np.array(None))
 
 
 class Entry(NamedTuple):

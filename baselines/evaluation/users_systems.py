@@ -6,7 +6,7 @@ is one run of the tasks that it answers, and the runs of one name make a cascade
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple, TypeAlias
@@ -15,9 +15,10 @@ import numpy as np
 import pandas as pd
 
 from ..basics.errors import InputError, counted, first_few
-from ..basics.notes import keeping_warnings, note, note_under_table
+from ..basics.notes import keeping_warnings, note, note_under_table, warn
 from ..basics.types import Labels, Mask
 from ..hierarchy import Column, Hierarchy
+from ..labels.answers import Invalid
 from ..model.model_file import is_model
 from ..tables.dataset import Dataset
 from .patterns import (
@@ -214,7 +215,28 @@ def _read_system(
         runs = _with_cascades(data, name, _joined_if_one_run(files, runs))
     columns = sorted(runs, key=lambda column: data.hierarchy.names.index(column[0]))
     predictions = {column: dict(runs[column].values()) for column in columns}
-    return System(name, predictions, is_added=True, leak=leak)
+    system = System(name, predictions, is_added=True, leak=leak)
+    for sentence in describe_invalid(data, system):
+        warn(sentence)
+    return system
+
+
+def describe_invalid(data: Dataset, system: System) -> Iterator[str]:
+    """Count, for each task, the answers that --invalid-as-wrong has scored as misses."""
+    for (task, scoring), runs in system.predictions.items():
+        n_invalid = system.n_invalid(data, (task, scoring))
+        is_first_levels_copy = (
+            scoring == "cascade"
+            and data.hierarchy.task(task).parent is None
+            and (task, "independent") in system.predictions
+        )
+        if n_invalid and not is_first_levels_copy:
+            where = f"the task {task}" if scoring == "independent" else f"the cascade of {task}"
+            in_all = f" over {len(runs)} runs" if len(runs) > 1 else ""
+            yield (
+                f"{system.name} has {counted(n_invalid, 'invalid answer')} in {where}{in_all}, "
+                "scored as wrong."
+            )
 
 
 def _as_runs(answers: Mapping[Match, Mapping[Column, Labels]]) -> _Runs:
@@ -321,4 +343,6 @@ def _pass_down(hierarchy: Hierarchy, level: int, parent: int, above: Labels, own
             passed[row] = label
         elif len(choices) == 1:
             passed[row] = choices[0]
+        elif parent_label is Invalid.ANSWER or (choices and label is Invalid.ANSWER):
+            passed[row] = Invalid.ANSWER
     return passed

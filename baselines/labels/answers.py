@@ -8,8 +8,10 @@ The two *sides* of a cut are the labels "0", for the numbers under it, and "1", 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from typing import Any, NamedTuple
 
+from ..basics.spelling import as_label, key
 from ..hierarchy import Task
 from .cells import AS_WRITTEN, NO, YES, listed_label, read_for, read_lists
 from .relabelling import Relabelling, Scale, numbers_among, side_of
@@ -18,6 +20,12 @@ RAW, FINAL = "raw", "final"
 OTHER_WAY = {RAW: FINAL, FINAL: RAW}
 _EVEN_CHANCE = 0.5
 _YES_NO_OF_SIDE = {"0": NO, "1": YES, "false": NO, "true": YES}
+
+
+class Invalid(Enum):
+    """Stands for an answer that is no label, under --invalid-as-wrong. It is never a class."""
+
+    ANSWER = "invalid"
 
 
 class UnknownListed(NamedTuple):
@@ -59,6 +67,9 @@ class AnswerReader:
 
     def read_file(self, cells: Sequence[Any]) -> Interpretation:
         """Read somebody's predictions, which are raw unless they are plainly cut already."""
+        labels = {*map(key, [*self.task.labels, *self.listable]), *self.rules.pairs}
+        label_of = {cell: as_label(cell, labels) for cell in set(cells) if isinstance(cell, str)}
+        cells = [label_of.get(cell, cell) for cell in cells]
         if self.stated:
             return self._as_stated(cells)
         raw, final = self._raw(cells, self._rules_of_gold), self._final(cells)

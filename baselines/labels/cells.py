@@ -162,10 +162,10 @@ def match_labels(
         if column is not None
     }
     levels = Levels.stated_for(known, under)
-    for level, task in enumerate(known):
+    for task in known:
         if task.listed_in is None:
             applying = levels.where_it_applies(task.name, cells[task.name])
-            labels = read_for(task, applying, rules, is_top=level == 0)
+            labels = read_for(task, applying, rules, is_top=task.parent is None)
         else:
             answers = _yes_no_column(task, lists[task.listed_in], levels.columns)
             labels = levels.where_it_applies(task.name, answers)
@@ -200,18 +200,22 @@ def overruled_rows(
 def _read_new_column(
     name: str, cells: Sequence[Any], rules: Relabelling, levels: Levels
 ) -> list[Any]:
-    """Read a column of training labels. "NA" is no label if it stands just where a parent stops."""
+    """Read a column of training labels, in which "none" is a class unless the task has a parent.
+
+    "NA" is no label if it stands just where a parent stops.
+    """
     earlier, columns = levels.possible_parents(name), levels.columns
+    at_top = read_column(name, cells, rules, BLANK_AT_TOP)
     if not earlier:
-        return read_column(name, cells, rules, BLANK_AT_TOP)
+        return at_top
     with_na = read_column(name, cells, rules, BLANK_BELOW)
     without_na = read_column(name, cells, rules, BLANK_BELOW | NA_NAMES)
     na_rows = [row for row, label in enumerate(with_na) if label != without_na[row]]
-    if not na_rows or set(without_na) == {None}:
+    if at_top == without_na or set(without_na) == {None}:
         return with_na
     task = infer_task(name, earlier, {**columns, name: without_na})
     if task.parent is None:
-        return with_na
+        return with_na if name in levels.stated else at_top
     strays = sum(columns[task.parent][row] in task.allows for row in na_rows)
     return without_na if strays <= _STRAY_NAS * len(na_rows) else with_na
 

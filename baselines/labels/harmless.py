@@ -7,7 +7,7 @@ from typing import Any
 
 from ..basics.errors import naming
 from ..basics.spelling import key
-from ..hierarchy import Hierarchy
+from ..hierarchy import Hierarchy, Task
 from .parents import NO_AND_YES
 
 _KNOWN_NAMES = (
@@ -16,12 +16,19 @@ _KNOWN_NAMES = (
 )
 _HARM = (
     "(off|hof|(offen|hate|hatred|abus|toxi|sexis|racis|misogyn|insult|aggress|harass|bully"
-    r"|cyberbully|profan|obscen|threat|rude|harmful|harm\b|spam)[a-z]*|冒犯|仇恨|辱骂|(性别)?歧视)"
+    r"|cyberbully|profan|obscen|threat|rude|harmful|harm\b|spam|attack|troll|hostil|violen"
+    "|vulgar|swear|slur|homophob|transphob|xenophob)[a-z]*|冒犯|仇恨|辱骂|(性别)?歧视)"
     r"([\W_]*(speech|language|content|言论))?"
 )
 _HARMLESS = re.compile(
     rf"{_KNOWN_NAMES}|(not|non|no|un|in|非|不|无)[\W_]*{_HARM}|{_HARM}[\W_]+absent"
 )
+# Column names that ask whether there is a harm, as "severe_toxic" does and "hate_free" does not.
+_NAMES_A_HARM = re.compile(rf"(?<![a-z])(is|has|contains)?({_HARM}|hs|flagged)(?![a-z])")
+_DENIES = re.compile(
+    r"(?<![a-z])(is)?(not?|non|anti|counter|without)(?![a-z])|free|less|absent|[非不无]"
+)
+_PLAIN_NAME = re.compile(r"((true|gold|binary|final|labels?|class|target|level|y|标签)[\W_\d]*)+")
 _ANSWER_PAIRS = (*NO_AND_YES, ("n", "y"))
 
 
@@ -47,15 +54,23 @@ def certain_harmless(
             if any(map(says_harmless, [label, *names_of.get(label, ())]))
         ],
         [label for label in task.labels if children and label not in passed_on],
-        _harmless_answer(task.name, {label: names_of.get(label, [label]) for label in task.labels}),
+        _harmless_answer(task, {label: names_of.get(label, [label]) for label in task.labels}),
     ]
     return next((labels[0] for labels in clues if len(labels) == 1), None)
 
 
-def _harmless_answer(column: str, names_of: Mapping[Any, Sequence[Any]]) -> list[Any]:
-    """Return a yes/no column's "no", or its "yes" if the column asks "safe?" or "not hate?"."""
+def _harmless_answer(task: Task, names_of: Mapping[Any, Sequence[Any]]) -> list[Any]:
+    """Return the "no" of a column such as "toxic" or "label", or the "yes" of one such as "safe".
+
+    Of any other yes/no column, such as "approved", either answer may be the harmless one.
+    """
     label_of = {key(str(name)): label for label, names in names_of.items() for name in names}
-    question = re.sub(r"^is[\W_]?", "", key(column))
+    question = re.sub(r"^is[\W_]?", "", key(task.name))
+    asks_for_harm = _NAMES_A_HARM.search(question) and not _DENIES.search(question)
+    # The "no" of a task that --multi made says that a cell does not list the label.
+    is_plain = task.listed_in or _PLAIN_NAME.fullmatch(question)
+    if not (asks_for_harm or is_plain or says_harmless(question)):
+        return []
     return [
         label_of[yes if says_harmless(question) else no]
         for no, yes in _ANSWER_PAIRS

@@ -151,16 +151,11 @@ def contradicting_labels(task: Task, set_aside: Sequence[Any]) -> set[Any]:
 
 
 class _Link(NamedTuple):
-    """A column that could be a task's parent, and how many rows contradict that.
-
-    `only_relays` says that every label of that column allows every label of the task. The task
-    then stops only where that column is empty, so the column's own parent is the better choice.
-    """
+    """A column that could be a task's parent, and how many rows contradict that."""
 
     parent: str
     allows: dict[Any, tuple[Any, ...]]
     slips: int
-    only_relays: bool
 
 
 def infer_task(name: str, earlier: Sequence[Task], columns: Mapping[str, Sequence[Any]]) -> Task:
@@ -181,7 +176,7 @@ def infer_task(name: str, earlier: Sequence[Task], columns: Mapping[str, Sequenc
     links = [link for link in tried if link is not None]
     if not links:
         return task
-    likeliest = min(links, key=lambda link: (link.slips, link.only_relays))
+    likeliest = min(links, key=lambda link: link.slips)
     return replace(task, parent=likeliest.parent, allows=likeliest.allows)
 
 
@@ -219,13 +214,13 @@ def _link(parent: Task, task: Task, columns: Mapping[str, Sequence[Any]]) -> _Li
     ):
         # Nesting says so much that a few slips must not hand the task to a coarser column.
         is_clear = slips <= _STRAYS * filled.total()
-        return _Link(parent.name, nested, 0 if is_clear else slips, only_relays=False)
+        return _Link(parent.name, nested, 0 if is_clear else slips)
 
-    # A parent must explain more of the empty cells than it gets wrong.
-    if empty.total() - wrongly_empty <= slips:
+    # Some label must rule the task out, and that must explain more empty cells than it gets wrong.
+    has_stopping_label = any(empty[above] for above in parent.labels if above not in passing)
+    if not has_stopping_label or empty.total() - wrongly_empty <= slips:
         return None
-    only_relays = len(passing) == len(parent.labels)
-    return _Link(parent.name, dict.fromkeys(passing, task.labels), slips, only_relays)
+    return _Link(parent.name, dict.fromkeys(passing, task.labels), slips)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from ..basics.spelling import as_number, clean, key, require_clear_commas
 # Among the cuts, this stands where a task's name would, for a plain `--cut X`.
 EVERY_TASK = ""
 NO_LABEL = ""
+# Marks a task's cut among the pairs of --map, whose keys are in small letters.
+_CUT_OF = "CUT OF "
 
 
 def parse_map(given: str | Iterable[str] | Mapping[Any, Any]) -> dict[str, str]:
@@ -59,14 +61,15 @@ def parse_cuts(given: Any) -> dict[str, float]:
         entries = list(map(str, given))
     else:
         entries = [str(given)]
-    cuts = {}
+    cuts: dict[str, float] = {}
     for entry in entries:
         task, _, number = entry.rpartition(":")
         require_clear_commas([number])
         cut = as_number(number)
         if not math.isfinite(cut):
             raise InputError(f"cut cannot be {entry!r}; --cut takes a number or TASK:NUMBER")
-        cuts[key(task)] = cut
+        if cuts.setdefault(key(task), cut) != cut:
+            raise InputError(f"--cut is given twice for {task or 'every task'}; give one number")
     return cuts
 
 
@@ -82,8 +85,8 @@ class Relabelling:
     """The pairs of --map and the numbers of --cut, as `parse_map` and `parse_cuts` return them.
 
     A column that holds only 0 and 1 is taken to be cut already, unless its task is among the
-    `graded`, whose training labels were ratings or shares. `used` collects the pairs that met
-    a label, so that the others can be pointed out.
+    `graded`, whose training labels were ratings or shares. `used` collects the pairs and the
+    cuts that met a label, so that the others can be pointed out.
     """
 
     pairs: Mapping[str, str] = field(default_factory=dict)
@@ -99,7 +102,9 @@ class Relabelling:
         sides = self._sides(task, cells)
         changed = {}
         for cell in cells:
-            new = self.name_of_side(task, sides[cell]) if cell in sides else self._new(task, cell)
+            new = (
+                self.name_of_side(task, sides[cell]) if cell in sides else self.new_name(task, cell)
+            )
             if new is not None:
                 changed[cell] = new
         return changed
@@ -110,7 +115,7 @@ class Relabelling:
 
     def name_of_side(self, task: str, side: str) -> str:
         """Return what --map calls the side "0" or "1" of a cut."""
-        return self._new(task, side) or side
+        return self.new_name(task, side) or side
 
     def scales(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, Scale]:
         """Return the scale of each column of cells that --cut turns into 0 and 1."""
@@ -146,7 +151,7 @@ class Relabelling:
 
     def renamings(self, task: str, labels: Collection[Any]) -> set[str]:
         """Return "OLD=NEW" for each of a model's labels that --map would rename once more."""
-        renamed = {label: self._new(task, label) for label in labels}
+        renamed = {label: self.new_name(task, label) for label in labels}
         return {f"{old}={new}" for old, new in renamed.items() if new not in (None, str(old))}
 
     def refuse_misspelt(self, labels_of: Mapping[str, Collection[Any]]) -> None:
@@ -170,10 +175,13 @@ class Relabelling:
         self.used.update(self.pairs)
 
     def warn_of_unused(self) -> None:
-        """Point out the pairs that met no label, and so changed nothing."""
+        """Point out the pairs and the cuts that met no label, and so changed nothing."""
         labels = [repr(old) for old in self.pairs if old not in self.used]
         if labels:
             warn(f"--map found no label {first_few(labels)}")
+        for task in self.cuts:
+            if _CUT_OF + task not in self.used:
+                warn(f"--cut found no ratings or probabilities to cut in {task or 'any task'}")
 
     def _sides(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
         """Return "0" or "1" for each cell that is cut."""
@@ -187,11 +195,14 @@ class Relabelling:
         if self.cut_of(task) is None:
             return {}
         require_clear_commas(list(map(str, cells)))
-        numbers = numbers_among(cell for cell in cells if self._new(task, cell) != NO_LABEL)
+        numbers = numbers_among(cell for cell in cells if self.new_name(task, cell) != NO_LABEL)
         is_cut_already = task not in self.graded and set(numbers.values()) <= {0, 1}
-        return {} if is_cut_already else numbers
+        if is_cut_already:
+            return {}
+        self.used.add(_CUT_OF + (key(task) if key(task) in self.cuts else EVERY_TASK))
+        return numbers
 
-    def _new(self, task: str, cell: Any) -> str | None:
+    def new_name(self, task: str, cell: Any) -> str | None:
         """Return the name that --map gives a cell, or None if it gives none."""
         if not self.pairs:
             return None

@@ -1,14 +1,15 @@
 """Columns of labels, from any library and in any spelling, as the numbers that are scored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..basics.errors import InputError
-from ..basics.spelling import key
+from ..basics.spelling import as_label, key
 from ..basics.types import Ints, Mask
+from ..labels.cells import BLANK_AT_TOP, BLANK_BELOW, NA_NAMES
 
 
 def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
@@ -16,19 +17,24 @@ def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
 
     The first column is gold. Only the rows that the mask marks, with some label, are kept.
     """
-    if any(getattr(column, "ndim", 1) != 1 for column in columns):
-        raise InputError("score one task at a time: labels must be a single column")
     lists = [_as_list(column) for column in columns]
     if len(set(map(len, lists))) > 1:
         sizes = " and ".join(f"{len(column):,}" for column in lists)
         raise InputError(f"gold and predicted labels differ in number: {sizes}")
     cells = pd.Series([label for column in lists for label in column], dtype=object)
     try:
-        codes, labels = pd.factorize(_as_gold_spells(cells, len(lists[0])), sort=True)
+        cell_codes, spellings = pd.factorize(cells)
     except TypeError:
         raise InputError(
             "each label must be one value, not a list; score one task at a time"
         ) from None
+    gold_codes = cell_codes[: len(lists[0])]
+    uses_in_gold = np.bincount(gold_codes[gold_codes >= 0], minlength=len(spellings))
+    matched = _as_gold_spells(
+        spellings.tolist(), uses_in_gold, has_gaps=bool((gold_codes < 0).any())
+    )
+    label_codes, labels = pd.factorize(pd.Series([*matched, None], dtype=object), sort=True)
+    codes = label_codes[cell_codes]
     codes = np.where(codes < 0, len(labels), codes).reshape(len(lists), -1)
     if (codes[0] == len(labels)).all():
         raise InputError("there is no gold label to score")
@@ -38,26 +44,36 @@ def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
 
 def _as_list(column: Iterable[Any]) -> list[Any]:
     """Return a column's labels as Python values. Iterating over pyarrow's gives wrappers."""
+    if isinstance(column, str | Mapping | Set) or not isinstance(column, Iterable):
+        raise InputError(
+            f"labels must be a list, an array or a Series, not {type(column).__name__}"
+        )
+    if getattr(column, "ndim", 1) != 1:
+        raise InputError("score one task at a time: labels must be a single column")
     return list(column.to_pylist() if hasattr(column, "to_pylist") else column)
 
 
-def _as_gold_spells(cells: pd.Series, n_gold: int) -> pd.Series:
-    """Read a predicted "off" as OFF and "1" as 1, as the command line does.
+def _as_gold_spells(spellings: list[Any], uses_in_gold: Ints, *, has_gaps: bool) -> list[Any]:
+    """Return the label that each spelling stands for, or None, as the command line reads them.
 
-    The first `n_gold` cells are the gold labels, and the rest are predictions.
+    So "off", "Off." and "OFF" are one label, as are "1" and 1, and an empty cell is no label.
     """
-    gold = cells[:n_gold].dropna().unique()
-    unknown = set(cells[n_gold:].dropna().unique()).difference(gold)
-    if any(_is_fraction(label) for label in unknown):
+    gold = [
+        spellings[place] for place in np.argsort(-uses_in_gold)[: np.count_nonzero(uses_in_gold)]
+    ]
+    answers = [spelling for spelling, uses in zip(spellings, uses_in_gold, strict=True) if not uses]
+    if any(map(_is_fraction, answers)):
         raise InputError(
             "the predictions hold fractions that are no gold label; turn probabilities into labels "
             "first"
         )
-    gold_by_key = {key(str(label)): label for label in gold}
-    respelled = {label: gold_by_key.get(key(str(label)), label) for label in unknown}
-    if all(old is new for old, new in respelled.items()):
-        return cells
-    return pd.Series([respelled.get(label, label) for label in cells], dtype=object)
+    label_of = {key(str(label)): label for label in reversed(gold)} | dict.fromkeys(BLANK_AT_TOP)
+    if has_gaps:
+        label_of = dict.fromkeys(BLANK_BELOW | NA_NAMES) | label_of
+    names = [key(as_label(str(spelling), label_of)) for spelling in spellings]
+    return [
+        label_of.setdefault(name, spelling) for name, spelling in zip(names, spellings, strict=True)
+    ]
 
 
 def _is_fraction(label: Any) -> bool:

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from scipy.special import chdtri, stdtr, stdtrit
 
+from ..basics.errors import as_seed
 from ..basics.types import Floats, Ints
 from .resampling import BATCH, ROUNDS, Units
 from .scores import ClassRule, ClassScores, Scores
@@ -64,7 +65,7 @@ def interval(
     >>> round(low, 2), round(high, 2)
     (0.9, 0.99)
     """
-    return interval_of_runs(gold, [predicted], classes, seed)
+    return interval_of_runs(gold, [predicted], classes, as_seed(seed))
 
 
 def compare(
@@ -87,7 +88,7 @@ def compare(
     >>> result.only_first_right, result.only_second_right
     (50, 0)
     """
-    return compare_runs(gold, [first], [second], classes, seed)
+    return compare_runs(gold, [first], [second], classes, as_seed(seed))
 
 
 def interval_of_runs(

@@ -66,6 +66,8 @@ def save(model: Model, path: Path) -> None:
 
 def load(path: Path) -> Model:
     """Read and check a file. Nothing in it is run."""
+    if not path.exists() or path.is_dir():
+        raise InputError(f"there is no file {path}")
     with path.open("rb") as file:
         is_zip = file.read(len(_ZIP_SIGNATURE)) == _ZIP_SIGNATURE
         try:

@@ -12,6 +12,7 @@ from ..tables.reading import PARTS
 from ..text.scripts import UNSPACED
 
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+_SETS = PARTS | {"unused": "other held-out"}
 
 
 class Share(NamedTuple):
@@ -82,7 +83,7 @@ def _uses_every_row(data: Dataset) -> bool:
 
 def _about_all_rows(data: Dataset) -> list[str]:
     """Give the size of every part, and say which parts and rows the run left out."""
-    sizes = {name: data.sizes[part] for part, name in PARTS.items() if part in data.sizes}
+    sizes = {name: data.sizes[part] for part, name in _SETS.items() if part in data.sizes}
     whole = f"The corpus has {counted(sum(sizes.values()), 'row')}"
     if len(sizes) > 1:
         whole += ": " + listed(f"{size:,} in the {name} set" for name, size in sizes.items())

@@ -181,18 +181,20 @@ def failures(reference: Expectation, boards: Sequence[Board]) -> list[str]:
 def would_be_lost(
     reference: Expectation, boards: Sequence[Board], out: Path, *, has_failed: bool
 ) -> bool:
-    """Tell whether the reference is the results.csv of `out`, and this run must not replace it.
+    """Tell whether the reference lies in `out`, and this run must not replace it or its run.json.
 
-    A run that passes may, if the user has not edited it, and no score is missing or lower.
+    A run that passes may, if no score is missing or lower, and the user has not edited the file.
     """
-    if not is_input(out / RESULTS_CSV, [reference.path]):
+    is_replaced = is_input(out / RESULTS_CSV, [reference.path])
+    if not (is_replaced or is_input(out / Path(reference.path).name, [reference.path])):
         return False
     scores = {_cell_of(row): round(row["macro_f1"], 4) for row in result_records(boards)}
     is_matched = all(
         cell in scores and scores[cell] >= expected.macro_f1
         for cell, expected in reference.scores.items()
     )
-    return has_failed or not (is_matched and RESULTS_CSV in files_of_runs(out))
+    is_edited = is_replaced and RESULTS_CSV not in files_of_runs(out)
+    return has_failed or is_edited or not is_matched
 
 
 def _cell_of(row: Record) -> _Cell:

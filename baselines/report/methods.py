@@ -6,6 +6,7 @@ from .. import __version__
 from ..basics.errors import counted, listed
 from ..datasets.resources import CITATIONS
 from ..evaluation.scoreboard import Board, System
+from ..evaluation.users_systems import describe_invalid
 from ..features.ngrams import Ngrams
 from ..features.weighting import BlockPlan
 from ..labels.parents import Levels
@@ -159,7 +160,9 @@ def _about_systems(board: Board) -> list[str]:
             "classifier for each task, on the training rows that have a label in that task."
         )
     users = [system for system in board.systems.values() if not system.workings]
-    return [*sentences, *map(_about_users_system, users)]
+    for system in users:
+        sentences += [_about_users_system(system), *describe_invalid(board.data, system)]
+    return sentences
 
 
 def _settings_table(recipes: Sequence[Recipe], *, has_lexicon: bool) -> str:

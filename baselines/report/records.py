@@ -103,7 +103,7 @@ def _dataset_record(board: Board) -> Record:
     """Return what run.json says of one source: its rows, and how each system was made."""
     data = board.data
     others = [system for system in board.systems.values() if system.origin]
-    return {
+    record: Record = {
         "split": data.split,
         "language": data.language,
         "classes": data.classes,
@@ -122,6 +122,14 @@ def _dataset_record(board: Board) -> Record:
         "estimators": {system.name: system.origin for system in others if not system.is_added},
         "added": {system.name: system.origin for system in others if system.is_added},
     }
+    if data.reading.invalid_as_wrong:
+        record["invalid"] = {
+            system.name: {
+                " ".join(column): system.n_invalid(data, column) for column in system.predictions
+            }
+            for system in others
+        }
+    return record
 
 
 def _recipe_record(workings: Workings) -> Record:

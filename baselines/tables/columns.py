@@ -8,9 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import warn
 from ..basics.spelling import key
-from .table import Table
+from .table import UNNAMED, Table
 
 TEXT_NAMES = ("text", "tweet", "post", "comment", "comment_text", "content", "sentence", "message")
+
+# The headings under which pandas, R and Hugging Face number the rows that they save.
+INDEX_NAMES = frozenset([*UNNAMED, "unnamed: 0", "index"])
 
 # How a spreadsheet writes a long id whose last digits it has lost.
 _ROUNDED = re.compile(r"\d[.,]?\d*[eE]\+\d\d")
@@ -20,7 +23,8 @@ _PART_OF_WORD = {
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
-# A column with more different values than this is no split, even if "train" is one of them.
+_SPLIT_HEADING = re.compile(r"(.*[\W_]|data)?(split|set|subset|partition|fold)s?([\W_].*)?")
+# A column with more different values than this may hold "train" and "test" as ordinary words.
 _MOST_VALUES = 10
 
 
@@ -42,6 +46,12 @@ def id_fault(ids: Sequence[str]) -> str | None:
     if repeated:
         return f"repeats {counted(len(repeated), 'id')}: {first_few(repeated)}"
     return None
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Tell whether a column is 0, 1, 2 and so on, or 1, 2, 3 and so on."""
+    start = 0 if cells[0] == "0" else 1
+    return all(cell == str(number) for number, cell in enumerate(cells, start))
 
 
 def require_joinable(name: str, ids: Sequence[str]) -> None:
@@ -85,20 +95,41 @@ def part_named(cell: str, where: str) -> str:
     return part
 
 
-def names_a_part(cell: object) -> bool:
-    """Tell whether a cell is a word such as "train" or "validation"."""
-    return isinstance(cell, str) and key(cell) in _PART_OF_WORD
+def _rows_by_part(cells: Sequence[str]) -> Counter[str | None]:
+    """Count the cells that say train, dev and test. Any other word counts under None."""
+    rows: Counter[str | None] = Counter()
+    for word, uses in Counter(cells).items():
+        rows[_PART_OF_WORD.get(word.strip().casefold())] += uses
+    return rows
 
 
-def evident_split_column(name: str, columns: Mapping[str, Sequence[object]]) -> str | None:
-    """Return the column of the file `name` that marks some rows train, and others dev or test."""
-    found = []
-    for heading, cells in columns.items():
-        values = set(map(str, cells))
-        if len(values) <= _MOST_VALUES:
-            parts = {_PART_OF_WORD[key(word)] for word in filter(names_a_part, values)}
-            if "train" in parts and len(parts) > 1:
-                found.append(heading)
+def _is_split(heading: str, cells: Sequence[str]) -> bool:
+    """Tell a column that says "train" beside other words from one of topics or vehicles."""
+    rows = _rows_by_part(cells)
+    if rows["train"] in (0, len(cells)):
+        return False
+    has_held_out_rows = bool(rows["dev"] or rows["test"]) and len(set(cells)) <= _MOST_VALUES
+    has_mostly_known_words = rows[None] <= len(cells) / 2
+    return has_held_out_rows or has_mostly_known_words or _is_named_as_split(heading)
+
+
+def _is_named_as_split(heading: str) -> bool:
+    return bool(_SPLIT_HEADING.fullmatch(key(heading)))
+
+
+def refuse_held_out_rows(name: str, columns: Mapping[str, Sequence[str]]) -> None:
+    """Refuse to train on a table whose split column marks held-out rows, but no training rows."""
+    for heading in filter(_is_named_as_split, columns):
+        if _rows_by_part(columns[heading]).keys() & {"dev", "test"}:
+            raise InputError(
+                f"{name}: the column {heading!r} marks rows as held out, and none as train. To "
+                "train on them all the same, give --split-column none"
+            )
+
+
+def evident_split_column(name: str, columns: Mapping[str, Sequence[str]]) -> str | None:
+    """Return the column of the file `name` that marks some of its rows as training rows."""
+    found = [heading for heading, cells in columns.items() if _is_split(heading, cells)]
     if len(found) > 1:
         raise InputError(
             f"{name} has several split columns ({first_few(found)}). Choose one, as with "

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -60,30 +60,32 @@ class Stray(NamedTuple):
 class Rows:
     """Texts with their ids, label codes and, optionally, groups.
 
-    Predictions are made for whole files, so `listed` keeps every id of the file if some rows
-    were left out. Without `has_ids`, the ids are row numbers from 0. `places` says where each row
-    of a user's table stands, as in "posts.csv, line 7". `columns` holds the cells of the
-    file's columns by their headings, for --by. `overruled` holds, by task, the ids of the rows
-    that have a label where --under says that the task does not apply.
+    Predictions may be made for a whole file, so `selected_from` keeps its rows if some were left
+    out. Without `has_ids`, the ids are row numbers from 0. `places` says where each row of a user's
+    table stands, as in "posts.csv, line 7". `columns` holds the cells of the file's columns by
+    their headings. `overruled` holds, by task, the ids of the rows that have a label where --under
+    says that the task does not apply. `minus_ones` holds, by task, the first -1 that may mean
+    "not scored".
     """
 
     ids: list[str]
     texts: list[str]
     codes: Ints
     groups: Labels | None = None
-    listed: list[str] = field(default_factory=list)
+    selected_from: "Rows | None" = None
     has_ids: bool = True
     places: list[str] = field(default_factory=list)
-    columns: Mapping[str, list[Any]] = field(default_factory=dict)
+    columns: Mapping[str, list[str]] = field(default_factory=dict)
     overruled: Mapping[str, set[str]] = field(default_factory=dict)
+    minus_ones: Mapping[str, Stray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @property
-    def ids_in_file(self) -> list[str]:
-        """Every id of the file, those of the rows that were left out included."""
-        return self.listed or self.ids
+    def whole_file(self) -> "Rows":
+        """Every row of the file, those that were left out included."""
+        return self.selected_from or self
 
     @cached_property
     def families(self) -> Families:
@@ -102,14 +104,14 @@ class Rows:
         return np.asarray(hierarchy.broken(self.codes, level) | is_overruled)
 
     def select(self, kept: Mask) -> "Rows":
-        """Return only the marked rows. The ids of the others stay in `listed`."""
+        """Return only the marked rows. The others stay in `whole_file`."""
         return replace(
             self,
             ids=list(compress(self.ids, kept)),
             texts=list(compress(self.texts, kept)),
             codes=self.codes[kept],
             groups=None if self.groups is None else self.groups[kept],
-            listed=self.ids_in_file,
+            selected_from=self.whole_file,
             places=list(compress(self.places, kept)),
             columns={name: list(compress(cells, kept)) for name, cells in self.columns.items()},
         )
@@ -154,6 +156,7 @@ class Dataset:
     group_names: GroupNames | None = None
 
     # Where it came from. `sizes` counts the rows of every part, even those that were not read.
+    # Its part "unused" has the rows that a split column holds out where --dev or --test is scored.
     is_sample: bool = False
     is_users: bool = False
     reading: Reading = field(default_factory=Reading)
@@ -180,7 +183,7 @@ class Dataset:
     def with_split(self, asked: str | None) -> "Dataset":
         """Choose the split, refusing one that this data does not have."""
         if asked is None:
-            return replace(self, split="test" if "test" in self.held_out else "cv")
+            return replace(self, split="test" if "test" in self.held_out else self.usual_folds)
         parts = [part for part in ("test", "dev") if self.is_users or part in self.sizes]
         if asked not in ("test", *parts, *CROSS_VALIDATED):
             choices = ", ".join([*parts, *CROSS_VALIDATED])
@@ -193,6 +196,11 @@ class Dataset:
             way_out = "name their column with --group" if self.is_users else "use --split cv"
             raise InputError(f"{self.name} has no groups; {way_out}")
         return replace(self, split=asked)
+
+    @property
+    def usual_folds(self) -> str:
+        """The split that cross-validates if none is named. It keeps a user's groups together."""
+        return "grouped-cv" if self.is_users and self.train.groups is not None else "cv"
 
     @property
     def is_cross_validated(self) -> bool:

@@ -1,23 +1,26 @@
 """Files of gold labels or predictions, which need no header and no texts.
 
-`LabelFile` finds the labels and ids in one. `row_ids` then joins them to a table's rows: by id if
-both have ids, and otherwise by position.
+`LabelFile` finds the labels in one, and joining.py finds the rows that they belong to.
 """
 
 import math
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..basics.errors import InputError, counted, first_few
+import pandas as pd
+
+from ..basics.errors import InputError, first_few
 from ..basics.notes import note
 from ..basics.spelling import as_number, clean, key
 from ..text.copies import FINGERPRINT, fingerprint
 from .columns import (
+    INDEX_NAMES,
     TEXT_NAMES,
+    counts_rows,
     id_fault,
     likely_id_column,
     require_joinable,
@@ -25,8 +28,9 @@ from .columns import (
     warn_if_rounded,
 )
 from .dataset import Rows
+from .joining import Answers, row_ids
 from .reading import Reading
-from .table import OTHER_LAYOUTS, STORED_INDEX, SURELY_HEADER, UNNAMED, NumberedRow, trimmed
+from .table import HEAD_ROWS, OTHER_LAYOUTS, SURELY_HEADER, score_by_names, trimmed
 from .table_file import TableFile
 
 PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
@@ -37,46 +41,25 @@ _GOLD_NAMES = ("gold", "label_gold")
 # pandas writes a series under this header.
 _SERIES_HEADER = ["", "0"]
 
-_IDS_ADVICE = "Otherwise both files need ids; --id names their column."
-
 _SEPARATORS = ",;\t"
-
-
-@dataclass(frozen=True)
-class Answers:
-    """The label cells of the file `name`, with its ids and texts if it has any.
-
-    `column` is the heading of the cells, as `key` spells it. `fingerprints` stand for the texts,
-    and may be all that `predict` wrote of them. `index` is a column with no heading, as pandas and
-    R write one. It may hold ids or be left over from shuffling, so nothing is joined by it.
-    """
-
-    name: str
-    cells: list[Any]
-    ids: list[str] | None = None
-    texts: list[str] | None = None
-    column: str | None = None
-    fingerprints: list[str] | None = None
-    index: list[str] | None = None
+_FRACTION_OR_PROSE = re.compile(r"-?\d*[.,]\d+(e-\d+)?|.* .*")
 
 
 class LabelFile:
     """Labels alone, id,label with or without a header, or any table that has a label column."""
 
     def __init__(
-        self,
-        file: TableFile,
-        id_name: str | None = None,
-        names: Sequence[str] = (),
-        known: Collection[str] = (),
+        self, file: TableFile, reading: Reading, names: Sequence[str], known: Collection[str] = ()
     ) -> None:
         """Read the file. `names` may be its label columns, and `known` may be its labels."""
         self.name = file.name
         self._file = file
-        self._id_names = [key(name) for name in (id_name, "id") if name]
+        self._id_names = [key(name) for name in (reading.id, "id") if name]
         self._names = set(map(key, names))
         self._known = set(map(key, known))
-        table = file.read(self._header_score, [*names, *self._id_names])
+        named = [name for name in (*names, *self._id_names, reading.text) if name]
+        self._count_names = score_by_names([*named, *TEXT_NAMES, *LABEL_NAMES, *PREDICTED_NAMES])
+        table = file.read(self._header_score, named)
         self._rows = list(table.rows)
         are_rows_wider = bool(self._rows) and all(len(cells) > 1 for _, cells in self._rows)
         if len(table.header) == 1 and table.place == "line" and are_rows_wider:
@@ -84,6 +67,8 @@ class LabelFile:
             table = table._replace(header=[*table.header, ""])
         self._table = table
         self.keys = table.keys
+        has_named_texts = reading.text is not None and key(reading.text) in self.keys
+        self._text_column = key(str(reading.text)) if has_named_texts else usual_text_column(table)
 
     @cached_property
     def predicted_tasks(self) -> list[str]:
@@ -120,30 +105,31 @@ class LabelFile:
     ) -> Answers:
         """Return the labels in `column`, or else in the one named as usual or as the task."""
         label_place = self._label_place(task, column, is_gold=is_gold)
+        rows, columns = self._rows, self.columns
         if label_place is None:
             # The first line is data: a label alone, or an id and a label.
-            rows, headings = [(1, self._table.header), *self._rows], [""] * len(self.keys)
-            label_place, id_place = (0, None) if len(self.keys) == 1 else (1, 0)
+            rows, label_place, heading = [(1, self._table.header), *rows], len(self.keys) - 1, None
+            columns = {"id": [self._table.text_at(row, 0) for row in rows]} if label_place else {}
         else:
-            rows, headings, id_place = self._rows, self.keys, self._id_place(label_place)
-
-        def cells_under(heading: str | None) -> list[str] | None:
-            if heading not in headings or not any(headings):
-                return None
-            place = headings.index(heading)
-            return [str(row[place]) for _, row in rows]
-
-        cells = [self._table.label_at(row, label_place, is_multi) for row in rows]
-        ids = None if id_place is None else self._ids(rows, id_place, is_gold=is_gold)
-        texts = cells_under(usual_text_column(self._table))
+            heading = self.keys[label_place]
+        cells: list[Any] = [self._table.label_at(row, label_place, is_multi) for row in rows]
+        others = {
+            key(name): cells
+            for name, cells in columns.items()
+            if key(name) in self._id_names or not (key(name) == heading or self._are_labels(cells))
+        }
+        texts = others.get(self._text_column or TEXT_NAMES[0])
         prints = None if texts is None else list(map(fingerprint, texts))
-        if texts is None and self.predicted_tasks:
-            prints = cells_under(FINGERPRINT)
-        index = cells_under("") or cells_under(STORED_INDEX)
-        heading = headings[label_place] or None
-        return Answers(
-            self.name, cells, ids, texts, heading, prints, index and [*map(clean, index)]
-        )
+        if texts is None and self.predicted_tasks and FINGERPRINT in others:
+            # `predict` writes fingerprints beside the row numbers that it makes up.
+            prints, others = others[FINGERPRINT], {"index": others.get("id", others[FINGERPRINT])}
+        id_column = self._ids_among(others)
+        return Answers(self.name, cells, heading or None, others, id_column, texts, prints)
+
+    @cached_property
+    def columns(self) -> dict[str, list[str]]:
+        """The cells under the first line, by their headings in it."""
+        return self._table.by_column([cells for _, cells in self._rows])
 
     @property
     def mapped(self) -> str:
@@ -158,26 +144,21 @@ class LabelFile:
         numbers = [1, *(number for number, _ in self._rows)][-len(answers.cells) :]
         return list(map(self._table.where, numbers))
 
-    def columns(self, answers: Answers) -> dict[str, list[Any]]:
-        """Return the cells of every column by its heading, if these answers had a header."""
-        if len(answers.cells) != len(self._rows):
-            return {}
-        headings = enumerate(self._table.header)
-        return {name: [cells[place] for _, cells in self._rows] for place, name in headings}
-
-    def other_columns(self, column: str | None) -> list[str]:
-        """Return the headings of what may be a second column of labels."""
-        if column is None or len(self.keys) <= 2:
-            return []
-        id_place = self._id_place(self.keys.index(column))
+    def other_columns(self, answers: Answers) -> list[str]:
+        """Return the headings of what may be a second column of answers."""
         figures = _starts_of_figures(self.predicted_tasks)
+        taken = (answers.column, answers.id_column, self._text_column, *self.predicted_tasks)
         return [
             name
-            for place, name in enumerate(self.keys)
-            if place != id_place
-            and name not in (*UNNAMED, column, *TEXT_NAMES, *self.predicted_tasks)
+            for name in (self.keys if answers.column else ())
+            if name not in (*INDEX_NAMES, *taken, FINGERPRINT, MAPPED)
             and not name.startswith(figures)
         ]
+
+    def _are_labels(self, cells: Sequence[str]) -> bool:
+        """Tell whether most cells are known labels. In a tiny file they could pass for keys."""
+        first_cells = cells[:HEAD_ROWS]
+        return sum(key(cell) in self._known for cell in first_cells) > len(first_cells) / 2
 
     @property
     def _id_column(self) -> str | None:
@@ -207,39 +188,44 @@ class LabelFile:
             note(f"{self.name}: reading the {kind} from the column {candidates[0]!r}")
         if candidates:
             return self._table.column(candidates[0])
-        # Of one or two columns, the labels are the last that is not the ids.
-        of_ids = (self._id_column, STORED_INDEX)
-        return max(place for place, name in enumerate(self.keys) if name not in of_ids)
+        # Of one or two columns, the labels are the one that holds neither ids nor texts.
+        columns = dict(enumerate(self.columns.items()))
+        no_keys = [
+            at for at, (name, cells) in columns.items() if not self._is_key(key(name), cells)
+        ]
+        with_labels = [at for at, (_, cells) in columns.items() if self._are_labels(cells)]
+        unnamed = [at for at in columns if self.keys[at] not in (self._id_column, *INDEX_NAMES)]
+        for places in (list(columns), unnamed, no_keys, with_labels):
+            if len(places) == 1:
+                return places[0]
+        raise InputError(self._no_label_column(is_gold=is_gold))
 
-    def _id_place(self, label_place: int) -> int | None:
-        """Find the ids: in "id", beside the labels of two columns, or in one like tweet_id."""
-        if self._id_column is not None:
-            return self._table.column(self._id_column)
-        if len(self.keys) != 2:
-            place = likely_id_column(self.keys)
-            return None if place == label_place else place
-        beside = 1 - label_place
-        if self.keys[beside] in (*TEXT_NAMES, *self._names, *UNNAMED):
-            return None
-        holds_chances = any(0 < as_number(str(cells[beside])) < 1 for _, cells in self._rows)
-        return None if holds_chances else beside
+    def _is_key(self, heading: str, cells: Sequence[str]) -> bool:
+        """Tell whether a column is named as texts or ids are, or holds nothing but ids."""
+        return heading == self._text_column or heading.endswith("_id") or _are_ids(cells)
 
-    def _ids(self, rows: list[NumberedRow], place: int, *, is_gold: bool) -> list[str] | None:
-        """Read the ids, and refuse empty or repeated ones."""
-        ids = [clean(self._table.text_at(row, place)) for row in rows]
-        # As in `run`, gold's column such as post_id holds no ids if they do not tell rows apart.
-        if is_gold and self._id_column is None and len(self.keys) > 2 and id_fault(ids):
-            return None
-        warn_if_rounded(self.name, ids)
-        require_joinable(self.name, ids)
-        return ids
+    def _ids_among(self, others: Mapping[str, list[str]]) -> str | None:
+        """Find the column that is meant to hold ids: "id", the only one, or one like tweet_id."""
+        for name in self._id_names:
+            if name in others:
+                warn_if_rounded(self.name, others[name])
+                require_joinable(self.name, list(map(clean, others[name])))
+                return name
+        place = likely_id_column(self.keys)
+        likely = [*others] if len(self.keys) == 2 else [] if place is None else [self.keys[place]]
+        for name in set(likely).intersection(others).difference(self._names, [self._text_column]):
+            warn_if_rounded(self.name, others[name])
+            is_index = name in INDEX_NAMES and (name != "index" or counts_rows(others[name]))
+            if _are_ids(others[name]) and not is_index:
+                return name
+        return None
 
     def _header_score(self, cells: Sequence[str]) -> int:
         """Rate a line as the start of the table, so that a title above it can be skipped."""
         if key(", ".join(cells)) in self._known:
             # A label that holds a comma, with the right delimiter, is one cell.
             return 1 if len(cells) == 1 else 0
-        if any(key(cell) in self._id_names for cell in cells):
+        if any(key(cell) in self._id_names for cell in cells) or self._count_names(cells) > 1:
             return SURELY_HEADER if len(cells) > 1 else 1
         # A title has one cell. So has an id without a label, but that must not be skipped.
         is_number = not math.isnan(as_number("".join(cells)))
@@ -258,23 +244,32 @@ class LabelFile:
         labels = {key(str(cells[len(header) - 1])) for _, cells in self._rows}
         if _has_digit(header[0]) or key(header[-1]) in labels:
             return False
-        stands_above_ids = len(header) == 2 and all(_has_digit(cells[0]) for _, cells in self._rows)
-        return names_labels or stands_above_ids
+        stands_above_ids = len(header) == 2 and any(
+            not _has_digit(heading) and all(map(_has_digit, cells))
+            for heading, cells in self.columns.items()
+        )
+        return names_labels or stands_above_ids or (len(header) == 2 and bool(self._text_column))
 
     def _no_label_column(self, *, is_gold: bool) -> str:
         """Return the message for a table in which no column is named as labels are."""
         if self.predicted_tasks:
             return (
                 f"{self.name} holds `predict`'s labels for the tasks "
-                f"{first_few(self.predicted_tasks)}; name the one to score with --task, or its "
-                "column with --predicted"
+                f"{first_few(self.predicted_tasks)}. Keep only the one to score. Or name it with "
+                "--task, or its column with --predicted."
             )
-        option = "--labels" if is_gold else "--predicted"
+        heading, option = ("label", "--labels") if is_gold else ("prediction", "--predicted")
         return (
-            f"{self.name} has {len(self.keys)} columns ({first_few(self._table.header)}). Name the "
-            f"one with the labels with {option}. If it has no header, name them all with "
-            f"--columns. {OTHER_LAYOUTS}"
+            f"{self.name} has {len(self.keys)} columns ({first_few(self._table.header)}). Head the "
+            f"one with the labels `{heading}`. Or name it with {option}. If the file has no "
+            f"header, name all its columns with --columns, as in --columns run,id,{heading}. "
+            f"{OTHER_LAYOUTS}"
         )
+
+
+def _are_ids(cells: Sequence[str]) -> bool:
+    """Tell whether the cells differ, and are neither probabilities nor sentences."""
+    return not id_fault(cells) and not any(map(_FRACTION_OR_PROSE.fullmatch, map(clean, cells)))
 
 
 def _starts_of_figures(tasks: Sequence[str]) -> tuple[str, ...]:
@@ -286,169 +281,56 @@ def _has_digit(cell: object) -> bool:
     return any(character.isdigit() for character in str(cell))
 
 
-class MismatchError(InputError):
-    """A file is not about the rows that it is held against."""
-
-
-def row_ids(
-    answers: Answers, rows: Rows, needed: Sequence[str], *, is_gold_file: bool = False
-) -> list[str]:
-    """Return the id of the row that each answer is for. The `needed` rows must have an answer.
-
-    `is_gold_file` says that the answers stand beside the gold labels, where no join is in doubt.
-    """
-    if answers.ids is not None and _both_have_ids(answers, answers.ids, rows):
-        ids = answers.ids
-    else:
-        ids = _by_position(answers, rows, needed)
-        if not is_gold_file:
-            _refuse_contrary_index(answers, rows, ids)
-            note(f"{answers.name}: its labels are joined to the rows by position, for want of ids")
-    _require_same_texts(answers, rows, ids)
-    return ids
-
-
-def id_faults(ids: Collection[str], rows: Rows, needed: Sequence[str]) -> list[str]:
-    """Describe the needed rows that these ids lack, and the ids that belong to no row."""
-    given, known = set(ids), set(rows.ids_in_file)
-    missing = [identifier for identifier in needed if identifier not in given]
-    extra = [identifier for identifier in ids if identifier not in known]
-    faults = []
-    if missing:
-        faults.append(f"{counted(len(missing), 'missing id')}: {first_few(missing)}")
-    if extra:
-        faults.append(f"{counted(len(extra), 'extra id')}: {first_few(extra)}")
-    if {name.lstrip("0") for name in missing} & {name.lstrip("0") for name in extra}:
-        faults.append("some ids differ only in leading zeros, which spreadsheets drop")
-    elif missing and extra and _count_from(0, list(ids)):
-        faults.append("its ids are row numbers; without them, it is joined by position")
-    return faults
-
-
-def _both_have_ids(answers: Answers, ids: list[str], rows: Rows) -> bool:
-    """A table with no ids has its row numbers from 0 instead, as `folds` and `predict` write."""
-    if rows.has_ids:
-        # `predict` writes fingerprints beside the numbers that it makes up.
-        has_only_fingerprints = answers.texts is None and answers.fingerprints is not None
-        return not (has_only_fingerprints and _count_from(0, ids))
-    return not _count_from(1, ids) and not set(ids).isdisjoint(rows.ids_in_file)
-
-
-def _count_from(start: int, ids: Sequence[str]) -> bool:
-    return all(identifier == str(number) for number, identifier in enumerate(ids, start))
-
-
-def _by_position(answers: Answers, rows: Rows, needed: Sequence[str]) -> list[str]:
-    """Match the answers with all of the file's rows, the labelled ones or the needed ones."""
-    choices = [rows.ids_in_file, rows.ids, list(needed)]
-    for ids in choices:
-        if len(ids) == len(answers.cells):
-            return ids
-    sizes = " or ".join(dict.fromkeys(f"{len(ids):,}" for ids in choices))
-    raise MismatchError(
-        f"{answers.name} has {counted(len(answers.cells), 'label')}, but joining by position "
-        f"needs one for each of {sizes} rows. {_IDS_ADVICE}"
-    )
-
-
-def _refuse_contrary_index(answers: Answers, rows: Rows, ids: list[str]) -> None:
-    """Refuse a column with no heading that holds gold's index, or its ids, in another order."""
-    index = answers.index or answers.ids
-    if not index or answers.fingerprints or _count_from(0, index) or _count_from(1, index):
-        return
-    in_gold = [ids]
-    for heading in rows.columns.keys() & UNNAMED:
-        entry_of = dict(zip(rows.ids, rows.columns[heading], strict=True))
-        # A row with no label was left out, and its entry with it.
-        pairs = zip(ids, index, strict=True)
-        in_gold.append([clean(str(entry_of.get(row_id, entry))) for row_id, entry in pairs])
-    if index not in in_gold and any(set(index) >= set(entries) for entries in in_gold):
-        raise MismatchError(
-            f"{answers.name} has gold's ids or index in another order, but in one of the files "
-            "that column has no heading. To join by it, head it `id`; to join by position, "
-            "remove it."
-        )
-
-
-def _require_same_texts(answers: Answers, rows: Rows, ids: list[str]) -> None:
-    """Refuse a file whose texts, or their fingerprints, are not those of the rows that it joins."""
-    if answers.fingerprints is None:
-        return
-    text_of = dict(zip(rows.ids, rows.texts, strict=True))
-    for number, (identifier, found) in enumerate(zip(ids, answers.fingerprints, strict=True), 1):
-        expected = fingerprint(text_of.get(identifier, ""))
-        if found and expected and found != expected:
-            raise MismatchError(
-                f"{answers.name}: its text in data row {number} is not that of gold's row with "
-                f"the id {identifier}. Keep the rows in gold's order. {_IDS_ADVICE} If the texts "
-                "were changed on purpose, remove their column."
-            )
-
-
-def joined_cells(
-    source: Any, task: str, rows: Rows, texts_name: str, reading: Reading
-) -> list[Any]:
+def joined_cells(source: Any, task: str, rows: Rows, reading: Reading) -> list[Any]:
     """Return each row's cell in one task's file of labels, or None if the file has none for it.
 
-    The file holds ids and labels, or labels alone in the order of the rows. `texts_name` is what
-    messages call the file that the rows came from.
+    The file holds ids and labels, or labels alone in the order of the rows.
     """
+
+    def cells_in(file: TableFile) -> list[Any]:
+        label_file = LabelFile(file, reading, [task])
+        answers = label_file.answers(task, is_gold=True, is_multi=task in reading.multi)
+        # With --lines, --id can only be meant for other files.
+        ids = row_ids(answers, rows, (), reading.id if rows.has_ids else None)
+        cell_of = dict(zip(ids, answers.cells, strict=True))
+        return [cell_of.get(identifier) for identifier in rows.ids]
+
     file = reading.file(source, columns=())
     try:
-        return _cells_of_table(file, task, rows, texts_name, reading)
+        return cells_in(file)
     except InputError:
-        # As a table, a file loses its blank lines, and a label's comma starts a second column.
-        lines = _one_label_a_line(file, task, len(rows))
-        is_first_level = task == reading.labels[0]
-        # At the first level, a blank last line is far more likely the end of a file that is short.
-        if lines is None or (is_first_level and not lines[-1]):
+        lines = one_label_a_line(file, task, [len(rows)], may_end_blank=task != reading.labels[0])
+        if lines is None:
             raise
-        return lines
+        return cells_in(lines)
 
 
-def _cells_of_table(
-    file: TableFile, task: str, rows: Rows, texts_name: str, reading: Reading
-) -> list[Any]:
-    """Read the file as a table, and join its labels to the rows by id or position."""
-    label_file = LabelFile(file, reading.id, [task])
-    answers = label_file.answers(task, is_gold=True, is_multi=task in reading.multi)
-    if answers.ids is None and len(answers.cells) != len(rows):
-        raise InputError(
-            f"{file.name} has {counted(len(answers.cells), 'label')}, but {texts_name} has "
-            f"{counted(len(rows), 'text')}. Labels alone need a line for each text, in the same "
-            "order; otherwise give two columns, id and label."
-        )
-    ids = row_ids(answers, rows, needed=rows.ids)
-    extra_ids = sorted(set(ids) - set(rows.ids))
-    if extra_ids:
-        raise InputError(
-            f"{file.name} has {counted(len(extra_ids), 'id')} that {texts_name} lacks: "
-            f"{first_few(extra_ids)}. --id names the column of ids, and without one the texts "
-            "are numbered from 0."
-        )
-    cell_of = dict(zip(ids, answers.cells, strict=True))
-    return [cell_of.get(identifier) for identifier in rows.ids]
+def one_label_a_line(
+    file: TableFile, heading: str, sizes: Collection[int], *, may_end_blank: bool = False
+) -> TableFile | None:
+    """Return a text file's lines as one column, if it has no ids and one of these `sizes`.
 
-
-def _one_label_a_line(file: TableFile, task: str, n_rows: int) -> list[str] | None:
-    """Return each line as one cell, if this is a text file with a line for each row and no ids."""
+    As a table, such a file loses its blank lines, and a comma in a label starts a second column.
+    A blank last line is far more likely the end of a short file, unless `may_end_blank`.
+    """
     is_text = file.suffix in (".csv", ".tsv") or not file.is_named_as_table
     # Standard input and pipes cannot be read a second time.
     if not (is_text and Path(file.path).is_file()):
         return None
     # A spreadsheet may have put quotes around a line, and empty cells after it.
     lines = [line.rstrip(_SEPARATORS + " \n").strip('"') for line in file.text_lines()]
-    if lines and key(lines[0]) in (key(task), "label"):
+    if lines and key(lines[0]) in (key(heading), *LABEL_NAMES, *PREDICTED_NAMES):
         del lines[0]
-    if len(lines) != n_rows or _has_columns([line for line in lines if line]):
+    if len(lines) not in sizes or _has_columns([line for line in lines if line]):
         return None
-    return list(map(clean, lines))
+    return (
+        replace(file, frame=pd.DataFrame({heading: lines})) if lines[-1] or may_end_blank else None
+    )
 
 
 def _has_columns(lines: list[str]) -> bool:
-    """Tell whether every line has a separator, or every line starts with an id of its own."""
+    """Tell whether every line has a separator, or most lines start with an id of their own."""
     rows = [re.split(f"[{_SEPARATORS}]", line) for line in lines]
-    if all(len(cells) > 1 for cells in rows):
-        return True
-    numbered = {cells[0] for cells in rows if any(map(str.isdigit, cells[0]))}
-    return len(numbered) == len(rows) and any(len(cells) > 1 for cells in rows)
+    has_separator = [len(cells) > 1 for cells in rows]
+    ids = {cells[0] for cells in rows if len(cells) > 1 or _has_digit(cells[0])}
+    return all(has_separator) or (any(has_separator) and len(ids) > len(rows) / 2)

@@ -32,7 +32,7 @@ from .class_names import (
 from .dataset import Dataset, Rows, Stray
 from .posts import Part, read_parts
 from .reading import PARTS, Reading
-from .strays import find_unlearnable, refuse_missing_values
+from .strays import find_minus_ones, find_unlearnable, refuse_missing_values
 
 
 def read_labelled(
@@ -68,6 +68,9 @@ def read_labelled(
     refuse_missing_values(hierarchy, [train, *held_out.values()], rules)
     strays = find_unlearnable(hierarchy, [train, *held_out.values()], rules)
     strays += _unknown_listed(parts.values(), hierarchy, settled)
+    # No recipe can answer a -1 that --cut has made a 0 or a 1.
+    for rows in (train, *held_out.values()):
+        strays += [stray for task, stray in rows.minus_ones.items() if task in scales]
     if needs_text:
         hierarchy = with_class_names(hierarchy, class_names, reading)
 
@@ -152,7 +155,7 @@ def _hidden_labels_message(name: str, part: Part) -> str:
     found = first_few([repr(cell or "") for cell in dict.fromkeys(first_column)], 3)
     return (
         f"{part.name}: no {PARTS[name]} label occurs in training (found {found}), so they are "
-        "probably hidden. Label these rows with `offlang train` and `offlang predict`, or score "
+        "probably hidden. Label these rows with `offlang train` and `offlang predict`. Or score "
         "others with --split. If they are other names for the training labels, give --map OLD=NEW."
     )
 
@@ -169,6 +172,6 @@ def _labelled_rows(
         task: {part.rows.ids[row] for row in rows}
         for task, rows in overruled_rows(part.cells, hierarchy, codes, rules, under).items()
     }
-    return replace(part.rows, codes=codes, overruled=overruled).labelled(
-        part.name, suggest_map=not were_mapped
-    )
+    rows = replace(part.rows, codes=codes, overruled=overruled)
+    rows = replace(rows, minus_ones=find_minus_ones(part.cells, hierarchy, rows, rules))
+    return rows.labelled(part.name, suggest_map=not were_mapped)

@@ -5,15 +5,16 @@ training, development and test rows, from one file with a split column or from s
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..basics.advice import as_flag
 from ..basics.errors import MAX_CLASSES, MAX_TEXT_CHARS, InputError, counted, first_few
-from ..basics.notes import note
+from ..basics.notes import note, warn
 from ..basics.spelling import clean, key
 from ..basics.types import Labels
 from ..hierarchy import NONE
@@ -24,7 +25,6 @@ from .columns import (
     evident_split_column,
     id_fault,
     likely_id_column,
-    names_a_part,
     part_named,
     require_joinable,
     usual_text_column,
@@ -32,8 +32,8 @@ from .columns import (
 )
 from .dataset import Rows
 from .label_files import joined_cells
-from .reading import PARTS, Reading, as_flag
-from .table import HEAD_ROWS, UNNAMED, MissingColumnError, NumberedRow, Table, score_by_names
+from .reading import PARTS, Reading
+from .table import MissingColumnError, NumberedRow, Table, as_flat_cell, score_by_names
 from .table_file import TableFile
 
 _ROWS_SHOWING_IDS = 1000
@@ -46,8 +46,7 @@ class Post(NamedTuple):
     """One row, and its `place`, such as "posts.csv, line 7".
 
     Its id is from the column `id_column`, or without one its position from 0. A label is a tuple
-    if its cell lists several. `part` is what the split column says of it. `cells` holds, by their
-    headings, the other cells that are needed: all for --by, or else an index and any split.
+    if its cell lists several. `part` is what the split column says of it. `cells` is the whole row.
     """
 
     id: str
@@ -57,14 +56,13 @@ class Post(NamedTuple):
     place: str
     id_column: str | None
     part: str | None
-    cells: dict[str, Any]
+    cells: list[str]
 
 
 class _Places(NamedTuple):
     """The positions of the columns that are read. None stands for one that the table lacks.
 
     `labels` leads from each label column's position to whether its cells may list several.
-    `others` are the columns that go into `Post.cells`.
     """
 
     id: int | None
@@ -72,16 +70,12 @@ class _Places(NamedTuple):
     group: int | None
     split: int | None
     labels: dict[int, bool]
-    others: list[int]
 
 
 def read_posts(
-    file: TableFile, reading: Reading, *, needs_text: bool = True, may_hold_split: bool = False
-) -> Iterator[Post]:
-    """Check the header now, and return the rows lazily.
-
-    With `may_hold_split`, each post keeps its cells in the columns that may name its part.
-    """
+    file: TableFile, reading: Reading, *, needs_text: bool = True
+) -> tuple[Table, Iterator[Post]]:
+    """Check the header now. Return the table for its header, and its rows lazily as posts."""
     if file.lines:
         # --id may still name a column in the files of labels or predictions.
         reading = replace(reading, id=None)
@@ -111,16 +105,8 @@ def read_posts(
             if needs_text:
                 note(f"{file.name}: taking the ids from {name}; --id names another column")
 
-    first_rows, table = table.peek(HEAD_ROWS if may_hold_split else 0)
-
-    def is_kept(place: int) -> bool:
-        if place in (id_place, text, group, split, *labels):
-            return False
-        return table.header[place] in UNNAMED or any(names_a_part(row[place]) for row in first_rows)
-
-    others = [place for place in range(len(table.header)) if reading.by or is_kept(place)]
-    places = _Places(id_place, text, group, split, labels, others)
-    return _posts(file, table, places, needs_text=needs_text)
+    places = _Places(id_place, text, group, split, labels)
+    return table, _posts(file, table, places, needs_text=needs_text)
 
 
 def _posts(file: TableFile, table: Table, places: _Places, *, needs_text: bool) -> Iterator[Post]:
@@ -149,7 +135,7 @@ def _posts(file: TableFile, table: Table, places: _Places, *, needs_text: bool) 
             where,
             id_column,
             part,
-            {table.header[place]: cells[place] for place in places.others},
+            list(map(as_flat_cell, cells)),
         )
         if "+" in post.id and not has_warned_of_rounding:
             has_warned_of_rounding = warn_if_rounded(file.name, [post.id])
@@ -197,22 +183,28 @@ def read_parts(
 ) -> tuple[dict[str, Part], dict[str, list[str]]]:
     """Return the part "train", and those of the `held_out` parts that the source has.
 
-    Beside them come the texts of the development and test parts, asked for or not. Scoring needs
-    no texts, but needs ids that differ.
+    Beside them come the texts of every held-out part, asked for or not. Scoring needs no texts,
+    but needs ids that differ.
     """
     _require_consistent(reading)
     parts = _read_file("train", source, reading, needs_text)
     held_out_texts: dict[str, list[str]] = {}
+    # The split column divides the source. A file of held-out rows is held out whole.
+    as_one_set = replace(reading, split_column="none")
     for part in ("dev", "test"):
         given = reading.held_out_table(part)
+        if given is not None and part in parts:
+            marked = parts.pop(part)
+            held_out_texts.setdefault("unused", []).extend(marked.rows.texts)
+            warn(f"{marked.name}: neither trained on nor scored, since --{part} takes their place")
         if given is not None and part in held_out:
-            parts |= _read_file(part, given, reading, needs_text)
+            parts |= _read_file(part, given, as_one_set, needs_text)
         if part in parts:
             held_out_texts[part] = parts[part].rows.texts
         elif given is not None and needs_text:
             # Its labels may be hidden or missing.
-            only_texts = replace(reading, labels=(), group=None, id=None)
-            posts = read_posts(reading.file_of_part(part, given), only_texts)
+            only_texts = replace(as_one_set, labels=(), group=None, id=None)
+            _, posts = read_posts(reading.file_of_part(part, given), only_texts)
             held_out_texts[part] = [post.text for post in posts]
     has_dev = "dev" in parts or reading.dev is not None
     if has_dev and list(held_out) == ["test"] and "test" not in parts:
@@ -223,10 +215,11 @@ def read_parts(
 def _read_file(part: str, source: Any, reading: Reading, needs_text: bool) -> dict[str, Part]:
     """Read the table of one part with its labels. A split column makes several parts of it."""
     file, label_files = reading.file_of_part(part, source), reading.label_files(part)
-    posts = _all_posts(part, file, reading, needs_text)
+    table, posts = _all_posts(part, file, reading, needs_text)
+    columns = table.by_column([post.cells for post in posts])
     split_column = reading.named_split_column
-    if not reading.has_split:
-        split_column, posts = _with_evident_split(file.name, posts, reading)
+    if reading.split_column is None:
+        split_column, posts = _with_evident_split(file.name, columns, posts, reading)
 
     # A column such as post_id is only likely to hold ids, so there a repeat is no fault.
     is_surely_ids = posts[0].id_column == "id"
@@ -245,10 +238,10 @@ def _read_file(part: str, source: Any, reading: Reading, needs_text: bool) -> di
         groups=None if posts[0].group is None else _groups(posts),
         has_ids=posts[0].id_column is not None,
         places=[post.place for post in posts],
-        columns={heading: [post.cells[heading] for post in posts] for heading in posts[0].cells},
+        columns=columns,
     )
     cells = {
-        task: joined_cells(label_files[place], task, rows, file.name, reading)
+        task: joined_cells(label_files[place], task, rows, reading)
         if label_files
         else [post.labels[place] for post in posts]
         for place, task in enumerate(reading.labels)
@@ -257,7 +250,9 @@ def _read_file(part: str, source: Any, reading: Reading, needs_text: bool) -> di
     return {part: whole} if split_column is None else _divided(whole, posts, split_column)
 
 
-def _all_posts(part: str, file: TableFile, reading: Reading, needs_text: bool) -> list[Post]:
+def _all_posts(
+    part: str, file: TableFile, reading: Reading, needs_text: bool
+) -> tuple[Table, list[Post]]:
     """Read every row of a part's table, with its labels unless they are in other files."""
     if part != "train":
         reading = replace(reading, group=None)
@@ -269,9 +264,7 @@ def _all_posts(part: str, file: TableFile, reading: Reading, needs_text: bool) -
             f"--{part}-labels"
         )
     try:
-        stream = read_posts(
-            file, reading, needs_text=needs_text, may_hold_split=not reading.has_split
-        )
+        table, stream = read_posts(file, reading, needs_text=needs_text)
     except MissingColumnError as error:
         if error.column not in reading.labels:
             raise
@@ -287,18 +280,12 @@ def _all_posts(part: str, file: TableFile, reading: Reading, needs_text: bool) -
             cells = [post.labels[place] for post in posts]
             labels = read_column(name, cells, reading.relabelling, BLANK_BELOW)
             require_few_classes(name, dict.fromkeys(filter(None, labels)))
-    return [*posts, *stream]
+    return table, [*posts, *stream]
 
 
 def _require_consistent(reading: Reading) -> None:
     """Refuse options that contradict each other, or that need one that was not given."""
     given = reading.given
-    for part in ("dev", "test"):
-        if reading.named_split_column and part in given:
-            raise InputError(
-                f"--split-column and --{part} both say which the {PARTS[part]} rows are; give only "
-                "one of them"
-            )
     for part in PARTS:
         label_files = reading.label_files(part)
         has_texts = part == "train" or part in given
@@ -315,19 +302,15 @@ def _require_consistent(reading: Reading) -> None:
 
 
 def _with_evident_split(
-    name: str, posts: list[Post], reading: Reading
+    name: str, columns: Mapping[str, list[str]], posts: list[Post], reading: Reading
 ) -> tuple[str | None, list[Post]]:
     """Find a column that holds the names of splits, and give each post its part."""
-    has_role = {key(column) for column in (*reading.labels, reading.group or "")}
-    unused = [heading for heading in posts[0].cells if key(heading) not in has_role]
-    column = evident_split_column(
-        name, {heading: [post.cells[heading] for post in posts] for heading in unused}
-    )
+    column = evident_split_column(name, reading.without_named(columns))
     if column is None:
         return None, posts
     return column, [
-        post._replace(part=part_named(str(post.cells[column]), f"{post.place}: {column!r}"))
-        for post in posts
+        post._replace(part=part_named(cell, f"{post.place}: {column!r}"))
+        for post, cell in zip(posts, columns[column], strict=True)
     ]
 
 
@@ -342,14 +325,10 @@ def _ids_by_part(posts: list[Post], *, as_one: bool) -> list[list[str]]:
 def _groups(posts: list[Post]) -> Labels:
     """Name each row's group. A row with an empty group cell gets a group of its own."""
     # The names decide the folds, so a row's number must be what it would be in a separate file.
-    is_numbered = posts[0].id_column != "id" or all(
-        post.id == str(number) for number, post in enumerate(posts)
-    )
     rows_so_far: Counter[str | None] = Counter()
     names = []
     for post in posts:
-        row = rows_so_far[post.part] if is_numbered else post.id
-        names.append(f"group {post.group}" if post.group else f"row {row}")
+        names.append(f"group {post.group}" if post.group else f"row {rows_so_far[post.part]}")
         rows_so_far[post.part] += 1
     return np.array(names, dtype=object)
 
@@ -372,7 +351,7 @@ def _divided(whole: Part, posts: list[Post], column: str) -> dict[str, Part]:
         rows = whole.rows.select(is_in_part)
         parts[part] = Part(
             f"{whole.name} ({PARTS[part]} rows)",
-            rows if are_ids_distinct else replace(rows, listed=[]),
+            rows if are_ids_distinct else replace(rows, selected_from=None),
             {name: list(compress(cells, is_in_part)) for name, cells in whole.cells.items()},
         )
     return parts

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, cast
 
-from ..basics.errors import InputError
+from ..basics.advice import as_flag
+from ..basics.errors import InputError, naming
+from ..basics.notes import warn
 from ..basics.spelling import clean, key
 from ..labels.parents import parse_under
 from ..labels.relabelling import Relabelling, parse_cuts, parse_map
@@ -20,7 +22,10 @@ PARTS = {"train": "training", "dev": "development", "test": "test"}
 # The options whose value may be the path of a file, or several such paths.
 LABEL_FILE_OPTIONS = ("train_labels", "dev_labels", "test_labels")
 TABLE_OPTIONS = ("dev", "test", *LABEL_FILE_OPTIONS)
-FILE_OPTIONS = (*TABLE_OPTIONS, "lexicon", "identity_terms")
+WORD_LIST_OPTIONS = ("lexicon", "identity_terms")
+FILE_OPTIONS = (*TABLE_OPTIONS, *WORD_LIST_OPTIONS)
+# The options that matter only where a system's answers are read.
+ANSWER_OPTIONS = ("predictions_are", "invalid_as_wrong")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,7 @@ class Reading:
     cut: Mapping[str, float] = field(default_factory=dict)
     under: Mapping[str, str] = field(default_factory=dict)
     predictions_are: str | None = None
+    invalid_as_wrong: bool | None = None
     harmless: Any = None
     language: str | None = None
     name: str | None = None
@@ -98,10 +104,11 @@ class Reading:
         """Whether any file has been read with these options so far."""
         return bool(self._opened_paths)
 
-    @property
-    def has_split(self) -> bool:
-        """Whether the options say which the held-out rows are, or that there are none."""
-        return any(name in self.given for name in ("split_column", "dev", "test"))
+    def warn_if_given(self, names: Iterable[str], reason: str) -> None:
+        """Point out those of these options that were given, and why they change nothing."""
+        idle = [as_flag(name) for name in names if _is_given(getattr(self, name))]
+        if idle:
+            warn(f"ignored {', '.join(idle)}: {reason}", under_table=False)
 
     def over(self, card: "Reading") -> "Reading":
         """Fill what was not given from a card. --map, --cut and --under add to the card's."""
@@ -127,6 +134,11 @@ class Reading:
             columns.setdefault(key(name), name)
         labels = tuple(columns.values()) or ("label",)
         return replace(self, labels=labels, multi=tuple(columns[key(name)] for name in self.multi))
+
+    def without_named(self, columns: Mapping[str, list[str]]) -> dict[str, list[str]]:
+        """Return a table's columns, less those that hold its labels or its groups."""
+        named = {key(name) for name in (*self.with_label_columns().labels, self.group) if name}
+        return {heading: cells for heading, cells in columns.items() if key(heading) not in named}
 
     @property
     def relabelling(self) -> Relabelling:
@@ -176,11 +188,6 @@ class Reading:
         return replace(file, **changes)
 
 
-def as_flag(name: str) -> str:
-    """Spell an option as the command line does: test_labels is --test-labels."""
-    return "--" + name.replace("_", "-")
-
-
 def _is_given(value: Any) -> bool:
     """Tell a value from what stands for an option that was left out: None, () or {}."""
     if isinstance(value, tuple | dict):
@@ -207,6 +214,12 @@ def _delimiter(value: Any) -> str:
     if not isinstance(sign, str) or len(sign) != 1 or sign in '"\r\n':
         raise InputError(f"--delimiter takes one character, or tab, and not {value!r}")
     return sign
+
+
+def _encoding(value: Any) -> str:
+    with naming("--encoding", LookupError):
+        "text".encode(_string(value))
+    return str(value)
 
 
 def _raw_or_final(value: Any) -> str:
@@ -246,6 +259,8 @@ _PARSERS: dict[str, Callable[..., Any]] = {
     "skip_bad_rows": _flag,
     "lines": _flag,
     "keep_copies": _flag,
+    "invalid_as_wrong": _flag,
+    "encoding": _encoding,
     "train_labels": _tables,
     "dev": _table,
     "dev_labels": _tables,

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,9 @@ import numpy as np
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import warn
 from ..basics.spelling import as_number, key
-from ..hierarchy import Hierarchy, Task, rows_per_label
-from ..labels.cells import NA_NAMES, YES, listed_label, listed_labels
-from ..labels.relabelling import Relabelling
+from ..hierarchy import NONE, Hierarchy, Task, rows_per_label
+from ..labels.cells import NA_NAMES, YES, Cells, listed_label, listed_labels
+from ..labels.relabelling import Relabelling, numbers_among
 from ..text.copies import repeats
 from .dataset import Dataset, Rows, Stray
 
@@ -26,20 +27,44 @@ _SHARE_OF_COPIES, _SHARE_IN_DISPUTE = 0.2, 0.02
 def refuse_missing_values(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> None:
     """Refuse labels such as #REF! and NA, even in gold that nothing is trained on."""
     problems = [
-        {label: "may mean no label" for label in task.labels if key(label) in NA_NAMES}
-        | dict.fromkeys(filter(_CELL_ERROR.fullmatch, task.labels), "is a spreadsheet's error")
+        {label: "may mean no label" for label in task.labels if key(str(label)) in NA_NAMES}
+        | {
+            label: "is a spreadsheet's error"
+            for label in task.labels
+            if _CELL_ERROR.fullmatch(str(label))
+        }
         for task in hierarchy
     ]
     refuse_strays([*_located(problems, hierarchy, parts, rules)])
 
 
-def find_unlearnable(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> list[Stray]:
+def find_unlearnable(
+    hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling, *, fewest_rows: int = 2
+) -> list[Stray]:
     """List the labels that training must refuse. The training rows are the first of the `parts`."""
     problems = [
-        _unlearnable(task, rows_per_label(codes, len(task.labels)).tolist())
+        _unlearnable(task, rows_per_label(codes, len(task.labels)).tolist(), fewest_rows)
         for task, codes in zip(hierarchy, parts[0].codes.T, strict=True)
     ]
     return [*_located(problems, hierarchy, parts, rules)]
+
+
+def find_minus_ones(
+    cells: Cells, hierarchy: Hierarchy, rows: Rows, rules: Relabelling
+) -> dict[str, Stray]:
+    """Find each task's first -1, if it may mean "not scored" and --map does not say what it is.
+
+    It is surely a label beside other negative numbers, and in a column of only two values.
+    """
+    found = {}
+    for task, codes in zip(hierarchy, rows.codes.T, strict=True):
+        labels = list(compress(cells[task.source_column], codes != NONE))
+        negative = [cell for cell, number in numbers_among(set(labels)).items() if number < 0]
+        is_doubtful = negative == ["-1"] and len(set(labels)) > 2 and task.listed_in is None
+        if is_doubtful and rules.new_name(task.name, "-1") is None:
+            place = list(compress(rows.places, codes != NONE))[labels.index("-1")]
+            found[task.name] = Stray(task.name, "-1", place, 'may mean "not scored"')
+    return found
 
 
 def _located(
@@ -62,7 +87,7 @@ def refuse_strays(strays: Sequence[Stray]) -> None:
         return
     first, *others = strays
     message = (
-        f"{first}. Mend it, leave such rows out with --map {shlex.quote(f'{first.label}=')}, or "
+        f"{first}. Mend it. Or leave such rows out with --map {shlex.quote(f'{first.label}=')}, or "
         f"say that it is a class with --map {shlex.quote(f'{first.label}={first.label}')}."
     )
     if others:
@@ -70,17 +95,17 @@ def refuse_strays(strays: Sequence[Stray]) -> None:
     raise InputError(message)
 
 
-def _unlearnable(task: Task, rows_in_training: list[int]) -> dict[Any, str]:
+def _unlearnable(task: Task, rows_in_training: list[int], fewest_rows: int) -> dict[Any, str]:
     """Say of each label that is too rare to learn, or is hardly one class, what is wrong."""
     problems = {}
     for label, n_rows in zip(task.labels, rows_in_training, strict=True):
-        if n_rows < 2 and (task.listed_in is None or label == YES):
+        if n_rows < fewest_rows and (task.listed_in is None or label == YES):
             problems[label] = "has only this row" if n_rows else "is in no training row"
-    numbers = {label: as_number(label) for label in task.labels}
+    numbers = {label: as_number(str(label)) for label in task.labels}
     if not any(map(math.isnan, numbers.values())):
         fractions = [label for label, number in numbers.items() if number % 1]
         problems |= dict.fromkeys(fractions, "is a fraction; for ratings there is --cut")
-    several = f"may be several labels, of which --multi {task.name} makes yes/no tasks"
+    several = f"may be several labels; --multi {task.name} makes a yes/no task of each"
     return problems | dict.fromkeys(_combinations(task.labels), several)
 
 

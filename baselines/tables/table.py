@@ -13,7 +13,7 @@ import numpy as np
 
 from ..basics.errors import MAX_TEXT_CHARS, InputError, counted, first_few
 from ..basics.notes import note
-from ..basics.spelling import clean, key
+from ..basics.spelling import clean, key, unused_name
 
 # How far down a header is looked for, past titles and blank lines.
 HEAD_ROWS = 30
@@ -87,10 +87,18 @@ class Table(NamedTuple):
         columns = zip(self.header, first_row, strict=False)
         paths = [repr(path) for name, cell in columns for path in _dotted_paths(name, cell)]
         return (
-            f"Its columns are {first_few(paths, 12)}. If that is data, name the columns with "
-            "--columns, or put a header row at the top. If the cells are not parted, name the "
+            f"Its columns are {first_few(paths, 12)}. If that is data, put a header row at "
+            "the top. Or name the columns with --columns. If the cells are not parted, name the "
             f"separator with --delimiter. {OTHER_LAYOUTS}"
         )
+
+    def by_column(self, rows: Sequence[Sequence[Any]]) -> dict[str, list[str]]:
+        """Return these rows' cells by their headings. An index with no name has the heading ""."""
+        columns: dict[str, list[str]] = {}
+        for place, heading in enumerate(self.header):
+            name = unused_name("" if heading == STORED_INDEX else heading, columns)
+            columns[name] = [as_flat_cell(cells[place]) for cells in rows]
+        return columns
 
     def text_at(self, row: NumberedRow, place: int) -> str:
         """Return one cell of a row, refusing all but a string of a sane length."""
@@ -141,6 +149,14 @@ class UnusableCell(str):
         cell = super().__new__(cls, shown)
         cell.problem = problem
         return cell
+
+
+_NESTED = UnusableCell("holds lists or objects; a dotted path names a part of it")
+
+
+def as_flat_cell(cell: Any) -> str:
+    """Keep a string, and let go of a list or an object, which may be as large as an image."""
+    return cell if isinstance(cell, str) else _NESTED
 
 
 def unreadable(error: Exception) -> UnusableCell:

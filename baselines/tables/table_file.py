@@ -1,5 +1,6 @@
 """Opening a user's file, unpacking it and telling its format. Every format gives a `Table`."""
 
+import codecs
 import gzip
 import io
 import re
@@ -22,9 +23,9 @@ from ..basics.errors import (
     InputError,
     counted,
     first_few,
-    naming,
 )
 from ..basics.notes import note
+from ..basics.spelling import key
 from .table import HEAD_ROWS, OTHER_LAYOUTS, HeaderScore, Table, with_paths
 from .text_formats import (
     FASTTEXT_LABEL,
@@ -60,15 +61,16 @@ _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]?$))')
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 _ZIP_PASSWORD_FLAG = 1
 
-# A file's encoding is chosen by its start, among these and the one that --encoding names.
+# A file whose start shows none of these is read in the encoding that --encoding names.
 _SELF_EVIDENT = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
-# That one looks like UTF-8 until the first letter outside ASCII, which may come late.
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# The named one looks like UTF-8 until the first letter outside ASCII, which may come late.
 _BYTES_SHOWING_ENCODING = 2**24
 # What a byte that cannot be decoded is read as.
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _ENCODING_HELP = (
-    "If that is one stray byte, mend it. Otherwise name the file's encoding with --encoding: "
-    "gb18030 is usual for Chinese files, and cp1252 for Western ones."
+    "Mend it, or save the file as UTF-8. If the whole file has another encoding, name that with "
+    "--encoding: gb18030 is usual for Chinese files, and cp1252 for Western ones."
 )
 
 
@@ -106,7 +108,7 @@ class TableFile:
         """The end of the file's name once it is unpacked, in lower case: ".csv" for a.CSV.gz."""
         if Path(self.path).suffix.lower() != ".zip":
             return Path(self._without_compression).suffix.lower()
-        with self._reporting_damage(), zipfile.ZipFile(self.path) as archive:
+        with self._reporting_faults(), zipfile.ZipFile(self.path) as archive:
             return Path(self._table_in(archive).filename).suffix.lower()
 
     @property
@@ -145,6 +147,10 @@ class TableFile:
             )
         else:
             table = self._read_text(bad_rows, score, may_be_lines=may_be_lines)
+        named = ("text",) if self.lines else self.columns
+        if named and table.keys != list(map(key, named)):
+            option = "--lines" if self.lines else "--columns"
+            note(f"{self.name} has a header of its own, so {option} does not apply to it")
         if self.skip_bad_rows:
             table = table._replace(rows=bad_rows.reported_after(table))
         return with_paths(table._replace(name=self.name), paths)
@@ -207,14 +213,16 @@ class TableFile:
     def _decoded(self, stream: IO[bytes]) -> io.TextIOWrapper:
         n_bytes = io.DEFAULT_BUFFER_SIZE if self.encoding == "utf-8" else _BYTES_SHOWING_ENCODING
         buffered = io.BufferedReader(cast(io.RawIOBase, stream), n_bytes)
-        with naming("--encoding", ValueError):
-            found = chardet.detect(
-                buffered.peek(),
-                max_bytes=n_bytes,
-                include_encodings=[*_SELF_EVIDENT, self.encoding],
-                no_match_encoding=None,
-                compat_names=False,
-            )
+        start = buffered.peek()
+        found = chardet.detect(
+            # The line feed shows that a last byte outside ASCII starts no letter of UTF-8.
+            start + b"\n",
+            # Shown more than its mark, chardet would overrule the mark for one stray byte.
+            max_bytes=len(codecs.BOM_UTF32) if start.startswith(_MARKS) else n_bytes,
+            include_encodings=_SELF_EVIDENT,
+            no_match_encoding=None,
+            compat_names=False,
+        )
         return io.TextIOWrapper(buffered, found["encoding"] or self.encoding, "surrogateescape")
 
     def _require_text(self, first_line: str) -> None:
@@ -226,7 +234,9 @@ class TableFile:
             )
         # UTF-16 without its mark can be valid UTF-8, in which every other character is a zero.
         if first_line.count("\0") > len(first_line) / 3:
-            raise InputError(f"{self.name} seems to be UTF-16; give --encoding utf-16-le")
+            raise InputError(
+                f"{self.name} seems to be UTF-16. Save it as UTF-8. Or give --encoding utf-16-le."
+            )
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -243,7 +253,7 @@ class TableFile:
                 f"read. {OTHER_LAYOUTS}"
             )
         packing = Path(self.path).suffix.lower()
-        with self._reporting_damage(), open(self.path, "rb") as file:
+        with self._reporting_faults(), open(self.path, "rb") as file:
             if packing == ".zip":
                 archive = zipfile.ZipFile(file)
                 entry = self._table_in(archive)
@@ -290,10 +300,12 @@ class TableFile:
             )
 
     @contextmanager
-    def _reporting_damage(self) -> Iterator[None]:
-        """Turn the errors of a damaged archive into one message that names it."""
+    def _reporting_faults(self) -> Iterator[None]:
+        """Turn the errors of a missing file or a damaged archive into a message that names it."""
         try:
             yield
+        except FileNotFoundError:
+            raise InputError(f"there is no file {self.path}") from None
         except _DAMAGE as error:
             raise InputError(
                 f"{self.path} cannot be unpacked ({error}); is it cut short?"

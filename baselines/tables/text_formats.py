@@ -36,6 +36,8 @@ FASTTEXT_LABEL = re.compile(rf"(?<!\S){_LABEL_PREFIX}\S+")
 # In prose a space follows a comma. In a table the next cell does.
 _FIRST_CELL = re.compile(r"^([^,;|]+)[,;|]\S")
 _LAST_CELL = re.compile(r"[,;|]([^\s,;|][^,;|]*)$")
+# A spreadsheet that writes decimal commas parts its cells otherwise, as in "fool;0,5".
+_DECIMAL_COMMA = re.compile(r"^([^,]*[;\t]-?\d+),(\d+)$")
 
 # Numbers stay as written, so that long ids keep every digit. NaN and Infinity are missing values.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
@@ -84,6 +86,9 @@ def read_delimited(
     if all(map(is_blank, head_rows)):
         problem = "is empty" if len(head) < HEAD_ROWS else f"starts with {HEAD_ROWS} blank lines"
         raise InputError(f"{bad_rows.name} {problem}")
+    # --columns covers all of a command's files, and one of them may have a header.
+    if any(score(cells) >= SURELY_HEADER for cells in head_rows):
+        columns = ()
     if columns:
         names, delimiter = list(columns), _delimiter_for_width(head, delimiters, len(columns))
         lines_above = 0
@@ -115,6 +120,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _likeliest_delimiter(line: str, delimiters: str, score: HeaderScore) -> str:
     """Return the delimiter that makes a line most like a header, or else gives the most cells."""
+    line = _DECIMAL_COMMA.sub(r"\1.\2", line)
     cells = {delimiter: _split(line, delimiter) for delimiter in delimiters}
     return max(cells, key=lambda delimiter: (score(cells[delimiter]), len(cells[delimiter])))
 

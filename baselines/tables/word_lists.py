@@ -26,6 +26,9 @@ _STRENGTH_OF_WORD = {"": 1.0, "true": 1.0, "false": 0.0}
 # NumPy's codes for integers, unsigned integers and floats.
 _NUMBER_KINDS = "iuf"
 _PART_OF_SPEECH = re.compile(r"_(noun|verb|adj)$")
+# What is left of a line in another layout: a list of terms, a strength, a row number or a bullet.
+_NO_SINGLE_TERM = re.compile(r"[,;|，；、]|[\s:=]-?\d*\.?\d+$|^\d+$|^([-*•]|\d+\.) ")
+_LAYOUT = "Put one term on each line, or save a table with the columns 'term' and 'strength'."
 
 
 def as_lexicon(given: Any, encoding: str = "utf-8") -> dict[str, dict[str, float]]:
@@ -104,6 +107,9 @@ def read_word_list(file: TableFile, *, is_users: bool = False) -> dict[str, floa
         note(f"{file.name}: leaving out {counted(left_out, 'term')} rated 0 or less, or FALSE")
     if not strength_of:
         raise InputError(f"{file.name} holds no term")
+    doubtful = list(filter(_NO_SINGLE_TERM.search, strength_of))
+    if len(doubtful) > len(strength_of) / 2:
+        raise InputError(f"{file.name}: {doubtful[0]!r} is hardly one term. {_LAYOUT}")
     return strength_of
 
 
@@ -151,9 +157,12 @@ def _read(file: TableFile) -> Table:
         value_of = dict(zip(table.header, first_rows[0], strict=True))
         # One such as {"term": "fool"} is a table of a single row, and any other is a map.
         if not isinstance(value_of.get("term"), str) or _is_strength(value_of["term"]):
-            return _of_map(value_of)
+            with naming(file.name):
+                return _of_map(value_of)
     if file.is_json or file.frame is not None or _count_known_names(table.header):
         return table
+    if len(table.header) > 2 and len(first_rows) < 2:
+        raise InputError(f"{file.name} has its terms side by side, in one row. {_LAYOUT}")
     return Table([""] * len(table.header), chain([(1, table.header)], table.rows), table.place)
 
 
@@ -176,11 +185,27 @@ def _parted_at_tabs(file: TableFile) -> Table:
 
 def _of_map(value_of: dict[str, Any]) -> Table:
     """Read JSON's {term: strength} or {"words": [terms]}. A gloss or the like is no strength."""
-    (field, content), *others = value_of.items()
-    if not others and key(field) in _TERM_NAMES and isinstance(content, list):
-        value_of = dict.fromkeys(map(str, content), "")
-    rows = [[term, value if _is_strength(str(value)) else ""] for term, value in value_of.items()]
+    nested = {field: value for field, value in value_of.items() if _holds_words(value)}
+    named = [value for field, value in nested.items() if key(field) in _TERM_NAMES]
+    if len(nested) == len(named) == 1 and isinstance(named[0], dict):
+        return _of_map(named[0])
+    if len(nested) == len(named) == 1 and all(isinstance(term, str) for term in named[0]):
+        value_of = dict.fromkeys(named[0], "")
+    elif nested:
+        raise InputError(
+            f"{next(iter(nested))!r} may be a term, or the title of the terms under it. {_LAYOUT}"
+        )
+    rows = [
+        [term, str(value) if _is_strength(str(value)) else ""] for term, value in value_of.items()
+    ]
     return Table(["term", "strength"], enumerate(rows, start=1), "term")
+
+
+def _holds_words(value: Any) -> bool:
+    """Tell an object, or a list of anything but numbers, from a strength or a gloss."""
+    if isinstance(value, list):
+        return not all(_is_strength(str(part)) for part in value)
+    return isinstance(value, dict)
 
 
 def _strength(rating: str) -> float:

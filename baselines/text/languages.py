@@ -152,6 +152,8 @@ def get_language(name: str) -> Language:
 
     Any other code gets the defaults.
     """
+    if not isinstance(name, str):
+        raise InputError(f"a language is a code such as 'en', not {name!r}")
     if "+" in name:
         return _mixed(*map(get_language, name.split("+")))
     code = re.split("[-_]", name.strip().lower())[0]

@@ -78,9 +78,8 @@ def test_ids_are_never_read_as_row_numbers(scored):
 
 
 @pytest.mark.parametrize("options", [(), ("--labels", "label")])
-def test_gold_that_was_sorted_since_is_refused(offlang, scored, options):
-    said = offlang("score", "sorted.gold.csv", "sorted.pred.csv", *options, status=2).stderr
-    assert "its text in data row 1 is not" in said
+def test_gold_that_was_sorted_since_is_joined_by_its_texts(offlang, scored, options):
+    assert scored("sorted.gold.csv", "sorted.pred.csv", *options)["macro_f1"] == 1
 
     offlang("train", "clean.csv", *TRAIN)
     offlang("predict", "model", "clean.csv", "--out", "predicted.csv")
@@ -89,6 +88,12 @@ def test_gold_that_was_sorted_since_is_refused(offlang, scored, options):
     gold.assign(post_id=range(100, 140)).to_csv("with-ids.csv", index=False)
     assert scored("with-ids.csv", "predicted.csv", *options)["macro_f1"] == 1
     gold.sort_values("text").to_csv("clean.csv", index=False)
+    assert scored("clean.csv", "predicted.csv", *options)["macro_f1"] == 1
+
+    # A text that comes twice no longer tells the rows apart.
+    twice = pd.concat([gold, gold[:1]])
+    twice.to_csv("predicted.csv", index=False)
+    twice.sort_values("text").to_csv("clean.csv", index=False)
     assert "data row 1" in offlang("score", "clean.csv", "predicted.csv", *options, status=2).stderr
 
 

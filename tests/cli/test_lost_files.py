@@ -270,7 +270,7 @@ def test_a_locked_file_is_named_and_leaves_the_old_run_whole(run, monkeypatch, n
     with monkeypatch.context() as patch:
         for change in ("replace", "rename", "unlink"):
             patch.setattr(os, change, unless_locked(getattr(os, change)))
-        said = run("--name", "other", recipes="word-svm", status=2)
+        said = run(recipes="word-svm", status=2)
     assert f"Error: {name}: Access is denied; if another program has it open" in said
     assert (contents("out"), set(Path("out").rglob("*"))) == (before, places)
 

@@ -111,7 +111,7 @@ def test_gold_rows_without_a_label_are_counted_and_not_scored(score):
         ("id,label\n" + MINE.replace("OFF", ""), "1 unknown label: '' for id 1"),
         ("0" + MINE, "differ only in leading zeros"),
         (MINE + "1.23457E+17,NOT\n", "a spreadsheet has rounded"),
-        ("OFF\nNOT\n", "both files need ids"),
+        ("OFF\nNOT\n", "give both files a column of ids"),
         ("id,label\n", "has a header but no rows"),
         (MINE.replace("\n", ",0.9\n"), "has 3 columns"),
         ("text,label\na,OFF\n", "joining by position needs"),
@@ -146,7 +146,10 @@ def test_a_lower_level_is_told_from_its_labels_and_scored_where_it_applies(figur
 
 
 def test_labels_that_fit_no_task_ask_for_one(score):
-    assert "--task: a, b" in score(TABLE, "1,0\n2,1\n", "--labels", "a,b", status=2).stderr
+    assert (
+        "its name: a, b. Or name it with --task"
+        in score(TABLE, "1,0\n2,1\n", "--labels", "a,b", status=2).stderr
+    )
 
 
 def test_a_column_with_gaps_is_scored_as_a_cascade(figures):

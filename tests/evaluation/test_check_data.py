@@ -67,7 +67,7 @@ def test_a_label_that_a_shared_text_lacks_is_no_conflict(check):
     assert not any("conflicting" in line for line in lines)
 
 
-@pytest.mark.parametrize(("labels", "task"), [("NOT,TIN", "b"), ("OFF,", "b"), (",TIN", "a")])
+@pytest.mark.parametrize(("labels", "task"), [("NOT,TIN", "b"), ("OFF,", "b"), (",TIN", "b")])
 def test_a_broken_hierarchy_fails(check, labels, task):
     (line,) = check(f"x,new,{labels}", status=1)
     assert line.startswith("FAIL  broken hierarchy")

@@ -98,7 +98,7 @@ def test_the_order_of_rows_does_not_matter(rows, data):
 
 @pytest.mark.parametrize("name", DATASETS)
 def test_each_datasets_declared_hierarchy_is_found_in_its_labels(name):
-    data = DATASETS[name].load(Store(sample=True))
+    data = DATASETS[name].load(Store(sample=True), [])
     columns = data.hierarchy.decode(data.train.codes).T.tolist()
     inferred = infer_hierarchy(dict(zip(data.hierarchy.names, columns, strict=True)))
     assert inferred.parents == data.hierarchy.parents

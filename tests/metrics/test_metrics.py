@@ -97,14 +97,14 @@ def test_the_interval_is_that_of_resampled_rows():
 
 
 def test_a_system_against_itself_has_p_of_one():
-    result = metrics.compare("AABBA", "ABBBA", "ABBBA")
+    result = metrics.compare(*map(list, ["AABBA", "ABBBA", "ABBBA"]))
     assert (result.difference, result.low, result.high, result.p_value) == (0, 0, 0, 1)
 
 
 def test_p_is_that_of_the_sign_test_when_they_coincide():
     # Only five rows differ, and the first system is right on all: 2 of 32 swaps are as extreme.
-    gold = "A" * 10 + "B" * 10
-    assert metrics.compare(gold, gold, "B" * 5 + gold[5:]).p_value == pytest.approx(
+    gold = ["A"] * 10 + ["B"] * 10
+    assert metrics.compare(gold, gold, ["B"] * 5 + gold[5:]).p_value == pytest.approx(
         2 / 32, abs=0.015
     )
 

@@ -36,7 +36,7 @@ def test_doccano_joins_labels_with_a_hash(offlang):
         "scorn": ["no", "yes", "yes"],
     }
     said = offlang("check", "hash-labels.csv", status=1).stdout
-    assert "'mock#scorn' may be several labels, of which --multi label" in said
+    assert "'mock#scorn' may be several labels; --multi label" in said
 
 
 def test_a_hash_at_either_end_belongs_to_its_label():

@@ -156,7 +156,7 @@ def test_labels_alone_for_a_lower_level(scored, dataset, task):
     assert scored(dataset, save("submitted.txt", "\n".join(labels)), "--sample")["macro_f1"] == 1
 
 
-def test_a_submission_laid_out_as_gold_must_keep_its_order(offlang, scored):
+def test_a_submission_laid_out_as_gold_is_joined_by_its_texts(scored):
     options = "--columns", "text,coarse,fine", "--labels", "coarse"
     assert (
         scored("headerless.txt", shutil.copy("headerless.txt", "submitted.txt"), *options)[
@@ -165,15 +165,12 @@ def test_a_submission_laid_out_as_gold_must_keep_its_order(offlang, scored):
         == 1
     )
     save("submitted.txt", "\n".join(reversed(Path("submitted.txt").read_text().splitlines())))
-    assert (
-        "gold's order"
-        in offlang("score", "headerless.txt", "submitted.txt", *options, status=2).stderr
-    )
+    assert scored("headerless.txt", "submitted.txt", *options)["macro_f1"] == 1
 
 
 def test_zero_and_one_name_map(offlang):
     assert (
-        "--map '0=NOT,1=OFF'"
+        "--map OLD=NEW"
         in offlang("score", "zero-one.gold.csv", "zero-one.pred.csv", status=2).stderr
     )
 

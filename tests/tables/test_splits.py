@@ -88,7 +88,7 @@ def test_by_takes_the_columns_of_the_scored_part(corpus, scored):
 
 @pytest.mark.parametrize(
     ("cells", "n_training"),
-    [(["Train"] * 1200 + ["VAL"], 1200), (["train"] * 4, 4), (["train", "bus"] * 2, 4)],
+    [(["Train"] * 1200 + ["VAL"], 1200), (["train"] * 4, 4), (["train", "bus", "car"], 3)],
 )
 def test_what_is_a_split(cells, n_training):
     table = pd.DataFrame({"text": range(len(cells)), "label": "ok", "part": cells})
@@ -218,10 +218,19 @@ def test_separate_labels_go_with_a_split_column_columns_and_cut():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("texts.txt --lines --train-labels short.txt", "11 labels, but texts.txt has 12 texts"),
-        ("texts.txt --lines --train-labels padded.txt", "11 labels, but texts.txt has 12 texts"),
-        ("texts.txt --lines --train-labels long.txt", "13 labels, but texts.txt has 12 texts"),
-        ("texts.txt --lines --train-labels from-one.txt", "1 id that texts.txt lacks: 12"),
+        (
+            "texts.txt --lines --train-labels short.txt",
+            "11 labels, but joining by position needs one for each of 12",
+        ),
+        (
+            "texts.txt --lines --train-labels padded.txt",
+            "11 labels, but joining by position needs one for each of 12",
+        ),
+        (
+            "texts.txt --lines --train-labels long.txt",
+            "13 labels, but joining by position needs one for each of 12",
+        ),
+        ("texts.txt --lines --train-labels from-one.txt", "1 extra id: 12"),
         ("texts.txt --lines", "name the file of its labels with --train-labels"),
         ("texts.txt --lines --train-labels tags.txt --labels a,b", "once for each label column"),
         ("texts.txt --lines --train-labels tags.txt --test texts.txt", "with --test-labels"),
@@ -230,8 +239,6 @@ def test_separate_labels_go_with_a_split_column_columns_and_cut():
         ("plain.csv --dev absent.csv", "there is no file absent.csv"),
         ("plain.csv --split dev", "no development set; name one with --dev or --split-column"),
         ("plain.csv --split-column split", "has no column 'split'"),
-        ("split-column.csv --split-column split --test plain.csv", "--split-column and --test"),
-        ("split-column.csv --split-column split --dev plain.csv", "--split-column and --dev"),
         ("no-train.csv --split-column split", "no training rows"),
         ("other.csv --split-column split", "line 3: 'split' holds 'holdout'"),
         ("gap.csv --split-column split", "line 3: 'split' is empty"),

@@ -46,7 +46,7 @@ JSON_LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 
 
 def rows_of(path, encoding="utf-8", labels=("label",)):
-    posts = read_posts(TableFile(str(path), encoding), Reading(labels=labels))
+    _, posts = read_posts(TableFile(str(path), encoding), Reading(labels=labels))
     return [[post.id, post.text, *post.labels] for post in posts]
 
 
@@ -185,7 +185,7 @@ def test_a_long_file_is_not_held_in_memory(save, name, header, line):
     path = save(header + line.format("word " * 200) * 20_000, name)
     tracemalloc.start()
     try:
-        assert sum(1 for _ in read_posts(TableFile(str(path)), Reading())) == 20_000
+        assert sum(1 for _ in read_posts(TableFile(str(path)), Reading())[1]) == 20_000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 5
     finally:
         tracemalloc.stop()
@@ -246,7 +246,7 @@ def test_plain_text_holds_one_post_a_line(save, pipe, posts):
 
 
 def test_lines_overrides_what_the_file_looks_like(save):
-    posts = read_posts(TableFile(str(save("id,text\n{}\n")), lines=True), Reading())
+    _, posts = read_posts(TableFile(str(save("id,text\n{}\n")), lines=True), Reading())
     assert [post.text for post in posts] == ["id,text", "{}"]
 
 
@@ -290,8 +290,8 @@ def test_an_encoding_is_marked_or_named_and_never_guessed(save, encoding):
 
 @pytest.mark.parametrize("encoding", ["klingon", "hex"])
 def test_an_unknown_encoding_is_refused(save, encoding):
-    with pytest.raises(InputError, match="--encoding: Unknown encoding"):
-        rows_of(save(CSV), encoding)
+    with pytest.raises(InputError, match=f"--encoding: .*{encoding}"):
+        Reading.of(encoding=encoding)
 
 
 def test_the_length_of_a_text_and_of_a_line_is_limited(save):

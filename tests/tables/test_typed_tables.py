@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from baselines import InputError, load_dataset
+from baselines import load_dataset
 from baselines.tables.word_lists import as_lexicon
 
 pytestmark = pytest.mark.usefixtures("cases")
@@ -106,12 +106,12 @@ UNNAMED_INDEXES = {
 
 @pytest.mark.parametrize("more", [{}, {"sureness": CHANCES}])
 @pytest.mark.parametrize("kind", UNNAMED_INDEXES)
-def test_an_unnamed_index_that_holds_golds_ids(offlang, gold, given, kind, more):
+def test_an_unnamed_index_that_holds_golds_ids(scored, gold, given, kind, more):
     labels = pd.DataFrame({"label": LABELS[::-1], **more}, index=UNNAMED_INDEXES[kind])
     labels.to_parquet("pred.parquet")
     labels.to_csv("pred.csv")
     for name in ("pred.parquet", "pred.csv"):
-        assert "head it `id`" in offlang("score", gold, name, status=2).stderr
+        assert scored(gold, name)["macro_f1"] == 1
     texts = pd.DataFrame({"id": [1, 2, 3, 4], "text": TEXTS})
     labels = labels.rename_axis("id")
     assert load_dataset(texts, train_labels=given(labels))["label"].tolist() == LABELS
@@ -131,8 +131,8 @@ def test_texts_and_labels_that_share_an_index(given, index):
     texts = given(posts[["text"]], "texts.parquet")
     read = load_dataset(texts, train_labels=given(posts[["label"]]))
     assert (read["id"].tolist(), read["label"].tolist()) == (list("0123"), LABELS)
-    with pytest.raises(InputError, match="in another order"):
-        load_dataset(texts, train_labels=given(posts[["label"]].iloc[[1, 0, 3, 2]]))
+    shuffled = given(posts[["label"]].iloc[[1, 0, 3, 2]])
+    assert load_dataset(texts, train_labels=shuffled)["label"].tolist() == LABELS
 
 
 def test_texts_overrule_an_index_that_fits_by_chance(scored):
@@ -163,16 +163,11 @@ R_PREDICTIONS = {
 @pytest.mark.parametrize("names", [(1, 2, 3), (40, 7, 12)])
 @pytest.mark.parametrize("predictions", R_PREDICTIONS)
 @pytest.mark.parametrize("gold_form", R_GOLD)
-def test_rs_row_names_in_another_order_are_joined_or_refused(
-    offlang, gold_form, predictions, names
-):
+def test_rs_row_names_in_another_order_are_joined(scored, gold_form, predictions, names):
     Path("gold.txt").write_text(R_GOLD[gold_form].format(*names))
     Path("pred.txt").write_text(R_PREDICTIONS[predictions].format(*names))
-    # write.table's row names have no cell in the header, and are read as ids.
-    have_ids = gold_form == "write.table" and predictions in ("write.table", "ids")
     for options in (), ("--labels", "label"):
-        result = offlang("score", "gold.txt", "pred.txt", *options, status=0 if have_ids else 2)
-        assert ("macro-F1     1.0000" in result.stdout) == have_ids
+        assert scored("gold.txt", "pred.txt", *options)["macro_f1"] == 1
 
 
 def test_an_index_is_no_strength_in_a_word_list(given):

@@ -107,7 +107,7 @@ def test_a_chinese_name_leaves_no_gap_to_learn(models):
 
 def test_another_language_needs_its_own_list_which_the_file_carries(tmp_path):
     rows = load_dataset("olid", sample=True)
-    with pytest.raises(InputError, match="--identity-terms"):
+    with pytest.raises(InputError, match="identity_terms="):
         make_model("best-blind", "de").fit(rows["text"], rows["a"])
     (terms := tmp_path / "terms.txt").write_text("idiot\n")
     make_model("best-blind", "de", identity_terms=terms).fit(rows["text"], rows["a"]).save(
