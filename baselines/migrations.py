@@ -10,7 +10,7 @@ from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-VERSION = 4
+VERSION = 5
 _OPTIONAL_IN_TASKS = {"question": "", "meanings": (), "harmless": None, "listed_in": None}
 _OPTIONAL_IN_BLOCKS = {"length_power": 1.0, "is_bare": False}
 
@@ -52,13 +52,13 @@ def upgraded(document: dict[str, Any]) -> dict[str, Any]:
     tasks = [_OPTIONAL_IN_TASKS | task for task in document["tasks"]]
     blocks = [_OPTIONAL_IN_BLOCKS | block for block in document["blocks"]]
     document = {"ignored": None} | document | {"tasks": tasks, "blocks": blocks}
-    if version == VERSION:
+    if version >= 4:
         return document
     if tasks and tasks[0]["harmless"] is None:
         tasks[0]["harmless"] = _harmless_of_first_release(document, tasks)
     steps = STEPS_OF_REVISION[document["text_rules"]["revision"] if version == 3 else 1]
     rules = {"steps": steps, "traditional": "", "simplified": ""}
-    return document | {"version": VERSION, "text_rules": rules, "longest_text": None}
+    return document | {"text_rules": rules, "longest_text": None}
 
 
 def _harmless_of_first_release(document: dict[str, Any], tasks: list[dict[str, Any]]) -> Any:

@@ -26,7 +26,7 @@ from .model.linear import Model
 from .model.thresholds import summarise
 from .recipes import Recipe
 from .tables.dataset import Dataset
-from .text.copies import find_families, fingerprints
+from .text.copies import bare_hashes, find_families
 from .text.group_names import GroupNames
 from .text.languages import get_language
 from .text.rules import current_rules
@@ -35,6 +35,8 @@ _FITTING = threading.RLock()
 
 # More first-level labels than this are mostly topics, of which none is harmless.
 _MOST_CANDIDATES = 5
+# A stray long row must not decide from which length on a text's totals are scaled back.
+_USUAL_TEXTS = 0.99
 
 
 class _Counted(NamedTuple):
@@ -181,7 +183,7 @@ class Fold:
             replace(weights, matrix=weights.matrix[places].astype(np.float32)),
             current_rules(get_language(problem.language)),
             ignored=problem.group_names if recipe.ignores_names else None,
-            longest_text=int(lengths[rows].max(initial=0)) if parts else None,
+            longest_text=int(np.quantile(lengths[rows], _USUAL_TEXTS, method="lower")),
         )
         held_out_counts = [part.counts_of(self._held_out) for part in parts]
         return Fit(model, model.score_counts(held_out_counts, lengths[self._held_out]), out_of_fold)
@@ -247,7 +249,6 @@ def train(
         "recipe": recipe.name,
         "seed": int(seed) if isinstance(seed, Integral) else None,
         "rows": len(all_rows),
-        "fingerprints": fingerprints(data.train.texts),
         "lexicon": {title: len(terms) for title, terms in data.lexicon.items()},
         "thresholds": None,
     }
@@ -262,7 +263,7 @@ def train(
     if data.title:
         dataset = None if data.is_users else data.name
         about |= {"source": data.title, "dataset": dataset, "sample": data.is_sample}
-    return replace(model, about=about)
+    return replace(model, about=about, training_hashes=np.unique(bare_hashes(data.train.texts)))
 
 
 def _threshold_summaries(model: Model, out_of_fold: Floats, codes: Ints) -> dict[str, Any]:

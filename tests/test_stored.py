@@ -23,6 +23,7 @@ EXPECTED_0_2 = json.loads((STORED / "0.2.0-expected.json").read_text(encoding="u
 ANSWERS = {
     "0.2.0": EXPECTED_0_2,
     "0.3.0": json.loads((STORED / "0.3.0-expected.json").read_bytes()),
+    "0.4.0": json.loads((STORED / "0.4.0-expected.json").read_bytes()),
 }
 EXPECTED_VERSION_3 = json.loads((STORED / "v3-expected.json").read_text(encoding="utf-8"))
 

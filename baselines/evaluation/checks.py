@@ -12,12 +12,12 @@ from ..basics.spelling import text_key
 from ..hierarchy import NONE, rows_per_label
 from ..tables.dataset import NARROWED, Dataset, Rows
 from ..tables.reading import PARTS
-from ..text.copies import find_families, repeats
+from ..text.copies import first_copy_in, repeats
 
 _RARE_ROWS = 10
 _RARE_SHARE = 0.01
 _COPIES_NAMED = 3
-# Of the held-out rows. Stock phrases give most corpora a few near copies.
+# Of the held-out rows, or of the training rows. Stock phrases give most corpora a few near copies.
 _MOST_NEAR_COPIES = 0.05
 
 
@@ -180,20 +180,24 @@ def _families(parts: list[_Part]) -> Finding:
 
 
 def _near_overlap(train: _Part, test: _Part, kind: str, allowed_share: float) -> Finding:
-    """Pair each test or development row that has a copy in training with the first such copy."""
-    family = find_families([*train.rows.texts, *test.rows.texts]).family[len(train.rows) :]
+    """Pair each test or development row that has a copy in training with such a copy."""
+    copies = first_copy_in(test.rows.texts, train.rows.texts).tolist()
     pairs = [
-        f"{test.id(place)} = {train.id(first)}"
-        for place, first in enumerate(family.tolist())
-        if first < len(train.rows)
+        f"{test.id(place)} = {train.id(copy)}" for place, copy in enumerate(copies) if copy >= 0
     ]
     share = len(pairs) / len(test.rows)
-    return _finding(
+    share_of_training = (first_copy_in(train.rows.texts, test.rows.texts) >= 0).mean()
+    finding = _finding(
         f"near copies across training and {kind}",
         pairs,
         f"{kind} row",
         f"({share:.1%}) with a copy in training",
-        serious=share > max(_MOST_NEAR_COPIES, allowed_share),
+        serious=bool(max(share, share_of_training) > max(_MOST_NEAR_COPIES, allowed_share)),
+    )
+    if share_of_training <= share:
+        return finding
+    return finding._replace(
+        detail=f"{finding.detail}; such copies are {share_of_training:.1%} of the training rows"
     )
 
 

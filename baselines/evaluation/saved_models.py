@@ -15,8 +15,8 @@ from ..labels.answers import Interpretation, Invalid
 from ..labels.parents import parse_under
 from ..model import model_file
 from ..model.linear import Model
+from ..model.seen import share_seen
 from ..tables.dataset import SAMPLE_NOTICE, Dataset
-from ..text.copies import share_seen
 from .predictions import answer_reader, refuse_if_readings_differ, refuse_unanswered_minus_one
 
 # From this share of the scored rows on, a model's having seen them is worth a warning.
@@ -163,7 +163,7 @@ def _leak(data: Dataset, model: Model, path: str) -> str | None:
     # Files of release 0.1.0 have no fingerprints, but name a known dataset.
     trained_on = about.get("dataset"), about.get("sample")
     is_same_dataset = trained_on == (data.name, data.is_sample)
-    seen = share_seen(data.scored.texts, about.get("fingerprints") or ())
+    seen = share_seen(model, data.scored.texts)
     if is_same_dataset and data.is_cross_validated:
         seen = 1
     if seen < _SEEN_SHARE:

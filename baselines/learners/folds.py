@@ -12,6 +12,8 @@ from ..basics.types import Ints, Labels
 from ..text.copies import joined, repeats
 
 N_FOLDS = 5
+# How much further apart than need be the sizes of grouped folds may lie, as a share of their mean.
+_UNEVENNESS = 0.2
 # Pairs of training rows and held-out rows.
 Folds: TypeAlias = list[tuple[Ints, Ints]]
 
@@ -39,23 +41,23 @@ class Ties:
 
 
 def make_folds(codes: Ints, seed: int, ties: Ties, n_folds: int = N_FOLDS) -> Folds:
-    """Return `n_folds` folds, or fewer if there are not that many families or groups."""
-    fold_of_row = _dealt(codes, seed, ties, n_folds)
-    rows_in_fold = np.bincount(fold_of_row)
-    # Near copies join their family afterwards, so that all the other rows stay where they are.
-    units = ties.family if ties.groups is None else _merged_groups(ties.groups, ties.family)
-    for rows in repeats(units):
-        of_family = np.bincount(fold_of_row[rows], minlength=len(rows_in_fold))
-        rows_in_fold -= of_family
-        fullest = np.flatnonzero(of_family == of_family.max())
-        home = fullest[rows_in_fold[fullest].argmin()]
-        fold_of_row[rows] = home
-        rows_in_fold[home] += len(rows)
-    _require_two(len(set(fold_of_row)), ties.groups is not None)
-    return [
-        (np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold))
-        for fold in np.flatnonzero(rows_in_fold)
-    ]
+    """Return `n_folds` folds, or fewer if there are not that many families or groups.
+
+    Whole groups come first, so a family of copies may lie in several folds. A fold that scores
+    one of its rows is then trained on none of them.
+    """
+    if ties.groups is None:
+        fold_of_row = _folds_of_families(codes, seed, ties, n_folds)
+    else:
+        fold_of_row = _folds_of_groups(codes, seed, ties.groups, ties.family, n_folds)
+    held_out = [np.flatnonzero(fold_of_row == fold) for fold in np.unique(fold_of_row)]
+    folds: Folds = []
+    for rows in held_out:
+        folds.append((np.flatnonzero(~np.isin(ties.family, ties.family[rows])), rows))
+    if not all(len(train) for train, _ in folds):
+        units = "rows with different texts" if ties.groups is None else "groups that share no text"
+        raise InputError(f"cross-validation needs two {units}")
+    return folds
 
 
 def inner_folds(codes: Ints, seed: int, ties: Ties, n_folds: int = N_FOLDS) -> Folds:
@@ -70,19 +72,57 @@ def inner_folds(codes: Ints, seed: int, ties: Ties, n_folds: int = N_FOLDS) -> F
     return make_folds(codes, seed, Ties.none(len(codes)), n_folds)
 
 
-def _dealt(codes: Ints, seed: int, ties: Ties, n_folds: int) -> Ints:
-    """Return each row's fold, with exact copies and groups together."""
-    if ties.groups is not None:
-        return _stratified(codes, seed, n_folds, _merged_groups(ties.groups, ties.same_text))
-    # Each text is dealt once, and its copies follow it.
+def _folds_of_families(codes: Ints, seed: int, ties: Ties, n_folds: int) -> Ints:
+    """Return each row's fold, with each family of copies in one."""
+    # Each text is dealt once, and its exact copies follow it.
     _, first_rows, text_of_row = np.unique(ties.same_text, return_index=True, return_inverse=True)
-    return _stratified(codes[first_rows], seed, n_folds)[text_of_row]
+    fold_of_row = _stratified(codes[first_rows], seed, n_folds)[text_of_row]
+    rows_in_fold = np.bincount(fold_of_row)
+    # Near copies join their family afterwards, so that all the other rows stay where they are.
+    for rows in repeats(ties.family):
+        of_family = np.bincount(fold_of_row[rows], minlength=len(rows_in_fold))
+        rows_in_fold -= of_family
+        fullest = np.flatnonzero(of_family == of_family.max())
+        home = fullest[rows_in_fold[fullest].argmin()]
+        fold_of_row[rows] = home
+        rows_in_fold[home] += len(rows)
+    return fold_of_row
 
 
-def _require_two(n_units: int, has_groups: bool) -> None:
-    if n_units < 2:
-        units = "groups that share no text" if has_groups else "rows with different texts"
-        raise InputError(f"cross-validation needs two {units}")
+def _folds_of_groups(codes: Ints, seed: int, groups: Labels, family: Ints, n_folds: int) -> Ints:
+    """Return each row's fold, with whole groups in folds about as even as GroupKFold makes them.
+
+    As far as that allows, groups that share a copy are in one fold, and the folds are stratified.
+    """
+    names, group_of_row = np.unique(groups, return_inverse=True)
+    n_folds = min(n_folds, len(names))
+    evenest = np.bincount(_by_size(group_of_row, seed, n_folds))
+
+    def is_even(fold_of_row: Ints) -> bool:
+        sizes = np.bincount(fold_of_row, minlength=n_folds)
+        return bool(sizes.all() and np.ptp(sizes) <= np.ptp(evenest) + _UNEVENNESS * sizes.mean())
+
+    # A stock phrase is in many groups, and would merge them all, so it is given up first.
+    for most_groups in (len(names), n_folds, 2, 1):
+        merged = _merged_groups(group_of_row, family, most_groups)
+        by_size = _by_size(merged, seed, n_folds)
+        if is_even(by_size):
+            break
+    stratified = _stratified(codes, seed, n_folds, merged)
+    return stratified if is_even(stratified) else by_size
+
+
+def _by_size(groups: Ints, seed: int, n_folds: int) -> Ints:
+    """Return each row's fold as GroupKFold deals them, but with the seed ordering equal groups."""
+    from sklearn.utils import check_random_state
+
+    sizes = np.bincount(groups)
+    shuffled = check_random_state(seed).permutation(len(sizes))
+    fold_of_group, rows_in_fold = np.zeros_like(sizes), [0] * n_folds
+    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")].tolist():
+        fold_of_group[group] = emptiest = rows_in_fold.index(min(rows_in_fold))
+        rows_in_fold[emptiest] += sizes[group]
+    return fold_of_group[groups]
 
 
 def _stratified(codes: Ints, seed: int, n_folds: int, groups: Ints | None = None) -> Ints:
@@ -91,7 +131,9 @@ def _stratified(codes: Ints, seed: int, n_folds: int, groups: Ints | None = None
 
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     n_folds = min(n_folds, len(codes) if groups is None else len(set(groups)))
-    _require_two(n_folds, groups is not None)
+    fold_of_row = np.zeros(len(codes), dtype=np.int64)
+    if n_folds < 2:
+        return fold_of_row
     # A stratum is a combination of labels, one from each task.
     strata = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
     if np.bincount(strata).max() < n_folds:
@@ -100,16 +142,16 @@ def _stratified(codes: Ints, seed: int, n_folds: int, groups: Ints | None = None
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         folds = splitter(n_folds, shuffle=True, random_state=seed).split(codes, strata, groups)
-        fold_of_row = np.zeros(len(codes), dtype=np.int64)
         for fold, (_, held_out) in enumerate(folds):
             fold_of_row[held_out] = fold
     return fold_of_row
 
 
-def _merged_groups(groups: Labels, copies: Ints) -> Ints:
-    """Return a number for each row's group. Groups that share a copy get the same number."""
-    names, group_of_row = np.unique(groups, return_inverse=True)
-    _, first_rows, copy_of_row = np.unique(copies, return_index=True, return_inverse=True)
-    # Link each row's group to the group of the first row that it copies.
-    links = np.array([group_of_row, group_of_row[first_rows][copy_of_row]])
-    return joined(np.arange(len(names)), links)[group_of_row]
+def _merged_groups(group_of_row: Ints, family: Ints, most_groups: int) -> Ints:
+    """Give one number to the groups that share a family, unless it is in over `most_groups`."""
+    families, groups = np.unique([family, group_of_row], axis=1)
+    _, first, number, n_groups = np.unique(
+        families, return_index=True, return_inverse=True, return_counts=True
+    )
+    links = np.array([groups, groups[first][number]])[:, n_groups[number] <= most_groups]
+    return joined(np.arange(groups.max() + 1), links)[group_of_row]

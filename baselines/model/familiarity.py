@@ -1,4 +1,4 @@
-"""How much of a text a model knows. With few of its words known, it is in another language."""
+"""How much of a text a model knows, and whether the text is in another language."""
 
 import re
 import unicodedata
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..features.weighting import Block
 from ..text.contacts import prose
+from ..text.languages import evidence_against
 from ..text.reader import Reader
 from ..text.scripts import ALL_MARKS, UNSPACED, is_in_other_script, main_scripts
 
@@ -20,13 +21,10 @@ _SAMPLED_CHARS = 200
 # Of the letters in a vocabulary. In a mix of languages, the smaller one has few of them.
 _MAIN_SCRIPT_SHARE, _SHARE_IN_A_MIX = 0.15, 0.005
 _FOREIGN_TEXT_SHARE = 0.2
-# A text is foreign if the model knows under this part of what it would know of its own language.
-_PART_OF_USUAL = 0.65
-_FEWEST_UNKNOWN = 3
-# A model of so few texts, or of a script without spaces, knows few words even of its own language.
-_LEAST_USUAL_SHARE = 0.8
-# By Zipf's law, about so many more words occur in one text than in two.
-_ONCE_PER_TWICE = 3.5
+# Only if the model knows under this share of a text's words is its language looked up.
+_USUAL_SHARE_KNOWN = 0.6
+_FEWEST_UNKNOWN = 8
+_ENOUGH_EVIDENCE = 40
 
 
 class Familiarity:
@@ -38,7 +36,6 @@ class Familiarity:
         self._scripts = main_scripts(samples, _SHARE_IN_A_MIX if is_mixed else _MAIN_SCRIPT_SHARE)
         self._known: set[str] = set()
         self._gram_length = 0
-        self._usual_share = 0.0
         learned = [
             block for block in blocks if block.weighting != "totals" and not block.is_lexicon
         ]
@@ -50,15 +47,7 @@ class Familiarity:
         if block.vocabulary.unit == "char":
             self._gram_length = int(lengths.max(initial=1))
         (columns,) = np.nonzero(lengths == (self._gram_length or 1))
-        if not len(columns):
-            return
         self._known = set(block.vocabulary.select(columns).names())
-        # The IDF tells how many texts held each, if the rarest were in two. What fewer than three
-        # held would have been unknown without one of them, as it is in a new text (Good-Turing).
-        idf = block.table[columns]
-        n_texts = np.round(3 * np.exp(idf.max() - idf) - 1)
-        n_twice = (n_texts == 2).sum()
-        self._usual_share = n_texts[n_texts > 2].sum() / (n_texts.sum() + _ONCE_PER_TWICE * n_twice)
 
     def known_share(self, text: str) -> float:
         """Return the share of a text's words that the model knows, or -1 for another script."""
@@ -70,10 +59,12 @@ class Familiarity:
     def warning_for(self, texts: Sequence[str]) -> str | None:
         """Return a warning if a fair share of these texts is in another language."""
         step = len(texts) // _SAMPLED_TEXTS + 1
-        is_foreign = [self._is_foreign(text[:_SAMPLED_CHARS]) for text in texts[::step]]
-        if not any(is_foreign) or fmean(is_foreign) < _FOREIGN_TEXT_SHARE:
+        sample = [self._as_read(text[:_SAMPLED_CHARS]) for text in texts[::step]]
+        foreign = self._in_other_script(sample) or self._in_other_language(sample)
+        if not foreign:
             return None
-        which = "this text" if len(texts) == 1 else f"about {fmean(is_foreign):.0%} of these texts"
+        share = len(foreign) / len(sample)
+        which = "this text" if len(texts) == 1 else f"about {share:.0%} of these texts"
         return (
             f"the model has almost no features for {which}, so its labels mean little: it seems "
             "to have been trained on another language"
@@ -83,14 +74,30 @@ class Familiarity:
         """Take out contacts and ignored names, which are unknown but no sign of a language."""
         return prose(self._reader.edited(text) if self._reader.ignored else text)
 
-    def _is_foreign(self, text: str) -> bool:
-        text = self._as_read(text)
-        if is_in_other_script(text, self._scripts):
-            return True
-        words = self._words(text) if self._usual_share >= _LEAST_USUAL_SHARE else []
-        n_known = sum(map(self._known_part, words))
-        n_usual = self._usual_share * len(words)
-        return len(words) - n_known >= _FEWEST_UNKNOWN and n_known < _PART_OF_USUAL * n_usual
+    def _in_other_script(self, texts: list[str]) -> list[str]:
+        """Return the texts in a script that the model does not know, if they are a fair share."""
+        strange = [text for text in texts if is_in_other_script(text, self._scripts)]
+        if len(strange) <= _FOREIGN_TEXT_SHARE * len(texts):
+            return []
+        # A small model of Thai words may know none, yet Thai is its language.
+        return [] if evidence_against(self._reader.language, " ".join(strange)) == 0 else strange
+
+    def _in_other_language(self, texts: list[str]) -> list[str]:
+        """Return the texts of mostly unknown words, if together they are in another language.
+
+        Unknown words alone prove nothing: slang has many, and a small model knows few.
+        """
+        unfamiliar, n_unknown = [], 0.0
+        for text in texts:
+            words = self._words(text)
+            n_known = sum(map(self._known_part, words))
+            if n_known < _USUAL_SHARE_KNOWN * len(words):
+                unfamiliar.append(text)
+                n_unknown += len(words) - n_known
+        if n_unknown < _FEWEST_UNKNOWN or len(unfamiliar) <= _FOREIGN_TEXT_SHARE * len(texts):
+            return []
+        evidence = evidence_against(self._reader.language, " ".join(unfamiliar))
+        return unfamiliar if evidence > _ENOUGH_EVIDENCE else []
 
     def _words(self, text: str) -> list[str]:
         """Return the words of the scripts that have spaces, but for hashtags and numbers."""

@@ -32,7 +32,8 @@ class Model:
     Each of the `blocks` turns a text into features, and `weights` turns those into a score for each
     label of the `hierarchy`. `about` holds plain JSON on how the model was made; see
     docs/model-files.md. `ignored` holds the names of groups that `best-blind` does not read.
-    `longest_text` is the length of the longest training text.
+    `longest_text` is the length that 99% of the training texts keep within. `training_hashes` has
+    a hash of each training text, by which the model knows it again.
     """
 
     hierarchy: Hierarchy
@@ -43,6 +44,7 @@ class Model:
     ignored: GroupNames | None = None
     longest_text: int | None = None
     about: dict[str, Any] = field(default_factory=dict)
+    training_hashes: Ints | None = None
 
     def read(self, texts: Sequence[str]) -> Corpus:
         """Normalise texts and cut them up, exactly as the training texts were."""
@@ -90,8 +92,8 @@ class Model:
     def hit_scales(self, lengths: Ints) -> Floats:
         """Return a column of what each text's totals of hits are multiplied by.
 
-        Totals grow without bound, so those of a text that is longer than any in training are
-        brought back to that length. Otherwise enough harmless words would be flagged.
+        Totals grow without bound, so those of a text that is longer than `longest_text` are
+        scaled back to that length. Otherwise enough harmless words would be flagged.
         """
         if not self.longest_text:
             return np.ones((len(lengths), 1))

@@ -101,6 +101,8 @@ def contents_of(model: Model) -> tuple[Document, Arrays]:
         "intercepts": weights.intercepts,
         "offsets": weights.offsets,
     }
+    if model.training_hashes is not None:
+        arrays["training_hashes"] = model.training_hashes
     blocks = []
     for number, block in enumerate(model.blocks):
         table = block.table.astype(bool) if block.weighting == "totals" else block.table
@@ -162,7 +164,8 @@ def model_of(document: Document, arrays: Arrays) -> Model:
     fingerprints = about.get("fingerprints", ())
     _require(all(type(number) is int for number in fingerprints), "unusable fingerprints")
     rules, ignored = _text_rules(document["text_rules"]), _ignored(document["ignored"])
-    return Model(hierarchy, language, blocks, weights, rules, ignored, longest, about)
+    hashes = _array(arrays, "training_hashes", "i", None) if "training_hashes" in arrays else None
+    return Model(hierarchy, language, blocks, weights, rules, ignored, longest, about, hashes)
 
 
 def _unpack(path: Path, file: BinaryIO) -> Model | None:

@@ -15,7 +15,7 @@ from ..hierarchy import NONE, Column, Hierarchy, Task
 from ..metrics.scores import Scores
 from ..metrics.significance import ClassChange, Comparison, class_changes
 from ..tables.dataset import Dataset, Rows
-from ..text.contacts import with_placeholders
+from ..text.contacts import POSSIBLE, with_placeholders
 from .sheet import short
 
 _LEADERS_NAMED = 3
@@ -192,7 +192,7 @@ def confident_mistakes(data: Dataset, workings: Workings, level: int) -> list[Mi
         seen[kind] += 1
         if seen[kind] <= _MISTAKES_OF_A_KIND:
             mistakes.append(
-                Mistake(rows.ids[row], with_placeholders(rows.texts[row]), *kind, margin)
+                Mistake(rows.ids[row], with_placeholders(rows.texts[row], POSSIBLE), *kind, margin)
             )
         if len(mistakes) == _MISTAKES_SHOWN:
             break
@@ -258,7 +258,9 @@ def _examples(rows: Rows, gold: Labels, right: Labels, wrong: Labels) -> list[Mi
     """Pick a few rows that only one system gets right, taking each kind of mistake in turn."""
     by_kind = defaultdict(list)
     for row in np.flatnonzero((right == gold) & (wrong != gold)):
-        example = Mistake(rows.ids[row], with_placeholders(rows.texts[row]), gold[row], wrong[row])
+        example = Mistake(
+            rows.ids[row], with_placeholders(rows.texts[row], POSSIBLE), gold[row], wrong[row]
+        )
         by_kind[example.gold, example.predicted].append(example)
     commonest_first = sorted(by_kind.values(), key=len, reverse=True)
     in_turn = filter(None, chain.from_iterable(zip_longest(*commonest_first)))

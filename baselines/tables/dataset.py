@@ -3,7 +3,7 @@
 `without_leaks` takes out the training rows that copy a held-out one.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -18,13 +18,14 @@ from ..basics.types import Ints, Labels, Lexicon, Mask
 from ..hierarchy import NONE, Column, Hierarchy
 from ..labels.relabelling import Scale
 from ..metrics.scores import ClassRule
-from ..text.copies import Families, find_families
+from ..text.copies import Families, find_families, first_copy_in
 from ..text.group_names import GroupNames
 from .citations import Citation
 from .reading import PARTS, Reading
 
 SAMPLE_NOTICE = "bundled sample: model-written and model-labelled; not a benchmark result"
 CROSS_VALIDATED = ("cv", "grouped-cv")
+_LARGE_LOSS = 0.1
 
 NARROWED = (
     "So many texts are alike that one family of copies would hold over a tenth of the rows. Among "
@@ -246,7 +247,7 @@ class Dataset:
     @cached_property
     def overlap(self) -> int:
         """How many held-out rows have a copy in training. Finding them reads every text."""
-        return int(copies_across(self.train.texts, self.scored.texts)[1].sum())
+        return int((first_copy_in(self.scored.texts, self.train.texts) >= 0).sum())
 
     def gold(self, task: str) -> Labels:
         """Return the scored rows' labels in a task, with None where a row has none."""
@@ -279,12 +280,6 @@ class Dataset:
         return counts
 
 
-def copies_across(first: Sequence[str], second: Sequence[str]) -> tuple[Mask, Mask]:
-    """Mark the texts of each set that have a copy in the other."""
-    of_first, of_second = np.split(find_families([*first, *second]).family, [len(first)])
-    return np.isin(of_first, of_second), np.isin(of_second, of_first)
-
-
 def without_leaks(data: Dataset) -> Dataset:
     """Leave out the training rows that copy a held-out row, unless --keep-copies was given.
 
@@ -292,7 +287,7 @@ def without_leaks(data: Dataset) -> Dataset:
     """
     if not data.held_out_texts or data.is_cross_validated:
         return data
-    leaks, _ = copies_across(data.train.texts, data.held_out_texts)
+    leaks = first_copy_in(data.train.texts, data.held_out_texts) >= 0
     if not leaks.any():
         return data
     left_out, kept = data.train.select(leaks), data.train.select(~leaks)
@@ -310,7 +305,11 @@ def without_leaks(data: Dataset) -> Dataset:
                 "development or test row, so nothing of it is left to train on. --keep-copies "
                 "trains on them all the same, which flatters the scores."
             )
-    note(f"{data.name}: leaving out {describe_leaks(left_out, data.hierarchy)}")
+    message = f"{data.name}: leaving out {describe_leaks(left_out, data.hierarchy)}"
+    if leaks.mean() > _LARGE_LOSS:
+        warn(f"{message}, which is {leaks.mean():.0%} of the training rows", under_table=False)
+    else:
+        note(message)
     return replace(data, train=kept, left_out=left_out)
 
 

@@ -151,7 +151,7 @@ class LabelFile:
         return [
             name
             for name in (self.keys if answers.column else ())
-            if name not in (*INDEX_NAMES, *taken, FINGERPRINT, MAPPED)
+            if name not in (*INDEX_NAMES, *self._id_names, *taken, FINGERPRINT, MAPPED)
             and not name.startswith(figures)
         ]
 

@@ -1,6 +1,13 @@
 """Links, user names, e-mail addresses and phone numbers. They are not words, and they are private.
 
-Each is read as a placeholder, spelt as OLID spells them.
+Each is replaced with a placeholder, spelt as OLID spells them. There are two patterns:
+
+- `CERTAIN` is what a model skips. Where it is unclear whether something is a contact, or where
+  one ends, it leaves the words, since they may be an insult such as "@sshole".
+- `POSSIBLE` takes anything that may be a contact. The report hides those in the posts that it
+  quotes. Models of release 0.4.0 read by it.
+
+Stored models depend on both, so neither may change. See rules.py.
 """
 
 import re
@@ -10,31 +17,82 @@ from .scripts import UNSPACED
 
 LINK, PERSON = "URL", "@USER"
 
-# Where a script has no spaces, a link ends at its first letter or sign.
-_IN_LINK = rf"[^\s<>\"\u3000-\u303f\uff00-\uffef{UNSPACED}]"
-_LINK_TO_END = rf"{_IN_LINK}*(?<![.,;:!?)\]'])"
-_USUAL_DOMAINS = "com|org|net|edu|gov|info|io|co|ly|be|me|tv|gg|gl|cn|de|uk"
-_LINK = (
-    rf"(?i:https?://|(?<![a-z0-9])www\.(?=\w)){_LINK_TO_END}"
-    rf"|(?<![A-Za-z0-9.@-])(?:[A-Za-z0-9-]{{1,63}}\.){{1,4}}(?:{_USUAL_DOMAINS})/{_LINK_TO_END}"
-)
+# A letter or digit of a script that has spaces between its words.
 _LETTER = rf"[^\W{UNSPACED}]"
+_USUAL_DOMAINS = "com|org|net|edu|gov|info|io|co|ly|be|me|tv|gg|gl|cn|de|uk"
+_LINK_START = r"(?i:https?://|(?<![a-z0-9])www\.(?=\w))"
+_BARE_HOST = rf"(?<![A-Za-z0-9.@-])(?:[A-Za-z0-9-]{{1,63}}\.){{1,4}}(?:{_USUAL_DOMAINS})/"
 _MAILBOX = rf"(?<!{_LETTER})@?{_LETTER}(?:{_LETTER}|[.+-]){{0,63}}"
-_ADDRESS = rf"{_MAILBOX}@(?:[A-Za-z0-9-]{{1,63}}\.){{1,4}}[A-Za-z]{{2,24}}"
-# An @ after a letter is no mention, but a spelling such as "f@ke". Weibo ends a name with a space
-# or a colon, and Reddit starts one with u/.
-_NAME = (
-    rf"(?<!{_LETTER})[@＠](?:[\w-]{{1,30}}(?=[:：])|[{UNSPACED}][\w-]{{0,15}}(?=\s|$)|{_LETTER}+(?:\.[a-z0-9_]+)*)"
-    r"|(?<![\w/])/?u/[A-Za-z0-9_-]{3,20}"
+_DOMAIN = r"(?:[A-Za-z0-9-]{1,63}\.){1,4}"
+_REDDIT_NAME = r"(?<![\w/])/?u/[A-Za-z0-9_-]{3,20}"
+_ALREADY_REPLACED = r"(?P<placeholder>@USER(?![A-Za-z0-9_]))"
+
+POSSIBLE = re.compile(
+    rf"""
+      (?P<link> (?:{_LINK_START}|{_BARE_HOST})
+                [^\s<>\"\u3000-\u303f\uff00-\uffef{UNSPACED}]* (?<![.,;:!?)\]']) )
+    | {_MAILBOX} @ {_DOMAIN} [A-Za-z]{{2,24}}
+    | {_ALREADY_REPLACED}
+    | (?<!{_LETTER}) [@＠] (?: [\w-]{{1,30}} (?=[:：])
+                             | [{UNSPACED}] [\w-]{{0,15}} (?=\s|$)
+                             | {_LETTER}+ (?:\.[a-z0-9_]+)* )
+    | {_REDDIT_NAME}
+    | (?<![A-Za-z\d]) (?: [+(]{{0,2}} \d (?:[ .()-]{{0,2}}\d){{8,14}} | \d{{3}}-\d{{4}} ) (?!\d)
+    """,
+    re.VERBOSE,
 )
-_PHONE = r"(?<![A-Za-z\d])(?:[+(]{0,2}\d(?:[ .()-]{0,2}\d){8,14}|\d{3}-\d{4})(?!\d)"
-_CONTACT = re.compile(
-    rf"(?P<link>{_LINK})|{_ADDRESS}|(?P<spelt>@USER(?![A-Za-z0-9_]))|{_NAME}|{_PHONE}"
+
+_DOMAIN_ENDING = rf"(?:{_USUAL_DOMAINS}|[a-z]{{2}})(?!{_LETTER})"
+_FILE_ENDING = rf"(?:s?html?|php|aspx?|jsp|jpe?g|png|gif|webp|pdf|txt)(?!{_LETTER})"
+_HOST_PART = rf"(?:{_LETTER}|-){{1,63}}"
+_PLAIN_WORD = rf"[^\W\d_{UNSPACED}]++(?!{_LETTER}|[/=])"
+_IN_PATH = rf"(?:{_LETTER}|[/\#%&=+~@$-])"
+_CERTAIN_LINK = rf"""
+    (?: {_LINK_START} (?: (?:{_HOST_PART}\.){{1,6}} (?:{_DOMAIN_ENDING}|{_HOST_PART}(?=/))
+                        | {_HOST_PART} (?:\.{_HOST_PART})? )
+      | {_BARE_HOST} )
+    # Punctuation ends a link if a plain word follows it, as in "example.org/a,idiot".
+    (?: {_IN_PATH} | \.{_FILE_ENDING} | [.,;:!?] (?={_IN_PATH}) (?!{_PLAIN_WORD}) )*
+"""
+# What follows an @ that stands for the first letter of a word.
+_AFTER_LETTER_A = rf"(?i:(?:ss|rse|rsch)[a-z]*|nal|nus|pes?|ids|bortions?)(?!{_LETTER})"
+_SHORT_WORD = "a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|my|o[fhknr]|u[ps]"
+_CERTAIN_ADDRESS = rf"""
+    {_MAILBOX} @ (?: {_DOMAIN} (?i:com|org|net|edu|gov) (?:\.(?!{_SHORT_WORD})[a-z]{{2}})?
+                   | {_DOMAIN} (?!{_SHORT_WORD}) [a-z]{{2}}
+                   # With another ending it may be two sentences, as in "dumb@ss.go home".
+                   | (?<=\S{{3}}@) (?!{_AFTER_LETTER_A}) (?=[\w-]{{3}}) {_DOMAIN} [a-z]{{2,24}} )
+    (?!{_LETTER})
+"""
+_CERTAIN_NAME = rf"""
+    # An @ after a letter is no mention, but a spelling such as "f@ke".
+    (?<!{_LETTER}) [@＠] (?!{_AFTER_LETTER_A}) (?!(?<=\b[Aa]n\ @)[a-z]+\b)
+    (?: (?:(?<=回复.)|(?<=回覆.)|(?<=//.)) [\w-]{{1,30}} (?=[:：])    # a reply on Weibo
+      | [{UNSPACED}]{{1,3}} [0-9_-]* (?=[\s:：])                      # too short for a clause
+      | [{UNSPACED}]{{1,2}} $
+      | (?:{_LETTER}|[.-]){{1,30}} (?=[:：])
+      | {_LETTER}+ (?:\.(?![a-z]{{3}}[a-z]*\b)[a-z0-9_]+)* )          # "@ana.b", not "@ana.idiot"
+"""
+_DATE = r"\d\d[ .-]\d\d[ .-](?:19|20)\d\d\b"
+_CERTAIN_PHONE = rf"""
+    (?<!{_LETTER}) (?<!\d[.,]) (?!{_DATE})
+    (?: (?: \(?\+\d | \(\d(?=\d\d?\)) | \(?(?<!\d[ :-])0[1-9] ) (?:[ .()-]{{0,2}}\d){{7,13}}
+      | \d{{10,15}}
+      | \d{{3}} [ .-] \d{{3,4}} [ .-] \d{{4}}
+      | \d{{3}} -0\d{{3}} )
+    (?!{_LETTER}) (?<!00000) (?<!000\ 000)    # a round number is a quantity
+"""
+CERTAIN = re.compile(
+    rf"(?P<link>{_CERTAIN_LINK}) | {_CERTAIN_ADDRESS} | {_ALREADY_REPLACED} | {_CERTAIN_NAME}"
+    rf"| {_REDDIT_NAME} | {_CERTAIN_PHONE}",
+    re.VERBOSE,
 )
+
 # What each kind must hold. Each starts with a fixed sign or a digit, which is quick to look for.
 _AT_SIGN = re.compile(r"@(?!USER(?![\w@]))")
 _SLASH = re.compile(r"/(?:/|(?<=u/)|(?<=\.\w\w/)|(?<=\.\w{3}/)|(?<=\.info/))")
 _SEVEN_DIGITS = re.compile(r"[0-9０-９٠-٩۰-۹०-९](?:[ .()-]{0,2}\d){6}")
+_AFTER_LETTER = re.compile(rf"(?<={_LETTER})")
 
 
 class Contact(NamedTuple):
@@ -46,7 +104,7 @@ class Contact(NamedTuple):
 
 
 def may_hold_contact(text: str) -> bool:
-    """Tell most texts that hold none, many times sooner than a search would."""
+    """Return False if the text cannot hold a contact. This is much faster than the patterns."""
     return bool(
         ("@" in text and _AT_SIGN.search(text))
         or ("/" in text and _SLASH.search(text))
@@ -57,26 +115,27 @@ def may_hold_contact(text: str) -> bool:
     )
 
 
-def find_contacts(text: str) -> list[Contact]:
+def find_contacts(text: str, pattern: re.Pattern[str]) -> list[Contact]:
     """Return the contacts in a text, but for those that are placeholders already."""
-    if not may_hold_contact(text):
-        return []
+    matches = pattern.finditer(text) if may_hold_contact(text) else ()
     return [
-        Contact(*match.span(), LINK if match["link"] else PERSON)
-        for match in _CONTACT.finditer(text)
-        if not match["spelt"]
+        Contact(*match.span(), _placeholder(match)) for match in matches if not match["placeholder"]
     ]
 
 
-def with_placeholders(text: str) -> str:
+def with_placeholders(text: str, pattern: re.Pattern[str] = CERTAIN) -> str:
     """Replace each contact.
 
     >>> with_placeholders("Ask @ana_b, a.b@example.org or +44 7700 900123: https://example.org/x.")
     'Ask @USER, @USER or @USER: URL.'
     """
-    if not may_hold_contact(text):
-        return text
-    return _CONTACT.sub(lambda match: LINK if match["link"] else PERSON, text)
+    return pattern.sub(_placeholder, text) if may_hold_contact(text) else text
+
+
+def _placeholder(match: re.Match[str]) -> str:
+    """Return what replaces a contact. A space keeps it from running into the word before it."""
+    touches_word = match.re is CERTAIN and _AFTER_LETTER.match(match.string, match.start())
+    return (" " if touches_word else "") + (LINK if match["link"] else PERSON)
 
 
 def prose(text: str) -> str:

@@ -4,9 +4,10 @@ Texts are compared *bare*: without letter case, a retweet's prefix, names, links
 Two are copies if they then have the same letters, or share half of their character 4-grams. A
 family is all the texts that a chain of copies joins.
 
-Comparing every pair would take quadratic time, so MinHash (Broder 1997) proposes the pairs. Its
-hash functions are fixed, and the texts are sorted first, so neither a seed nor the order of the
-rows changes the answer.
+There are two searches. `first_copy_in` compares one set of texts with another, and is exact.
+`find_families` compares a set with itself, and lets MinHash (Broder 1997) propose the pairs, so
+that its time does not grow with the square. Its hash functions are fixed, and the texts are sorted
+first, so neither a seed nor the order of the rows changes the answer.
 """
 
 import html
@@ -43,9 +44,9 @@ _RETWEET_OR_PLACEHOLDER = re.compile(
     r"rt(?<=^rt)\b|rt(?<!\wrt) ?(?=@)|回复(?=@)|@user|url(?<!\wurl)\b"
 )
 
-_FINGERPRINTS = 500
-# One or two texts in common may be stock phrases.
-_FEWEST_SHARED_TEXTS = 3
+# The share of a text's 4-grams, the rarest ones, by which the exact search finds candidates.
+_RARE_SHARE = 0.6
+_PAIRS_AT_ONCE = 10_000_000
 
 # The column of `predict`'s output that ties each row to its text, where a table has no ids.
 FINGERPRINT = "fingerprint"
@@ -82,10 +83,8 @@ def find_families(texts: Sequence[str]) -> Families:
     >>> find_families(texts).family[-3:].tolist()
     [17, 18, 18]
     """
-    keys = list(map(text_key, texts))
-    same_text = _first_equal(keys)
-    # A text of nothing but names and signs is a copy only of itself.
-    bare = [_bare(text) or key for text, key in zip(texts, keys, strict=True)]
+    same_text = _first_equal(list(map(text_key, texts)))
+    bare = list(map(_bare, texts))
     row_of = {text: row for row, text in enumerate(bare)}
     distinct = sorted(row_of)
     pairs, likeness = _alike_pairs(distinct)
@@ -98,6 +97,46 @@ def find_families(texts: Sequence[str]) -> Families:
         is_too_large = np.bincount(family)[family] > _LARGEST_SHARE * len(texts)
         family = np.where(is_too_large, closer, family)
     return Families(same_text, family, bool((family != loosest_first[0]).any()))
+
+
+def first_copy_in(texts: Sequence[str], others: Sequence[str]) -> Ints:
+    """Return for each text the position of a copy of it among the others, or -1 if it has none.
+
+    >>> first_copy_in(["RT @ana: what a day", "What a night!"], ["Hello", "What a day!"]).tolist()
+    [1, -1]
+    """
+    bare = list(map(_bare, [*others, *texts]))
+    found = _first_equal([text.replace(" ", "") for text in bare])[len(others) :]
+    found[found >= len(others)] = -1
+    grams = vstack(_gram_batches(bare), format="csr")
+    rare, sizes = _rarest_grams(grams), np.diff(grams.indptr)
+    step = _PAIRS_AT_ONCE // (len(texts) + 1) + 1
+    for start in range(0, len(others), step):
+        # Texts that have their copy drop out, which keeps a table of one template quick.
+        rows = len(others) + np.flatnonzero(found < 0)
+        shared = (rare[start : min(start + step, len(others))] @ rare[rows].T).tocoo()
+        pairs = np.array([start + shared.row, rows[shared.col]])
+        # Copies share half of the longer one's 4-grams, and only so many of those can be common.
+        least = (_LIKENESSES[0] - (1 - _RARE_SHARE)) * sizes[pairs].max(axis=0)
+        pairs = pairs[:, shared.data >= least - 1e-9]
+        other, row = pairs[:, _likeness(grams, pairs) >= _LIKENESSES[0]]
+        row, first = np.unique(row, return_index=True)
+        found[row - len(others)] = other[first]
+    return found
+
+
+def _rarest_grams(grams: Sparse) -> Sparse:
+    """Keep each text's rarest 4-grams, which few other texts share: this is a prefix filter."""
+    _, columns, frequency = np.unique(grams.indices, return_inverse=True, return_counts=True)
+    ranks = np.argsort(np.argsort(frequency, kind="stable")).astype(np.int32)
+    entries = np.ones(grams.nnz, dtype=np.int32), ranks[columns], grams.indptr.copy()
+    rare = csr_array(entries, shape=(grams.shape[0], len(ranks)))
+    rare.sort_indices()
+    sizes = np.diff(grams.indptr)
+    first_dropped = grams.indptr[:-1] + np.ceil(_RARE_SHARE * sizes).astype(np.int64)
+    rare.data[np.arange(grams.nnz) >= first_dropped.repeat(sizes)] = 0
+    rare.eliminate_zeros()
+    return rare
 
 
 def joined(first_rows: Ints, pairs: Ints) -> Ints:
@@ -136,10 +175,13 @@ _WITHOUT_SIGNS = _WithoutSigns()
 
 
 def _bare(text: str) -> str:
-    """Return the words with a space on either side of each, or "" if there are none."""
-    text = text_key(with_placeholders(html.unescape(visible(text))))
-    words = _RETWEET_OR_PLACEHOLDER.sub(" ", text).translate(_WITHOUT_SIGNS).split()
-    return " ".join(["", *words, ""]) if words else ""
+    """Return the words with a space on either side of each. Model files hold hashes of this.
+
+    A text of nothing but names and signs stays as it is, so it is a copy only of itself.
+    """
+    readable = text_key(with_placeholders(html.unescape(visible(text))))
+    words = _RETWEET_OR_PLACEHOLDER.sub(" ", readable).translate(_WITHOUT_SIGNS).split()
+    return " ".join(["", *words, ""]) if words else text_key(text)
 
 
 def _alike_pairs(texts: list[str]) -> tuple[Ints, Floats]:
@@ -148,12 +190,15 @@ def _alike_pairs(texts: list[str]) -> tuple[Ints, Floats]:
     (long_enough,) = np.nonzero(lengths >= _FEWEST_GRAMS + _GRAM - 1)
     if len(long_enough) < 2:
         return np.zeros((2, 0), dtype=np.int64), np.zeros(0)
-    batches = [
-        _grams([texts[place] for place in long_enough[batch]])
-        for batch in _batches(lengths[long_enough])
-    ]
+    batches = _gram_batches([texts[place] for place in long_enough])
     pairs = _proposed_pairs(np.vstack([_min_hashes(batch) for batch in batches]))
     return long_enough[pairs], _likeness(vstack(batches, format="csr"), pairs)
+
+
+def _gram_batches(texts: list[str]) -> list[Sparse]:
+    """Return texts by 4-grams, a batch of texts at a time."""
+    texts = [text.ljust(_GRAM) for text in texts]
+    return [_grams(texts[batch]) for batch in _batches(np.array(list(map(len, texts))))]
 
 
 def _batches(sizes: Ints) -> list[slice]:
@@ -215,35 +260,14 @@ def _likeness(grams: Sparse, pairs: Ints) -> Floats:
 def fingerprint(text: str) -> str:
     """Return a cell such as "t9f3a01c4", which a spreadsheet leaves alone; "" for no text."""
     spelling = text_key(text)
-    return f"t{_hash(spelling) >> 16:08x}" if spelling else ""
+    return f"t{text_hash(spelling) >> 16:08x}" if spelling else ""
 
 
-def fingerprints(texts: Sequence[str]) -> list[int]:
-    """Return the smallest hashes of the texts, in order: a sample of them that quotes none."""
-    return sorted(_hashes(texts))[:_FINGERPRINTS]
+def bare_hashes(texts: Sequence[str]) -> Ints:
+    """Return a hash of each text's bare letters, which a retweet of it shares."""
+    return np.array([text_hash(_bare(text).replace(" ", "")) for text in texts], dtype=np.int64)
 
 
-def share_seen(texts: Sequence[str], stored: Sequence[int]) -> float:
-    """Estimate the share of these texts that were among those whose fingerprints are `stored`.
-
-    The fingerprints are a sample, so a few texts out of a large training set may go unnoticed.
-    """
-    if not stored:
-        return 0.0
-    comparable = _hashes(texts)
-    if len(stored) >= _FINGERPRINTS:
-        # Only the smallest hashes were stored, so a larger one tells nothing.
-        comparable = {text_hash for text_hash in comparable if text_hash <= stored[-1]}
-    shared = len(comparable.intersection(stored))
-    if shared < min(_FEWEST_SHARED_TEXTS, len(stored)):
-        return 0.0
-    return shared / len(comparable)
-
-
-def _hashes(texts: Sequence[str]) -> set[int]:
-    """Return a hash of each different text, whatever its letter case and spacing."""
-    return {_hash(spelling) for spelling in map(text_key, texts) if spelling}
-
-
-def _hash(spelling: str) -> int:
+def text_hash(spelling: str) -> int:
+    """Return a 48-bit hash that is the same on every machine."""
     return int.from_bytes(blake2b(spelling.encode(errors="replace"), digest_size=6).digest())

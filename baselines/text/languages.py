@@ -1,10 +1,13 @@
 """All that differs by language, and telling the language of a table. It travels as its code."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
+from typing import Any
 
 from ..basics.errors import InputError, listed
 from .contacts import prose
@@ -188,15 +191,9 @@ def _mixed(*languages: Language) -> Language:
 
 def detect_language(texts: Sequence[str]) -> Language:
     """Return the commonest language, with any other that holds over a tenth of the rows."""
-    # Imported here, since it takes half a second and 90 MB to load.
-    import py3langid
-
     # Sorted, so that the order of the rows cannot change the answer.
     sampled = sorted(texts)[:: len(texts) // _SAMPLED_TEXTS + 1]
-    cleaned = (
-        prose(visible(text[:_SAMPLED_CHARS])).lower().encode(errors="ignore") for text in sampled
-    )
-    fits = [_fits(py3langid.rank(text)) for text in cleaned if any(map(str.isalpha, text.decode()))]
+    fits = [fit for text in sampled if (fit := _log_likelihoods(text[:_SAMPLED_CHARS]))]
     if not fits:
         return UNKNOWN
     likeliest = [max(fit, key=fit.__getitem__) for fit in fits]
@@ -210,10 +207,33 @@ def detect_language(texts: Sequence[str]) -> Language:
     return get_language("+".join([main, *others]))
 
 
-def _fits(ranking: list[tuple[str, float]]) -> dict[str, float]:
-    """Return how well a text fits each language, given the library's list from the best down."""
+def evidence_against(language: Language, text: str) -> float:
+    """Return how much better a text fits some other language, as a log-likelihood.
+
+    It grows with the text. It is 0 if this language fits best, and NaN if that cannot be told.
+    """
+    fits = _log_likelihoods(text)
+    own = [fits[code] for code in language.code.split("+") if code in fits]
+    return max(fits.values()) - max(own) if own else math.nan
+
+
+def _log_likelihoods(text: str) -> dict[str, float]:
+    """Return how well a text fits each language, or nothing if it gives no clue."""
+    words = prose(visible(text)).lower()
+    if not any(map(str.isalpha, words)):
+        return {}
     fits: dict[str, float] = {}
-    for code, log_likelihood in ranking:
+    for code, log_likelihood in _identifier().rank(words):
         if code != _NO_LANGUAGE:
             fits.setdefault(_WRITTEN_AS.get(code, code), log_likelihood)
-    return fits
+    # A text with none of the library's features fits every language equally.
+    return fits if len(set(fits.values())) > 1 else {}
+
+
+@cache
+def _identifier() -> Any:
+    """Load our own identifier, since a host program may restrict the library's shared one."""
+    # Imported here, since it takes half a second and 90 MB to load.
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)

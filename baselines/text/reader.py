@@ -16,10 +16,12 @@ from .rules import Step, TextRules
 from .scripts import (
     FLAG,
     JOINED_EMOJI,
+    PADDING,
     SKIN_TONES,
     SOUTHEAST_ASIAN,
     UNSPACED,
     ZERO_WIDTH_SPACE,
+    cut_padding,
     has_invisible,
     visible,
     visible_places,
@@ -55,8 +57,8 @@ class Reader:
     ignored: GroupNames | None = None
 
     def edited(self, text: str) -> str:
-        """Put placeholders for a text's contacts, and take the ignored names out."""
-        if self.ignored is None and not may_hold_contact(text):
+        """Put placeholders for a text's contacts, and take the padding and ignored names out."""
+        if self.ignored is None and not may_hold_contact(text) and not PADDING.search(text):
             return text
         text = self.visible(text)
         kept = []
@@ -129,13 +131,20 @@ class Reader:
         return visible_places(text) if Step.VISIBLE in self.rules else range(len(text))
 
     def edits(self, text: str) -> list[Edit]:
-        """Return the contacts and ignored names, in order, of a text that `visible` returned."""
-        contacts = find_contacts(text) if Step.PLACEHOLDERS in self.rules else []
+        """Return the edits, in order, of a text that `visible` returned."""
+        contacts = find_contacts(text, self.rules.contacts) if self.rules.contacts else []
         edits = [Edit(*contact) for contact in contacts]
-        ends = [contact.end for contact in contacts]
+        if Step.NO_PADDING in self.rules:
+            # A text's totals are scaled by its length, so thousands of signs would hide an insult.
+            edges = [0, *(edge for one in contacts for edge in (one.start, one.end)), len(text)]
+            for start, end in zip(edges[::2], edges[1::2], strict=True):
+                runs = PADDING.finditer(text, start, end)
+                edits += [Edit(*run.span(), cut_padding(run[0])) for run in runs]
+        edits.sort()
+        ends = [edit.end for edit in edits]
         for start, end in self.ignored.spans(text, self.rules) if self.ignored else ():
             following = bisect_right(ends, start)
-            if following == len(contacts) or end <= contacts[following].start:
+            if following == len(ends) or end <= edits[following].start:
                 gap = " " * (end - start) if self._leaves_gap(text, start, end) else ""
                 edits.append(Edit(start, end, gap, is_group_name=True))
         return sorted(edits)

@@ -3,6 +3,7 @@
 To change how text is read, add a step under a new name. A step that a release had never changes.
 """
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
@@ -10,6 +11,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from ..basics.types import Ints
+from .contacts import CERTAIN, POSSIBLE
 from .languages import Language
 from .scripts import ALL_MARKS, FIRST_MARKS
 
@@ -18,7 +20,7 @@ class Step(StrEnum):
     """The name by which a model file knows one thing that is done to a text."""
 
     VISIBLE = "drop-invisible"
-    PLACEHOLDERS = "placeholders"
+    CERTAIN_CONTACTS = "placeholders-where-certain"
     ENTITIES = "decode-entities"
     NFKC = "nfkc"
     SIMPLIFIED = "simplified-chinese"
@@ -29,8 +31,12 @@ class Step(StrEnum):
     WHOLE_SEQUENCES = "keep-joined-words-and-emoji"
     ALL_MARKS = "keep-all-marks"
     UNSPACED_SCRIPTS = "unspaced-scripts"
-    # Only older models have this one.
+    NO_PADDING = "cut-runs-of-signs"
     ASCII_HASHTAGS = "ascii-hashtag-words"
+    POSSIBLE_CONTACTS = "placeholders"
+
+
+_ONLY_IN_OLDER_MODELS = (Step.ASCII_HASHTAGS, Step.POSSIBLE_CONTACTS)
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,13 @@ class TextRules:
     def marks(self) -> str:
         """The accents and vowel signs that stay in their word."""
         return ALL_MARKS if Step.ALL_MARKS in self.steps else FIRST_MARKS
+
+    @property
+    def contacts(self) -> re.Pattern[str] | None:
+        """The pattern of what is read as a placeholder. The first models had none."""
+        if Step.CERTAIN_CONTACTS in self.steps:
+            return CERTAIN
+        return POSSIBLE if Step.POSSIBLE_CONTACTS in self.steps else None
 
     def simplify(self, text: str) -> str:
         """Fold traditional characters, one for one. A table is far quicker than `str.translate`."""
@@ -68,7 +81,7 @@ class TextRules:
 
 def current_rules(language: Language) -> TextRules:
     """Return the rules of a model that is trained today."""
-    steps = [step for step in Step if step is not Step.ASCII_HASHTAGS]
+    steps = [step for step in Step if step not in _ONLY_IN_OLDER_MODELS]
     if language.has_two_scripts:
         return _with_chinese_pairs(tuple(steps))
     return TextRules(tuple(step for step in steps if step is not Step.SIMPLIFIED))
@@ -77,7 +90,8 @@ def current_rules(language: Language) -> TextRules:
 @cache
 def _with_chinese_pairs(steps: tuple[Step, ...]) -> TextRules:
     """Pair each traditional character with its usual simplified one, by OpenCC's tables."""
-    pairs = _opencc_table("TSCharacters")
+    # 妳 is "you" to a woman, which simplified Chinese does not tell from 你.
+    pairs = _opencc_table("TSCharacters") | {"妳": "你"}
     # Taiwan and Hong Kong have forms of their own, some of which are also simplified characters.
     is_simplified = _opencc_table("STCharacters")
     for region in ("TW", "HK"):

@@ -53,6 +53,11 @@ _INVISIBLE = (
 )
 # With "+" in place of the repeated set, the search would be several times as slow.
 _INVISIBLE_RUN = re.compile(f"[{_INVISIBLE}][{_INVISIBLE}]*")
+# Python takes Korean's invisible fillers for letters.
+_NO_LETTER = r"[\W_\u115f\u1160\u3164\uffa0]"
+# A long run with no letter or digit. Its last sign is left out, as it may be a hashtag's #.
+PADDING = re.compile(rf"{_NO_LETTER}{{30,}}(?={_NO_LETTER}|$)")
+_SIGNS_KEPT = 10
 _EMOJI_PART = re.compile(f"[{_EMOJI_PARTS}]")
 _SOUTHEAST_ASIAN_PAIR = re.compile(f"[{SOUTHEAST_ASIAN}]{{2}}")
 _ARABIC_PAIR = re.compile(r"[\u0620-\u06ff\u0750-\u077f\u08a0-\u08ff]{2}")
@@ -86,6 +91,11 @@ def visible(text: str) -> str:
     the zero-width spaces that part words in Thai or Khmer, and the parts of an emoji.
     """
     return text if text.isascii() else _INVISIBLE_RUN.sub(_part_that_stays, text)
+
+
+def cut_padding(run: str) -> str:
+    """Return the first few visible signs of a run, and a space to part the words around it."""
+    return _INVISIBLE_RUN.sub("", run)[:_SIGNS_KEPT] + " "
 
 
 def has_invisible(text: str) -> bool:

@@ -174,7 +174,7 @@ def test_a_damaged_list_vouches_for_nothing(run, refused_run, damage):
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
-@pytest.mark.parametrize("release", [None, "0.3.0"])
+@pytest.mark.parametrize("release", [None, "0.3.0", "0.4.0"])
 def test_a_fresh_clone_can_be_replaced(run, line_end, release):
     unpack_release(release) if release else run()
     keep_what_git_keeps()
@@ -200,7 +200,7 @@ def test_the_committed_results_can_be_replaced():
     assert present <= folder.files_of_runs(results)
 
 
-@pytest.mark.parametrize("release", [None, "0.3.0"])
+@pytest.mark.parametrize("release", [None, "0.3.0", "0.4.0"])
 def test_git_may_bring_other_tables_and_leave_the_ignored_files(run, release):
     run("--seed", 1, recipes="majority,word-svm")
     keep_what_git_keeps()

@@ -49,6 +49,7 @@ def test_the_model_is_the_same_for_any_jobs(offlang, tmp_path, monkeypatch):
         ("de", 17, 102, 2 * (3 + 1)),
     ],
 )
+@pytest.mark.filterwarnings("ignore:the model has almost no features")
 def test_many_classes_get_fewer_fits_however_few_the_rows(
     monkeypatch, language, n_labels, n_rows, fits_per_label
 ):

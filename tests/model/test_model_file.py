@@ -89,7 +89,7 @@ def array(name, change):
     ("change", "message"),
     [
         (lambda document, _: document.update(version=0), "unknown format version"),
-        (lambda document, _: document.update(version=5), "newer format version 5"),
+        (lambda document, _: document.update(version=6), "newer format version 6"),
         (lambda document, _: document.pop("text_rules"), "it lacks 'text_rules'"),
         (lambda document, _: document["text_rules"].update(steps=["stem"]), "not a valid Step"),
         (lambda document, _: document["text_rules"].update(simplified="x"), "unusable pairs"),

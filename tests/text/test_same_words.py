@@ -91,7 +91,7 @@ def test_a_model_warns_of_another_language_in_its_own_script(real_olid, real_dat
     for name in ("olid", "edos"):
         texts = list(load_dataset(name, "test", data=real_data)["text"])
         assert real_olid._model.warning_for(texts) is None
-        assert np.mean([bool(real_olid._model.warning_for([text])) for text in texts]) < 0.02
+        assert np.mean([bool(real_olid._model.warning_for([text])) for text in texts]) < 0.01
 
 
 def test_the_path_of_a_link_flags_nothing(real_olid):
@@ -110,6 +110,14 @@ def test_the_path_of_a_link_flags_nothing(real_olid):
         ("07700900123, +44 7700 900123 or (555) 010-0199", "@USER, @USER or @USER"),
         ("电话13800138000找我", "电话@USER找我"),
         ("f@ke and/or 24/7, 1,000,000 in 2016 @ home", None),
+        ("x@ox.ac.uk, jo@web.de or mario@libero.it", "@USER, @USER or @USER"),
+        ("555-0199, 138-0013-8000, 06.12.34.56.78", "@USER, @USER, @USER"),
+        ("//@今天也要加油鸭:好 @小明", "//@USER:好 @USER"),
+        ("https://a.org/map/@52.5,13.4?a=1&amp;b=2 https://a.org/x.html", "URL URL"),
+        ("an @Ana_1, @ana.idiot, a@b.org.idiot", "an @USER, @USER.idiot, @USER.idiot"),
+        ("idiothttps://a.org/x😡idiot", "idiot URL😡idiot"),
+        ("b@stard.go h@te.it @SSHOLE an @bomination @小明你这个白痴 哈哈", None),
+        ("01.02.2020 10:30, 1000000000, 3.14159265358, (2016) 2017 2018", None),
         ("1939-1945 on 2019-05-12", None),
     ],
 )
