@@ -10,9 +10,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress, groupby
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import note
@@ -61,9 +62,16 @@ def read_predictions(
     except InputError:
         sizes = [len(data.scored.whole_file), *(data.scored.codes != NONE).sum(axis=0)]
         lines = one_label_a_line(file, predicted or PREDICTED_NAMES[0], [len(data.scored), *sizes])
-        if lines is None:
+        if lines is None or _may_start_with_heading(data, lines):
             raise
         return _PredictionsFile(data, _open(data, lines, predicted), predicted).read_all(task)
+
+
+def _may_start_with_heading(data: Dataset, lines: TableFile) -> bool:
+    """Tell whether the first line is one word that is no label. Then a row may be missing."""
+    first, *others = map(key, cast("pd.DataFrame", lines.frame).iloc[:, 0])
+    labels = {key(label) for task in data.hierarchy for label in task.labels}
+    return first.isidentifier() and first not in {*labels, *others, *map(key, data.reading.map)}
 
 
 def refuse_unanswered_minus_one(data: Dataset, task: str, answers: Collection[Any]) -> None:

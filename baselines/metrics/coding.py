@@ -1,6 +1,7 @@
 """Columns of labels, from any library and in any spelling, as the numbers that are scored."""
 
 from collections.abc import Iterable, Mapping, Set
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
 
     The first column is gold. Only the rows that the mask marks, with some label, are kept.
     """
+    _refuse_different_orders([column.index for column in columns if isinstance(column, pd.Series)])
     lists = [_as_list(column) for column in columns]
     if len(set(map(len, lists))) > 1:
         sizes = " and ".join(f"{len(column):,}" for column in lists)
@@ -40,6 +42,13 @@ def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
         raise InputError("there is no gold label to score")
     has_label = np.asarray((codes < len(labels)).any(axis=0))
     return labels.tolist(), codes[:, has_label], has_label
+
+
+def _refuse_different_orders(indexes: list[pd.Index]) -> None:
+    """Refuse Series that are indexed by the same named key, in different orders."""
+    for first, second in pairwise(indexes):
+        if first.name is not None and first.name == second.name and not first.equals(second):
+            raise InputError(f"the labels differ in their index {first.name!r}; reindex them first")
 
 
 def _as_list(column: Iterable[Any]) -> list[Any]:

@@ -24,6 +24,7 @@ _PART_OF_WORD = {
     **dict.fromkeys(("test", "testing"), "test"),
 }
 _SPLIT_HEADING = re.compile(r"(.*[\W_]|data)?(split|set|subset|partition|fold)s?([\W_].*)?")
+_HELD_OUT_FLAG = re.compile(r"(is|in)[\W_]?(test|dev|val|validation|hold[\W_]?out)([\W_]?set)?")
 # A column with more different values than this may hold "train" and "test" as ordinary words.
 _MOST_VALUES = 10
 
@@ -117,10 +118,16 @@ def _is_named_as_split(heading: str) -> bool:
     return bool(_SPLIT_HEADING.fullmatch(key(heading)))
 
 
+def _marks_held_out_rows(heading: str, cells: Sequence[str]) -> bool:
+    if _HELD_OUT_FLAG.fullmatch(key(heading)):
+        return not {"true", "1", "yes"}.isdisjoint(map(key, cells))
+    return _is_named_as_split(heading) and bool(_rows_by_part(cells).keys() & {"dev", "test"})
+
+
 def refuse_held_out_rows(name: str, columns: Mapping[str, Sequence[str]]) -> None:
     """Refuse to train on a table whose split column marks held-out rows, but no training rows."""
-    for heading in filter(_is_named_as_split, columns):
-        if _rows_by_part(columns[heading]).keys() & {"dev", "test"}:
+    for heading, cells in columns.items():
+        if _marks_held_out_rows(heading, cells):
             raise InputError(
                 f"{name}: the column {heading!r} marks rows as held out, and none as train. To "
                 "train on them all the same, give --split-column none"

@@ -22,6 +22,8 @@ from .dataset import Rows
 _ROW_NUMBERS = "row numbers"
 # A longer cell is prose, which no spreadsheet takes for a number.
 _LONGEST_ID = 40
+# The headings under which a file of predictions may hold a copy of the gold labels.
+GOLD_NAMES = ("gold", "label_gold")
 _IDS_ADVICE = "Otherwise give both files a column of ids."
 
 
@@ -125,6 +127,8 @@ class _KeyPair:
         faults = [
             f"{counted(len(ids), kind)}: {first_few(ids)}" for kind, ids in found.items() if ids
         ]
+        if "" in given:
+            faults.append(f"data row {self.cells.index('') + 1} has no id")
         missing, extra, _ = ({cell.lstrip("0") for cell in cells} for cells in found.values())
         if missing & extra:
             faults.append("some ids differ only in leading zeros, which spreadsheets drop")
@@ -149,7 +153,7 @@ def row_ids(
     strongest = [pair for pair in ranked if pair.strength == ranked[0].strength]
 
     for pair in ranked:
-        is_usable = pair.is_complete and (bool(of_named) or not _may_be_left_over(pair, answers))
+        is_usable = pair.is_complete and (bool(of_named) or not _may_be_left_over(pair))
         if is_usable and all(other.allows(pair.ids) for other in strongest):
             if pair.heading not in ("id", named):
                 note(f"{answers.name}: joined to gold's rows by {_described(pair)}")
@@ -162,6 +166,7 @@ def row_ids(
         by_ids = _KeyPair(answers.id_column, cells, "id", gold_cells, rows, needed)
         raise _refusal(answers, strongest or [by_ids])
     ids = _by_position(answers, rows, needed, strongest)
+    _refuse_another_order(answers, rows.whole_file, ids)
     note(f"{answers.name}: its labels are joined to the rows by position, for want of ids")
     return ids
 
@@ -201,15 +206,16 @@ def _repeated(cells: Sequence[str]) -> list[str]:
     return [cell for cell, uses in Counter(cells).items() if uses > 1]
 
 
-def _may_be_left_over(pair: _KeyPair, answers: Answers) -> bool:
+def _may_be_left_over(pair: _KeyPair) -> bool:
     """Tell whether a pair's order may only show how one table was shuffled before it was saved.
 
     pandas keeps the old row numbers of a shuffled table as its index. If the other file has fresh
     row numbers, nothing shows whether the two files stand in the same order.
     """
-    if pair.gold_heading == _ROW_NUMBERS:
-        return pair.heading != answers.id_column
-    return pair.heading in INDEX_NAMES and counts_rows(pair.cells)
+    if pair.heading.endswith("id"):
+        return False
+    is_own_count = pair.heading in INDEX_NAMES or not pair.has_one_name
+    return pair.gold_heading == _ROW_NUMBERS or (is_own_count and counts_rows(pair.cells))
 
 
 def _described(pair: _KeyPair) -> str:
@@ -243,6 +249,20 @@ def _by_position(
             f"needs one for each of {sizes} rows. {_IDS_ADVICE}"
         )
     return _with_same_texts(answers, rows, ids)
+
+
+def _refuse_another_order(answers: Answers, gold: Rows, ids: list[str]) -> None:
+    """Refuse a join by position if a column that was copied from gold stands in another order."""
+    for heading, gold_cells in gold.columns.items():
+        cell_of = dict(zip(gold.ids, gold_cells, strict=True))
+        expected = [cell_of[row] for row in ids]
+        for name in {key(heading), *GOLD_NAMES}.intersection(answers.others):
+            cells = answers.others[name]
+            if cells != expected and sorted(cells) == sorted(expected):
+                raise MismatchError(
+                    f"{answers.name}: its column {name!r} holds gold's {heading!r} in another "
+                    f"order. Keep the rows in gold's order. {_IDS_ADVICE}"
+                )
 
 
 def _refusal(answers: Answers, evidence: list[_KeyPair]) -> MismatchError:

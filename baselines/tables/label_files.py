@@ -28,7 +28,7 @@ from .columns import (
     warn_if_rounded,
 )
 from .dataset import Rows
-from .joining import Answers, row_ids
+from .joining import GOLD_NAMES, Answers, row_ids
 from .reading import Reading
 from .table import HEAD_ROWS, OTHER_LAYOUTS, SURELY_HEADER, score_by_names, trimmed
 from .table_file import TableFile
@@ -37,10 +37,11 @@ PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
 LABEL_NAMES = ("label", "class")
 # The column in which `predict` says which of its labels --map has renamed already.
 MAPPED = "mapped"
-_GOLD_NAMES = ("gold", "label_gold")
 # pandas writes a series under this header.
 _SERIES_HEADER = ["", "0"]
 
+# In a smaller file, a column of labels could pass for keys.
+_FEW_ROWS = 20
 _SEPARATORS = ",;\t"
 _FRACTION_OR_PROSE = re.compile(r"-?\d*[.,]\d+(e-\d+)?|.* .*")
 
@@ -116,7 +117,8 @@ class LabelFile:
         others = {
             key(name): cells
             for name, cells in columns.items()
-            if key(name) in self._id_names or not (key(name) == heading or self._are_labels(cells))
+            if key(name) in self._id_names
+            or not (key(name) == heading or (len(rows) < _FEW_ROWS and self._are_labels(cells)))
         }
         texts = others.get(self._text_column or TEXT_NAMES[0])
         prints = None if texts is None else list(map(fingerprint, texts))
@@ -156,7 +158,7 @@ class LabelFile:
         ]
 
     def _are_labels(self, cells: Sequence[str]) -> bool:
-        """Tell whether most cells are known labels. In a tiny file they could pass for keys."""
+        """Tell whether most cells are known labels."""
         first_cells = cells[:HEAD_ROWS]
         return sum(key(cell) in self._known for cell in first_cells) > len(first_cells) / 2
 
@@ -169,7 +171,7 @@ class LabelFile:
         if self.keys == [self._id_column]:
             raise InputError(f"{self.name} has only ids; it needs a column of labels beside them")
         # One table may hold both the gold labels and the predictions.
-        usual = [*(_GOLD_NAMES if is_gold else PREDICTED_NAMES), key(task or ""), *LABEL_NAMES]
+        usual = [*(GOLD_NAMES if is_gold else PREDICTED_NAMES), key(task or ""), *LABEL_NAMES]
         candidates = [name for name in dict.fromkeys(usual) if name and name in self.keys]
         if column:
             candidates = [column]

@@ -345,3 +345,48 @@ def test_check_reads_the_development_set_of_a_dataset(offlang, dataset):
     printed = offlang("check", dataset, "--sample").stdout
     assert "overlap of training and development" in printed
     assert "overlap of training and test" in printed
+
+
+def test_what_may_be_a_heading_is_no_invalid_answer(offlang, scored):
+    labels = ["rude", "fine"] * 15
+    gold = saved("g.csv", label=labels)
+    Path("short.txt").write_text("\n".join(["response", *labels[1:]]))
+    assert "29 labels" in offlang("score", gold, "short.txt", "--invalid-as-wrong", status=2).stderr
+    Path("whole.txt").write_text("\n".join(["I cannot help with that", *labels[1:]]))
+    assert scored(gold, "whole.txt", "--invalid-as-wrong")["invalid"] == 1
+
+
+@pytest.mark.parametrize("heading", ["gold", "label", "topic"])
+def test_a_copied_column_shows_whether_the_rows_are_in_order(offlang, scored, heading):
+    labels, topics = ["rude", "fine", "fine"] * 10, ["news", "sport"] * 15
+    gold, copied = (
+        saved("g.csv", label=labels, topic=topics),
+        {"topic": topics}.get(heading, labels),
+    )
+    answers = ["fine", *labels[1:]]
+    in_order = saved("p.csv", **{heading: copied}, prediction=answers)
+    assert scored(gold, in_order)["accuracy"] == pytest.approx(29 / 30)
+    reversed_ = saved("r.csv", **{heading: copied[::-1]}, prediction=answers[::-1])
+    assert "in another order" in offlang("score", gold, reversed_, status=2).stderr
+
+
+def test_a_count_or_a_rank_is_not_taken_for_an_id(offlang):
+    shuffled = [3, 5, 0, 1, 4, 2]
+    for gold, extra in (({"id": shuffled}, {"row": range(6)}), ({}, {"rank": shuffled})):
+        files = saved("g.csv", **gold, label=ANSWERS), saved("p.csv", **extra, prediction=ANSWERS)
+        assert "--id" in offlang("score", *files, status=2).stderr
+
+
+def test_rows_that_a_flag_holds_out_are_not_trained_on(offlang):
+    table = pd.read_csv("gold.csv")
+    table.assign(is_test=table.index > 150).to_csv("flagged.csv", index=False)
+    assert "held out" in offlang("train", "flagged.csv", *TRAIN, status=2).stderr
+    table.assign(is_test=False).to_csv("flagged.csv", index=False)
+    offlang("train", "flagged.csv", *TRAIN)
+
+
+def test_metrics_refuses_series_whose_ids_are_in_different_orders():
+    gold = pd.Series(ANSWERS, index=pd.Index(range(6), name="id"))
+    with pytest.raises(InputError, match="index"):
+        metrics.score(gold, gold[::-1])
+    assert metrics.score(gold[::-1], pd.Series(ANSWERS[::-1])).macro_f1 == 1
