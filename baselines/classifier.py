@@ -30,7 +30,7 @@ from .migrations import contents_of_pickled
 from .model import model_file
 from .model.explanation import Explanation, explain
 from .model.linear import Model
-from .model.thresholds import decide
+from .model.thresholds import choose_threshold, decide
 from .recipes import get_recipe
 from .tables.dataset import Dataset, Rows
 from .tables.reading import Reading
@@ -43,6 +43,7 @@ UnderArgument: TypeAlias = str | Iterable[str] | Mapping[str, str] | None
 
 # The options of the commands that a Classifier has too.
 _KEYWORDS = ("language", "lexicon", "harmless", "identity_terms", "under")
+_PREDICT_KEYWORDS = ("harmless", "threshold", "min_precision", "min_recall")
 
 
 class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
@@ -153,16 +154,27 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return self._adopt(model)
 
     def predict(
-        self, X: Iterable[str], task: str | None = None, *, threshold: float | None = None
+        self,
+        X: Iterable[str],
+        task: str | None = None,
+        *,
+        threshold: float | None = None,
+        min_precision: float | None = None,
+        min_recall: float | None = None,
     ) -> NDArray[Any]:
         """Return (texts,) labels, or (texts, levels) cascade labels with None where one stops.
 
         With `task`, return that task's own label for every text, whatever the level above says.
         With `threshold`, the first level flags a text if any label but the harmless one has at
-        least that probability; `thresholds_` says what each gave out of fold.
+        least that probability; `thresholds_` says what each gave out of fold. `min_precision` and
+        `min_recall` choose a threshold that is 95% sure to reach them on texts like the training
+        rows.
         """
-        scores = self._scores(X)
-        model = self._model if threshold is None else self._model.with_harmless(self.harmless)
+        scores, model = self._scores(X), self._model
+        if (threshold, min_precision, min_recall) != (None, None, None):
+            with offering(_PREDICT_KEYWORDS, as_keywords=True):
+                model = model.with_harmless(self.harmless)
+                threshold = choose_threshold(model, threshold, min_precision, min_recall)
         if task is None and len(model.hierarchy) > 1:
             return model.hierarchy.decode(decide(model, scores, None, threshold))
         level = 0 if task is None else model.hierarchy.level(task)

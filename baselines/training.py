@@ -21,7 +21,7 @@ from .features.ngrams import Countable, Counts
 from .features.weighting import BlockPlan
 from .hierarchy import Hierarchy
 from .learners.folds import Ties, inner_folds
-from .learners.learner import Examples
+from .learners.learner import Effort, Examples
 from .model.linear import Model
 from .model.thresholds import summarise
 from .recipes import Recipe
@@ -126,6 +126,7 @@ class Fit(NamedTuple):
     model: Model
     held_out: Floats
     out_of_fold: Floats | None
+    effort: Effort
 
 
 class Fold:
@@ -167,7 +168,7 @@ class Fold:
         if recipe.learner.is_costly:
             examples = replace(examples, ties=problem.ties_among(self._train)[used])
         with fitting_alone():
-            weights, scores_of_used = recipe.learner.fit(examples)
+            weights, effort, scores_of_used = recipe.learner.fit(examples)
         out_of_fold = None
         if scores_of_used is not None:
             out_of_fold = np.full((len(self._train), scores_of_used.shape[1]), np.nan)
@@ -186,7 +187,9 @@ class Fold:
             longest_text=int(np.quantile(lengths[rows], _USUAL_TEXTS, method="lower")),
         )
         held_out_counts = [part.counts_of(self._held_out) for part in parts]
-        return Fit(model, model.score_counts(held_out_counts, lengths[self._held_out]), out_of_fold)
+        held_out = model.score_counts(held_out_counts, lengths[self._held_out])
+        effort = effort._replace(n_repeats_dropped=len(self._train) - len(rows))
+        return Fit(model, held_out, out_of_fold, effort)
 
     def _unrepeated(self) -> Ints:
         """Return the places, among the training rows, of the first row with each text.
@@ -241,7 +244,7 @@ def train(
     all_rows = np.arange(len(data.train))
     has_folds = always_summarise or recipe.learner.is_costly
     problem = Problem.count(replace(data, split="train"), [recipe], has_folds=has_folds)
-    model, _, out_of_fold = Fold(problem, all_rows, held_out=all_rows[:0]).fit(recipe, seed, n_jobs)
+    model, _, out_of_fold, _ = Fold(problem, all_rows, all_rows[:0]).fit(recipe, seed, n_jobs)
     if out_of_fold is None and always_summarise and len(all_rows) > 1:
         out_of_fold = _cross_validate(problem, recipe, seed, n_jobs)
     about: dict[str, Any] = {

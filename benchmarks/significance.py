@@ -3,7 +3,7 @@
 Two recipes' cross-validated predictions stand for a population whose true scores are known,
 and test sets are drawn from it.
 
-python -m benchmarks.significance [one_run] [several_runs]
+python -m benchmarks.significance [one_run] [several_runs] [daggers]
 """
 
 from collections.abc import Callable
@@ -19,13 +19,15 @@ from baselines.datasets.loader import Loader
 from baselines.evaluation.benchmark import train_systems
 from baselines.evaluation.planning import plan
 from baselines.evaluation.scoreboard import Board
-from baselines.metrics.significance import compare_runs, interval_of_runs
+from baselines.metrics.significance import compare_runs, holm, interval_of_runs
+from baselines.recipes import NAMES
 
+from .corpora import many_classes
 from .measuring import run_parts, show
 
 TRIALS = 1000
 RECIPES = ("best", "wordchar-svm")
-# Dataset, task and rows: each at the size of its real test set, then two that are far too small.
+# Dataset, task and rows: each at the size of its real test set, then four with rare classes.
 CASES = [
     ("olid", "a", 860),
     ("olid", "b", 240),
@@ -35,6 +37,8 @@ CASES = [
     ("edos", "c", 970),
     ("olid", "b", 50),
     ("swsr", "category", 500),
+    ("edos", "c", 120),
+    ("30 topics", "label", 200),
 ]
 # Dataset, task, rows and number of runs.
 CASES_OF_RUNS = [
@@ -115,23 +119,24 @@ def _trial_of_runs(
 
 
 @cache
-def _cross_validated(dataset: str) -> Board:
-    """Return both recipes' cross-validated predictions for a dataset."""
+def _cross_validated(dataset: str, recipes: tuple[str, ...]) -> Board:
+    """Return the recipes' cross-validated predictions for a dataset."""
     loader = Loader()
-    (board,) = train_systems([plan(loader, loader.load(dataset, "cv"), RECIPES)])
+    source = many_classes(30)[:6000] if dataset == "30 topics" else dataset
+    (board,) = train_systems([plan(loader, loader.load(source, "cv"), recipes)])
     return board
 
 
-def _population(dataset: str, task: str) -> Labels:
-    """Return the gold labels and each recipe's answers, as three rows, where the task applies."""
-    board = _cross_validated(dataset)
+def _population(dataset: str, task: str, recipes: tuple[str, ...] = RECIPES) -> Labels:
+    """Return the gold labels and each recipe's answers, a row each, where the task applies."""
+    board = _cross_validated(dataset, recipes)
     gold = board.data.gold(task)
-    first, second = (board.systems[name].first_run((task, "independent")) for name in RECIPES)
+    answers = [board.systems[name].first_run((task, "independent")) for name in recipes]
     applies = np.not_equal(gold, None)
-    return np.array([gold, first, second])[:, applies]
+    return np.array([gold, *answers])[:, applies]
 
 
-def _rates(trial: Callable[..., Trial], *arguments: object) -> list[str]:
+def _rates(trial: Callable[..., tuple[bool, ...]], *arguments: object) -> list[str]:
     """Repeat a trial with many seeds, and return how often each of its fields was true."""
     trials = Parallel(n_jobs=-1)(delayed(trial)(*arguments, seed) for seed in range(TRIALS))
     return [f"{rate:.1%}" for rate in np.mean(trials, axis=0)]
@@ -164,5 +169,27 @@ def several_runs() -> None:
     show(f"{TRIALS:,} test sets each", ["task", "rows", "runs", "their deviation", *RATES], rows)
 
 
+def _trial_of_equals(population: Labels, size: int, n_systems: int, seed: int) -> tuple[bool, bool]:
+    """Say whether the first of some equally good systems loses its †, and whether any does."""
+    random = np.random.default_rng(seed)
+    gold, *answers = _draw_test_set(population, size, random)
+    systems = list(random.permuted(answers, axis=0)[:n_systems])
+    top = int(np.argmax([metrics.score(gold, system).macro_f1 for system in systems]))
+    others = [number for number in range(n_systems) if number != top]
+    p_values = [metrics.compare(gold, systems[n], systems[top], seed=seed).p_value for n in others]
+    losers = [number for number, p in zip(others, holm(p_values), strict=True) if p < 0.05]
+    return 0 in losers, bool(losers)
+
+
+def daggers() -> None:
+    """Print how often a system that is as good as any is neither the top one nor marked †."""
+    rows = []
+    for task, size, n_systems in (("a", 860, 3), ("a", 860, 8), ("c", 213, 8)):
+        population = _population("olid", task, NAMES[2:10])
+        rates = _rates(_trial_of_equals, population, size, n_systems)
+        rows.append([f"olid {task}", size, n_systems, *rates])
+    show(f"{TRIALS:,} test sets each", ["task", "rows", "systems", "a given one", "any"], rows)
+
+
 if __name__ == "__main__":
-    run_parts(one_run, several_runs)
+    run_parts(one_run, several_runs, daggers)

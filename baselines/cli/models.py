@@ -92,13 +92,13 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
     "--min-precision",
     metavar="P",
     type=options.Fraction(),
-    help="Take the lowest threshold that gave this precision out of fold.",
+    help="Take the lowest threshold that is 95% sure to give this precision.",
 )
 @click.option(
     "--min-recall",
     metavar="R",
     type=options.Fraction(),
-    help="Take the highest threshold that gave this recall out of fold.",
+    help="Take the highest threshold that is 95% sure to give this recall.",
 )
 @options.harmless_of_model
 @options.jobs(default=1)
@@ -129,8 +129,6 @@ def predict(
     from ..model import thresholds
     from ..predicting import Labeller, posts_to_label, write_labels
 
-    if [threshold, min_precision, min_recall].count(None) < 2:
-        raise click.UsageError("give only one of --threshold, --min-precision and --min-recall.")
     if out == Path("-"):
         out = None
     inputs = input_paths(loader, model_path, file)
@@ -139,10 +137,7 @@ def predict(
     elif is_input(_STDOUT, inputs):
         raise InputError("standard output goes to an input of this command; name another output")
     model = open_model(model_path).with_harmless(loader.reading.harmless)
-    if min_precision is not None:
-        threshold = thresholds.lowest_with_precision(model, min_precision)
-    if min_recall is not None:
-        threshold = thresholds.highest_with_recall(model, min_recall)
+    threshold = thresholds.choose_threshold(model, threshold, min_precision, min_recall)
     if threshold is not None:
         say(thresholds.describe(model, threshold), err=True)
     level = None if task is None else model.hierarchy.level(task)

@@ -133,12 +133,12 @@ def _fit_recipes(problem: Problem, recipes: Sequence[Recipe], job: _Job) -> list
     # Recipes with the same blocks go one after another, so that they share their features.
     all_blocks = [recipe.blocks for recipe in recipes]
     for recipe in sorted(recipes, key=lambda recipe: all_blocks.index(recipe.blocks)):
-        model, scores, _ = fold.fit(recipe, job.seed)
+        model, scores, _, effort = fold.fit(recipe, job.seed)
         # The report shows the strongest n-grams of the first fold only.
         features = []
         if job.fold == 0:
             features = [top_features(model, level) for level in range(len(model.hierarchy))]
-        workings = Workings(recipe, scores + model.weights.offsets, features)
+        workings = Workings(recipe, scores + model.weights.offsets, features, [effort])
         run = _one_run(model.hierarchy, model.independent(scores), model.cascade(scores), job.seed)
         systems.append(System(recipe.name, run, workings))
     return systems
@@ -180,7 +180,8 @@ def _join_folds(folds: Sequence[tuple[_Job, System]], seeds: Sequence[int]) -> S
         workings = [part.workings for part in parts if part.workings is not None]
         if workings and first_workings is None:
             first_workings = workings[0]._replace(
-                scores=np.vstack([of_fold.scores for of_fold in workings])[order]
+                scores=np.vstack([of_fold.scores for of_fold in workings])[order],
+                efforts=[one.workings.efforts[0] for _, one in folds if one.workings],
             )
     return replace(parts[0], predictions=dict(predictions), workings=first_workings)
 

@@ -69,9 +69,10 @@ def _warn_of_idle_word_lists(data: Dataset, recipes: Sequence[Recipe]) -> None:
 
     if not term_counters:
         reading.warn_if_given(["lexicon"], "none of these recipes reads a lexicon")
-    elif reading.lexicon is not None and not (has_term(texts[:_QUICK_LOOK]) or has_term(texts)):
+    elif reading.lexicon is not None and any(data.lexicon.values()):
         terms = first_few([repr(term) for terms in data.lexicon.values() for term in terms])
-        warn(f"no training text holds a term of --lexicon, whose terms are {terms}")
+        if not (has_term(texts[:_QUICK_LOOK]) or has_term(texts)):
+            warn(f"no training text holds a term of --lexicon, whose terms are {terms}")
 
     rules = current_rules(get_language(data.language))
     if data.group_names is None:

@@ -33,6 +33,7 @@ from ..model.explanation import TopFeatures
 from ..tables.dataset import Dataset
 
 if TYPE_CHECKING:
+    from ..learners.learner import Effort
     from ..recipes import Recipe
     from .estimators import Estimator
 
@@ -46,6 +47,7 @@ class Workings(NamedTuple):
     recipe: "Recipe"
     scores: Floats
     features: list[TopFeatures]
+    efforts: list["Effort"]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from ..basics.types import Floats, Ints, Mask, Sparse
 from ..hierarchy import Hierarchy, rows_per_label
 from .folds import Ties
 from .linear import UNSEEN, Solution, Solver, Weights, fit_levels
-from .solving import Selection, fits_in_parts, solve
+from .solving import LARGE, Selection, fits_in_parts, solve
+from .views import View
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,29 @@ class Examples:
     solved: dict[tuple[Solver, bytes], Solution] = field(default_factory=dict)
 
 
+class Effort(NamedTuple):
+    """What a learner really did on one set of training rows, where that depends on the rows.
+
+    A stack fitted the SVMs of `views` on `n_folds_fitted` of its `n_inner_folds`, and mixed fixed
+    weights into the combiners of its `small_tasks`.
+    """
+
+    is_in_parts: bool = False
+    views: tuple[View, ...] = ()
+    n_inner_folds: int = 0
+    n_folds_fitted: int = 0
+    small_tasks: tuple[str, ...] = ()
+    n_repeats_dropped: int = 0
+
+
+class Learned(NamedTuple):
+    """The weights of every task. A learner that cross-validates has out-of-fold scores too."""
+
+    weights: Weights
+    effort: Effort = Effort()
+    out_of_fold: Floats | None = None
+
+
 class Learner(ABC):
     """A way to learn weights from examples. In a benchmark, a costly one is a job of its own."""
 
@@ -52,15 +76,15 @@ class Learner(ABC):
         return True
 
     @abstractmethod
-    def fit(self, examples: Examples) -> tuple[Weights, Floats | None]:
-        """Return the weights of every task and, if it cross-validates, its out-of-fold scores."""
+    def fit(self, examples: Examples) -> Learned:
+        """Learn the weights of every task."""
 
 
 @dataclass(frozen=True)
 class Majority(Learner):
     """Scores each label by the log of its share of the training rows."""
 
-    def fit(self, examples: Examples) -> tuple[Weights, None]:
+    def fit(self, examples: Examples) -> Learned:
         """Count the labels."""
         hierarchy = examples.hierarchy
         intercepts = np.full(hierarchy.n_labels, UNSEEN)
@@ -71,7 +95,7 @@ class Majority(Learner):
             (seen,) = n_rows.nonzero()
             intercepts[columns.start + seen] = np.log(n_rows[seen] / n_rows.sum())
         matrix = np.zeros((examples.features.shape[1], hierarchy.n_labels))
-        return Weights(matrix, intercepts, np.zeros_like(intercepts), probabilistic=True), None
+        return Learned(Weights(matrix, intercepts, np.zeros_like(intercepts), probabilistic=True))
 
 
 @dataclass(frozen=True)
@@ -91,7 +115,7 @@ class OneVsRest(Learner):
         """Whether it can learn from a large table without copying all the features."""
         return fits_in_parts(self.solver)
 
-    def fit(self, examples: Examples) -> tuple[Weights, None]:
+    def fit(self, examples: Examples) -> Learned:
         """Learn the weights of every task."""
 
         @lru_cache(maxsize=1)
@@ -113,6 +137,5 @@ class OneVsRest(Learner):
 
         n_features = examples.features.shape[1]
         matrix, intercepts = fit_levels(examples.hierarchy, examples.codes, n_features, fit_binary)
-        return Weights(
-            matrix, intercepts, np.zeros_like(intercepts), self.gives_probabilities
-        ), None
+        weights = Weights(matrix, intercepts, np.zeros_like(intercepts), self.gives_probabilities)
+        return Learned(weights, Effort(self.fits_in_parts and examples.features.nnz > LARGE))

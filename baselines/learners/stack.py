@@ -9,7 +9,7 @@
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from ..basics.types import Floats, Ints, Mask
 from ..hierarchy import NONE, Hierarchy
 from .combiner import choose_offsets, fit_combiner
 from .folds import N_FOLDS, Folds, inner_folds
-from .learner import Examples, Learner
+from .learner import Effort, Examples, Learned, Learner
 from .linear import UNSEEN, Weights
 from .solving import LARGE
 from .views import Job, View, ViewFitter
@@ -28,10 +28,10 @@ from .views import Job, View, ViewFitter
 _ENOUGH_ROWS = 25_000
 _ENOUGH_PER_LABEL = 500
 # Below this many, what is learned from them is noisy, and gives way by degrees to fixed values.
-_FEW_ROWS = 600
+FEW_ROWS = 600
 # With more SVMs in a view than this, fewer views on three folds do as well as the whole stack
 # in a fraction of the time. That holds on small tables too.
-MANY_LABELS = 16
+_MANY_LABELS = 16
 
 
 class _Contrast(NamedTuple):
@@ -86,7 +86,7 @@ class Stack(Learner):
     views_for_many_labels: int = 1
     is_costly = True
 
-    def fit(self, examples: Examples) -> tuple[Weights, Floats]:
+    def fit(self, examples: Examples) -> Learned:
         """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
         codes, hierarchy = examples.codes, examples.hierarchy
         levels = [_contested(codes, hierarchy, level) for level in range(len(hierarchy))]
@@ -95,15 +95,18 @@ class Stack(Learner):
     def _affordable(self, examples: Examples, levels: list[_Level]) -> "Stack":
         """Return this stack, or one with fewer views for many labels or very many rows."""
         svms_per_view = sum(len(level.contrasts) for level in levels)
-        if svms_per_view > MANY_LABELS:
+        if svms_per_view > _MANY_LABELS:
             return replace(self, views=self.views[-self.views_for_many_labels :], n_folds=3)
         if examples.features.nnz > LARGE:
             # Each fit is slower there, and with so many rows a third view adds little.
             return replace(self, views=self.views[-2:])
         return self
 
-    def _fit(self, examples: Examples, levels: list[_Level]) -> tuple[Weights, Floats]:
-        folds = self._folds(examples, levels)
+    def _fit(self, examples: Examples, levels: list[_Level]) -> Learned:
+        all_folds = []
+        if any(level.contrasts for level in levels):
+            all_folds = inner_folds(examples.codes, examples.seed, examples.ties, self.n_folds)
+        folds = _enough(all_folds, examples.codes) if self.stops_early else all_folds
         trainings = [*(train for train, _ in folds), np.arange(len(examples.codes))]
         fold_scores = []
         with closing(self._fit_svms(examples, levels, trainings)) as fitted:
@@ -114,14 +117,11 @@ class Stack(Learner):
         inputs, is_scored = _combiner_inputs(examples, folds, fold_scores)
         combiner = self._combine(examples, levels, inputs, is_scored)
         weights = _as_one_matrix(final_svms, combiner, examples.total_scales)
-        return weights, inputs @ combiner.matrix + combiner.intercepts
-
-    def _folds(self, examples: Examples, levels: list[_Level]) -> Folds:
-        """Return the inner folds to fit. There are none if no task has two labels to tell apart."""
-        if not any(level.contrasts for level in levels):
-            return []
-        folds = inner_folds(examples.codes, examples.seed, examples.ties, self.n_folds)
-        return _enough(folds, examples.codes) if self.stops_early else folds
+        n_scored = ((examples.codes != NONE) & is_scored[:, None]).sum(axis=0)
+        small_tasks = tuple(compress(examples.hierarchy.names, n_scored < FEW_ROWS))
+        is_in_parts = examples.features.nnz > LARGE
+        effort = Effort(is_in_parts, self.views, len(all_folds), len(folds), small_tasks)
+        return Learned(weights, effort, inputs @ combiner.matrix + combiner.intercepts)
 
     def _fit_svms(
         self, examples: Examples, levels: list[_Level], trainings: list[Ints]
@@ -167,7 +167,7 @@ class Stack(Learner):
                 is_in_a_pattern = patterns.any(axis=(0, 2))
                 heard[:, ~(is_in_a_pattern | is_total)] = 0
             matrix[:, seen], intercepts[seen] = fit_combiner(heard, labels, patterns)
-            doubt = max(0.0, 1 - len(labels) / _FEW_ROWS)
+            doubt = max(0.0, 1 - len(labels) / FEW_ROWS)
             if self.tune_offsets:
                 scores = inputs[rows] @ matrix[:, seen] + intercepts[seen]
                 offsets[seen] = choose_offsets(scores, labels, doubt)

@@ -3,11 +3,16 @@
 A *cell* is all the rows with the same gold label and answers. A *unit* is what is drawn or swapped
 as one: a family of copies, or a row that has no copy. Units are of one *kind* if they have as many
 rows in each cell.
+
+The plain bootstrap fails for a rare class: if both of its rows are missed, so is every resampled
+one. There we use the Bayesian bootstrap (Rubin 1981), which gives each unit a random weight, with
+a prior of one imaginary row for each class. How often those rows are right has a uniform prior.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, product
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,30 +23,39 @@ from .scores import ClassRule, macro_f1, require_class_rule
 
 ROUNDS = 2000
 BATCH = 250
+# A class with fewer gold rows than this is rare.
+RARE_ROWS = 10
+
+# One system's labels for the same rows, once for each run.
+Runs: TypeAlias = Sequence[Iterable[Any]]
 
 
 class Units:
     """Gold and some systems' answers, ready to be resampled.
 
-    `gold` and each of `answers` hold a label's code for each cell, and `counts` its number of rows.
-    `families` has a number for each row, which is equal for copies. Without it no row has a copy.
+    `gold` and each run's `answers` hold a label's code for each cell, and `counts` its number of
+    rows. `families` has a number for each row, which is equal for copies.
     """
 
     def __init__(
-        self, classes: ClassRule, *columns: Iterable[Any], families: Ints | None = None
+        self, classes: ClassRule, gold: Iterable[Any], *systems: Runs, families: Ints | None = None
     ) -> None:
         require_class_rule(classes)
-        labels, codes, has_label = encode(*columns)
+        labels, codes, has_label = encode(gold, *chain(*systems))
         self._n_labels, self._classes = len(labels), classes
         cell_of_row = np.zeros(codes.shape[1], dtype=np.int64)
         for column in codes:
             _, cell_of_row = np.unique(
                 cell_of_row * (len(labels) + 1) + column, return_inverse=True
             )
-        _, first_rows, self.counts = np.unique(cell_of_row, return_index=True, return_counts=True)
-        self.gold, *self.answers = codes[:, first_rows]
+        _, first_rows, counts = np.unique(cell_of_row, return_index=True, return_counts=True)
+        support = np.bincount(codes[0], minlength=len(labels))[: len(labels)]
+        imaginary = _imaginary_cells(support, list(map(len, systems)))
+        self._n_imaginary, self._n_outcomes = imaginary.shape[1], 2 ** len(systems)
+        self.gold, *self.answers = np.hstack([codes[:, first_rows], imaginary])
+        self.counts = np.pad(counts, (0, self._n_imaginary))
         unit_of_row = np.arange(len(cell_of_row)) if families is None else families[has_label]
-        self._rows_of_kind, self._units_of_kind = _kinds(cell_of_row, unit_of_row)
+        self._rows_of_kind, self._units_of_kind = _kinds(cell_of_row, unit_of_row, len(self.counts))
 
     def macro_f1(self, counts: Any, *answers: Ints) -> Floats:
         """Return macro-F1 for each of many samples of the rows.
@@ -58,12 +72,19 @@ class Units:
         hits, support, n_predicted = np.split(totals.T, 3, axis=-1)
         return macro_f1(hits, support, n_predicted, self._classes)
 
-    def resampled(self, random: np.random.RandomState) -> Iterator[Ints]:
-        """Yield batches of samples by cells, as if the units were drawn again with replacement."""
-        n_units = self._units_of_kind.sum()
+    def resampled(self, random: np.random.RandomState) -> Iterator[Any]:
+        """Yield batches of samples by cells, as if the units were drawn again."""
+        units = self._units_of_kind
         for _ in range(ROUNDS // BATCH):
-            drawn = random.multinomial(n_units, self._units_of_kind / n_units, size=BATCH)
-            yield drawn @ self._rows_of_kind
+            if self._n_imaginary:
+                samples = random.gamma(units, size=(BATCH, len(units))) @ self._rows_of_kind
+                # Nobody knows how often an imaginary row is right, so each round draws that too.
+                outcomes = random.dirichlet(np.ones(self._n_outcomes), BATCH)
+                samples[:, -self._n_imaginary :] = random.gamma(np.tile(outcomes, self._n_labels))
+                yield samples
+            else:
+                drawn = random.multinomial(units.sum(), units / units.sum(), size=BATCH)
+                yield drawn @ self._rows_of_kind
 
     def halves(self, random: np.random.RandomState) -> Ints:
         """Return a batch of samples by cells, each of which takes a unit at the toss of a coin."""
@@ -71,7 +92,29 @@ class Units:
         return np.asarray(taken @ self._rows_of_kind)
 
 
-def _kinds(cell_of_row: Ints, unit_of_row: Ints) -> tuple[Sparse, Ints]:
+def has_rare_class(support: Iterable[int]) -> bool:
+    """Tell from each class's number of gold rows whether the Bayesian bootstrap is used."""
+    return any(0 < n_rows < RARE_ROWS for n_rows in support)
+
+
+def _imaginary_cells(support: Ints, runs_per_system: list[int]) -> Ints:
+    """Return the codes of gold and of each run, by the cells of the prior, if one is needed.
+
+    Each class gets a cell for each way in which the systems can be right or wrong. A wrong answer
+    is the commonest other class.
+    """
+    cells = []
+    if has_rare_class(support):
+        # The code after the last label's is "no answer", in case gold has only one class.
+        commonest, second, *_ = np.argsort(-np.append(support, 0.5), kind="stable")
+        for label in range(len(support)):
+            wrong = second if label == commonest else commonest
+            for answers in product([label, wrong], repeat=len(runs_per_system)):
+                cells.append([label, *np.repeat(answers, runs_per_system)])
+    return np.array(cells, dtype=np.int64).reshape(-1, 1 + sum(runs_per_system)).T
+
+
+def _kinds(cell_of_row: Ints, unit_of_row: Ints, n_cells: int) -> tuple[Sparse, Ints]:
     """Return kinds by cells, which counts the rows of one unit, and each kind's number of units."""
     is_alone = np.bincount(unit_of_row)[unit_of_row] == 1
     lone_cells, n_lone = np.unique(cell_of_row[is_alone], return_counts=True)
@@ -86,5 +129,5 @@ def _kinds(cell_of_row: Ints, unit_of_row: Ints) -> tuple[Sparse, Ints]:
     kinds = sorted(units_of)
     cells = np.array([cell for kind in kinds for cell in kind])
     starts = np.cumsum([0, *map(len, kinds)])
-    rows_of_kind = csr_array((np.ones(len(cells), dtype=np.int64), cells, starts))
-    return rows_of_kind, np.array([units_of[kind] for kind in kinds])
+    entries = np.ones(len(cells), dtype=np.int64), cells, starts
+    return csr_array(entries, (len(kinds), n_cells)), np.array([units_of[kind] for kind in kinds])

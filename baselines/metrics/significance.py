@@ -14,19 +14,17 @@ runs that agree by luck would otherwise make the interval too narrow twice over.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import chdtri, stdtr, stdtrit
 
 from ..basics.errors import as_seed
 from ..basics.types import Floats, Ints
-from .resampling import BATCH, ROUNDS, Units
+from .resampling import BATCH, ROUNDS, Runs, Units
 from .scores import ClassRule, ClassScores, Scores
 
 ALPHA = 0.05
-# One system's labels for the same rows, once for each run.
-Runs: TypeAlias = Sequence[Iterable[Any]]
 
 # With so many degrees of freedom, Student's distribution is the normal one.
 _AS_GOOD_AS_NORMAL = 1e6
@@ -57,7 +55,7 @@ def methods_disagree(comparison: Comparison) -> bool:
 def interval(
     gold: Iterable[Any], predicted: Iterable[Any], classes: ClassRule = "gold", *, seed: int = 0
 ) -> tuple[float, float]:
-    """Return the 95% percentile bootstrap interval of macro-F1.
+    """Return the 95% bootstrap interval of macro-F1.
 
     The arguments are those of `score`, and `seed` moves the resampling.
 
@@ -96,10 +94,11 @@ def interval_of_runs(
 ) -> tuple[float, float]:
     """Return the 95% interval of the runs' mean macro-F1."""
     if _are_equal(runs):
-        units = Units(classes, gold, runs[0], families=families)
+        units = Units(classes, gold, runs[:1], families=families)
         batches = units.resampled(np.random.RandomState(seed))
-        return _percentiles(units.macro_f1(batch, *units.answers) for batch in batches)
-    estimate = _estimate(Units(classes, gold, *runs, families=families), [len(runs)], seed)
+        samples = (units.macro_f1(batch, *units.answers) for batch in batches)
+        return _percentiles(samples, float(units.macro_f1(units.counts, *units.answers)))
+    estimate = _estimate(Units(classes, gold, runs, families=families), [len(runs)], seed)
     (mean,) = estimate.means
     return max(mean - estimate.margin, 0), min(mean + estimate.margin, 1)
 
@@ -113,10 +112,10 @@ def compare_runs(
     families: Ints | None = None,
 ) -> Comparison:
     """Test the difference between two systems' means. Rows are counted in their first runs."""
-    pair = Units(classes, gold, first[0], second[0], families=families)
+    pair = Units(classes, gold, first[:1], second[:1], families=families)
     if _are_equal(first) and _are_equal(second):
         return _compare_pair(pair, seed)
-    units = Units(classes, gold, *first, *second, families=families)
+    units = Units(classes, gold, first, second, families=families)
     estimate = _estimate(units, [len(first), len(second)], seed)
     first_mean, second_mean = estimate.means
     difference = first_mean - second_mean
@@ -138,10 +137,9 @@ def _compare_pair(pair: Units, seed: int) -> Comparison:
     difference = first_f1 - second_f1
     # RandomState, unlike Generator, promises the same stream in every numpy release.
     random = np.random.RandomState(seed)
-    low, high = _percentiles(
-        pair.macro_f1(batch, first) - pair.macro_f1(batch, second)
-        for batch in pair.resampled(random)
-    )
+    batches = pair.resampled(random)
+    samples = (pair.macro_f1(batch, first) - pair.macro_f1(batch, second) for batch in batches)
+    low, high = _percentiles(samples, difference)
     as_extreme = 0
     for _ in range(ROUNDS // BATCH):
         swapped = pair.halves(random)
@@ -160,10 +158,13 @@ def _right_alone(pair: Units) -> tuple[int, int]:
     return int(only_first), int(only_second)
 
 
-def _percentiles(batches: Iterable[Floats]) -> tuple[float, float]:
-    """Return the bounds of the middle 95% of all the batches' values."""
+def _percentiles(batches: Iterable[Floats], observed: float) -> tuple[float, float]:
+    """Return the bounds of the middle 95% of all the batches' values.
+
+    A prior pulls them away from a score of 0 or 1, so they are widened to hold the observed one.
+    """
     low, high = np.quantile(np.concatenate(list(batches)), [ALPHA / 2, 1 - ALPHA / 2])
-    return float(low), float(high)
+    return min(float(low), observed), max(float(high), observed)
 
 
 class _Estimate(NamedTuple):

@@ -1,11 +1,12 @@
 """The first level's threshold: deciding by one, and what each gave on out-of-fold scores."""
 
+import math
 from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import betaincinv, expit
 
 from ..basics.errors import InputError, counted
 from ..basics.types import Floats, Ints, Mask
@@ -15,7 +16,7 @@ from ..metrics.scores import macro_f1, ratio
 from .linear import Model
 
 _THRESHOLDS = np.arange(101) / 100
-_ENOUGH_FLAGS = 30
+_CONFIDENCE = 0.95
 
 
 def flag_probability(model: Model, scores: Floats) -> Floats:
@@ -66,8 +67,7 @@ def decide(model: Model, scores: Floats, level: int | None, threshold: float | N
     """
     if threshold is None:
         return model.cascade(scores) if level is None else model.independent(scores)[:, level]
-    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
-        raise InputError(f"a threshold is a number from 0 to 1, not {threshold!r}")
+    _require_fraction("a threshold", threshold)
     if level is not None and level not in _decided_levels(model.hierarchy):
         raise InputError(
             "a threshold is for the first level, and changes nothing in "
@@ -77,32 +77,55 @@ def decide(model: Model, scores: Floats, level: int | None, threshold: float | N
     return codes if level is None else codes[:, level]
 
 
-def lowest_with_precision(model: Model, precision: float) -> float:
-    """Return the threshold that finds the most while it keeps this precision out of fold."""
-    points = [point for point in _figures(model)["points"] if point["flagged"]]
-    reaching = [point["threshold"] for point in points if _precision(point) >= precision]
-    if reaching:
-        return float(min(reaching))
-    best = max(points, key=_precision)
-    raise InputError(
-        f"no threshold gave a precision of {precision:g} out of fold. The best on offer is "
-        f"{best['precision']:.4f}, with a recall of {best['recall']:.4f}, at --threshold "
-        f"{best['threshold']:g}."
-    )
+def choose_threshold(
+    model: Model, threshold: float | None, min_precision: float | None, min_recall: float | None
+) -> float | None:
+    """Return the threshold that was given, or else one that is sure to reach the given target.
+
+    The best of a hundred out-of-fold figures is mostly a lucky one. So it is not the figure that
+    must reach the target, but its lower confidence bound.
+    """
+    if [threshold, min_precision, min_recall].count(None) < 2:
+        raise InputError("give only one of --threshold, --min-precision and --min-recall")
+    for measure, target in (("precision", min_precision), ("recall", min_recall)):
+        if target is not None:
+            _require_fraction(f"a {measure}", target)
+            return _threshold_for(_figures(model), measure, target)
+    return threshold
 
 
-def _precision(point: dict[str, Any]) -> float:
-    """Return the precision at one threshold exactly; the stored one is rounded."""
-    return float(point["hits"] / point["flagged"])
+def _threshold_for(figures: dict[str, Any], measure: str, target: float) -> float:
+    """Return the lowest threshold that promises a precision, or the highest for a recall."""
+    bounds = {
+        point["threshold"]: _lower_bounds(point, figures["positives"])[measure]
+        for point in figures["points"]
+    }
+    sure = [threshold for threshold, bound in bounds.items() if bound >= target]
+    if not sure:
+        raise InputError(
+            f"no threshold is sure to give a {measure} of {target:g}. The most that can be "
+            f"promised with {_CONFIDENCE:.0%} confidence is {_rounded_down(max(bounds.values()))}. "
+            "Ask for that, or train on more rows."
+        )
+    return float(min(sure) if measure == "precision" else max(sure))
 
 
-def highest_with_recall(model: Model, recall: float) -> float:
-    """Return the threshold that flags the fewest while it keeps this recall out of fold."""
-    figures = _figures(model)
-    points, positives = figures["points"], max(figures["positives"], 1)
-    reaching = [point["threshold"] for point in points if point["hits"] / positives >= recall]
-    # A threshold of 0 flags every row, and so misses none.
-    return float(max(reaching, default=0))
+def _lower_bounds(point: dict[str, Any], positives: int) -> dict[str, float]:
+    """Return the one-sided Clopper-Pearson bounds of precision and recall at one threshold."""
+    hits = point["hits"]
+    return {
+        measure: float(betaincinv(hits, n_rows - hits + 1, 1 - _CONFIDENCE)) if hits else 0.0
+        for measure, n_rows in (("precision", point["flagged"]), ("recall", positives))
+    }
+
+
+def _rounded_down(bound: float) -> str:
+    return f"{math.floor(1000 * bound) / 1000:.3f}"
+
+
+def _require_fraction(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"{name} is a number from 0 to 1, not {value!r}")
 
 
 def describe(model: Model, threshold: float) -> str:
@@ -119,19 +142,23 @@ def describe(model: Model, threshold: float) -> str:
     summary = model.about.get("thresholds")
     if not summary:
         return f"{said}; this model holds no out-of-fold figures"
-    points = _figures(model)["points"]
-    nearest = min(points, key=lambda point: abs(point["threshold"] - threshold))
+    figures = _figures(model)
+    nearest = min(figures["points"], key=lambda point: abs(point["threshold"] - threshold))
     said += (
         f"; out of fold, on {counted(summary['rows'], 'row')}, {nearest['threshold']:g} gave "
-        f"precision {nearest['precision']:.3f} and recall {nearest['recall']:.3f}"
+        f"precision {nearest['precision']:.3f} and recall {nearest['recall']:.3f}, with "
+        f"{nearest['flagged']:,} flagged"
     )
-    said += f", with {nearest['flagged']:,} flagged"
-    if nearest["flagged"] < _ENOUGH_FLAGS:
-        said += ", which is too few to trust that precision"
-    if "listed" in summary:
-        return f"{said}, over all those labels"
-    # Release 0.2.0 kept figures for the first listed label only.
-    return f"{said}, for {first_task.name} alone" if is_listed else said
+    if is_listed:
+        # Release 0.2.0 kept figures for the first listed label only.
+        said += (
+            ", over all those labels" if "listed" in summary else f", for {first_task.name} alone"
+        )
+    precision, recall = map(_rounded_down, _lower_bounds(nearest, figures["positives"]).values())
+    return (
+        f"{said}. The lower {_CONFIDENCE:.0%} confidence bound is {precision} for precision, and "
+        f"{recall} for recall."
+    )
 
 
 def _figures(model: Model) -> dict[str, Any]:
@@ -140,8 +167,8 @@ def _figures(model: Model) -> dict[str, Any]:
     summary = model.about.get("thresholds")
     if not summary:
         raise InputError(
-            "this model holds no out-of-fold figures to choose a threshold by; train it with "
-            "`offlang train` and this --harmless, or give --threshold"
+            "this model holds no out-of-fold figures to choose a threshold by. Train it with "
+            "`offlang train`, or as the recipe best, and with this --harmless. Or give --threshold."
         )
     return dict(summary.get("listed", summary))
 

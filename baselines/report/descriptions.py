@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..basics.errors import counted, listed
 from ..basics.spelling import set_apart
-from ..hierarchy import Task, rows_per_label
+from ..hierarchy import NONE, Task, rows_per_label
 from ..tables.dataset import NARROWED, Dataset, Rows, describe_leaks
 from ..tables.reading import PARTS
 from ..text.scripts import UNSPACED
@@ -35,7 +35,7 @@ class Part(NamedTuple):
 
     `labels` goes by task, then by label. `words` is None for a script that has no spaces.
     `copies` counts the rows that copy an earlier row of this part, and `overlap` those that have a
-    copy among the training rows.
+    copy among the training rows that were used. `is_reduced` says that rows were left out of it.
     """
 
     name: str
@@ -45,6 +45,7 @@ class Part(NamedTuple):
     words: Lengths | None
     copies: int
     overlap: int | None
+    is_reduced: bool
 
 
 def parts_of(data: Dataset) -> list[Part]:
@@ -57,23 +58,34 @@ def parts_of(data: Dataset) -> list[Part]:
 
 
 def about_copies(data: Dataset) -> list[str]:
-    """Return the sentences that tell a reader how copies changed the training rows or the folds."""
-    sentences = []
-    if data.left_out is not None:
-        sentences.append(
-            f"We left out {describe_leaks(data.left_out, data.hierarchy)}. An added system should "
-            "be trained without them too."
-        )
-    if data.is_users and data.train.families.is_narrowed:
-        sentences.append(NARROWED)
-    return sentences
+    """Return a sentence if the usual rule for copies did not hold."""
+    return [NARROWED] if data.is_users and data.train.families.is_narrowed else []
 
 
 def describe_corpus(data: Dataset) -> str:
     """Account for every row of a source, then describe the parts that the run used."""
     task = data.hierarchy.tasks[0]
     sentences = [] if _uses_every_row(data) else _about_all_rows(data)
-    return " ".join([*sentences, *(_describe_part(part, task) for part in parts_of(data))])
+    sentences += [_describe_part(part, task) for part in parts_of(data)]
+    return " ".join([*sentences, *_about_blanks(data)])
+
+
+def _about_blanks(data: Dataset) -> list[str]:
+    """Count the rows that lack a label in a task that applies to them."""
+    sentences = []
+    for level, task in enumerate(data.hierarchy):
+        blanks = []
+        for name, rows in data.parts.items():
+            applies = data.hierarchy.choices(rows.codes, level).any(axis=1)
+            if n_blank := int((applies & (rows.codes[:, level] == NONE)).sum()):
+                blanks.append(counted(n_blank, f"{name} row" if len(data.parts) > 1 else "row"))
+        if blanks:
+            in_cascade = ", but a cascade's answer there is a false alarm" if task.parent else ""
+            sentences.append(
+                f"Task {set_apart(task.name)} has no label in {listed(blanks)} where it applies. "
+                f"It is neither trained on those nor scored on them independently{in_cascade}."
+            )
+    return sentences
 
 
 def _uses_every_row(data: Dataset) -> bool:
@@ -92,19 +104,19 @@ def _about_all_rows(data: Dataset) -> list[str]:
     if unused := [name for name in sizes if name not in data.parts]:
         sets = "sets were" if len(unused) > 1 else "set was"
         sentences.append(f"The {listed(unused)} {sets} neither trained on nor scored.")
-    leaks = {PARTS["train"]: len(data.left_out or ())}
-    unlabelled = [
-        counted(missing, f"{name} row" if len(sizes) > 1 else "row")
-        for name, rows in data.parts.items()
-        if (missing := sizes[name] - len(rows) - leaks.get(name, 0))
-    ]
-    if unlabelled:
-        sentences.append(f"We left out {listed(unlabelled)} with no label.")
+    for name, rows in data.parts.items():
+        copies = data.left_out if rows is data.train else None
+        n_unlabelled = sizes[name] - len(rows) - len(copies or ())
+        reasons = [f"{counted(n_unlabelled, 'row')} with no label"] if n_unlabelled else []
+        reasons += [describe_leaks(copies, data.hierarchy)] if copies else []
+        if reasons:
+            of_set = f"From the {name} set, we" if len(sizes) > 1 else "We"
+            sentences.append(f"{of_set} left out {listed(reasons)}, which leaves {len(rows):,}.")
     return sentences
 
 
 def _describe_part(part: Part, task: Task) -> str:
-    name = f"{part.name} set" if part.name else "corpus"
+    subject = f"The {part.name} set" if part.name else "The corpus"
     shares = [
         f"{count.share:.1%} {set_apart(str(task.meanings.get(label, label)))}"
         for label, count in part.labels[task.name].items()
@@ -113,7 +125,7 @@ def _describe_part(part: Part, task: Task) -> str:
     if part.words:
         length += f" or {counted(part.words.median, 'word')}"
     description = (
-        f"The {name} has {counted(part.rows, 'row')} "
+        f"{subject}{' that we used' if part.is_reduced else ''} has {counted(part.rows, 'row')} "
         f"(task {set_apart(task.name)}: {listed(shares)}), with a median length of {length}."
     )
     originals = {"an earlier row": part.copies, "a training row": part.overlap}
@@ -138,7 +150,9 @@ def _part(name: str, data: Dataset, rows: Rows) -> Part:
             for label, count in zip(task.labels, counts, strict=True)
         }
     characters = _lengths([len(text) for text in rows.texts])
-    return Part(name, len(rows), labels, characters, words, rows.families.n_copies, overlap=None)
+    size = data.sizes.get("train" if rows is data.train else data.split, 0)
+    n_copies = rows.families.n_copies
+    return Part(name, len(rows), labels, characters, words, n_copies, None, size > len(rows))
 
 
 def _has_spaces(texts: list[str]) -> bool:

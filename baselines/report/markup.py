@@ -228,11 +228,14 @@ def _cell(cell: Cell) -> str:
     text = rf"\textbf{{{cell.figure}}}" if cell.is_top else cell.figure
     if cell.is_tied:
         text += escape(TIED_MARK)
-    if cell.spread:
+    underneath = [cell.deviation] if cell.deviation else []
+    if cell.spread.startswith("±"):
         text += rf"\,{{\scriptsize {escape(cell.spread)}}}"
-    if cell.deviation:
-        return _cell_of_lines([text, rf"{{\scriptsize {cell.deviation}}}"], "l")
-    return text
+    elif cell.spread:
+        # The two ends of an interval are too wide to stand beside the figure.
+        underneath.insert(0, cell.spread)
+    lines = [text, *(rf"{{\scriptsize {line}}}" for line in underneath)]
+    return _cell_of_lines(lines, "l") if underneath else text
 
 
 def _wrapped_cell(text: str, width: float, alignment: str) -> str:

@@ -1,22 +1,24 @@
 """methods.md: what was really run, in paragraphs for a paper."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
 
 from .. import __version__
 from ..basics.errors import counted, listed
 from ..datasets.resources import CITATIONS
-from ..evaluation.scoreboard import Board, System
+from ..evaluation.scoreboard import Board, System, Workings
 from ..evaluation.users_systems import describe_invalid
 from ..features.ngrams import Ngrams
 from ..features.weighting import BlockPlan
+from ..hierarchy import NONE
 from ..labels.parents import Levels
-from ..metrics.resampling import ROUNDS
+from ..metrics.resampling import RARE_ROWS, ROUNDS, has_rare_class
 from ..metrics.significance import ALPHA
-from ..recipes import Recipe
 from ..tables.citations import Citation
 from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from ..tables.reading import PARTS, Reading
-from ..text.languages import UNKNOWN, Language, get_language
+from ..text.languages import UNKNOWN, get_language
 from ..text.reader import ASCII_TOKEN
 from .descriptions import about_copies, describe_corpus
 from .folder import STAMP
@@ -32,31 +34,60 @@ from .systems import (
 
 
 def methods(boards: Sequence[Board]) -> str:
-    """Return the text of methods.md. Each source's section can be used without the others."""
+    """Return the text of methods.md: a section for each source, and then what they share."""
     parts = [f"<!-- {STAMP} -->", "# Methods"]
     for board in boards:
-        parts += [f"## {as_markdown(board.data.title)}", *filter(None, _section(board))]
+        parts += [
+            f"## {as_markdown(board.data.title)}",
+            f"**Data.** {_paragraph(_about_data(board))}",
+            _paragraph([describe_corpus(board.data), *_about_copies(board)]),
+            f"Signature: `{board.signature}`.",
+        ]
+    if len(boards) > 1:
+        parts.append("## All the datasets")
+    parts += _once_each("**Preprocessing.** ", boards, _preprocessing, escape=str)
+    parts += _once_each("**Systems.** ", boards, _about_systems)
+    parts += _settings_tables(boards)
+    parts += _once_each("**Features.** ", boards, _about_features)
+    parts += _once_each("**Classifiers.** ", boards, _about_classifiers)
+    parts += _once_each("**Scoring.** ", boards, _about_scoring)
     return "\n\n".join(parts) + "\n"
 
 
-def _section(board: Board) -> list[str]:
-    """Return one source's paragraphs as Markdown. One that has nothing to say is empty."""
-    data, recipes = board.data, board.recipes
-    has_lexicon = bool(data.lexicon)
-    blocks = [
-        block for recipe in recipes for block in blocks_in_use(recipe, has_lexicon=has_lexicon)
-    ]
-    return [
-        f"**Data.** {_paragraph(_about_data(board))}",
-        _paragraph([describe_corpus(data), *_about_copies(data)]),
-        _preprocessing(blocks, get_language(data.language)),
-        f"**Systems.** {_paragraph(_about_systems(board))}",
-        _settings_table(recipes, has_lexicon=has_lexicon),
-        _paragraph([*explain_features(blocks), *_about_lexicon(data)]),
-        _paragraph([*explain_learners([each.learner for each in recipes]), *_about_design(board)]),
-        f"**Scoring.** {_paragraph(_about_scoring(board))}",
-        f"Signature: `{board.signature}`.",
-    ]
+def _by_sources(
+    boards: Sequence[Board], statements_of: Callable[[Board], Iterable[str]]
+) -> dict[str, list[str]]:
+    """Group statements by the sources for which they hold. Those for all come first, under ""."""
+    titles_of: dict[str, list[str]] = {}
+    for board in boards:
+        for statement in dict.fromkeys(statements_of(board)):
+            titles_of.setdefault(statement, []).append(board.data.title)
+    grouped: dict[str, list[str]] = {}
+    for statement, titles in sorted(titles_of.items(), key=lambda item: -len(item[1])):
+        lead = "" if len(titles) == len(boards) else f"*For {as_markdown(listed(titles))}:* "
+        grouped.setdefault(lead, []).append(statement)
+    return grouped
+
+
+def _once_each(
+    heading: str,
+    boards: Sequence[Board],
+    sentences_of: Callable[[Board], list[str]],
+    escape: Callable[[str], str] = as_markdown,
+) -> list[str]:
+    """Return one topic's paragraph, if it has any sentences, with none of them repeated."""
+    grouped = _by_sources(boards, sentences_of)
+    parts = [lead + escape(" ".join(sentences)) for lead, sentences in grouped.items()]
+    return [heading + "\n\n".join(parts)] if parts else []
+
+
+def _trained(board: Board) -> list[Workings]:
+    return [system.workings for system in board.systems.values() if system.workings]
+
+
+def _blocks(board: Board) -> list[BlockPlan]:
+    recipes, has_lexicon = [one.recipe for one in _trained(board)], bool(board.data.lexicon)
+    return [block for recipe in recipes for block in blocks_in_use(recipe, has_lexicon=has_lexicon)]
 
 
 def _paragraph(sentences: Sequence[str]) -> str:
@@ -90,12 +121,19 @@ def _about_split(board: Board) -> str:
     return f"We ran stratified {method}, and pooled the predictions."
 
 
-def _about_copies(data: Dataset) -> list[str]:
+def _about_copies(board: Board) -> list[str]:
     """Say what became of the rows that copy each other."""
-    sentences = about_copies(data)
-    if data.is_users and data.is_cross_validated:
-        sentences.insert(0, "Copies of a text, exact or near, were kept in one fold.")
-    return sentences
+    data, sentences = board.data, []
+    if data.is_users and board.folds is not None and data.train.families.n_copies:
+        first_rows = data.train.families.family
+        n_parted = len(set(first_rows[board.folds != board.folds[first_rows]]))
+        sentences.append("Copies of a text, exact or near, were kept in one fold.")
+        if n_parted:
+            sentences[0] = (
+                f"The groups put the copies of {counted(n_parted, 'text')} into several folds. A "
+                "fold that scored one of them was not trained on the others."
+            )
+    return sentences + about_copies(data)
 
 
 def _about_stated_levels(data: Dataset) -> list[str]:
@@ -123,23 +161,24 @@ def _about_relabelling(reading: Reading) -> list[str]:
     return sentences
 
 
-def _preprocessing(blocks: Sequence[BlockPlan], language: Language) -> str:
-    """Say in Markdown what was done to the texts, in that order, if any recipe reads them."""
+def _preprocessing(board: Board) -> list[str]:
+    """Say in Markdown what was done to the texts, if any recipe reads them."""
+    blocks, language = _blocks(board), get_language(board.data.language)
     if not blocks:
-        return ""
+        return []
     sentences = [
-        "**Preprocessing.** Links became `URL`, and user names, e-mail addresses and phone numbers "
-        "became `@USER`. Invisible characters were dropped, HTML entities were decoded, and the "
-        "text was NFKC-normalised."
-    ]
-    if language.has_two_scripts:
-        sentences.append("Traditional characters were simplified by OpenCC's tables.")
-    sentences.append(
+        "Links became `URL`. User names, e-mail addresses and phone numbers became `@USER`, unless "
+        "they could be words. Runs of over 30 signs were cut short. Invisible characters were "
+        "dropped, HTML entities were decoded, and the text was NFKC-normalised.",
         "A hashtag of several words, told apart by capitals and digits, was followed by those "
         "words, so `#GoHome` became `#GoHome Go Home`. The text was then lower-cased, curly "
         "apostrophes were straightened, and a letter from a to z that stood three or more times "
-        "in a row was cut to two. Nothing was stemmed, and no stop words were removed."
-    )
+        "in a row was cut to two. Nothing was stemmed, and no stop words were removed.",
+    ]
+    if language.has_two_scripts:
+        sentences.append(
+            "Traditional characters were simplified by OpenCC's tables, and 妳 became 你."
+        )
     if any(isinstance(block.counted, Ngrams) and block.counted.unit == "word" for block in blocks):
         sentences.append(
             "A token is a word, with any leading `#` or `@` and any apostrophes and asterisks "
@@ -148,16 +187,16 @@ def _preprocessing(blocks: Sequence[BlockPlan], language: Language) -> str:
             if language.is_spaced
             else "The words were found by jieba."
         )
-    return " ".join(sentences)
+    return sentences
 
 
 def _about_systems(board: Board) -> list[str]:
     """Introduce the recipes, and name the user's own systems."""
     sentences = []
-    if board.recipes:
+    if _trained(board):
         sentences.append(
-            f"The baselines in the table come from offlang-baselines {__version__}. Each fits one "
-            "classifier for each task, on the training rows that have a label in that task."
+            f"The baselines in the table come from offlang-baselines {__version__}. Each learns a "
+            "task from the training rows that have a label in that task."
         )
     users = [system for system in board.systems.values() if not system.workings]
     for system in users:
@@ -165,20 +204,39 @@ def _about_systems(board: Board) -> list[str]:
     return sentences
 
 
-def _settings_table(recipes: Sequence[Recipe], *, has_lexicon: bool) -> str:
-    rows = [[*map(as_markdown, settings_row(each, has_lexicon=has_lexicon))] for each in recipes]
-    lines = [SETTINGS_HEADER, ["---" for _ in SETTINGS_HEADER], *rows]
+def _settings_tables(boards: Sequence[Board]) -> list[str]:
+    """Return a table of the recipes that all sources share, and one for each set of the others."""
+
+    def rows_of(board: Board) -> Iterable[str]:
+        rows = (settings_row(one, has_lexicon=bool(board.data.lexicon)) for one in _trained(board))
+        return (_table_line(map(as_markdown, row)) for row in rows)
+
+    header = [_table_line(SETTINGS_HEADER), _table_line("---" for _ in SETTINGS_HEADER)]
+    return [
+        (f"{lead.strip()}\n\n" if lead else "") + "\n".join([*header, *rows])
+        for lead, rows in _by_sources(boards, rows_of).items()
+    ]
+
+
+def _table_line(cells: Iterable[str]) -> str:
     # Cells that were padded to the longest would make every line very wide.
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines) if rows else ""
+    return f"| {' | '.join(cells)} |"
+
+
+def _about_features(board: Board) -> list[str]:
+    language = get_language(board.data.language)
+    return [*explain_features(_blocks(board), language), *_about_lexicon(board.data)]
+
+
+def _about_classifiers(board: Board) -> list[str]:
+    return [*explain_learners(_trained(board)), *_about_design(board)]
 
 
 def _about_design(board: Board) -> list[str]:
     """Own up if the headline recipe was designed on this source."""
     if not (board.data.shaped_best and board.featured.is_headline):
         return []
-    return [
-        "The recipe best was designed by cross-validation on these training rows, among others."
-    ]
+    return ["The recipe best was designed by cross-validation on the training rows, among others."]
 
 
 def _about_users_system(system: System) -> str:
@@ -208,18 +266,28 @@ def _about_scoring(board: Board) -> list[str]:
             "Each lower task was scored independently, on the rows where its gold label applies, "
             "and in a cascade, where it sees what the level above predicted."
         )
-    sentences.append(
-        f"The 95% intervals are percentile bootstraps over rows ({ROUNDS:,} resamples), in which "
-        "a text and its copies count as one row."
-    )
+    sentences.append(f"The 95% intervals are percentile bootstraps ({ROUNDS:,} resamples of rows).")
+    with_rare_class = [
+        task
+        for task, codes in zip(board.data.hierarchy.names, board.data.scored.codes.T, strict=True)
+        if has_rare_class(np.bincount(codes[codes != NONE]))
+    ]
+    if with_rare_class:
+        sentences.append(
+            f"Since a class has under {RARE_ROWS} scored rows in {listed(with_rare_class)}, the "
+            "bootstrap there is Bayesian (Rubin 1981), with a prior of one imaginary row for each "
+            "class."
+        )
+    if board.data.scored.families.n_copies:
+        sentences.append("Intervals and tests count a text and its copies as one row.")
     if any(board.comparisons.values()):
         pairs = "Each system was compared with the top one"
         if any(system.origin for system in board.systems.values() if system is not board.featured):
             pairs += f", and each of ours with {board.featured.name},"
         sentences.append(
-            f"{pairs} by a two-sided paired permutation test ({ROUNDS:,} rounds) over the same "
-            "units. The p-values against one system, in one task and scoring, were corrected by "
-            f"Holm's method and judged at {ALPHA}."
+            f"{pairs} by a two-sided paired permutation test ({ROUNDS:,} rounds). The p-values "
+            "against one system, in one task and scoring, were corrected by Holm's method and "
+            f"judged at {ALPHA}."
         )
     if board.has_runs:
         sentences.append(

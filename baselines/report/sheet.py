@@ -14,7 +14,7 @@ from ..labels.cells import YES
 from ..metrics.scores import ClassScores
 from ..metrics.significance import ALPHA, Comparison
 from ..recipes import NO_LEXICON
-from ..tables.dataset import SAMPLE_NOTICE, Dataset
+from ..tables.dataset import SAMPLE_NOTICE, Dataset, describe_leaks
 from .descriptions import about_copies
 
 TIED_MARK = "†"
@@ -28,6 +28,8 @@ _RUNS_LEGEND = (
 )
 # LaTeX cannot break a table and what stands under it across pages.
 _MOST_WARNINGS = 8
+# If the two sides of an interval differ by more, "±" would misstate it.
+_LOPSIDED = 0.01
 _FOLDS_HINT = "To compare, predict each row out of fold; offlang folds prints the folds."
 _SPLITS = {
     "dev": "trained on {train}, scored on a development set of {test}",
@@ -116,7 +118,7 @@ def legend(sheets: Sequence[Sheet], top: str) -> str:
             f", and {TIED_MARK} marks the systems that a paired test cannot tell from it "
             f"(p ≥ {ALPHA} after Holm's correction)"
         )
-    sentences = ["Macro-F1, with half the width of its 95% bootstrap interval.", f"{marks}."]
+    sentences = ["Macro-F1, with its 95% bootstrap interval.", f"{marks}."]
     if any(sheet.has_cascade for sheet in sheets):
         sentences.append(_CASCADE_LEGEND)
     if any(cell.deviation for cell in cells):
@@ -207,6 +209,8 @@ def _hints(board: Board) -> list[str]:
     sentences += _about_published(board.data)
     if board.data.is_cross_validated:
         sentences.append(_FOLDS_HINT)
+    if board.data.left_out:
+        sentences.append("To compare, train on the rows that load_dataset returns.")
     return sentences
 
 
@@ -220,10 +224,17 @@ def _notes(board: Board) -> list[str]:
     data = board.data
     seeds = "Seeds" if len(board.seeds) > 1 else "Seed"
     sentences = [
+        *(
+            [f"We left out {describe_leaks(data.left_out, data.hierarchy)}."]
+            if data.left_out
+            else []
+        ),
         *about_copies(data),
         describe_averaging(data),
         f"{seeds} {listed(map(str, board.seeds))}, offlang-baselines {__version__}.",
     ]
+    if data.left_out:
+        sentences.insert(0, f"We left out {describe_leaks(data.left_out, data.hierarchy)}.")
     if data.is_sample:
         sentences.insert(0, f"This is the {SAMPLE_NOTICE}.")
     if data.is_cross_validated and data.shaped_best and board.featured.is_headline:
@@ -317,10 +328,13 @@ def lexicon_sheet(board: Board) -> Sheet | None:
 
 
 def _score_cell(entry: Entry | None) -> Cell:
-    """Show macro-F1 and half its interval's width, or nothing if the system has no score."""
+    """Show macro-F1 and its interval, or nothing if the system has no score."""
     if entry is None:
         return Cell()
-    spread = f"±{short((entry.high - entry.low) / 2)}"
+    below, above = entry.scores.macro_f1 - entry.low, entry.high - entry.scores.macro_f1
+    spread = f"±{short((below + above) / 2)}"
+    if abs(above - below) > _LOPSIDED:
+        spread = f"({short(entry.low)} to {short(entry.high)})"
     deviation = "" if entry.deviation is None else f"(sd {short(entry.deviation)})"
     return Cell(short(entry.scores.macro_f1), spread, entry.is_top, entry.is_tied, deviation)
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from ..basics.errors import listed
-from ..evaluation.scoreboard import System
+from ..evaluation.scoreboard import System, Workings
 from ..features.ngrams import BareCharacters, Cues, Ngrams, Terms
 from ..features.weighting import BlockPlan
-from ..learners.learner import Learner, Majority, OneVsRest
-from ..learners.stack import MANY_LABELS, Stack
+from ..learners.learner import Effort, Majority, OneVsRest
+from ..learners.stack import FEW_ROWS, Stack
 from ..learners.views import NaiveBayes, Separation, View
 from ..recipes import Recipe
+from ..text.languages import ENGLISH, Language
 
 _UNITS = {"word": "word", "char": "character"}
 SETTINGS_HEADER = ("Recipe", "Features", "Classifier")
@@ -60,16 +61,14 @@ def _kind(block: BlockPlan) -> str:
             return "a few fixed cues"
 
 
-def settings_row(recipe: Recipe, *, has_lexicon: bool) -> list[str]:
+def settings_row(workings: Workings, *, has_lexicon: bool) -> list[str]:
     """Return a recipe's row in the table of settings, whose terms `explain_features` defines."""
+    recipe = workings.recipe
     blocks = blocks_in_use(recipe, has_lexicon=has_lexicon)
     features = "; ".join(dict.fromkeys(map(_block_settings, blocks))) or "none"
     if recipe.ignores_names:
         features += "; the names of identity groups are first removed from the text"
-    classifier = _learner_settings(recipe.learner)
-    if recipe.drops_repeats:
-        classifier += "; a repeated text is learned from once"
-    return [recipe.name, features, classifier]
+    return [recipe.name, features, _learner_settings(workings)]
 
 
 def _block_settings(block: BlockPlan) -> str:
@@ -104,9 +103,13 @@ def _ngrams(unit: str, shortest: int, longest: int) -> str:
     return f"{_UNITS[unit]} {sizes}-grams"
 
 
-def _learner_settings(learner: Learner) -> str:
+def _learner_settings(workings: Workings) -> str:
+    learner = workings.recipe.learner
     if isinstance(learner, Stack):
-        return f"stack of balanced linear SVMs ({'; '.join(map(_view_settings, learner.views))})"
+        # The number of labels, and so of views, may differ from fold to fold.
+        of_folds = ("; ".join(map(_view_settings, effort.views)) for effort in workings.efforts)
+        views = " or, in some folds, ".join(dict.fromkeys(of_folds))
+        return f"stack of balanced linear SVMs ({views})"
     if isinstance(learner, OneVsRest):
         weights = "balanced" if learner.solver.balanced else "unweighted"
         kind = "logistic regression" if learner.gives_probabilities else "linear SVM"
@@ -128,7 +131,7 @@ def _view_settings(view: View) -> str:
     return f"C = {view.C:g} on features scaled by {scaling}"
 
 
-def explain_features(blocks: Sequence[BlockPlan]) -> list[str]:
+def explain_features(blocks: Sequence[BlockPlan], language: Language) -> list[str]:
     """Return the sentences that define what the table says of these blocks."""
     if not blocks:
         return []
@@ -152,38 +155,64 @@ def explain_features(blocks: Sequence[BlockPlan]) -> list[str]:
     if any(block.weighting == "tfidf" for block in terms):
         sentences.append("Lexicon terms are weighted as n-grams are, however rare.")
     if any(block.weighting == "totals" for block in blocks):
-        sentences.append("A total is ln(1 + hits), with one for each word list.")
-    if any(block.counted == Terms(graded=True) for block in terms):
         sentences.append(
-            "Graded totals also count each list's strongest half, quarter and so on, and in "
-            "English the terms' inflections."
+            "A total is ln(1 + hits), with one for each word list. The hits in a scored text that "
+            "is longer than 99% of the training texts are scaled back to that length."
+        )
+    if any(block.counted == Terms(graded=True) for block in terms):
+        inflections = ", and the terms' inflections" if language.inflect is ENGLISH.inflect else ""
+        sentences.append(
+            "Graded totals also count the strongest half, quarter and so on of each list that "
+            f"gives strengths{inflections}."
         )
     if any(isinstance(block.counted, Cues) for block in blocks):
         sentences.append("The cues are a few short, fixed lists, such as pronouns.")
     return sentences
 
 
-def explain_learners(learners: Sequence[Learner]) -> list[str]:
-    """Return the sentences that define what the table says of these learners, and of their C."""
+def explain_learners(trained: Sequence[Workings]) -> list[str]:
+    """Return the sentences that define what the table says of these recipes' classifiers."""
+    learners = [workings.recipe.learner for workings in trained]
     if all(isinstance(learner, Majority) for learner in learners):
         return []
     sentences = [
-        "The classifiers are scikit-learn's, with an L2 penalty and an intercept; an SVM is "
-        "LinearSVC with the squared hinge loss. Each label is learned against the rest, and the "
-        "highest score wins. A balanced classifier gives both sides the same total weight."
+        "The linear classifiers are scikit-learn's, with an L2 penalty and an intercept. A task "
+        "with two labels needs one of them. With more, each label is learned against the rest. "
+        "The highest score wins. A balanced classifier gives both sides the same total weight.",
+        "Every C is a fixed value of the package, and this run did not tune it.",
     ]
+    if any(isinstance(one, Stack) or not one.gives_probabilities for one in learners):
+        sentences.insert(1, "An SVM is LinearSVC with the squared hinge loss.")
     if any(isinstance(learner, OneVsRest) for learner in learners):
+        sentences.append("The C of a single classifier was set by trials on OLID and SWSR.")
+    if any(effort.is_in_parts for workings in trained for effort in workings.efforts):
         sentences.append(
-            "The C of a single classifier is the package's one fixed value for every dataset, "
-            "task and language. It was set when the package was designed on OLID and SWSR, and "
-            "was not tuned in this run."
+            "To save memory, an SVM with a C of at most 0.5 was fitted by block coordinate "
+            "descent wherever its training rows had over 32 million non-zero features."
         )
-    for stack in dict.fromkeys(learner for learner in learners if isinstance(learner, Stack)):
+    stacks = [one for one in trained if isinstance(one.recipe.learner, Stack)]
+    return sentences + _explain_stack([effort for stack in stacks for effort in stack.efforts])
+
+
+def _explain_stack(efforts: Sequence[Effort]) -> list[str]:
+    """Say how the stacks of a run were fitted, going by what each fit recorded."""
+    if not efforts:
+        return []
+    inner_folds = sorted({(one.n_folds_fitted, one.n_inner_folds) for one in efforts})
+    counts = (str(made) if used == made else f"{used} of {made}" for used, made in inner_folds)
+    sentences = [
+        "In a stack, each label has one SVM for each setting in the table, which learns from the "
+        "rows whose parent label, if any, leaves a choice. For each task, the package's own "
+        "multinomial logistic regression combines the SVMs' out-of-fold scores for all tasks and "
+        "any totals, and class offsets are chosen on its scores for macro-F1. The SVMs are then "
+        "fitted again on all the training rows.",
+        f"The out-of-fold scores came from {' or '.join(counts)} inner folds.",
+    ]
+    if small_tasks := list(dict.fromkeys(task for one in efforts for task in one.small_tasks)):
         sentences.append(
-            f"In a stack, a multinomial logistic regression combines the SVMs' scores for all "
-            f"tasks, taken out of fold from {stack.n_folds} inner folds, and class offsets are "
-            f"chosen on those scores for macro-F1. With over {MANY_LABELS} labels, or a very "
-            "large table, it fits fewer SVMs. Its values of C are fixed for each language, and "
-            "this run did not tune them."
+            f"With under {FEW_ROWS} such scores in {listed(small_tasks)}, the learned combination "
+            "and offsets were mixed with fixed ones there."
         )
+    if any(effort.n_repeats_dropped for effort in efforts):
+        sentences.append("A stack learned only once from a repeated text whose labels agreed.")
     return sentences
