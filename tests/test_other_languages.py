@@ -136,7 +136,7 @@ def test_the_command_python_and_a_saved_model_agree(language, offlang, tmp_path)
         assert (copy.predict_proba(table.text) == model.predict_proba(table.text)).all()
     document = model_document(tmp_path / "trained")
     characters = document["blocks"][1]
-    assert (document["version"], document["language"]) == (4, get_language(language).code)
+    assert (document["version"], document["language"]) == (5, get_language(language).code)
     assert (characters["length_power"], characters["is_bare"]) == (0.6, True)
 
 

@@ -92,7 +92,7 @@ def test_the_top_is_bold_and_its_ties_are_marked(whole):
     out, _ = whole
     scores = pd.read_csv(out / "results.csv").query("dataset == 'olid' and task == 'a'")
     section = read(out / "results.md").split("## ")[1]
-    lines = [line.split("|") for line in section.splitlines() if "±" in line]
+    lines = [line.split("|") for line in section.splitlines() if "±" in line or " to " in line]
     cells = {line[1].strip(): line[2].strip() for line in lines}
     top = scores[scores["macro_f1"] == scores["macro_f1"].max()]["recipe"]
     assert {name for name, cell in cells.items() if cell.startswith("**")} == set(top)
@@ -254,3 +254,16 @@ def test_run_benchmark_takes_every_option_of_run_that_the_manual_does_not_except
     manual = read(Path(__file__).parents[1] / "docs/python.md")
     (promise,) = re.findall(r"`run_benchmark` is `offlang run`[^.]*", manual)
     assert lacking == set(re.findall(r"--[\w-]+", promise))
+
+
+def test_a_lopsided_interval_is_given_by_its_ends(whole):
+    out, _ = whole
+    table, is_lopsided = read(out / "results.md"), set()
+    for row in pd.read_csv(out / "results.csv").query("recipe == 'best'").itertuples():
+        gap = abs(row.macro_f1_low + row.macro_f1_high - 2 * row.macro_f1)
+        is_lopsided.add(gap > 0.01)
+        shown = [map(float, ends) for ends in re.findall(r"\(([\d.]+) to ([\d.]+)\)", table)]
+        ends = pytest.approx([row.macro_f1_low, row.macro_f1_high], abs=0.0006)
+        assert gap < 0.0103 or any(list(pair) == ends for pair in shown)
+    assert is_lopsided == {True, False}
+    assert "±" in table

@@ -10,6 +10,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 
@@ -127,7 +128,11 @@ def test_a_results_file_is_still_a_reference(offlang, tmp_path):
         *("--jobs", 1, "--out", tmp_path, "--expect", reference, "--tolerance", 0),
     )
     assert "compared 30 scores" in result.stderr
-    assert (tmp_path / "results.csv").read_bytes() == reference.read_bytes()
+    now, then = pd.read_csv(tmp_path / "results.csv"), pd.read_csv(reference)
+    # The sample has rare classes, whose intervals are wider than the first releases made them.
+    bounds = ["macro_f1_low", "macro_f1_high"]
+    assert list(now) == list(then)
+    assert now.drop(columns=bounds).equals(then.drop(columns=bounds))
 
 
 @pytest.mark.parametrize("name", ["best", "char-ngrams"])

@@ -134,6 +134,8 @@ def _compare_pair(pair: Units, seed: int) -> Comparison:
     """Bootstrap the difference between two single runs, and test it by swapping their answers."""
     first, second = pair.answers
     first_f1, second_f1 = (float(pair.macro_f1(pair.counts, one)) for one in pair.answers)
+    if not pair.counts[first != second].any():
+        return Comparison(first_f1, second_f1, difference=0.0, low=0.0, high=0.0, p_value=1.0)
     difference = first_f1 - second_f1
     # RandomState, unlike Generator, promises the same stream in every numpy release.
     random = np.random.RandomState(seed)

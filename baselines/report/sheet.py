@@ -224,11 +224,6 @@ def _notes(board: Board) -> list[str]:
     data = board.data
     seeds = "Seeds" if len(board.seeds) > 1 else "Seed"
     sentences = [
-        *(
-            [f"We left out {describe_leaks(data.left_out, data.hierarchy)}."]
-            if data.left_out
-            else []
-        ),
         *about_copies(data),
         describe_averaging(data),
         f"{seeds} {listed(map(str, board.seeds))}, offlang-baselines {__version__}.",

@@ -201,7 +201,7 @@ def _explain_stack(efforts: Sequence[Effort]) -> list[str]:
     inner_folds = sorted({(one.n_folds_fitted, one.n_inner_folds) for one in efforts})
     counts = (str(made) if used == made else f"{used} of {made}" for used, made in inner_folds)
     sentences = [
-        "In a stack, each label has one SVM for each setting in the table, which learns from the "
+        "In a stack, there is such an SVM for each setting in the table. It learns from the "
         "rows whose parent label, if any, leaves a choice. For each task, the package's own "
         "multinomial logistic regression combines the SVMs' out-of-fold scores for all tasks and "
         "any totals, and class offsets are chosen on its scores for macro-F1. The SVMs are then "

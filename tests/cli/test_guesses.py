@@ -38,14 +38,14 @@ def test_a_threshold_needs_a_harmless_label_that_is_stated_or_certain(offlang, h
     stated = "predict", "model", table, "--harmless", harmless, "--out", "labels.csv"
     offlang(*stated, "--threshold", 0.99)
     assert set(pd.read_csv("labels.csv")["label"]) == {harmless}
-    later = offlang(*stated, "--min-recall", 0.9).stderr
+    later = offlang(*stated, "--min-recall", 0.7).stderr
     model = load_model("model")
     with pytest.raises(InputError, match="harmless="):
         model.predict(["thanks"], threshold=0.99)
     assert model.set_params(harmless=harmless).predict(["thanks"], threshold=0.99) == [harmless]
 
     offlang("train", table, *TRAIN, "--harmless", harmless)
-    assert offlang("predict", "model", table, "--min-recall", 0.9).stderr == later
+    assert offlang("predict", "model", table, "--min-recall", 0.7).stderr == later
 
 
 def test_predict_corrects_a_wrong_harmless_label(offlang):

@@ -106,7 +106,7 @@ def test_training_rows_that_copy_a_test_row_are_left_out(offlang):
     assert "Trained on 60 rows, scored on a test set of 40" in " ".join(result.stdout.split())
     for name in ("results.md", "results.tex", "methods.md", "report.html"):
         written = " ".join(Path("out", name).read_text(encoding="utf-8").split())
-        assert f"{LEFT_OUT}. An added system should be trained without them too." in written
+        assert f"left out {LEFT_OUT}" in written
 
 
 def test_keep_copies_gives_the_published_set_up(offlang):

@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import ComplementNB
@@ -233,15 +235,20 @@ def test_scoring_a_models_own_training_rows_warns(offlang, sample_models):
 )
 def test_a_target_chooses_a_threshold(offlang, sample_models, option, figure, pick):
     model = load_model(sample_models["olid"])
-    threshold = pick(
-        point["threshold"] for point in model.thresholds_["points"] if point[figure] >= 0.95
-    )
+
+    def is_sure(point):
+        n_rows = point["flagged"] if figure == "precision" else model.thresholds_["positives"]
+        return n_rows and binomtest(point["hits"], n_rows, 0.95, "greater").pvalue <= 0.05
+
+    threshold = pick(point["threshold"] for point in filter(is_sure, model.thresholds_["points"]))
+    by_target = model.predict(TEST["text"], **{f"min_{figure}": 0.95})
+    assert (by_target == model.predict(TEST["text"], threshold=threshold)).all()
     TEST.to_csv("posts.csv")
     result = offlang("predict", sample_models["olid"], "posts.csv", option, 0.95)
     assert f"threshold {threshold:g} " in result.stderr
     flagged = model.thresholds_["points"][round(100 * threshold)]["flagged"]
     assert f"with {flagged} flagged" in result.stderr
-    assert ("too few to trust" in result.stderr) == (flagged < 30)
+    assert re.search(rf"0\.9[5-9]\d for {figure}", result.stderr)
     written = pd.read_csv(io.StringIO(result.stdout))
     assert ((written["a"] == "OFF") == (written["p_a_OFF"] >= threshold)).all()
     assert (written["b"].notna() == (written["a"] == "OFF")).all()
@@ -250,10 +257,13 @@ def test_a_target_chooses_a_threshold(offlang, sample_models, option, figure, pi
 
 def test_a_threshold_out_of_reach_names_the_best_on_offer(offlang):
     offlang("train", "olid", "--sample", "--recipe", "majority", "--out", "model")
-    assert (
-        "best on offer is 0."
-        in offlang("predict", "model", "named-id.csv", "--min-precision", 0.9, status=2).stderr
-    )
+    command = "predict", "model", "named-id.csv", "--min-precision"
+    (promised,) = re.findall(r"confidence is (0\.\d+)", offlang(*command, 0.9, status=2).stderr)
+    offlang(*command, promised)
+    with pytest.raises(InputError, match="most that can be promised"):
+        load_model("model").predict(["a"], min_precision=0.9)
+    with pytest.raises(InputError, match="only one of threshold=, min_precision="):
+        load_model("model").predict(["a"], threshold=0.5, min_recall=0.5)
     with pytest.raises(InputError, match="from 0 to 1"):
         load_model("model").predict(["a"], threshold=80)
 

@@ -139,3 +139,13 @@ def test_predictions_are_read_as_gold_spells_them():
         metrics.score([0, 1], [0.2, 0.9])
     with pytest.raises(InputError, match="one value"):
         metrics.score([["a"], ["b"]], ["a", "b"])
+
+
+def test_a_rare_class_that_was_missed_may_yet_be_found():
+    def interval(n_rare):
+        gold = ["common"] * 200 + ["rare"] * n_rare
+        return metrics.interval(gold, ["common"] * len(gold))
+
+    # With no hit in the rare class, macro-F1 is under a half.
+    assert interval(2)[1] > 0.6
+    assert interval(10)[1] < 0.5

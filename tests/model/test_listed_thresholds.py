@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 from baselines import load_model
 from baselines.metrics import score
@@ -53,8 +54,12 @@ def test_the_summary_counts_what_each_threshold_really_decides(predict):
 
 
 def test_a_target_for_recall_is_met_over_all_the_listed_labels(predict):
-    points = load_model("model").thresholds_["listed"]["points"]
-    highest = max(point["threshold"] for point in points if point["recall"] >= 0.9)
-    said = predict("--min-recall", 0.9).stderr
+    figures = load_model("model").thresholds_["listed"]
+    highest = max(
+        point["threshold"]
+        for point in figures["points"]
+        if binomtest(point["hits"], figures["positives"], 0.7, "greater").pvalue <= 0.05
+    )
+    said = predict("--min-recall", 0.7).stderr
     assert f"threshold {highest:g} on the probability of each label that label lists" in said
     assert "over all those labels" in said

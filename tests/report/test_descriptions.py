@@ -36,15 +36,15 @@ def test_cross_validation_accounts_for_held_out_and_unlabelled_rows(tmp_path):
     rows.loc[:3, "a"] = None
     text = methods_of(rows, tmp_path, labels="a", split_column="split", split="cv")
     assert "The corpus has 300 rows: 210 in the training set, 30 in the development set" in text
-    assert "left out 4 training rows with no label. The training set has 206 rows" in text
+    assert "From the training set, we left out 4 rows with no label, which leaves 206." in text
     assert " 0 rows" not in text
     text = methods_of(rows[:210].drop(columns="split"), tmp_path, labels="a")
-    assert "has 210 rows. We left out 4 rows with no label. The labelled set has 206" in text
+    assert "has 210 rows. We left out 4 rows with no label, which leaves 206." in text
 
 
 @pytest.mark.parametrize("language", ["en", "zh", "de"])
 def test_best_works_mainly_on_characters_outside_english_and_chinese(language):
-    best = System("best", {}, Workings(get_recipe("best", language), None, []))
+    best = System("best", {}, Workings(get_recipe("best", language), None, [], []))
     assert ("mainly on characters" in describe_system(best, has_lexicon=False)) == (
         language == "de"
     )

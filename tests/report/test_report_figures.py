@@ -167,11 +167,11 @@ def test_the_corpus_is_described_by_label_and_split(tmp_path, option, name):
     assert min(*copies, overlap) > 1
     assert table == [
         ["set", "training", name],
-        ["rows", *(str(len(part)) for part in parts)],
+        ["rows used", *(str(len(part)) for part in parts)],
         ["characters median, and range", *(lengths(part["text"].str.len()) for part in parts)],
         ["words median, and range", *(lengths(part["text"].str.count(r"\S+")) for part in parts)],
         ["copies of an earlier text", *map(str, copies)],
-        ["with a copy in the training set", "–", str(overlap)],
+        ["with a copy among the training rows used", "–", str(overlap)],
         ["task a"],
         *([label, *(share(part, "a", label) for part in parts)] for label in ("NOT", "OFF")),
         ["task b"],
@@ -197,7 +197,7 @@ def test_a_cross_validated_chinese_corpus_has_one_part_and_no_words(tmp_path):
     page = report_on(tmp_path, "swsr", sample=True, recipes="majority")
     table = tables_of(page.partition('class="corpus"')[2], "classes")[0]
     rows = load_dataset("swsr", sample=True)
-    assert table[:2] == [["set", "all"], ["rows", str(len(rows))]]
+    assert table[:2] == [["set", "all"], ["rows used", str(len(rows))]]
     assert [row[0].split()[0] for row in table[2:5]] == ["characters", "copies", "task"]
 
 
@@ -217,7 +217,7 @@ def test_a_blank_gold_label_is_not_called_wrongly_let_through(tmp_path):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_recipe_has_a_description_of_its_own(language):
     descriptions = {
-        name: describe_system(System(name, {}, Workings(recipe, None, [])), has_lexicon=True)
+        name: describe_system(System(name, {}, Workings(recipe, None, [], [])), has_lexicon=True)
         for name, recipe in recipes(language).items()
     }
     assert max(Counter(descriptions.values()).values()) == 1
