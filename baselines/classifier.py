@@ -167,7 +167,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         With `task`, return that task's own label for every text, whatever the level above says.
         With `threshold`, the first level flags a text if any label but the harmless one has at
         least that probability; `thresholds_` says what each gave out of fold. `min_precision` and
-        `min_recall` choose a threshold that is 95% sure to reach them on texts like the training
+        `min_recall` choose a threshold that can promise that figure on texts like the training
         rows.
         """
         scores, model = self._scores(X), self._model

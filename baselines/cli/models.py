@@ -92,13 +92,13 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
     "--min-precision",
     metavar="P",
     type=options.Fraction(),
-    help="Take the lowest threshold that is 95% sure to give this precision.",
+    help="Take the lowest threshold that can promise this precision.",
 )
 @click.option(
     "--min-recall",
     metavar="R",
     type=options.Fraction(),
-    help="Take the highest threshold that is 95% sure to give this recall.",
+    help="Take the highest threshold that can promise this recall.",
 )
 @options.harmless_of_model
 @options.jobs(default=1)

@@ -16,7 +16,8 @@ from ..metrics.scores import macro_f1, ratio
 from .linear import Model
 
 _THRESHOLDS = np.arange(101) / 100
-_CONFIDENCE = 0.95
+# The low end of a 95% interval lies above the truth this often.
+_RISK = 0.025
 
 
 def flag_probability(model: Model, scores: Floats) -> Floats:
@@ -104,17 +105,17 @@ def _threshold_for(figures: dict[str, Any], measure: str, target: float) -> floa
     if not sure:
         raise InputError(
             f"no threshold is sure to give a {measure} of {target:g}. The most that can be "
-            f"promised with {_CONFIDENCE:.0%} confidence is {_rounded_down(max(bounds.values()))}. "
+            f"promised with confidence is {_rounded_down(max(bounds.values()))}. "
             "Ask for that, or train on more rows."
         )
     return float(min(sure) if measure == "precision" else max(sure))
 
 
 def _lower_bounds(point: dict[str, Any], positives: int) -> dict[str, float]:
-    """Return the one-sided Clopper-Pearson bounds of precision and recall at one threshold."""
+    """Return the lower Clopper-Pearson bounds of precision and recall at one threshold."""
     hits = point["hits"]
     return {
-        measure: float(betaincinv(hits, n_rows - hits + 1, 1 - _CONFIDENCE)) if hits else 0.0
+        measure: float(betaincinv(hits, n_rows - hits + 1, _RISK)) if hits else 0.0
         for measure, n_rows in (("precision", point["flagged"]), ("recall", positives))
     }
 
@@ -156,7 +157,7 @@ def describe(model: Model, threshold: float) -> str:
         )
     precision, recall = map(_rounded_down, _lower_bounds(nearest, figures["positives"]).values())
     return (
-        f"{said}. The lower {_CONFIDENCE:.0%} confidence bound is {precision} for precision, and "
+        f"{said}. Their 95% intervals have the lower bound {precision} for precision, and "
         f"{recall} for recall."
     )
 

@@ -238,7 +238,7 @@ def test_a_target_chooses_a_threshold(offlang, sample_models, option, figure, pi
 
     def is_sure(point):
         n_rows = point["flagged"] if figure == "precision" else model.thresholds_["positives"]
-        return n_rows and binomtest(point["hits"], n_rows, 0.95, "greater").pvalue <= 0.05
+        return n_rows and binomtest(point["hits"], n_rows, 0.95, "greater").pvalue <= 0.025
 
     threshold = pick(point["threshold"] for point in filter(is_sure, model.thresholds_["points"]))
     by_target = model.predict(TEST["text"], **{f"min_{figure}": 0.95})

@@ -58,7 +58,7 @@ def test_a_target_for_recall_is_met_over_all_the_listed_labels(predict):
     highest = max(
         point["threshold"]
         for point in figures["points"]
-        if binomtest(point["hits"], figures["positives"], 0.7, "greater").pvalue <= 0.05
+        if binomtest(point["hits"], figures["positives"], 0.7, "greater").pvalue <= 0.025
     )
     said = predict("--min-recall", 0.7).stderr
     assert f"threshold {highest:g} on the probability of each label that label lists" in said
