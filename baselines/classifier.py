@@ -17,14 +17,14 @@ from .basics.advice import offering
 from .basics.errors import InputError, as_seed, first_few
 from .basics.types import Floats
 from .basics.writing import require_writable
-from .datasets.fetch import Store
+from .benchmark.planning import make_plan
+from .checks.audit import Audit, run_audit
+from .datasets.fetch import DataFolder
 from .datasets.loader import Loader, input_paths
-from .evaluation.audit import Audit, run_audit
-from .evaluation.planning import plan
 from .features.char_ngrams import TextEstimator, as_texts
 from .hierarchy import Hierarchy
 from .labels.cells import AS_WRITTEN, learn_labels, read_for
-from .labels.harmless import certain_harmless, with_harmless
+from .labels.harmless import certain_harmless
 from .labels.parents import Levels, parse_under
 from .migrations import contents_of_pickled
 from .model import model_file
@@ -32,10 +32,9 @@ from .model.explanation import Explanation, explain
 from .model.linear import Model
 from .model.thresholds import choose_threshold, decide
 from .recipes import get_recipe
-from .tables.dataset import Dataset, Rows
-from .tables.reading import Reading
-from .tables.strays import find_unlearnable, refuse_missing_values
-from .text.languages import UNKNOWN, named_language
+from .tables.dataset import Rows
+from .tables.doubtful_labels import find_unlearnable, refuse_doubtful_labels, refuse_missing_values
+from .tables.options import ReadOptions
 from .training import train
 
 LexiconArgument: TypeAlias = str | os.PathLike[str] | Iterable[str] | Mapping[str, Any] | None
@@ -120,8 +119,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         apply. A DataFrame's column names become the tasks' names.
         """
         texts = as_texts(X)
-        reading = Reading.of(**{name: getattr(self, name) for name in _KEYWORDS})
-        hierarchy, codes = learn_labels(label_columns(y), under=reading.under)
+        options = ReadOptions.of(**{name: getattr(self, name) for name in _KEYWORDS})
+        hierarchy, codes = learn_labels(label_columns(y), under=options.under)
         _require_as_many(texts, codes)
         numbers = [str(row) for row in range(len(texts))]
         rows = Rows(numbers, texts, codes, places=[f"y, row {row}" for row in numbers]).labelled(
@@ -129,14 +128,11 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         )
         refuse_missing_values(hierarchy, [rows], AS_WRITTEN)
         # A class may have a single row here, since scikit-learn's splitters make such folds.
-        strays = tuple(find_unlearnable(hierarchy, [rows], AS_WRITTEN, fewest_rows=0))
-        hierarchy = with_harmless(hierarchy, self._harmless_among(hierarchy))
-        language = named_language(reading.language or UNKNOWN.code).code
-        data = Dataset(
-            "X", "", language, hierarchy, rows, is_users=True, reading=reading, strays=strays
-        )
-        planned = plan(Loader(Store(download=False)), data, [get_recipe(self.recipe).name])
-        (recipe,) = planned.recipes
+        refuse_doubtful_labels(find_unlearnable(hierarchy, [rows], AS_WRITTEN, fewest_rows=0))
+        hierarchy = hierarchy.with_harmless(self._harmless_among(hierarchy))
+        wanted = [get_recipe(self.recipe).name]
+        plan = make_plan(DataFolder(download=False), "X", rows.texts, options, wanted)
+        (recipe,) = plan.recipes
         if self.C is not None:
             recipe = recipe.with_regularisation(self.C)
         if recipe.name != self.recipe and self.lexicon is None:
@@ -146,7 +142,9 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
                 stacklevel=3,
             )
         seed = self.random_state if self.random_state is None else as_seed(self.random_state)
-        model = train(planned.data, recipe, seed, always_summarise=False)
+        model = train(plan.training_set(rows, hierarchy), recipe, seed, always_summarise=False)
+        if options.under:
+            model.about["under"] = dict(options.under)
         if self.C is not None:
             model.about["C"] = float(self.C)
         if self.harmless is not None:
@@ -247,14 +245,14 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         """Run HateCheck on the first level, as `offlang audit` does; see docs/audit.md."""
         check_is_fitted(self)
         return run_audit(
-            self._model.with_harmless(self.harmless), Store(data, sample), detects, harmless
+            self._model.with_harmless(self.harmless), DataFolder(data, sample), detects, harmless
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which holds no code and needs no data folder."""
         check_is_fitted(self)
-        word_lists = Reading(lexicon=self.lexicon, identity_terms=self.identity_terms)
-        require_writable(Path(path), input_paths(Loader(reading=word_lists)))
+        word_lists = ReadOptions(lexicon=self.lexicon, identity_terms=self.identity_terms)
+        require_writable(Path(path), input_paths(Loader(options=word_lists)))
         model_file.save(self._model, Path(path))
 
     def __getstate__(self) -> dict[str, Any]:

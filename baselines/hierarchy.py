@@ -5,7 +5,7 @@ labels, with NONE where the task does not apply.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any, Literal, TypeAlias
 
@@ -16,6 +16,8 @@ from .basics.spelling import key
 from .basics.types import Floats, Ints, Labels, Mask
 
 NONE = -1
+# The labels of a task that asks whether a cell lists some label.
+NO, YES = "no", "yes"
 # Odds must not round to 0, or a parent label's probability would have no label to go to.
 _LOWEST_LOG_ODDS = -500
 
@@ -70,15 +72,6 @@ class Task:
             lines.append(f"{self.name}, where {condition}: {first_few(labels, 20)}")
         return lines
 
-    def find(self, name: Any) -> Any:
-        """Return the first-level label that a user means, however they spell it."""
-        for label in self.labels:
-            if key(str(label)) == key(str(name)):
-                return label
-        raise InputError(
-            f"the first level has no label {name!r}; choose from {first_few(self.labels, 20)}"
-        )
-
     def decode(self, codes: Ints) -> Labels:
         """Turn this task's codes into labels, with None for NONE."""
         return np.array([*self.labels, None], dtype=object)[codes]
@@ -125,6 +118,20 @@ class Hierarchy:
         """Return the task with this name, in any letter case."""
         return self.tasks[self.level(name)]
 
+    def with_harmless(self, name: Any) -> "Hierarchy":
+        """Set the harmless label, given its name or its meaning. None changes nothing."""
+        if name is None:
+            return self
+        first, *lower = self.tasks
+        label_of = {key(meaning): label for label, meaning in first.meanings.items()}
+        label_of |= {key(str(label)): label for label in first.labels}
+        if key(str(name)) not in label_of:
+            raise InputError(
+                f"--harmless: the first level has no label {name!r}; choose from "
+                f"{first_few(first.labels, 20)}"
+            )
+        return Hierarchy(replace(first, harmless=label_of[key(str(name))]), *lower)
+
     def path(self, level: int) -> list[int]:
         """Return the levels of this task's ancestors, from the top down, and last its own."""
         parent = self.parents[level]
@@ -149,6 +156,10 @@ class Hierarchy:
         # As an index, NONE is -1, and so takes the last row of the table.
         parent_codes = np.full(len(codes), NONE) if parent is None else codes[:, parent]
         return self.allowed[level][parent_codes]
+
+    def is_forced(self, codes: Ints, level: int) -> Mask:
+        """Mark the rows whose parent label allows just one label here, and so leaves no choice."""
+        return np.asarray(self.choices(codes, level).sum(axis=1) == 1)
 
     def broken(self, codes: Ints, level: int) -> Mask:
         """Mark the rows whose label, or lack of one, their parent label does not allow."""

@@ -7,12 +7,12 @@ import pandas as pd
 
 from .basics.advice import offering
 from .basics.errors import InputError, as_seed, listed
-from .datasets.fetch import Store
-from .datasets.loader import Loader
+from .datasets.fetch import DataFolder
+from .datasets.loader import Loader, warn_of_unused
 from .datasets.resources import standard_lexicon
-from .tables.dataset import without_leaks
-from .tables.reading import ANSWER_OPTIONS, OPTIONS, WORD_LIST_OPTIONS, Reading
-from .tables.strays import refuse_strays
+from .tables.dataset import Dataset, without_leaks
+from .tables.doubtful_labels import refuse_doubtful_labels
+from .tables.options import ANSWER_OPTIONS, OPTIONS, WORD_LIST_OPTIONS, ReadOptions
 
 # A smaller table is only being looked at, and most of its labels have a single row.
 _FEWEST_ROWS_TO_LEARN = 20
@@ -25,7 +25,7 @@ def load_dataset(
     *,
     sample: bool = False,
     data: str | os.PathLike[str] | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> pd.DataFrame:
     """Return one part of a dataset, with the columns id, text and one for each task.
 
@@ -38,7 +38,7 @@ def load_dataset(
         Read the bundled, model-written sample instead.
     data : path or None
         The data folder. Missing files are downloaded into it.
-    **reading
+    **options
         The options of docs/files.md, such as `text="post"` or `map={"0": "NOT"}`.
 
     Examples
@@ -48,11 +48,11 @@ def load_dataset(
     >>> list(load_dataset("olid", "test", sample=True).columns)
     ['id', 'text', 'a', 'b', 'c']
     """
-    loader = Loader(Store(data, sample), Reading.of(**reading))
+    loader = Loader(DataFolder(data, sample), ReadOptions.of(**options))
     loaded = loader.read(name, [part])
-    _warn_of_unused(loader)
+    _warn_of_unused(loader.options, loaded)
     if len(loaded.train) >= _FEWEST_ROWS_TO_LEARN:
-        refuse_strays(loaded.strays)
+        refuse_doubtful_labels(loaded.doubtful_labels)
     if part == "train":
         loaded = without_leaks(loaded)
     rows = {"train": loaded.train, **loaded.held_out}.get(part)
@@ -77,7 +77,7 @@ def load_lexicon(
     >>> list(load_lexicon("zh", sample=True))
     ['SexHateLex']
     """
-    word_lists = standard_lexicon(language, Store(data, sample))
+    word_lists = standard_lexicon(language, DataFolder(data, sample))
     if not word_lists:
         raise InputError(f"there is no standard lexicon for {language!r}, only for 'en' and 'zh'")
     return {name: dict(terms) for name, terms in word_lists.items()}
@@ -91,7 +91,7 @@ def load_folds(
     *,
     sample: bool = False,
     data: str | os.PathLike[str] | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> pd.DataFrame:
     """Return the columns id and fold: the folds in which `run_benchmark` cross-validates.
 
@@ -101,14 +101,14 @@ def load_folds(
     >>> sorted(load_folds("swsr", sample=True)["fold"].unique().tolist())
     [0, 1, 2, 3, 4]
     """
-    from .evaluation.benchmark import fold_numbers
+    from .benchmark.splits import fold_numbers
 
-    loader = Loader(Store(data, sample), Reading.of(**reading))
+    loader = Loader(DataFolder(data, sample), ReadOptions.of(**options))
     loaded = loader.load_for_folds(source, split)
-    _warn_of_unused(loader)
+    _warn_of_unused(loader.options, loaded)
     return pd.DataFrame({"id": loaded.train.ids, "fold": fold_numbers(loaded, as_seed(seed))})
 
 
-def _warn_of_unused(loader: Loader) -> None:
-    loader.reading.warn_if_given([*WORD_LIST_OPTIONS, *ANSWER_OPTIONS], "this only reads a table")
-    loader.warn_of_unused()
+def _warn_of_unused(options: ReadOptions, data: Dataset) -> None:
+    options.warn_if_given([*WORD_LIST_OPTIONS, *ANSWER_OPTIONS], "this only reads a table")
+    warn_of_unused(options, [data])

@@ -1,4 +1,4 @@
-"""The model files and pickled estimators of earlier releases, brought to today's form.
+"""The model files, pickled estimators and results of earlier releases, brought to today's form.
 
 A model is stored as a *document* of plain values and some named arrays; see docs/model-files.md.
 Releases up to 0.3.0 also pickled an estimator as their own private classes. Those open here as bare
@@ -6,6 +6,7 @@ bags of attributes, from which the same document and arrays are made.
 """
 
 import sys
+from collections.abc import Container
 from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -74,6 +75,12 @@ def _harmless_of_first_release(document: dict[str, Any], tasks: list[dict[str, A
         Task(task["name"], task["labels"], task["parent"], dict(task["allows"])) for task in tasks
     )
     return certain_harmless(Hierarchy(*levels))
+
+
+def recipe_of_result(recipe: str, signature: str, systems: Container[str]) -> str:
+    """Return today's name for a row of results.csv. Before 0.4.0, `best-nolex` was called `best`."""
+    renamed = f"{recipe}-nolex"
+    return renamed if "lexicon:none" in signature and renamed in systems else recipe
 
 
 def contents_of_pickled(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:

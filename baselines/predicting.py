@@ -18,8 +18,8 @@ from .model.linear import Model, batches
 from .model.thresholds import decide
 from .tables.cards import Card, is_card
 from .tables.label_files import MAPPED
+from .tables.options import ReadOptions
 from .tables.posts import Post, read_posts
-from .tables.reading import Reading
 from .text.copies import FINGERPRINT, fingerprint
 
 
@@ -91,27 +91,27 @@ class Labeller:
         return [[f"{figure:.6f}" for figure in column] for column in scores.T.tolist()]
 
 
-def posts_to_label(path: str, reading: Reading) -> Iterator[Post]:
+def posts_to_label(path: str, options: ReadOptions) -> Iterator[Post]:
     """Start reading a file's posts, or with a split column only its test rows.
 
     A card stands for its test file, or else its training file.
     """
-    file = reading.file(path, lines=bool(reading.lines))
+    file = options.file(path, lines=bool(options.lines))
     if is_card(path):
         card = Card.read(path)
-        reading = reading.over(card.reading)
-        if reading.test is None:
-            file = reading.file_of_part("train", card.train)
+        options = options.over(card.options)
+        if options.test is None:
+            file = options.file_of_part("train", card.train)
         else:
-            file = reading.file_of_part("test", reading.test)
-            reading = replace(reading, split_column=None)
-    _, posts = read_posts(file, replace(reading, labels=(), group=None))
-    return posts if reading.named_split_column is None else _test_rows(posts, file.name)
+            file = options.file_of_part("test", options.test)
+            options = replace(options, split_column=None)
+    posts = read_posts(file, options)
+    return posts if options.named_split_column is None else _test_rows(posts, file.name)
 
 
 def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
     """Keep the test rows. The first is looked for now, so that an error precedes any output."""
-    test_rows = (post for post in posts if post.part == "test")
+    test_rows = (post for post in posts if post.split == "test")
     first = next(test_rows, None)
     if first is None:
         raise InputError(
@@ -124,7 +124,7 @@ def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
 def write_labels(labeller: Labeller, posts: Iterator[Post], out: TextIO, n_jobs: int) -> None:
     """Label every post. Show progress on a terminal, and give only the model's first warning."""
     first = list(islice(posts, 1))
-    labeller = replace(labeller, with_fingerprints=any(post.id_column is None for post in first))
+    labeller = replace(labeller, with_fingerprints=any(not post.has_id for post in first))
     results = in_processes(labeller, _in_batches(chain(first, posts)), process_count(n_jobs))
     out.write(labeller.header())
     has_warned = False

@@ -3,28 +3,31 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass
+from itertools import compress, product
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from joblib import Parallel, delayed
 
 from .basics.advice import offering
-from .basics.errors import InputError, as_seed, naming
+from .basics.errors import InputError, as_seed, error_prefix
 from .basics.notes import keeping_warnings
 from .basics.processes import process_count
 from .basics.spelling import clean
 from .basics.writing import is_input, require_writable
-from .datasets.fetch import Store
+from .benchmark.planning import Experiment, by_row_name, plan_experiment
+from .benchmark.running import train_systems
+from .benchmark.scoreboard import Scoreboard, score_systems
+from .benchmark.systems import System
+from .datasets.fetch import DataFolder
 from .datasets.known import DATASETS
-from .datasets.loader import Loader, dataset_name, input_paths
-from .evaluation.benchmark import train_systems
-from .evaluation.planning import by_row_name, plan
-from .evaluation.scoreboard import Board
-from .evaluation.users_systems import add_systems
+from .datasets.loader import Loader, dataset_name, input_paths, warn_of_unused
+from .model.model_file import is_model
+from .predictions.patterns import no_file_matches
+from .predictions.runs import AddedSystem, note_folds, read_added
 from .recipes import recipes
 from .report.folder import (
     FIXED_FILES,
@@ -35,18 +38,23 @@ from .report.folder import (
 )
 from .report.records import result_records
 from .report.write import write_results
-from .tables.dataset import without_leaks
-from .tables.reading import ANSWER_OPTIONS, OPTIONS, Reading
+from .tables.dataset import Dataset, without_leaks
+from .tables.options import ANSWER_OPTIONS, OPTIONS, ReadOptions
+
+
+class _Source(NamedTuple):
+    """What to train on one source, the systems of --add, and the warnings that bear on its scores."""
+
+    experiment: Experiment
+    added: dict[str, System]
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run whose inputs are all read and checked, and which has not trained yet.
+    """A run that has read and checked its `inputs`, and has not trained yet."""
 
-    It has a planned board for each source. `inputs` are the files that it reads.
-    """
-
-    boards: list[Board]
+    sources: list[_Source]
     inputs: list[str]
 
     @classmethod
@@ -61,17 +69,30 @@ class Run:
         """Read the sources, and the predictions that `add` names by a row's name and patterns."""
         sources = _in_table_order(sources) if sources else _datasets_with(split)
         asked = {} if recipes is None else by_row_name(recipes)
-        boards = []
-        for source in sources:
-            warnings: list[str] = []
-            with keeping_warnings(warnings):
-                board = plan(loader, without_leaks(loader.load(source, split)), asked)
-            boards.append(replace(board, asked_order=list(asked), warnings=warnings))
-        _require_distinct_names(boards, add)
+        experiments = []
+        warnings: list[list[str]] = [[] for _ in sources]
+        for source, kept in zip(sources, warnings, strict=True):
+            with keeping_warnings(kept):
+                data = without_leaks(loader.load(source, split))
+                experiments.append(plan_experiment(loader.folder, data, asked))
+        _require_distinct_names(experiments, add)
+        datasets = [experiment.data for experiment in experiments]
+        added = _read_added_systems(datasets, add)
+        files = [path for rows in added for row in rows for path in row.paths]
         if not add:
-            loader.reading.warn_if_given(ANSWER_OPTIONS, "without --add, no predictions are read")
-        boards, added_files = add_systems(boards, add)
-        return cls(boards, input_paths(loader, *sources, *added_files))
+            loader.options.warn_if_given(ANSWER_OPTIONS, "without --add, no predictions are read")
+        used_rules = [rule for rows in added for row in rows for rule in row.system.used_rules]
+        reads_predictions = not all(map(is_model, files))
+        warn_of_unused(loader.options, datasets, used_rules, reads_predictions=reads_predictions)
+        prepared = [
+            _Source(
+                experiment,
+                {row.system.name: row.system for row in rows},
+                [*kept, *(warning for row in rows for warning in row.warnings)],
+            )
+            for experiment, rows, kept in zip(experiments, added, warnings, strict=True)
+        ]
+        return cls(prepared, input_paths(loader, *sources, *files))
 
     def require_writable(self, out: Path, reference: str | None = None) -> None:
         """Find out now, and not after the wait, that the results could not go to this folder.
@@ -80,11 +101,11 @@ class Run:
         one is never in the way, since the run writes nothing where it would have to be kept.
         """
         planned = list(FIXED_FILES)
-        for board in self.boards:
-            if board.data.is_cross_validated:
-                planned.append(folds_path(board.data.name))
-            for task, system in product(board.data.hierarchy.names, board.trained_names):
-                planned.append(prediction_path(board.data.name, task, system))
+        for (data, plan), _, _ in self.sources:
+            if data.is_cross_validated:
+                planned.append(folds_path(data.name))
+            for task, system in product(data.hierarchy.names, plan.to_train):
+                planned.append(prediction_path(data.name, task, system.name))
         inputs = self.inputs
         if reference is not None and is_input(out / RESULTS_CSV, [reference]):
             require_writable(out / RESULTS_CSV, inputs)
@@ -93,22 +114,40 @@ class Run:
             inputs = [*inputs, reference]
         require_replaceable(out, planned, inputs)
 
-    def train(self, seeds: Sequence[int], n_jobs: int) -> list[Board]:
+    def train(self, seeds: Sequence[int], n_jobs: int) -> list[Scoreboard]:
         """Train the recipes, and return each source's scores for them and the added systems."""
         about_training: list[str] = []
         with keeping_warnings(about_training):
-            trained = train_systems(self.boards, seeds=seeds, n_jobs=n_jobs)
-        boards = [
-            replace(board, warnings=_without_folders(board.warnings + about_training, self.inputs))
-            for board in trained
+            experiments = [source.experiment for source in self.sources]
+            trained = train_systems(experiments, seeds=seeds, n_jobs=n_jobs)
+        calls = [
+            delayed(score_systems)(
+                experiment,
+                systems | added,
+                seeds,
+                _without_folders(kept + about_training, self.inputs),
+            )
+            for (experiment, added, kept), systems in zip(self.sources, trained, strict=True)
         ]
         # More workers than sources would only take memory.
-        n_workers = min(process_count(n_jobs), len(boards))
-        return list(Parallel(n_workers)(map(delayed(Board.scored), boards)))
+        return list(Parallel(min(process_count(n_jobs), len(calls)))(calls))
 
-    def write(self, boards: Sequence[Board], out: Path) -> None:
-        """Write the tables, the report and the predictions to a folder."""
-        write_results(boards, out, self.inputs)
+
+def _read_added_systems(
+    datasets: Sequence[Dataset], add: Mapping[str, Sequence[str]]
+) -> list[list[AddedSystem]]:
+    """Return the rows of --add for each source. Every row must have a file for some source."""
+    added: list[list[AddedSystem]] = [[] for _ in datasets]
+    for name, patterns in add.items():
+        found = [read_added(data, name, patterns) for data in datasets]
+        if not any(found):
+            tasks = [task for data in datasets for task in data.hierarchy.names]
+            raise InputError(f"--add {name}: {no_file_matches(patterns, tasks)}")
+        for rows, row in zip(added, found, strict=True):
+            rows.extend([row] if row else [])
+    for data in compress(datasets, added):
+        note_folds(data)
+    return added
 
 
 def _datasets_with(split: str | None) -> list[str]:
@@ -127,17 +166,18 @@ def _in_table_order(sources: Sequence[Any]) -> list[Any]:
     return [*(name for name in DATASETS if name in named), *tables.values()]
 
 
-def _require_distinct_names(boards: Sequence[Board], added_names: Iterable[str]) -> None:
+def _require_distinct_names(experiments: Sequence[Experiment], added_names: Iterable[str]) -> None:
     """Refuse two sources of one name, and an added system without a name of its own."""
-    names = Counter(board.data.name.casefold() for board in boards)
+    names = Counter(data.name.casefold() for data, _ in experiments)
     name, uses = names.most_common(1)[0]
     if uses > 1:
         raise InputError(
             f"two sources would both be called {name!r} in the results; rename a file, or "
             "give each a card with a name"
         )
+    taken = {"", *recipes("en"), *(system.name for system in experiments[0].plan.to_train)}
     for added in added_names:
-        if not added or added in boards[0].trained_names or added in recipes("en"):
+        if added in taken:
             raise InputError(f"--add needs a name that no recipe has, not {added!r}")
 
 
@@ -178,7 +218,7 @@ def run_benchmark(
     seed: int | None = None,
     seeds: Iterable[int] | None = None,
     add: Mapping[str, Any] | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> pd.DataFrame:
     """Do what `offlang run` does, and return the rows of results.csv.
 
@@ -196,7 +236,7 @@ def run_benchmark(
         Files are written only if it is given.
     jobs : int
         The work goes to the active joblib backend.
-    **reading
+    **options
         The options of docs/files.md, such as `text="post"` and `labels=["abusive"]`.
 
     Examples
@@ -215,19 +255,18 @@ def run_benchmark(
         )
     chosen_seeds = seeds_to_run(seed, seeds)
     patterns = {clean(str(name)): _as_patterns(given) for name, given in (add or {}).items()}
-    loader = Loader(Store(data, sample), Reading.of(**reading))
+    loader = Loader(DataFolder(data, sample), ReadOptions.of(**options))
     run = Run.prepare(loader, sources, recipes, split, patterns)
     if out is not None:
         run.require_writable(Path(out))
     boards = run.train(chosen_seeds, jobs)
-    loader.warn_of_unused()
     if out is not None:
-        run.write(boards, Path(out))
+        write_results(boards, Path(out), run.inputs)
     return pd.DataFrame(result_records(boards))
 
 
 def _as_patterns(given: Any) -> list[str]:
     """Return a path or pattern, or a list of them, as a list of strings."""
     patterns = given if isinstance(given, list | tuple) else [given]
-    with naming("add takes paths or patterns", TypeError):
+    with error_prefix("add takes paths or patterns", TypeError):
         return [os.fspath(pattern) for pattern in patterns]

@@ -1,10 +1,14 @@
-"""Fitting recipes: on one fold of a counted corpus, or on all its rows as a model to keep."""
+"""Training: texts, labels and a lexicon go in, and a model comes out.
+
+`train` fits a recipe on all the rows. To cross-validate, count the texts once with
+`CountedCorpus.count`, and fit each fold with a `FoldTrainer`.
+"""
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from importlib import import_module
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -14,19 +18,18 @@ from threadpoolctl import ThreadpoolController
 
 from . import __version__
 from .basics.processes import map_in_processes
-from .basics.types import Floats, Ints
+from .basics.types import Floats, Ints, Labels, Lexicon
 from .features.corpus import Corpus
 from .features.matrix import FittedBlock, weigh
 from .features.ngrams import Countable, Counts
 from .features.weighting import BlockPlan
 from .hierarchy import Hierarchy
-from .learners.folds import Ties, inner_folds
-from .learners.learner import Effort, Examples
+from .learners.folds import FoldGroups, inner_folds
+from .learners.learner import FitRecord, TrainingRows
 from .model.linear import Model
 from .model.thresholds import summarise
 from .recipes import Recipe
-from .tables.dataset import Dataset
-from .text.copies import bare_hashes, find_families
+from .text.copies import Families, bare_hashes, find_families
 from .text.group_names import GroupNames
 from .text.languages import get_language
 from .text.rules import current_rules
@@ -47,66 +50,66 @@ class _Counted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
-    """A labelled corpus, counted once for all folds and recipes.
+class TrainingSet:
+    """Texts and their labels, as (texts, tasks) `codes`, with the word lists that recipes read.
 
-    `texts` and `ties` are those of the training rows, which come first. `lengths` holds
-    those of all the texts as they are read, with the names of groups and without.
+    Cross-validation keeps each of the `groups` in one fold, and each of the `families` of copies.
+    If the families are not given, they are found when they are needed.
     """
 
-    counts: Mapping[_Counted, Counts]
-    lengths: Mapping[bool, Ints]
+    texts: Sequence[str]
     codes: Ints
     hierarchy: Hierarchy
     language: str
-    texts: Sequence[str]
-    ties: Ties
-    group_names: GroupNames | None
+    lexicon: Lexicon = field(default_factory=dict)
+    group_names: GroupNames | None = None
+    groups: Labels | None = None
+    families: Families | None = None
+
+    @cached_property
+    def fold_groups(self) -> FoldGroups:
+        """Which rows must share a fold."""
+        families = self.families or find_families(self.texts)
+        return FoldGroups(families.same_text, families.family, self.groups)
+
+    def fold_groups_among(self, rows: Ints) -> FoldGroups:
+        """Return the same for some rows. Their families must not be joined through other rows."""
+        if len(rows) == len(self.texts):
+            return self.fold_groups[rows]
+        family = find_families([self.texts[row] for row in rows]).family
+        return replace(self.fold_groups[rows], family=family)
+
+
+@dataclass(frozen=True)
+class CountedCorpus:
+    """The training texts and then any other texts, counted once for all folds and recipes.
+
+    `lengths` holds the length of each text, by whether the names of groups were taken out of it.
+    """
+
+    training: TrainingSet
+    counts: Mapping[_Counted, Counts]
+    lengths: Mapping[bool, Ints]
 
     @classmethod
     def count(
-        cls, data: Dataset, recipes: Iterable[Recipe], *, has_folds: bool = True
-    ) -> "Problem":
-        """Count what these recipes need, in the training rows and the scored rows together.
+        cls, training: TrainingSet, recipes: Sequence[Recipe], unseen: Sequence[str] = ()
+    ) -> "CountedCorpus":
+        """Count what these recipes need, in the training texts and in the `unseen` ones."""
+        texts = [*training.texts, *unseen]
+        corpora = {
+            ignores: Corpus(texts, training.language, training.group_names if ignores else None)
+            for ignores in {recipe.ignores_names for recipe in recipes}
+        }
+        counts = {
+            needed: needed.countable.count(corpora[needed.ignores_names], training.lexicon)
+            for needed in _needed_counts(recipes)
+        }
+        return cls(training, counts, {key: corpus.lengths for key, corpus in corpora.items()})
 
-        Without `has_folds`, nothing cross-validates, so the search for copies is spared.
-        """
-        rows = data.all_rows
-        corpora: dict[bool, Corpus] = {}
-        counts = {}
-        for counted in _needed_counts(recipes):
-            countable, ignores_names = counted
-            if ignores_names not in corpora:
-                ignored = data.group_names if ignores_names else None
-                corpora[ignores_names] = Corpus(rows.texts, data.language, ignored)
-            counts[counted] = countable.count(corpora[ignores_names], data.lexicon)
-        ties = Ties.none(len(data.train))
-        if has_folds:
-            families = data.train.families
-            ties = Ties(families.same_text, families.family, data.kept_groups)
-        lengths = {ignores: corpus.lengths for ignores, corpus in corpora.items()}
-        return cls(
-            counts,
-            lengths,
-            rows.codes,
-            data.hierarchy,
-            data.language,
-            data.train.texts,
-            ties,
-            data.group_names,
-        )
-
-    def ties_among(self, rows: Ints) -> Ties:
-        """Find the families of some training rows afresh, since other texts must not join them."""
-        if len(rows) == len(self.texts):
-            return self.ties[rows]
-        family = find_families([self.texts[row] for row in rows]).family
-        return replace(self.ties[rows], family=family)
-
-    def only_for(self, recipes: Iterable[Recipe]) -> "Problem":
+    def only_for(self, recipes: Iterable[Recipe]) -> "CountedCorpus":
         """Drop the counts that these recipes do not read, before sending it to a worker."""
-        needed = {counted: self.counts[counted] for counted in _needed_counts(recipes)}
-        return replace(self, counts=needed)
+        return replace(self, counts={key: self.counts[key] for key in _needed_counts(recipes)})
 
 
 def _needed_counts(recipes: Iterable[Recipe]) -> list[_Counted]:
@@ -126,26 +129,26 @@ class Fit(NamedTuple):
     model: Model
     held_out: Floats
     out_of_fold: Floats | None
-    effort: Effort
+    effort: FitRecord
 
 
-class Fold:
+class FoldTrainer:
     """One division of a problem's rows, on which any number of recipes can be fitted.
 
     Vocabulary, IDF and weights are learned from the `train` rows alone. The features are large, so
     only the last recipe's are kept: recipes with the same blocks share them if fitted in a row.
     """
 
-    def __init__(self, problem: Problem, train: Ints, held_out: Ints) -> None:
-        self._problem = problem
+    def __init__(self, corpus: CountedCorpus, train: Ints, held_out: Ints) -> None:
+        self._corpus = corpus
         self._train = train
         self._held_out = held_out
         self._fitted_blocks: dict[tuple[BlockPlan, bool, int], FittedBlock] = {}
-        self._examples: dict[object, tuple[Examples, Ints]] = {}
+        self._examples: dict[object, tuple[TrainingRows, Ints]] = {}
 
     def fit(self, recipe: Recipe, seed: int, n_jobs: int = 1) -> Fit:
         """Train one recipe, and score the held-out rows."""
-        problem = self._problem
+        training = self._corpus.training
         used = self._unrepeated() if recipe.drops_repeats else np.arange(len(self._train))
         rows = self._train[used]
         parts = [self._fit_block(plan, recipe.ignores_names, rows) for plan in recipe.blocks]
@@ -154,19 +157,13 @@ class Fold:
             # Free the last features before making the next.
             self._examples.clear()
             matrix, places, total_scales = weigh(parts, rows)
-            examples = Examples(
-                matrix,
-                problem.codes[rows],
-                problem.hierarchy,
-                total_scales,
-                problem.ties[rows],
-                seed,
-                n_jobs,
+            examples = TrainingRows(
+                matrix, training.codes[rows], training.hierarchy, total_scales, seed, n_jobs
             )
             self._examples[choice] = examples, places
         examples, places = self._examples[choice]
-        if recipe.learner.is_costly:
-            examples = replace(examples, ties=problem.ties_among(self._train)[used])
+        if recipe.learner.cross_validates:
+            examples = replace(examples, fold_groups=training.fold_groups_among(self._train)[used])
         with fitting_alone():
             weights, effort, scores_of_used = recipe.learner.fit(examples)
         out_of_fold = None
@@ -174,16 +171,15 @@ class Fold:
             out_of_fold = np.full((len(self._train), scores_of_used.shape[1]), np.nan)
             out_of_fold[used] = scores_of_used
 
-        # A recipe with no features reads no text.
-        lengths = problem.lengths.get(recipe.ignores_names, np.zeros(len(problem.codes), np.int64))
+        lengths = self._corpus.lengths[recipe.ignores_names]
         model = Model(
-            problem.hierarchy,
-            problem.language,
+            training.hierarchy,
+            training.language,
             tuple(part.block for part in parts),
             # Single precision halves the file; rounding now means that saving changes nothing.
             replace(weights, matrix=weights.matrix[places].astype(np.float32)),
-            current_rules(get_language(problem.language)),
-            ignored=problem.group_names if recipe.ignores_names else None,
+            current_rules(get_language(training.language)),
+            ignored=training.group_names if recipe.ignores_names else None,
             longest_text=int(np.quantile(lengths[rows], _USUAL_TEXTS, method="lower")),
         )
         held_out_counts = [part.counts_of(self._held_out) for part in parts]
@@ -196,8 +192,8 @@ class Fold:
 
         Copies that disagree on a label are votes, so all of those are kept.
         """
-        codes = self._problem.codes[self._train]
-        copies = self._problem.ties.same_text[self._train]
+        codes = self._corpus.training.codes[self._train]
+        copies = self._corpus.training.fold_groups.same_text[self._train]
         _, first_rows, text_of_row = np.unique(copies, return_index=True, return_inverse=True)
         differs_from_first = (codes != codes[first_rows[text_of_row]]).any(axis=1)
         is_disputed = np.isin(text_of_row, text_of_row[differs_from_first])
@@ -208,7 +204,7 @@ class Fold:
         # The rows are all the training rows or the unrepeated ones, so their number tells which.
         cache_key = plan, ignores_names, len(rows)
         if cache_key not in self._fitted_blocks:
-            counts = self._problem.counts[_Counted(plan.counted, ignores_names)]
+            counts = self._corpus.counts[_Counted(plan.counted, ignores_names)]
             block, columns = plan.fit(counts, rows)
             self._fitted_blocks[cache_key] = FittedBlock(block, counts.matrix, columns)
         return self._fitted_blocks[cache_key]
@@ -234,39 +230,34 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def train(
-    data: Dataset, recipe: Recipe, seed: int = 0, *, always_summarise: bool = True, n_jobs: int = 1
+    training: TrainingSet,
+    recipe: Recipe,
+    seed: int = 0,
+    *,
+    always_summarise: bool = True,
+    n_jobs: int = 1,
 ) -> Model:
-    """Fit a recipe on all the training rows, and record in the model how it was made.
+    """Fit a recipe on all the rows, and record in the model how it was made.
 
-    The record sums up what each threshold gives on rows that were held out. `best` has such scores
-    anyway. Any other recipe needs five more fits for them, which `always_summarise` asks for.
+    The record says what each threshold gives on out-of-fold scores. `best` has such scores anyway.
+    Any other recipe needs five more fits for them, which `always_summarise` asks for.
     """
-    all_rows = np.arange(len(data.train))
-    has_folds = always_summarise or recipe.learner.is_costly
-    problem = Problem.count(replace(data, split="train"), [recipe], has_folds=has_folds)
-    model, _, out_of_fold, _ = Fold(problem, all_rows, all_rows[:0]).fit(recipe, seed, n_jobs)
+    all_rows = np.arange(len(training.texts))
+    corpus = CountedCorpus.count(training, [recipe])
+    model, _, out_of_fold, _ = FoldTrainer(corpus, all_rows, all_rows[:0]).fit(recipe, seed, n_jobs)
     if out_of_fold is None and always_summarise and len(all_rows) > 1:
-        out_of_fold = _cross_validate(problem, recipe, seed, n_jobs)
+        out_of_fold = cross_validate(corpus, recipe, seed, all_rows, n_jobs)
     about: dict[str, Any] = {
         "written_by": f"offlang-baselines {__version__}",
         "recipe": recipe.name,
         "seed": int(seed) if isinstance(seed, Integral) else None,
         "rows": len(all_rows),
-        "lexicon": {title: len(terms) for title, terms in data.lexicon.items()},
+        "lexicon": {title: len(terms) for title, terms in training.lexicon.items()},
         "thresholds": None,
     }
     if out_of_fold is not None:
-        about |= _threshold_summaries(model, out_of_fold, data.train.codes)
-    rules = replace(data.reading.relabelling, used=set())
-    mapped = set().union(*(rules.renamings(task.name, task.labels) for task in data.hierarchy))
-    if mapped:
-        about["mapped"] = ",".join(sorted(mapped))
-    if data.is_users and data.reading.under:
-        about["under"] = dict(data.reading.under)
-    if data.title:
-        dataset = None if data.is_users else data.name
-        about |= {"source": data.title, "dataset": dataset, "sample": data.is_sample}
-    return replace(model, about=about, training_hashes=np.unique(bare_hashes(data.train.texts)))
+        about |= _threshold_summaries(model, out_of_fold, training.codes)
+    return replace(model, about=about, training_hashes=np.unique(bare_hashes(training.texts)))
 
 
 def _threshold_summaries(model: Model, out_of_fold: Floats, codes: Ints) -> dict[str, Any]:
@@ -278,19 +269,19 @@ def _threshold_summaries(model: Model, out_of_fold: Floats, codes: Ints) -> dict
     return {"thresholds_if_harmless": [summarise(one, out_of_fold, codes) for one in candidates]}
 
 
-def _cross_validate(problem: Problem, recipe: Recipe, seed: int, n_jobs: int) -> Floats:
-    """Return rows by labels: each row's scores from a model that did not train on it."""
-    out_of_fold = np.zeros((len(problem.codes), problem.hierarchy.n_labels))
-    folds = inner_folds(problem.codes, seed, problem.ties)
-    scores_by_fold = map_in_processes(
-        partial(_held_out_scores, problem, recipe, seed), folds, n_jobs
-    )
-    for scores, (_, held_out) in zip(scores_by_fold, folds, strict=True):
-        out_of_fold[held_out] = scores
-    return out_of_fold
+def cross_validate(
+    corpus: CountedCorpus, recipe: Recipe, seed: int, rows: Ints, n_jobs: int = 1
+) -> Floats:
+    """Return rows by labels: each of these rows' scores from a model that did not train on it."""
+    training = corpus.training
+    folds = inner_folds(training.codes[rows], seed, training.fold_groups[rows])
+    jobs = [(rows[train], rows[held_out]) for train, held_out in folds]
+    by_fold = map_in_processes(partial(_held_out_scores, corpus, recipe, seed), jobs, n_jobs)
+    order = np.argsort(np.concatenate([held_out for _, held_out in folds]))
+    return np.vstack(list(by_fold))[order]
 
 
 def _held_out_scores(
-    problem: Problem, recipe: Recipe, seed: int, fold: tuple[Ints, Ints]
+    corpus: CountedCorpus, recipe: Recipe, seed: int, fold: tuple[Ints, Ints]
 ) -> Floats:
-    return Fold(problem, *fold).fit(recipe, seed).held_out
+    return FoldTrainer(corpus, *fold).fit(recipe, seed).held_out

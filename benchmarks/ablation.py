@@ -10,12 +10,12 @@ import numpy as np
 
 from baselines import metrics
 from baselines.basics.types import Floats
+from baselines.benchmark.planning import Experiment, plan_experiment
+from baselines.benchmark.running import train_systems
+from baselines.datasets.fetch import DataFolder
 from baselines.datasets.loader import Loader
-from baselines.evaluation.benchmark import train_systems
-from baselines.evaluation.scoreboard import Board
 from baselines.features.ngrams import Cues, Terms
 from baselines.recipes import Recipe, recipes
-from baselines.tables.dataset import Dataset
 
 from .measuring import show
 
@@ -64,15 +64,16 @@ def _with_learner_settings(recipe: Recipe, **settings: object) -> Recipe:
     return replace(recipe, learner=replace(recipe.learner, **settings))
 
 
-def _cross_validate(data: Dataset, compared: list[Recipe]) -> dict[str, Floats]:
+def _cross_validate(experiment: Experiment) -> dict[str, Floats]:
     """Return each recipe's macro-F1, as an array of tasks by seeds."""
+    data, compared = experiment.data, experiment.plan.recipes
     scores = {recipe.name: np.zeros((len(data.hierarchy), len(SEEDS))) for recipe in compared}
     for run, seed in enumerate(SEEDS):
-        (board,) = train_systems([Board(data, compared)], seeds=[seed])
+        (systems,) = train_systems([experiment], seeds=[seed])
         for name in scores:
             for level, task in enumerate(data.hierarchy.names):
-                gold = board.data.gold(task)
-                (predicted,) = board.systems[name].scored_runs(board.data, (task, "independent"))
+                gold = data.gold(task)
+                (predicted,) = systems[name].scored_runs(data, (task, "independent"))
                 scores[name][level, run] = metrics.score(gold, predicted, data.classes).macro_f1
     return scores
 
@@ -84,10 +85,9 @@ def _cells(tasks_by_seeds: Floats, mean_format: str) -> list[str]:
 
 def ablate(dataset: str) -> None:
     """Print the mean score of `best`, and each variant's mean difference from it."""
-    loader = Loader()
-    data = loader.with_lexicon(loader.load(dataset, "cv"), required=True)
+    data, plan = plan_experiment(DataFolder(), Loader().load(dataset, "cv"), ["best"])
     compared = [replace(recipe, name=name) for name, recipe in variants(data.language).items()]
-    scores = _cross_validate(data, compared)
+    scores = _cross_validate(Experiment(data, replace(plan, recipes=compared)))
     best_scores = scores.pop("`best`")
     rows = [["`best`", *_cells(best_scores, ".3f")]]
     for name, variant_scores in scores.items():

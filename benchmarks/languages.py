@@ -22,8 +22,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from baselines import Classifier, metrics
-from baselines.recipes import STACK, Recipe, get_recipe
-from baselines.text.languages import get_language
+from baselines.labels.cells import learn_labels
+from baselines.recipes import STACK, get_recipe
+from baselines.text.languages import detect_language
+from baselines.training import TrainingSet, train
 
 from .measuring import show
 
@@ -44,11 +46,16 @@ HEADER = (
 class PlainBest(Classifier):
     """`best` with the English views, on the features of `wordchar-svm`."""
 
-    def _recipe(self, language: str) -> Recipe:
-        best = get_recipe("best", language)
-        if get_language(language).has_own_settings:
-            return best
-        return replace(best, blocks=get_recipe("wordchar-svm", language).blocks, learner=STACK)
+    def fit(self, X: pd.Series, y: pd.Series) -> "PlainBest":
+        """Train as `Classifier` does, but with the other recipe."""
+        language = detect_language(list(X))
+        recipe = get_recipe("best", language.code)
+        if not language.has_own_settings:
+            blocks = get_recipe("wordchar-svm", language.code).blocks
+            recipe = replace(recipe, blocks=blocks, learner=STACK)
+        hierarchy, codes = learn_labels({"label": list(y)})
+        training = TrainingSet(list(X), codes, hierarchy, language.code)
+        return self._adopt(train(training, recipe, always_summarise=False))
 
 
 class Compared(NamedTuple):
@@ -84,13 +91,13 @@ def _time_ratio(new: Callable[[], object], old: Callable[[], object], repeats: i
     return float(np.median([_cpu_seconds(new) / _cpu_seconds(old) for _ in range(repeats)]))
 
 
-def compare(train: pd.DataFrame, test: pd.DataFrame) -> Compared:
+def compare(rows: pd.DataFrame, test: pd.DataFrame) -> Compared:
     """Measure the three systems. None is told the language, and none gets a lexicon."""
     svm, plain, best = _character_svm(), PlainBest(lexicon=[]), Classifier(lexicon=[])
-    svm.fit(train["text"], train["label"])
+    svm.fit(rows["text"], rows["label"])
     training_time = _time_ratio(
-        partial(best.fit, train["text"], train["label"]),
-        partial(plain.fit, train["text"], train["label"]),
+        partial(best.fit, rows["text"], rows["label"]),
+        partial(plain.fit, rows["text"], rows["label"]),
         TRAINING_REPEATS,
     )
     prediction_time = _time_ratio(

@@ -7,11 +7,12 @@ import numpy as np
 
 from baselines import metrics
 from baselines.basics.types import Floats, Ints
+from baselines.benchmark.planning import Experiment, Plan
 from baselines.datasets.known import DATASETS
 from baselines.datasets.loader import Loader
 from baselines.hierarchy import NONE
 from baselines.recipes import get_recipe
-from baselines.training import Fold, Problem
+from baselines.training import CountedCorpus, FoldTrainer
 
 from .measuring import show
 
@@ -35,7 +36,7 @@ def _curve(dataset: str) -> Floats:
     """Return an array of training sizes by measures by recipes, averaged over the seeds."""
     data = Loader().read(dataset)
     recipes = [get_recipe(name, data.language) for name in RECIPES]
-    problem = Problem.count(data, recipes)
+    corpus = CountedCorpus.count(Experiment(data, Plan(data.language, recipes)).training, recipes)
     totals = np.zeros((len(TRAINING_SIZES), len(MEASURES), len(recipes)))
     for seed in SEEDS:
         shuffled = np.random.RandomState(seed).permutation(len(data.train))
@@ -43,7 +44,7 @@ def _curve(dataset: str) -> Floats:
         gold = data.train.codes[scored_rows]
         for size_index, size in enumerate(TRAINING_SIZES):
             for recipe_index, recipe in enumerate(recipes):
-                fit = Fold(problem, shuffled[:size], scored_rows).fit(recipe, seed)
+                fit = FoldTrainer(corpus, shuffled[:size], scored_rows).fit(recipe, seed)
                 predicted = fit.model.independent(fit.held_out)
                 totals[size_index, :, recipe_index] += _measure(gold, predicted)
     return totals / len(SEEDS)

@@ -15,12 +15,14 @@ from joblib import Parallel, delayed
 
 from baselines import metrics
 from baselines.basics.types import Labels
+from baselines.benchmark.planning import plan_experiment
+from baselines.benchmark.running import train_systems
+from baselines.benchmark.systems import System
+from baselines.datasets.fetch import DataFolder
 from baselines.datasets.loader import Loader
-from baselines.evaluation.benchmark import train_systems
-from baselines.evaluation.planning import plan
-from baselines.evaluation.scoreboard import Board
 from baselines.metrics.significance import compare_runs, holm, interval_of_runs
 from baselines.recipes import NAMES
+from baselines.tables.dataset import Dataset
 
 from .corpora import many_classes
 from .measuring import run_parts, show
@@ -119,19 +121,17 @@ def _trial_of_runs(
 
 
 @cache
-def _cross_validated(dataset: str, recipes: tuple[str, ...]) -> Board:
-    """Return the recipes' cross-validated predictions for a dataset."""
-    loader = Loader()
-    source = many_classes(30)[:6000] if dataset == "30 topics" else dataset
-    (board,) = train_systems([plan(loader, loader.load(source, "cv"), recipes)])
-    return board
+def _cross_validated(dataset: str, recipes: tuple[str, ...]) -> tuple[Dataset, dict[str, System]]:
+    """Return a dataset, and the recipes' cross-validated predictions for it."""
+    data = Loader().load(many_classes(30)[:6000] if dataset == "30 topics" else dataset, "cv")
+    return data, train_systems([plan_experiment(DataFolder(), data, recipes)])[0]
 
 
 def _population(dataset: str, task: str, recipes: tuple[str, ...] = RECIPES) -> Labels:
     """Return the gold labels and each recipe's answers, a row each, where the task applies."""
-    board = _cross_validated(dataset, recipes)
-    gold = board.data.gold(task)
-    answers = [board.systems[name].first_run((task, "independent")) for name in recipes]
+    data, systems = _cross_validated(dataset, recipes)
+    gold = data.gold(task)
+    answers = [systems[name].first_run((task, "independent")) for name in recipes]
     applies = np.not_equal(gold, None)
     return np.array([gold, *answers])[:, applies]
 

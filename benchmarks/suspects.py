@@ -13,9 +13,10 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
 from baselines.basics.types import Mask
+from baselines.checks.suspects import find_suspects
+from baselines.datasets.fetch import DataFolder
 from baselines.datasets.known import DATASETS
 from baselines.datasets.loader import Loader
-from baselines.evaluation.diagnosis import find_suspects
 from baselines.hierarchy import Hierarchy
 from baselines.tables.dataset import Dataset
 
@@ -52,7 +53,7 @@ def _shares_of_flips(data: Dataset, seed: int) -> list[float]:
     """Return the share of flips among the rows that we doubt most, and that cleanlab does."""
     is_flipped = np.random.default_rng(seed).random(len(data.train)) < FLIPPED_SHARE
     noisy = _with_flipped_labels(data, is_flipped)
-    our_ranking = [int(suspect.id) for suspect in find_suspects(Loader(), noisy, seed)]
+    our_ranking = [int(suspect.id) for suspect in find_suspects(DataFolder(), noisy, seed)]
     rankings = our_ranking, _cleanlab_ranking(noisy, seed)
     return [is_flipped[ranking[:ROWS_READ]].mean() for ranking in rankings]
 

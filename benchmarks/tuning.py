@@ -14,12 +14,13 @@ import numpy as np
 
 from baselines import metrics
 from baselines.basics.types import Floats, Ints
+from baselines.benchmark.planning import Experiment, Plan
 from baselines.datasets.loader import Loader
 from baselines.hierarchy import NONE
 from baselines.learners.folds import make_folds
 from baselines.recipes import Recipe, get_recipe
 from baselines.tables.dataset import Dataset
-from baselines.training import Fold, Problem
+from baselines.training import CountedCorpus, FoldTrainer
 
 from .measuring import show
 
@@ -28,10 +29,10 @@ RECIPES = ("word-svm", "word-lr", "char-svm", "char-lr", "wordchar-svm", "wordch
 MULTIPLES = (1, 1 / 3, 3, 1 / 10, 10)
 
 
-def _scores(problem: Problem, recipes: list[Recipe], train: Ints, held_out: Ints) -> Floats:
+def _scores(corpus: CountedCorpus, recipes: list[Recipe], train: Ints, held_out: Ints) -> Floats:
     """Return macro-F1 on the held-out rows, as recipes by multiples by tasks."""
-    fold, gold = Fold(problem, train, held_out), problem.codes[held_out]
-    scores = np.zeros((len(recipes), len(MULTIPLES), len(problem.hierarchy)))
+    fold, gold = FoldTrainer(corpus, train, held_out), corpus.training.codes[held_out]
+    scores = np.zeros((len(recipes), len(MULTIPLES), len(corpus.training.hierarchy)))
     for place, multiple in np.ndindex(scores.shape[:2]):
         recipe = recipes[place]
         C = recipe.learner.solver.C * MULTIPLES[multiple]
@@ -45,12 +46,19 @@ def _scores(problem: Problem, recipes: list[Recipe], train: Ints, held_out: Ints
 
 def gains(data: Dataset) -> Floats:
     """Return recipes by tasks: macro-F1 with the chosen C, less that with the fixed one."""
-    recipes = [get_recipe(name, data.language) for name in RECIPES]
-    problem = Problem.count(data, recipes)
-    train, held_out = make_folds(problem.codes, 0, problem.ties, n_folds=3)[0]
-    inner_folds = make_folds(problem.codes[train], 0, problem.ties_among(train), n_folds=3)
-    inner = sum(_scores(problem, recipes, train[fit], train[rest]) for fit, rest in inner_folds)
-    outer = _scores(problem, recipes, train, held_out)
+    experiment = Experiment(
+        data, Plan(data.language, [get_recipe(name, data.language) for name in RECIPES])
+    )
+    recipes = experiment.plan.recipes
+    corpus = CountedCorpus.count(experiment.training, recipes)
+    train, held_out = make_folds(corpus.training.codes, 0, corpus.training.fold_groups, n_folds=3)[
+        0
+    ]
+    inner_folds = make_folds(
+        corpus.training.codes[train], 0, corpus.training.fold_groups_among(train), n_folds=3
+    )
+    inner = sum(_scores(corpus, recipes, train[fit], train[rest]) for fit, rest in inner_folds)
+    outer = _scores(corpus, recipes, train, held_out)
     chosen = np.take_along_axis(outer, inner.argmax(axis=1, keepdims=True), axis=1)
     return chosen[:, 0] - outer[:, 0]
 

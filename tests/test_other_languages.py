@@ -17,9 +17,8 @@ from baselines.features.ngrams import BareCharacters, Ngrams
 from baselines.features.weighting import BlockPlan
 from baselines.labels.cells import learn_labels
 from baselines.recipes import STACK, get_recipe
-from baselines.tables.dataset import Dataset, Rows
 from baselines.text.languages import get_language
-from baselines.training import Fold, Problem
+from baselines.training import CountedCorpus, FoldTrainer, TrainingSet
 
 # For each language: how posts begin, and the insults and praises that end them.
 PHRASES = {
@@ -217,12 +216,11 @@ def test_the_explanation_sums_to_the_score(german, parts):
 def test_held_out_rows_teach_nothing():
     table = posts("German")
     hierarchy, codes = learn_labels({"label": table.label.tolist()})
-    rows = Rows([str(row) for row in table.index], table.text.tolist(), codes)
     best = get_recipe("best", "und")
-    problem = Problem.count(Dataset("", "", "und", hierarchy, rows), [best])
+    problem = CountedCorpus.count(TrainingSet(table.text.tolist(), codes, hierarchy, "und"), [best])
     held_out = np.arange(0, len(table), 3)
     train = np.setdiff1d(table.index, held_out)
-    scores = Fold(problem, train, held_out).fit(best, seed=0).held_out
+    scores = FoldTrainer(problem, train, held_out).fit(best, seed=0).held_out
     alone = Classifier().fit(table.text[train], table.label[train])
     assert alone._model.score(table.text[held_out].tolist()) == pytest.approx(scores)
 

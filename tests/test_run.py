@@ -18,7 +18,7 @@ from baselines.report import folder as file_names
 from baselines.report import records as result_files
 from baselines.report import write
 from baselines.tables.dataset import SAMPLE_NOTICE
-from baselines.tables.reading import OPTIONS
+from baselines.tables.options import OPTIONS
 
 pytestmark = pytest.mark.draws_the_figure
 COLUMNS = "dataset,task,split,scoring,recipe,n,macro_f1,macro_f1_low,macro_f1_high,accuracy"

@@ -87,7 +87,7 @@ def as_sentence(text: str) -> str:
 
 
 @contextmanager
-def naming(subject: str, *kinds: type[Exception]) -> Iterator[None]:
+def error_prefix(subject: str, *kinds: type[Exception]) -> Iterator[None]:
     """Start the message of an InputError in this block with a file's or an option's name.
 
     Errors of the other `kinds` are turned into an InputError in the same way.

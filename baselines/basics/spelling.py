@@ -9,6 +9,12 @@ from tabulate import tabulate
 
 from .errors import InputError
 
+# Cells that mean "no label". At the top level, "none" is a class like any other.
+BLANK_AT_TOP = frozenset(["", "null"])
+BLANK_BELOW = BLANK_AT_TOP | {"none"}
+# What R, pandas and spreadsheets write for a missing value. Each may also be a class's name.
+NA_NAMES = frozenset(["na", "n/a", "#n/a", "nan", "<na>", "-", "\\n"])
+
 _PLAIN = re.compile(r"\w[\w-]*|", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 # As NumPy and R write small whole numbers. A longer one may have lost digits, so it is left alone.
@@ -41,7 +47,7 @@ def set_apart(name: str) -> str:
 def clean(cell: str) -> str:
     """Undo what editors and spreadsheets do to an id or a label.
 
-    Stray spaces and invisible marks go, and so does the apostrophe that `guarded` puts before a
+    DoubtfulLabel spaces and invisible marks go, and so does the apostrophe that `guarded` puts before a
     formula. A whole number loses its decimals, so that "1.0" and "1e+00" both become "1".
     """
     if _PLAIN.fullmatch(cell):

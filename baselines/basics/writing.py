@@ -12,7 +12,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
 
-from .errors import InputError, naming
+from .errors import InputError, error_prefix
 from .spelling import guarded
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
@@ -43,7 +43,9 @@ def require_writable(out: Path, inputs: Iterable[str | Path] = ()) -> None:
 
     Every command calls this before its work, with the `input_paths` of what it reads.
     """
-    with naming(f"{out} is no file name in this locale; try PYTHONUTF8=1", UnicodeEncodeError):
+    with error_prefix(
+        f"{out} is no file name in this locale; try PYTHONUTF8=1", UnicodeEncodeError
+    ):
         os.fsencode(out)
     if is_input(out, inputs):
         raise InputError(
@@ -106,7 +108,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         return
     target = _real_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    with blaming(path), scratch_in(target.parent) as scratch:
+    with output_errors(path), scratch_in(target.parent) as scratch:
         with scratch.open("xb") as file:
             yield file
         replace_file(scratch, target)
@@ -141,7 +143,7 @@ def _remove(path: Path) -> None:
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def output_errors(path: Path) -> Iterator[None]:
     """Name this output in an OSError. A full disk names no file, and a locked one the scratch."""
     try:
         yield

@@ -15,9 +15,9 @@ from .models import open_model
 from .printing import FAILED, say, say_json, say_table
 
 if TYPE_CHECKING:
+    from ..checks.audit import Audit, FunctionalTest
+    from ..checks.result import CheckResult
     from ..datasets.loader import Loader
-    from ..evaluation.audit import Audit, FunctionalTest
-    from ..evaluation.checks import Finding
 
 
 @click.command(cls=options.GroupedCommand)
@@ -61,34 +61,36 @@ def check(
       offlang check mine.csv --text post --labels abusive,kind --test held-out.csv
       offlang check swsr --sample --signal --suspects doubtful.csv
     """
-    from ..datasets.loader import input_paths
-    from ..evaluation.checks import check_data
-    from ..evaluation.diagnosis import Suspect, check_signal, find_suspects
-    from ..evaluation.installation import check_installation
+    from ..checks.data import check_data
+    from ..checks.installation import check_installation
+    from ..checks.signal import check_signal
+    from ..checks.suspects import Suspect, find_suspects
+    from ..datasets.loader import input_paths, warn_of_unused
 
     if source is None:
         if signal or suspects:
             raise click.UsageError("--signal and --suspects need a SOURCE.")
-        loader.reading.warn_if_given(loader.reading.given, "there is no SOURCE")
+        loader.options.warn_if_given(loader.options.given, "there is no SOURCE")
         _say_findings(check_installation())
         return
     data = loader.read(source, ["dev", "test"])
+    warn_of_unused(loader.options, [data])
     if suspects:
         require_writable_csv(suspects, input_paths(loader, source))
-        found = find_suspects(loader, data, seed)
+        found = find_suspects(loader.folder, data, seed)
         with replacing(suspects) as file:
             file.write(guarded_csv([Suspect._fields, *found], decimals=6))
         doubted = counted(len(found), "doubted label")
         say(f"Wrote {doubted} to {suspects}, the most doubtful first", err=True)
     else:
-        loader.reading.warn_if_given(["lexicon"], "only --suspects reads it")
+        loader.options.warn_if_given(["lexicon"], "only --suspects reads it")
     findings = check_data(data, allow)
     if signal:
         findings = chain(findings, check_signal(data, seed))
     _say_findings(findings)
 
 
-def _say_findings(findings: Iterable["Finding"]) -> None:
+def _say_findings(findings: Iterable["CheckResult"]) -> None:
     """Print each finding as it comes, and exit with 1 at the end if any was a failure."""
     has_failed = False
     for finding in findings:
@@ -128,14 +130,14 @@ def audit(
       offlang audit best.offlang blind.offlang
       offlang audit mine.offlang --detects sexist --json
     """
-    from ..datasets.fetch import Store
-    from ..evaluation.audit import run_audit
+    from ..checks.audit import run_audit
+    from ..datasets.fetch import DataFolder
     from ..tables.dataset import SAMPLE_NOTICE
 
     if sample:
         say(f"the cases are from the {SAMPLE_NOTICE}", err=True)
     results = {
-        str(path): run_audit(open_model(path), Store(data, sample), detects, harmless)
+        str(path): run_audit(open_model(path), DataFolder(data, sample), detects, harmless)
         for path in model_paths
     }
     if as_json:

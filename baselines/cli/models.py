@@ -61,18 +61,19 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
       offlang train olid --sample --out sample.offlang
       offlang train mine.csv --text post --labels abusive,kind --out mine.offlang
     """
-    from ..datasets.loader import input_paths
-    from ..evaluation.planning import plan
+    pass
+    from ..benchmark.planning import plan_experiment
+    from ..datasets.loader import input_paths, warn_of_unused
     from ..model.model_file import save
     from ..tables.dataset import without_leaks
-    from ..training import train
 
     require_writable(out, input_paths(loader, source))
     data = without_leaks(loader.read(source))
-    planned = plan(loader, data, [recipe], cited=False)
-    (chosen,) = planned.recipes
-    save(train(planned.data, chosen, seed, n_jobs=jobs), out)
-    say(f"Trained {chosen.name} on {counted(len(data.train), 'row')} and wrote {out}", err=True)
+    warn_of_unused(loader.options, [data])
+    model = plan_experiment(loader.folder, data, [recipe], cited=False).train_model(seed, jobs)
+    save(model, out)
+    rows = counted(len(data.train), "row")
+    say(f"Trained {model.about['recipe']} on {rows} and wrote {out}", err=True)
 
 
 @click.command(cls=options.GroupedCommand)
@@ -136,12 +137,12 @@ def predict(
         require_writable_csv(out, inputs)
     elif is_input(_STDOUT, inputs):
         raise InputError("standard output goes to an input of this command; name another output")
-    model = open_model(model_path).with_harmless(loader.reading.harmless)
+    model = open_model(model_path).with_harmless(loader.options.harmless)
     threshold = thresholds.choose_threshold(model, threshold, min_precision, min_recall)
     if threshold is not None:
         say(thresholds.describe(model, threshold), err=True)
     level = None if task is None else model.hierarchy.level(task)
-    posts = posts_to_label(file, loader.reading)
+    posts = posts_to_label(file, loader.options)
     with until_closed(), _text_output(out) as stream:
         write_labels(Labeller(model, level, threshold), posts, stream, jobs)
 

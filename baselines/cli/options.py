@@ -264,20 +264,18 @@ def _with_loader(command: Command, declared: Sequence[Decorator]) -> Command:
 
     @wraps(command)
     def call_with_loader(**given: Any) -> None:
-        from ..datasets.fetch import Store
+        from ..datasets.fetch import DataFolder
         from ..datasets.loader import Loader
-        from ..tables.reading import OPTIONS, Reading
+        from ..tables.options import OPTIONS, ReadOptions
 
-        reading = Reading.of(**{name: given.pop(name) for name in OPTIONS if name in given})
-        reading = replace(reading, by=given.pop("by", ()))
-        loader = Loader(Store(given.pop("data", None), given.pop("sample", False)), reading)
-        try:
-            command(loader=loader, **given)
-        except SystemExit:
-            # A check has failed, and an option that changed nothing may be the reason.
-            loader.warn_of_unused()
-            raise
-        loader.warn_of_unused()
+        read_options = ReadOptions.of(
+            **{name: given.pop(name) for name in OPTIONS if name in given}
+        )
+        read_options = replace(read_options, by=given.pop("by", ()))
+        loader = Loader(
+            DataFolder(given.pop("data", None), given.pop("sample", False)), read_options
+        )
+        command(loader=loader, **given)
 
     decorated: Command = call_with_loader
     for option in reversed(declared):

@@ -15,8 +15,8 @@ from . import options
 from .printing import FAILED, say, warnings_last
 
 if TYPE_CHECKING:
+    from ..checks.gate import Reference, Tolerance
     from ..datasets.loader import Loader
-    from ..report.gate import Expectation, Tolerance
 
 
 _OF_THE_GATE = ("--expect", "--tolerance", "--out")
@@ -130,16 +130,17 @@ def run(
       offlang run olid --add "Ours=preds/{task}-seed*.csv" --recipes majority,best
       offlang run mine.csv --text post --labels abusive,kind,target
     """
-    from ..report.gate import Expectation, failures, would_be_lost
+    from ..checks.gate import Reference, failures, would_be_lost
     from ..report.markup import terminal
-    from ..report.sheet import score_sheet
+    from ..report.result_tables import score_sheet
+    from ..report.write import write_results
     from ..run import Run, seeds_to_run
 
     has_seed = click.get_current_context().get_parameter_source("seed") != ParameterSource.DEFAULT
     chosen_seeds = seeds_to_run(seed if has_seed else None, seeds)
-    expectation = None
+    reference = None
     if expect is not None:
-        expectation = Expectation.read(expect, tolerance, is_sample=loader.store.sample)
+        reference = Reference.read(expect, tolerance, is_sample=loader.folder.sample)
     elif tolerance is not None:
         raise click.UsageError("--tolerance checks nothing without --expect.")
     with warnings_last():
@@ -150,27 +151,27 @@ def run(
                 raise
             instead = "The real data is not available, so this run uses the bundled sample."
             say(f"{error}\n{instead}", err=True)
-            on_sample = replace(loader, store=replace(loader.store, sample=True))
+            on_sample = replace(loader, folder=replace(loader.folder, sample=True))
             prepared = Run.prepare(on_sample, names, recipes, split, add)
             out = or_sample_into
         prepared.require_writable(out, expect)
 
         boards = prepared.train(chosen_seeds, jobs)
         say(terminal([score_sheet(board) for board in boards]))
-        messages = failures(expectation, boards) if expectation else []
-        if expectation and would_be_lost(expectation, boards, out, has_failed=bool(messages)):
-            kept = f"{expectation.name} stays the reference"
+        messages = failures(reference, boards, add) if reference else []
+        if reference and would_be_lost(reference, boards, out, has_failed=bool(messages)):
+            kept = f"{reference.name} stays the reference"
             say(f"\nWrote nothing, so that {kept}; --out names another folder", err=True)
         else:
-            prepared.write(boards, out)
+            write_results(boards, out, prepared.inputs)
             say(f"\nWrote the tables, report and predictions to {out}", err=True)
-    if expectation and messages:
-        accept = f"If that was meant, accept it with:\n  {_command_to_accept(expectation)}"
+    if reference and messages:
+        accept = f"If that was meant, accept it with:\n  {_command_to_accept(reference)}"
         say("\n".join(["", *messages, accept]), err=True)
         raise SystemExit(FAILED)
 
 
-def _command_to_accept(expectation: "Expectation") -> str:
+def _command_to_accept(reference: "Reference") -> str:
     """Return this command as it would make the reference anew."""
     from ..report.folder import RESULTS_CSV, RUN_JSON, files_of_runs
 
@@ -181,14 +182,13 @@ def _command_to_accept(expectation: "Expectation") -> str:
             next(words)
         elif word.partition("=")[0] not in _OF_THE_GATE:
             command.append(word)
-    reference = Path(expectation.path)
-    folder = reference.parent
-    if reference.name == RESULTS_CSV.name and RESULTS_CSV in files_of_runs(folder):
-        return shlex.join([*command, "--out", str(folder)])
+    path = Path(reference.path)
+    if path.name == RESULTS_CSV.name and RESULTS_CSV in files_of_runs(path.parent):
+        return shlex.join([*command, "--out", str(path.parent)])
     # A run does not replace a file that was renamed or edited.
     scratch = Path("results", "accepted")
-    copies = [["cp", str(scratch / RESULTS_CSV), str(reference)]]
-    copies.append(["cp", str(scratch / RUN_JSON), str(folder)])
+    copies = [["cp", str(scratch / RESULTS_CSV), str(path)]]
+    copies.append(["cp", str(scratch / RUN_JSON), str(path.parent)])
     return " && ".join(map(shlex.join, [[*command, "--out", str(scratch)], *copies]))
 
 
@@ -210,8 +210,10 @@ def folds(loader: "Loader", source: str, split: str | None, seed: int) -> None:
     Example:
       offlang folds swsr --sample > folds.csv
     """
-    from ..evaluation.benchmark import fold_numbers
+    from ..benchmark.splits import fold_numbers
+    from ..datasets.loader import warn_of_unused
 
     data = loader.load_for_folds(source, split)
+    warn_of_unused(loader.options, [data])
     fold_of_row = zip(data.train.ids, fold_numbers(data, seed), strict=True)
     say(guarded_csv([("id", "fold"), *fold_of_row]).decode().removesuffix("\n"))

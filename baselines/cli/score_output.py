@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Any
 
 from ..basics.errors import counted
-from ..evaluation.comparing import Slice, compare_slices, rows_in_play, score_slices
-from ..evaluation.scoreboard import Entry, System, compare_systems, score_system
+from ..benchmark.systems import System, SystemScore, compare_systems, score_system
 from ..hierarchy import Column
 from ..metrics.significance import ALPHA, Comparison, class_changes, methods_disagree
+from ..predictions.comparing import Slice, compare_slices, rows_in_play, score_slices
 from ..tables.dataset import Dataset
 from .printing import say, say_json, say_table
 
@@ -29,7 +29,12 @@ _COMPARISON_CELLS = {
 
 
 def print_scores(
-    data: Dataset, system: System, entries: Mapping[Column, Entry], seed: int, *, as_json: bool
+    data: Dataset,
+    system: System,
+    entries: Mapping[Column, SystemScore],
+    seed: int,
+    *,
+    as_json: bool,
 ) -> None:
     """Print a system's figures for each task and scoring, in all and by slice."""
     documents = []
@@ -43,7 +48,7 @@ def print_scores(
         if number > 0:
             say()
         say(_heading(data, column, entry.scores.n))
-        if data.reading.invalid_as_wrong:
+        if data.options.invalid_as_wrong:
             say(f"invalid      {counted(n_invalid, 'answer')}, scored as wrong")
         _print_entry(entry)
         _print_slices(slices, _SCORE_CELLS)
@@ -78,7 +83,7 @@ def print_comparison(
             [second_title, f"{result.second:.4f}", f"{result.only_second_right:,}"],
         ],
     )
-    if data.reading.invalid_as_wrong:
+    if data.options.invalid_as_wrong:
         say(
             f"\nInvalid answers, scored as wrong: {invalid['first']:,} of the first system, and "
             f"{invalid['second']:,} of the second."
@@ -110,7 +115,7 @@ def _document(
     task, scoring = column
     context = {"task": task, "scoring": scoring, "classes": data.classes, "sample": data.is_sample}
     document = {**context, **fields}
-    if data.reading.by:
+    if data.options.by:
         document["slices"] = [
             {"column": part.column, "value": part.value, "n": part.n}
             | {"too_small": part.is_too_small, **part.figures}
@@ -119,7 +124,7 @@ def _document(
     return document
 
 
-def _entry_fields(entry: Entry) -> dict[str, Any]:
+def _entry_fields(entry: SystemScore) -> dict[str, Any]:
     fields = asdict(entry.scores) | {"macro_f1_low": entry.low, "macro_f1_high": entry.high}
     fields["confusion"] = {
         _shown(label): {_shown(answer): count for answer, count in row.items()}
@@ -136,7 +141,7 @@ def _heading(data: Dataset, column: Column, n_rows: int) -> str:
     return f"{source}task {task}, {scoring} scoring, {counted(n_rows, 'row')}"
 
 
-def _print_entry(entry: Entry) -> None:
+def _print_entry(entry: SystemScore) -> None:
     """Print the scores, each class's figures, and the confusion matrix."""
     scores = entry.scores
     say(f"macro-F1     {scores.macro_f1:.4f}  (95% interval {entry.low:.4f} to {entry.high:.4f})")

@@ -12,7 +12,7 @@ from .printing import FAILED, say
 
 if TYPE_CHECKING:
     from ..datasets.loader import Loader
-    from ..evaluation.users_systems import Submission
+    from ..predictions.runs import Submission
 
 
 _OF_TRAINING = ("language", "lexicon", "harmless", "group", "keep_copies")
@@ -73,18 +73,18 @@ def score(
       offlang score both.csv --labels gold --predicted mine
       offlang score olid sample.offlang --sample
     """
-    from ..evaluation.comparing import below_minimum, why_invalid
-    from ..evaluation.gold import read_gold
-    from ..evaluation.scoreboard import score_system
-    from ..evaluation.users_systems import read_systems
+    from ..benchmark.systems import score_system
+    from ..checks.minimum import below_minimum, why_invalid
+    from ..predictions.gold import read_gold
+    from ..predictions.runs import read_systems
     from .score_output import print_scores
 
     submitted = _submitted(source, [predictions], predicted)
     if len(submitted) > 1:
         raise click.UsageError("score takes one column of predictions; compare takes two.")
     data = read_gold(loader, source, task, split, needs_text=submitted[0].is_model)
-    loader.reading.warn_if_given(_OF_TRAINING, "nothing is trained")
-    (system,) = read_systems(data, submitted, task)
+    loader.options.warn_if_given(_OF_TRAINING, "nothing is trained")
+    (system,) = read_systems(data, submitted, task, loader.options)
     entries = {column: score_system(data, column, system, seed) for column in system.predictions}
     # A program that names a task gets one object back, even for a model's two scorings.
     shown = dict(list(entries.items())[:1]) if as_json and task is not None else entries
@@ -145,9 +145,9 @@ def compare(
       offlang compare all.csv --labels gold --predicted mine,theirs
     """
     from ..datasets.loader import input_paths
-    from ..evaluation.comparing import shared_column, train_best, write_differing_rows
-    from ..evaluation.gold import read_gold
-    from ..evaluation.users_systems import read_systems
+    from ..predictions.comparing import shared_column, train_best, write_differing_rows
+    from ..predictions.gold import read_gold
+    from ..predictions.runs import read_systems
     from ..tables.table import MissingColumnError
     from .score_output import print_comparison
 
@@ -167,8 +167,8 @@ def compare(
             "predictions to compare with."
         ) from None
     if not trains_best:
-        loader.reading.warn_if_given(_OF_TRAINING, "nothing is trained")
-    systems = read_systems(data, submitted, task)
+        loader.options.warn_if_given(_OF_TRAINING, "nothing is trained")
+    systems = read_systems(data, submitted, task, loader.options)
     pair = systems[0], train_best(loader, data, seed, jobs) if trains_best else systems[1]
     column = shared_column(*pair)
     if out is not None:
@@ -181,7 +181,7 @@ def _submitted(
     source: str, arguments: list[str | None], columns: tuple[str, ...]
 ) -> list["Submission"]:
     """Return the systems that the arguments and --predicted name."""
-    from ..evaluation.users_systems import submissions
+    from ..predictions.runs import submissions
 
     paths = [path for path in arguments if path is not None]
     if not (paths or columns) or len(columns) > 2:

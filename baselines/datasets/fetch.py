@@ -50,7 +50,7 @@ def checksum(content: bytes) -> str:
 
 
 @dataclass(frozen=True)
-class Store:
+class DataFolder:
     """Where data files come from: a data folder, or the bundled sample."""
 
     folder: str | os.PathLike[str] | None = None

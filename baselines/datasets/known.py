@@ -9,13 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from ..basics.spelling import key
+from ..basics.spelling import BLANK_BELOW, key
 from ..hierarchy import Hierarchy, Task
-from ..labels.cells import BLANK_BELOW
 from ..metrics.scores import ClassRule
 from ..tables.citations import Citation
 from ..tables.dataset import Dataset, Published, Rows
-from .fetch import RemoteFile, Store, on_github
+from .fetch import DataFolder, RemoteFile, on_github
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class KnownDataset:
     caveat: str = ""
     shaped_best: bool = False
 
-    def load(self, store: Store, wanted: Sequence[str]) -> Dataset:
+    def load(self, store: DataFolder, wanted: Sequence[str]) -> Dataset:
         """Verify and read the training rows, and any of the `wanted` held-out parts."""
         files = (*self.files, *chain.from_iterable(self.parts.get(part, ()) for part in wanted))
         tables = self.read(*map(store.get, files))
@@ -65,7 +64,7 @@ class KnownDataset:
             sizes=self._sizes(store, tables),
         )
 
-    def _sizes(self, store: Store, tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
+    def _sizes(self, store: DataFolder, tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
         """Count the rows of every part, without a download for the sake of counting."""
         if store.sample and self.sizes:
             tables = self.read(*map(store.get, chain(self.files, *self.parts.values())))

@@ -7,26 +7,20 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..basics.errors import InputError, MissingDataError, counted, first_few
+from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import note, warn
 from ..basics.spelling import key, unused_name
-from ..basics.types import Lexicon
 from ..hierarchy import NONE, Hierarchy, Task
-from ..labels.harmless import with_harmless
 from ..labels.relabelling import EVERY_TASK
 from ..tables.cards import Card, is_card
-from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Dataset, Rows, describe_copies
-from ..tables.labelled import read_labelled
-from ..tables.reading import ANSWER_OPTIONS, TABLE_OPTIONS, Reading
-from ..tables.strays import warn_of_votes
-from ..tables.word_lists import as_lexicon
-from ..text.group_names import GroupNames
-from ..text.languages import get_language
-from .fetch import Store, checksum
+from ..tables.dataset import CROSS_VALIDATED, SAMPLE_NOTICE, Dataset, describe_copies
+from ..tables.doubtful_labels import warn_of_votes
+from ..tables.labelled import label_splits, read_labelled
+from ..tables.options import ANSWER_OPTIONS, TABLE_OPTIONS, ReadOptions
+from ..tables.posts import RawSplit
+from .fetch import DataFolder, checksum
 from .known import DATASETS
-from .resources import STANDARD_FILES, standard_files, standard_lexicon
+from .resources import STANDARD_FILES
 
 # Where the only sources are built-in datasets, just these options have an effect,
 _OPTIONS_OF_DATASETS = (
@@ -52,10 +46,8 @@ def dataset_name(source: Any) -> str | None:
 class Loader:
     """Where datasets come from, and how the user's own files are read."""
 
-    store: Store = field(default_factory=Store)
-    reading: Reading = field(default_factory=Reading)
-    # The name of each dataset that has been loaded, and None for a user's table.
-    _loaded: list[str | None] = field(default_factory=list, compare=False)
+    folder: DataFolder = field(default_factory=DataFolder)
+    options: ReadOptions = field(default_factory=ReadOptions)
 
     def load(self, source: Any, split: str | None = None, *, needs_text: bool = True) -> Dataset:
         """Read a source to be scored by a split, which by default is its standard one."""
@@ -82,14 +74,13 @@ class Loader:
         Scoring a file of predictions needs no texts, but needs ids that tell the rows apart.
         """
         name = dataset_name(source)
-        self._loaded.append(name)
         if name is not None:
             data = self._read_dataset(name, wanted)
         else:
             data = self._read_table(source, wanted, needs_text=needs_text)
         if not needs_text:
             return data
-        data = replace(data, hierarchy=with_harmless(data.hierarchy, data.reading.harmless))
+        data = replace(data, hierarchy=data.hierarchy.with_harmless(data.options.harmless))
         if data.is_users:
             warn_of_votes(data)
             _describe(data)
@@ -97,62 +88,19 @@ class Loader:
 
     def refuse_cut_of_no_task(self, hierarchy: Hierarchy) -> None:
         """Refuse a --cut for a task that a table lacks, which would leave its ratings uncut."""
-        unknown = self.reading.cut.keys() - {EVERY_TASK, *map(key, hierarchy.names)}
+        unknown = self.options.cut.keys() - {EVERY_TASK, *map(key, hierarchy.names)}
         if unknown:
             tasks = first_few(hierarchy.names, 20)
             raise InputError(f"--cut finds no task {min(unknown)!r}; choose from {tasks}")
 
-    def warn_of_unused(self) -> None:
-        """Once everything has been read, point out the options that changed nothing."""
-        reading = self.reading
-        reading.relabelling.warn_of_unused()
-        if not self._loaded or None in self._loaded:
-            return
-        used = set(_OPTIONS_OF_DATASETS)
-        if reading.has_opened_a_file:
-            used.update(_OPTIONS_OF_PREDICTIONS)
-        if reading.lexicon is not None or reading.identity_terms is not None:
-            used.add("encoding")
-        datasets = ", ".join(dict.fromkeys(map(str, self._loaded)))
-        reading.warn_if_given(
-            [name for name in reading.given if name not in used],
-            f"such options describe your own files, and not a built-in dataset ({datasets})",
-        )
-
-    def with_lexicon(self, data: Dataset, *, required: bool = False) -> Dataset:
-        """Add the user's own lexicon, or else the language's standard one if it is at hand."""
-        users_lexicon = data.reading.lexicon
-        if users_lexicon is not None:
-            lexicon: Lexicon = as_lexicon(users_lexicon, data.reading.encoding or "utf-8")
-            return _with_inputs(replace(data, lexicon=lexicon), [users_lexicon])
-        try:
-            lexicon = standard_lexicon(data.language, self.store)
-        except MissingDataError as error:
-            if required:
-                raise
-            note(str(error).splitlines()[0])
-            return data
-        checksums = self.store.checksums(standard_files(data.language).values())
-        return replace(data, lexicon=lexicon, checksums=data.checksums | checksums)
-
-    @staticmethod
-    def with_group_names(data: Dataset) -> Dataset:
-        """Add the user's own list of identity terms, or else the language's."""
-        users_terms = data.reading.identity_terms
-        if users_terms is None:
-            return replace(data, group_names=GroupNames.standard(get_language(data.language)))
-        word_lists = as_lexicon(users_terms, data.reading.encoding or "utf-8").values()
-        names = GroupNames(tuple(term for terms in word_lists for term in terms))
-        return _with_inputs(replace(data, group_names=names), [users_terms])
-
     def _read_dataset(self, name: str, wanted: Sequence[str]) -> Dataset:
         for part in ("dev", "test"):
-            if self.reading.held_out_table(part) is not None:
+            if self.options.held_out_table(part) is not None:
                 raise InputError(f"--{part} is for your own table; {name} has its own split")
-        if self.store.sample:
+        if self.folder.sample:
             note(f"using the {SAMPLE_NOTICE}")
-        data = DATASETS[name].load(self.store, wanted if "dev" in wanted else ["test"])
-        return _relabelled(replace(data, reading=self.reading))
+        data = DATASETS[name].load(self.folder, wanted if "dev" in wanted else ["test"])
+        return _relabelled(replace(data, options=self.options))
 
     def _read_table(self, source: Any, wanted: Sequence[str], *, needs_text: bool) -> Dataset:
         """Read a DataFrame, or the path of the user's own table or of its card."""
@@ -163,63 +111,81 @@ class Loader:
                 f"there is no dataset or file of that name: {source} is neither a file nor a "
                 f"dataset ({', '.join(DATASETS)})"
             )
-        if self.store.sample:
+        if self.folder.sample:
             name = source if isinstance(source, str) else "a DataFrame"
             raise InputError(f"--sample is for the datasets, and {name} is your own table")
-        card, table, reading = None, source, self.reading
+        card, table, options = None, source, self.options
         if is_card(source):
             card = Card.read(source)
-            table, reading = card.train, reading.over(card.reading)
+            table, options = card.train, options.over(card.options)
         # Labels that this split does not score are never opened, but a wrong path is still a slip.
-        for path in reading.paths(TABLE_OPTIONS):
+        for path in options.paths(TABLE_OPTIONS):
             if path != "-" and not Path(path).exists():
                 raise InputError(f"there is no file {path}")
-        data = read_labelled(table, reading, wanted, needs_text=needs_text)
+        data = read_labelled(table, options, wanted, needs_text=needs_text)
         self.refuse_cut_of_no_task(data.hierarchy)
-        if not data.held_out and (
-            data.held_out_texts or reading.dev is not None or reading.test is not None
-        ):
-            # A pair of --map may be for a label that only the unread test rows have.
-            reading.relabelling.count_pairs_as_used()
-        data = _with_inputs(data, [source, table, *reading.paths(TABLE_OPTIONS)])
+        checksums = file_checksums([source, table, *options.paths(TABLE_OPTIONS)], {})
+        data = replace(data, path=source if isinstance(source, str) else None, checksums=checksums)
         return card.describe(data) if card else data
 
 
-def _with_inputs(data: Dataset, given: Iterable[Any]) -> Dataset:
-    """Record the files among `given`, with their checksums. What is no path is passed over."""
-    paths = dict.fromkeys(os.fspath(path) for path in given if isinstance(path, str | os.PathLike))
+def file_checksums(given: Iterable[Any], earlier: Mapping[str, str]) -> dict[str, str]:
+    """Add the checksums of the files among `given` to the `earlier` ones, by the files' names."""
+    paths = dict.fromkeys(Path(path) for path in given if isinstance(path, str | os.PathLike))
+    checksums = dict(earlier)
     # A pipe cannot be read twice, so it gets no checksum.
-    files = [Path(path) for path in paths if path not in data.inputs and Path(path).is_file()]
-    checksums = dict(data.checksums)
-    for file in files:
+    for file in filter(Path.is_file, paths):
         # Files in two folders may share a name, as train/0000.parquet and test/0000.parquet do.
         checksums[unused_name(file.name, checksums)] = checksum(file.read_bytes())
-    return replace(data, checksums=checksums, inputs=(*data.inputs, *paths))
+    return checksums
+
+
+def warn_of_unused(
+    options: ReadOptions,
+    datasets: Sequence[Dataset],
+    used_rules: Iterable[str] = (),
+    *,
+    reads_predictions: bool = False,
+) -> None:
+    """Point out the options that changed nothing. `used_rules` are those that predictions met."""
+    options.relabelling.warn_of_unused(set(used_rules).union(*(one.used_rules for one in datasets)))
+    if any(data.is_users for data in datasets):
+        return
+    used = {*_OPTIONS_OF_DATASETS, *(_OPTIONS_OF_PREDICTIONS if reads_predictions else ())}
+    if options.lexicon is not None or options.identity_terms is not None:
+        used.add("encoding")
+    names = ", ".join(data.name for data in datasets)
+    options.warn_if_given(
+        [name for name in options.given if name not in used],
+        f"such options describe your own files, and not a built-in dataset ({names})",
+    )
 
 
 def _relabelled(data: Dataset) -> Dataset:
-    """Apply --map to a known dataset, by reading its rows as a user's table."""
-    rules = replace(data.reading.relabelling, cuts={})
-    renamings = [rules.changes(task.name, task.labels) for task in data.hierarchy]
-    rules.refuse_misspelt({task.name: task.labels for task in data.hierarchy})
+    """Apply --map to a known dataset, just as it applies to a user's table."""
+    options, tasks = ReadOptions(map=data.options.map), data.hierarchy.tasks
+    rules = options.relabelling
+    renamings = [rules.changes(task.name, task.labels) for task in tasks]
     if not any(renamings):
+        rules.refuse_misspelt({task.name: task.labels for task in tasks}, used=())
         return data
-    frames = {part: rows.frame(data.hierarchy) for part, rows in data.held_out.items()}
-    labels = tuple(data.hierarchy.names)
-    reading = data.reading.with_only_map(text="text", id="id", labels=labels, **frames)
-    mapped = read_labelled(data.train.frame(data.hierarchy), reading, list(frames))
-    hierarchy = Hierarchy(*map(_with_declared_facts, mapped.hierarchy, data.hierarchy, renamings))
-    train = _with_codes_of(mapped.train, data.train)
-    held_out = {part: _with_codes_of(mapped.held_out[part], data.held_out[part]) for part in frames}
+    splits = {
+        name: RawSplit(
+            data.name,
+            replace(rows, places=[f"{data.name}, id {row}" for row in rows.ids]),
+            dict(
+                zip(data.hierarchy.names, data.hierarchy.decode(rows.codes).T.tolist(), strict=True)
+            ),
+        )
+        for name, rows in {"train": data.train, **data.held_out}.items()
+    }
+    hierarchy, rows, _, used_rules = label_splits(splits, options, class_names={})
+    hierarchy = Hierarchy(*map(_with_declared_facts, hierarchy, tasks, renamings))
     if data.published:
         left_out = "The published scores are left out: they are for other labels."
         data = replace(data, published=(), caveat=f"{data.caveat} {left_out}".strip())
-    return replace(data, hierarchy=hierarchy, train=train, held_out=held_out)
-
-
-def _with_codes_of(mapped: Rows, original: Rows) -> Rows:
-    """Give a dataset's rows their labels after --map, which may have left some rows out."""
-    return replace(original.select(np.isin(original.ids, mapped.ids)), codes=mapped.codes)
+    train = rows.pop("train")
+    return replace(data, hierarchy=hierarchy, train=train, held_out=rows, used_rules=used_rules)
 
 
 def _with_declared_facts(mapped: Task, declared: Task, renamed: Mapping[str, str]) -> Task:
@@ -260,7 +226,7 @@ def input_paths(loader: Loader, *sources: Any) -> list[str]:
     A source is a dataset's name, a DataFrame, or the path of a table, a card, a model or
     predictions. All of a card's files count, even those that this command has no use for.
     """
-    paths = loader.reading.paths()
+    paths = loader.options.paths()
     standard = [*STANDARD_FILES.values()]
     for source in sources:
         name = dataset_name(source)
@@ -271,5 +237,5 @@ def input_paths(loader: Loader, *sources: Any) -> list[str]:
             paths.append(path)
             if is_card(path) and os.path.isfile(path):
                 card = Card.read(path)
-                paths += [card.train, *card.reading.paths()]
-    return paths + [str(loader.store.path_of(file)) for file in standard]
+                paths += [card.train, *card.options.paths()]
+    return paths + [str(loader.folder.path_of(file)) for file in standard]

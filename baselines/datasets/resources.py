@@ -8,7 +8,7 @@ from ..tables.citations import Citation
 from ..tables.table_file import TableFile
 from ..tables.word_lists import read_word_list
 from ..text.languages import get_language
-from .fetch import RemoteFile, Store, on_github
+from .fetch import DataFolder, RemoteFile, on_github
 from .known import SWSR, SWSR_REPOSITORY, read_strings
 
 _ABUSIVE_WORDS = (
@@ -73,13 +73,13 @@ def standard_files(language: str) -> dict[str, RemoteFile]:
     return {name: STANDARD_FILES[name] for name in get_language(language).lexicons}
 
 
-def standard_lexicon(language: str, store: Store) -> Lexicon:
+def standard_lexicon(language: str, store: DataFolder) -> Lexicon:
     """Read a language's lists."""
     files = standard_files(language)
     return {name: read_word_list(TableFile(str(store.get(file)))) for name, file in files.items()}
 
 
-def load_suite(language: str, store: Store) -> tuple[str, pd.DataFrame]:
+def load_suite(language: str, store: DataFolder) -> tuple[str, pd.DataFrame]:
     """Return the suite's title and its cases: test, text, group and is_hateful."""
     title = get_language(language).audit_suite
     if title is None:

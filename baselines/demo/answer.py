@@ -88,7 +88,7 @@ def _forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
             drawn[level] = _fork(model, scores, level, None, int(codes[level]))
         elif parent not in drawn:
             continue
-        elif drawn[parent].reached and _is_a_real_choice(model, codes, level, parent):
+        elif drawn[parent].reached and _is_a_real_choice(model, codes, level):
             drawn[level] = _fork(model, scores, level, int(codes[parent]), int(codes[level]))
         else:
             under = _likeliest_way_to(model, level, drawn[parent])
@@ -102,7 +102,7 @@ def _open_label_counts(model: Model, level: int) -> Ints:
     return np.asarray(model.hierarchy.allowed[level].sum(axis=1))
 
 
-def _is_a_real_choice(model: Model, codes: Ints, level: int, parent: int) -> bool:
+def _is_a_real_choice(model: Model, codes: Ints, level: int) -> bool:
     """Tell whether the cascade gave this level a label that says something new.
 
     Some datasets label a harmless text at every level, as with "non-sexist". Such a label is the
@@ -110,10 +110,10 @@ def _is_a_real_choice(model: Model, codes: Ints, level: int, parent: int) -> boo
     """
     if codes[level] == NONE:
         return False
-    open_counts = _open_label_counts(model, level)
-    is_forced = open_counts[codes[parent]] == 1 and open_counts.max() > 1
-    is_harmless = codes[0] == model.harmless
-    return not (is_harmless and is_forced)
+    is_forced = model.hierarchy.is_forced(codes[None], level)[0]
+    return not (
+        codes[0] == model.harmless and is_forced and _open_label_counts(model, level).max() > 1
+    )
 
 
 def _likeliest_way_to(model: Model, level: int, above: Fork) -> int | None:

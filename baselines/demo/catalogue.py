@@ -120,7 +120,7 @@ def _most_familiar(models: Sequence[Model], text: str, present: int | None) -> i
 
     The `present` one stays, unless the text is in another script or the best has a clear lead.
     """
-    shares = [model.familiarity.known_share(text) for model in models]
+    shares = [model.language_check.known_share(text) for model in models]
     best = shares.index(max(shares))
     if present is None or shares[present] < 0 <= shares[best]:
         return best

@@ -11,12 +11,11 @@ from typing import Any
 from ..basics.errors import MissingDataError, counted
 from ..basics.notes import note
 from ..basics.processes import PROGRESS_DISPLAY, progress_bar
-from ..datasets.fetch import Store
+from ..benchmark.planning import plan_experiment
+from ..datasets.fetch import DataFolder
 from ..datasets.loader import Loader
-from ..evaluation.planning import plan
 from ..model.linear import Model
 from ..tables.dataset import Dataset
-from ..training import train
 
 DEFAULT_DATASETS = ("olid", "swsr")
 
@@ -92,13 +91,13 @@ def train_default_models(
     """Train `best` on each dataset that is at hand, else on its sample. Nothing is downloaded."""
     models, twins = {}, {}
     for name in DEFAULT_DATASETS:
-        loader, data = _load(name, Store(folder, sample, download=False))
+        loader, data = _load(name, DataFolder(folder, sample, download=False))
         models[data.title] = _train(loader, data, "best", progress)
         twins[data.title] = Twin(partial(_train, loader, data, "best-blind"))
     return models, twins
 
 
-def _load(name: str, store: Store) -> tuple[Loader, Dataset]:
+def _load(name: str, store: DataFolder) -> tuple[Loader, Dataset]:
     """Load a dataset from the data folder, or its sample if it is not there."""
     loader = Loader(store)
     try:
@@ -113,5 +112,4 @@ def _train(loader: Loader, data: Dataset, recipe_name: str, progress: Progress) 
     origin = data.title if data.is_sample else f"real {data.title} data"
     rows = counted(len(data.train), "row")
     with progress.training(f"Training {recipe_name} on the {origin} ({rows})"):
-        experiment = plan(loader, data, [recipe_name], cited=False)
-        return train(experiment.data, experiment.recipes[0])
+        return plan_experiment(loader.folder, data, [recipe_name], cited=False).train_model()

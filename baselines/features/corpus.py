@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 from ..basics.types import Ints, Sparse
 from ..text.group_names import GroupNames
 from ..text.languages import get_language
-from ..text.reader import WORD_BREAK, Reader
+from ..text.preprocessing import WORD_BREAK, Preprocessor
 from ..text.rules import TextRules, current_rules
 from ..text.unspaced import changed_by_cutting
 from .trie import char_symbols
@@ -150,9 +150,11 @@ class Corpus:
         rules: TextRules | None = None,
     ) -> None:
         self.language = get_language(language)
-        self.reader = Reader(self.language, rules or current_rules(self.language), ignored)
-        raw_chunks = Tokens.number(map(str.split, map(self.reader.edited, texts)))
-        self.chunks = raw_chunks._replace(types=self.reader.normalise(raw_chunks.types))
+        self.preprocessor = Preprocessor(
+            self.language, rules or current_rules(self.language), ignored
+        )
+        raw_chunks = Tokens.number(map(str.split, map(self.preprocessor.edited, texts)))
+        self.chunks = raw_chunks._replace(types=self.preprocessor.normalise(raw_chunks.types))
 
     @property
     def n_texts(self) -> int:
@@ -169,7 +171,7 @@ class Corpus:
     @cached_property
     def chunk_words(self) -> Tokens:
         """The words of each distinct chunk."""
-        return Tokens.number(map(self.reader.tokenise, self.chunks.types))
+        return Tokens.number(map(self.preprocessor.tokenise, self.chunks.types))
 
     @cached_property
     def words(self) -> Tokens:

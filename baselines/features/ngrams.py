@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..basics.types import Ints, Lexicon, Mask, Sparse
-from ..text.reader import WORD_BREAK, Reader
+from ..text.preprocessing import WORD_BREAK, Preprocessor
 from ..text.rules import Step
 from ..text.unspaced import comparable_pieces, join_pieces
 from .corpus import Corpus, lengths_in_letters
@@ -180,15 +180,15 @@ def _symbols(
     return np.array(symbol_of_id, dtype=np.int32).take(ids), lengths
 
 
-def term_unit(reader: Reader) -> Unit:
+def term_unit(preprocessor: Preprocessor) -> Unit:
     """Return the unit in which listed terms are spelled and looked for."""
-    if not reader.language.is_spaced:
+    if not preprocessor.language.is_spaced:
         # jieba splits slang, so Chinese terms are matched on characters, never on words.
         return "char"
-    return "piece" if Step.UNSPACED_SCRIPTS in reader.rules else "word"
+    return "piece" if Step.UNSPACED_SCRIPTS in preprocessor.rules else "word"
 
 
-def term_groups(lexicon: Lexicon, reader: Reader, *, graded: bool) -> TermGroups:
+def term_groups(lexicon: Lexicon, preprocessor: Preprocessor, *, graded: bool) -> TermGroups:
     """Return the normalised terms of each word list, under the list's name.
 
     `graded` adds the terms' inflections. It also adds a group for a list's strongest half, quarter
@@ -196,7 +196,7 @@ def term_groups(lexicon: Lexicon, reader: Reader, *, graded: bool) -> TermGroups
     """
     groups = {}
     for name, entries in lexicon.items():
-        strengths = _strength_of_forms(entries, reader, inflected=graded)
+        strengths = _strength_of_forms(entries, preprocessor, inflected=graded)
         groups[name] = frozenset(strengths)
         if not graded:
             continue
@@ -207,27 +207,27 @@ def term_groups(lexicon: Lexicon, reader: Reader, *, graded: bool) -> TermGroups
 
 
 def _strength_of_forms(
-    entries: Mapping[str, float], reader: Reader, *, inflected: bool
+    entries: Mapping[str, float], preprocessor: Preprocessor, *, inflected: bool
 ) -> dict[str, float]:
     """Return each form in which a list's terms are looked for, with its greatest strength."""
     strengths: dict[str, float] = {}
     for term, strength in entries.items():
-        forms = [_normal_form(term, reader)]
+        forms = [_normal_form(term, preprocessor)]
         if inflected:
-            forms += reader.language.inflect(forms[0])
+            forms += preprocessor.language.inflect(forms[0])
         for form in forms:
             strengths[form] = max(strength, strengths.get(form, strength))
     strengths.pop("", None)
     return strengths
 
 
-def _normal_form(term: str, reader: Reader) -> str:
+def _normal_form(term: str, preprocessor: Preprocessor) -> str:
     """Normalise a term as a text is normalised, with a space between its words or pieces."""
-    normal = " ".join(reader.normalise(term.split()))
-    unit = term_unit(reader)
+    normal = " ".join(preprocessor.normalise(term.split()))
+    unit = term_unit(preprocessor)
     if unit == "char":
         return normal.replace(WORD_BREAK, "")
-    words = reader.tokenise(normal)
+    words = preprocessor.tokenise(normal)
     if unit == "word":
         return " ".join(words)
     return " ".join(piece for word in words for piece in comparable_pieces(word))
@@ -315,8 +315,8 @@ class Terms:
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every term, whether or not the corpus holds it."""
-        groups = term_groups(lexicon, corpus.reader, graded=self.graded)
-        unit = term_unit(corpus.reader)
+        groups = term_groups(lexicon, corpus.preprocessor, graded=self.graded)
+        unit = term_unit(corpus.preprocessor)
         if unit == "piece" and not groups:
             # With no list to look for, cutting the words into pieces would be wasted work.
             unit = "word"

@@ -8,9 +8,9 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 from ..basics.errors import InputError, first_few
-from ..basics.spelling import as_number, clean, key
+from ..basics.spelling import BLANK_AT_TOP, BLANK_BELOW, NA_NAMES, as_number, clean, key
 from ..basics.types import Ints
-from ..hierarchy import NONE, Hierarchy, Task
+from ..hierarchy import NO, NONE, YES, Hierarchy, Task
 from .parents import (
     NOT_STATED,
     Levels,
@@ -21,9 +21,6 @@ from .parents import (
     statements_by_task,
 )
 from .relabelling import Relabelling
-
-# What R, pandas and spreadsheets write for a missing value; but each may be a class's name.
-NA_NAMES = frozenset(["na", "n/a", "#n/a", "nan", "<na>", "-", "\\n"])
 
 _SEPARATOR = re.compile("[,;|，；、]")
 # doccano joins labels with #. At the start or the end of a word, as in #metoo, it is part of it.
@@ -36,10 +33,6 @@ _SURELY_SHARES = 3
 # The cells, or the labels, of each column by its name.
 Cells: TypeAlias = Mapping[str, Sequence[Any]]
 
-# At the top nothing can have stopped a row, so "none" is a class like any other.
-BLANK_AT_TOP = frozenset(["", "null"])
-BLANK_BELOW = BLANK_AT_TOP | {"none"}
-NO, YES = "no", "yes"
 AS_WRITTEN = Relabelling()
 # This share of a column's NA cells may stand where the level above does not stop.
 _STRAY_NAS = 0.05
@@ -97,6 +90,15 @@ def read_lists(
     label_of = dict(zip(parts, labels, strict=True))
     lists = {cell: {label_of[part] for part in parts_of[cell]} - {None} for cell in parts_of}
     return [lists[cell] for cell in cells]
+
+
+def rules_met_in(name: str, cells: Sequence[Any], rules: Relabelling, *, is_list: bool) -> set[str]:
+    """Return the rules of --map and --cut that apply to a column, whose cells may list labels."""
+    distinct = set(cells) - {None}
+    if not is_list:
+        return rules.rules_met(name, distinct)
+    labels = {label for cell in distinct for label in listed_labels(cell)}
+    return replace(rules, cuts={}).rules_met(name, labels)
 
 
 def read_listed(task: Task, cells: Sequence[Any], rules: Relabelling) -> list[str]:

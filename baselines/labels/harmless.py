@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
-from ..basics.errors import naming
 from ..basics.spelling import key
 from ..hierarchy import Hierarchy, Task
 from .parents import NO_AND_YES
@@ -76,15 +74,3 @@ def _harmless_answer(task: Task, names_of: Mapping[Any, Sequence[Any]]) -> list[
         for no, yes in _ANSWER_PAIRS
         if label_of.keys() == {no, yes}
     ]
-
-
-def with_harmless(hierarchy: Hierarchy, named: Any) -> Hierarchy:
-    """Set the harmless label, which may be `named` by its meaning. None changes nothing."""
-    if named is None:
-        return hierarchy
-    first, *lower = hierarchy
-    by_name = {key(meaning): label for label, meaning in first.meanings.items()}
-    by_name |= {key(str(label)): label for label in first.labels}
-    with naming("--harmless"):
-        label = first.find(by_name.get(key(str(named)), named))
-    return Hierarchy(replace(first, harmless=label), *lower)

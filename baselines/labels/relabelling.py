@@ -73,7 +73,7 @@ def parse_cuts(given: Any) -> dict[str, float]:
     return cuts
 
 
-class Scale(NamedTuple):
+class RatingRange(NamedTuple):
     """The lowest and the highest number of a column, before it was cut into 0 and 1."""
 
     lowest: float
@@ -85,14 +85,12 @@ class Relabelling:
     """The pairs of --map and the numbers of --cut, as `parse_map` and `parse_cuts` return them.
 
     A column that holds only 0 and 1 is taken to be cut already, unless its task is among the
-    `graded`, whose training labels were ratings or shares. `used` collects the pairs and the
-    cuts that met a label, so that the others can be pointed out.
+    `graded`, whose training labels were ratings or shares.
     """
 
     pairs: Mapping[str, str] = field(default_factory=dict)
     cuts: Mapping[str, float] = field(default_factory=dict)
     graded: Collection[str] = ()
-    used: set[str] = field(default_factory=set, compare=False)
 
     def changes(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
         """Return the new label, or NO_LABEL, of those distinct cells that --map or --cut changes.
@@ -117,13 +115,13 @@ class Relabelling:
         """Return what --map calls the side "0" or "1" of a cut."""
         return self.new_name(task, side) or side
 
-    def scales(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, Scale]:
+    def scales(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, RatingRange]:
         """Return the scale of each column of cells that --cut turns into 0 and 1."""
         scales = {}
         for task, cells in columns.items():
             numbers = self._numbers_to_cut(task, set(cells)).values()
             if numbers:
-                scales[task] = Scale(min(numbers), max(numbers))
+                scales[task] = RatingRange(min(numbers), max(numbers))
         return scales
 
     def require_both_sides(self, task: str, cells: Iterable[Any]) -> None:
@@ -136,7 +134,7 @@ class Relabelling:
                 "which leaves one class; give another --cut, or --cut TASK:X for another task"
             )
 
-    def is_on_other_scale(self, task: str, cells: Iterable[Any], scale: Scale | None) -> bool:
+    def is_on_other_scale(self, task: str, cells: Iterable[Any], scale: RatingRange | None) -> bool:
         """Notice probabilities, percentages or 0 and 1, all on one side of a cut for ratings."""
         distinct = set(cells)
         if scale is None or len(set(self._sides(task, distinct).values())) != 1:
@@ -154,8 +152,10 @@ class Relabelling:
         renamed = {label: self.new_name(task, label) for label in labels}
         return {f"{old}={new}" for old, new in renamed.items() if new not in (None, str(old))}
 
-    def refuse_misspelt(self, labels_of: Mapping[str, Collection[Any]]) -> None:
-        """Refuse a pair that met no label, but is nearly spelt as one that --map leaves alone."""
+    def refuse_misspelt(
+        self, labels_of: Mapping[str, Collection[Any]], used: Collection[str]
+    ) -> None:
+        """Refuse a pair that is not `used`, but is nearly spelt as a label that --map leaves alone."""
         untouched = [
             _map_key(name)
             for task, labels in labels_of.items()
@@ -167,20 +167,24 @@ class Relabelling:
             label = old.rpartition(":")[2]
             alike = [name for name in untouched if name.count(":") == old.count(":")]
             close = get_close_matches(old, alike, 1, cutoff=0.8)
-            if close and old not in self.used and math.isnan(as_number(label)):
+            if close and old not in used and math.isnan(as_number(label)):
                 raise InputError(f"--map finds no label {old!r}; did you mean {close[0]!r}?")
 
-    def count_pairs_as_used(self) -> None:
-        """Keep `warn_of_unused` from naming any pair of --map."""
-        self.used.update(self.pairs)
+    def rules_met(self, task: str, cells: Collection[Any]) -> set[str]:
+        """Return the pairs and the cut that apply to any of a task's distinct cells."""
+        sides = self._sides(task, cells)
+        labels = [*cells, *sides.values()] if self.pairs else []
+        met = {_map_key(name) for label in labels for name in (f"{task}:{label}", str(label))}
+        cut = {_CUT_OF + (key(task) if key(task) in self.cuts else EVERY_TASK)} if sides else set()
+        return met.intersection(self.pairs) | cut
 
-    def warn_of_unused(self) -> None:
-        """Point out the pairs and the cuts that met no label, and so changed nothing."""
-        labels = [repr(old) for old in self.pairs if old not in self.used]
+    def warn_of_unused(self, used: Collection[str]) -> None:
+        """Point out the pairs and the cuts that `rules_met` never returned."""
+        labels = [repr(old) for old in self.pairs if old not in used]
         if labels:
             warn(f"--map found no label {first_few(labels)}")
         for task in self.cuts:
-            if _CUT_OF + task not in self.used:
+            if _CUT_OF + task not in used:
                 warn(f"--cut found no ratings or probabilities to cut in {task or 'any task'}")
 
     def _sides(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
@@ -197,20 +201,13 @@ class Relabelling:
         require_clear_commas(list(map(str, cells)))
         numbers = numbers_among(cell for cell in cells if self.new_name(task, cell) != NO_LABEL)
         is_cut_already = task not in self.graded and set(numbers.values()) <= {0, 1}
-        if is_cut_already:
-            return {}
-        self.used.add(_CUT_OF + (key(task) if key(task) in self.cuts else EVERY_TASK))
-        return numbers
+        return {} if is_cut_already else numbers
 
     def new_name(self, task: str, cell: Any) -> str | None:
         """Return the name that --map gives a cell, or None if it gives none."""
         if not self.pairs:
             return None
-        for old in (_map_key(f"{task}:{cell}"), _map_key(str(cell))):
-            if old in self.pairs:
-                self.used.add(old)
-                return self.pairs[old]
-        return None
+        return self.pairs.get(_map_key(f"{task}:{cell}"), self.pairs.get(_map_key(str(cell))))
 
 
 def side_of(number: float, cut: float) -> str:

@@ -19,7 +19,7 @@ Folds: TypeAlias = list[tuple[Ints, Ints]]
 
 
 @dataclass(frozen=True)
-class Ties:
+class FoldGroups:
     """What keeps rows in one fold.
 
     `same_text` and `family` hold a number for each row. It is equal for exact copies in the one,
@@ -31,55 +31,61 @@ class Ties:
     groups: Labels | None = None
 
     @classmethod
-    def none(cls, n_rows: int, groups: Labels | None = None) -> "Ties":
+    def none(cls, n_rows: int, groups: Labels | None = None) -> "FoldGroups":
         """Take no notice of copies."""
         return cls(np.arange(n_rows), np.arange(n_rows), groups)
 
-    def __getitem__(self, rows: Ints) -> "Ties":
+    def __getitem__(self, rows: Ints) -> "FoldGroups":
         groups = None if self.groups is None else self.groups[rows]
-        return Ties(self.same_text[rows], self.family[rows], groups)
+        return FoldGroups(self.same_text[rows], self.family[rows], groups)
 
 
-def make_folds(codes: Ints, seed: int, ties: Ties, n_folds: int = N_FOLDS) -> Folds:
+def make_folds(codes: Ints, seed: int, fold_groups: FoldGroups, n_folds: int = N_FOLDS) -> Folds:
     """Return `n_folds` folds, or fewer if there are not that many families or groups.
 
     Whole groups come first, so a family of copies may lie in several folds. A fold that scores
     one of its rows is then trained on none of them.
     """
-    if ties.groups is None:
-        fold_of_row = _folds_of_families(codes, seed, ties, n_folds)
+    if fold_groups.groups is None:
+        fold_of_row = _folds_of_families(codes, seed, fold_groups, n_folds)
     else:
-        fold_of_row = _folds_of_groups(codes, seed, ties.groups, ties.family, n_folds)
+        fold_of_row = _folds_of_groups(codes, seed, fold_groups.groups, fold_groups.family, n_folds)
     held_out = [np.flatnonzero(fold_of_row == fold) for fold in np.unique(fold_of_row)]
     folds: Folds = []
     for rows in held_out:
-        folds.append((np.flatnonzero(~np.isin(ties.family, ties.family[rows])), rows))
+        folds.append((np.flatnonzero(~np.isin(fold_groups.family, fold_groups.family[rows])), rows))
     if not all(len(train) for train, _ in folds):
-        units = "rows with different texts" if ties.groups is None else "groups that share no text"
+        units = (
+            "rows with different texts"
+            if fold_groups.groups is None
+            else "groups that share no text"
+        )
         raise InputError(f"cross-validation needs two {units}")
     return folds
 
 
-def inner_folds(codes: Ints, seed: int, ties: Ties, n_folds: int = N_FOLDS) -> Folds:
+def inner_folds(codes: Ints, seed: int, fold_groups: FoldGroups, n_folds: int = N_FOLDS) -> Folds:
     """Return folds as `make_folds` does, but give up the ties that would leave only one fold.
 
     Rows that are all one group are split by family, and one family is split anyhow.
     """
     with suppress(InputError):
-        return make_folds(codes, seed, ties, n_folds)
+        return make_folds(codes, seed, fold_groups, n_folds)
     with suppress(InputError):
-        return make_folds(codes, seed, replace(ties, groups=None), n_folds)
-    return make_folds(codes, seed, Ties.none(len(codes)), n_folds)
+        return make_folds(codes, seed, replace(fold_groups, groups=None), n_folds)
+    return make_folds(codes, seed, FoldGroups.none(len(codes)), n_folds)
 
 
-def _folds_of_families(codes: Ints, seed: int, ties: Ties, n_folds: int) -> Ints:
+def _folds_of_families(codes: Ints, seed: int, fold_groups: FoldGroups, n_folds: int) -> Ints:
     """Return each row's fold, with each family of copies in one."""
     # Each text is dealt once, and its exact copies follow it.
-    _, first_rows, text_of_row = np.unique(ties.same_text, return_index=True, return_inverse=True)
+    _, first_rows, text_of_row = np.unique(
+        fold_groups.same_text, return_index=True, return_inverse=True
+    )
     fold_of_row = _stratified(codes[first_rows], seed, n_folds)[text_of_row]
     rows_in_fold = np.bincount(fold_of_row)
     # Near copies join their family afterwards, so that all the other rows stay where they are.
-    for rows in repeats(ties.family):
+    for rows in repeats(fold_groups.family):
         of_family = np.bincount(fold_of_row[rows], minlength=len(rows_in_fold))
         rows_in_fold -= of_family
         fullest = np.flatnonzero(of_family == of_family.max())
@@ -134,17 +140,19 @@ def _stratified(codes: Ints, seed: int, n_folds: int, groups: Ints | None = None
     fold_of_row = np.zeros(len(codes), dtype=np.int64)
     if n_folds < 2:
         return fold_of_row
-    # A stratum is a combination of labels, one from each task.
-    strata = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
-    if np.bincount(strata).max() < n_folds:
-        # scikit-learn refuses if no stratum can reach every fold, so treat the rows as one.
-        strata[:] = 0
+    strata = strata_of(codes, n_folds)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         folds = splitter(n_folds, shuffle=True, random_state=seed).split(codes, strata, groups)
         for fold, (_, held_out) in enumerate(folds):
             fold_of_row[held_out] = fold
     return fold_of_row
+
+
+def strata_of(codes: Ints, n_folds: int) -> Ints:
+    """Number each row's combination of labels. If none can reach every fold, all rows get 0."""
+    strata = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
+    return np.asarray(strata * (np.bincount(strata).max() >= n_folds))
 
 
 def _merged_groups(group_of_row: Ints, family: Ints, most_groups: int) -> Ints:

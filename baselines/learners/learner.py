@@ -9,20 +9,20 @@ import numpy as np
 
 from ..basics.types import Floats, Ints, Mask, Sparse
 from ..hierarchy import Hierarchy, rows_per_label
-from .folds import Ties
+from .folds import FoldGroups
 from .linear import UNSEEN, Solution, Solver, Weights, fit_levels
-from .solving import LARGE, Selection, fits_in_parts, solve
+from .solving import LARGE, RowSelection, fits_in_parts, solve
 from .views import View
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingRows:
     """Rows to learn from.
 
     - `features` is rows by features, and `codes` is rows by tasks: the labels, as numbers.
     - `total_scales` has an entry for each feature. It is 0 for an n-gram. For a total of hits in
       a word list, it is the factor by which that total was scaled.
-    - `ties` says which rows must share a fold, if the learner cross-validates.
+    - `fold_groups` says which rows must share a fold, if the learner cross-validates.
     - `solved` keeps the binary models that were fitted on these features, by their solver and their
       rows. Recipes share some, and a label such as SWSR's "non-sexist" needs one at every level.
     """
@@ -31,13 +31,13 @@ class Examples:
     codes: Ints
     hierarchy: Hierarchy
     total_scales: Floats
-    ties: Ties
     seed: int
     n_jobs: int = 1
+    fold_groups: FoldGroups | None = None
     solved: dict[tuple[Solver, bytes], Solution] = field(default_factory=dict)
 
 
-class Effort(NamedTuple):
+class FitRecord(NamedTuple):
     """What a learner really did on one set of training rows, where that depends on the rows.
 
     A stack fitted the SVMs of `views` on `n_folds_fitted` of its `n_inner_folds`, and mixed fixed
@@ -56,14 +56,14 @@ class Learned(NamedTuple):
     """The weights of every task. A learner that cross-validates has out-of-fold scores too."""
 
     weights: Weights
-    effort: Effort = Effort()
+    effort: FitRecord = FitRecord()
     out_of_fold: Floats | None = None
 
 
 class Learner(ABC):
-    """A way to learn weights from examples. In a benchmark, a costly one is a job of its own."""
+    """A way to learn weights from examples. One that `cross_validates` takes far longer."""
 
-    is_costly: ClassVar[bool] = False
+    cross_validates: ClassVar[bool] = False
 
     @property
     def gives_probabilities(self) -> bool:
@@ -76,7 +76,7 @@ class Learner(ABC):
         return True
 
     @abstractmethod
-    def fit(self, examples: Examples) -> Learned:
+    def fit(self, examples: TrainingRows) -> Learned:
         """Learn the weights of every task."""
 
 
@@ -84,7 +84,7 @@ class Learner(ABC):
 class Majority(Learner):
     """Scores each label by the log of its share of the training rows."""
 
-    def fit(self, examples: Examples) -> Learned:
+    def fit(self, examples: TrainingRows) -> Learned:
         """Count the labels."""
         hierarchy = examples.hierarchy
         intercepts = np.full(hierarchy.n_labels, UNSEEN)
@@ -115,12 +115,12 @@ class OneVsRest(Learner):
         """Whether it can learn from a large table without copying all the features."""
         return fits_in_parts(self.solver)
 
-    def fit(self, examples: Examples) -> Learned:
+    def fit(self, examples: TrainingRows) -> Learned:
         """Learn the weights of every task."""
 
         @lru_cache(maxsize=1)
-        def rows_of_level(applies: bytes) -> Selection:
-            return Selection.of(examples.features, np.flatnonzero(np.frombuffer(applies, bool)))
+        def rows_of_level(applies: bytes) -> RowSelection:
+            return RowSelection.of(examples.features, np.flatnonzero(np.frombuffer(applies, bool)))
 
         def fit_binary(applies: Mask, is_positive: Mask) -> Solution:
             sides = applies.tobytes() + is_positive.tobytes()
@@ -138,4 +138,4 @@ class OneVsRest(Learner):
         n_features = examples.features.shape[1]
         matrix, intercepts = fit_levels(examples.hierarchy, examples.codes, n_features, fit_binary)
         weights = Weights(matrix, intercepts, np.zeros_like(intercepts), self.gives_probabilities)
-        return Learned(weights, Effort(self.fits_in_parts and examples.features.nnz > LARGE))
+        return Learned(weights, FitRecord(self.fits_in_parts and examples.features.nnz > LARGE))

@@ -125,14 +125,21 @@ def fit_levels(
         labels = level_codes[applies]
         seen = np.unique(labels)
         columns = level_columns.start + seen
-        if len(seen) > 2:
-            for label, column in zip(seen, columns, strict=True):
-                matrix[:, column], intercepts[column] = fit_binary(applies, labels == label)
-        elif len(seen) == 2:
-            # One model is enough: half of its score counts for one label, half against the other.
-            slope, intercept = fit_binary(applies, labels == seen[1])
-            matrix[:, columns] = np.outer(slope, [-0.5, 0.5])
-            intercepts[columns] = [-intercept / 2, intercept / 2]
-        else:
-            intercepts[columns] = 0
+        intercepts[columns] = 0
+        for label, shares in one_against_rest(seen):
+            slope, intercept = fit_binary(applies, labels == label)
+            (sharing,) = shares.nonzero()
+            matrix[:, columns[sharing]] = np.outer(slope, shares[sharing])
+            intercepts[columns[sharing]] = intercept * shares[sharing]
     return matrix, intercepts
+
+
+def one_against_rest(labels: Ints) -> list[tuple[int, Floats]]:
+    """List the binary models that tell some labels apart.
+
+    Each is given by its positive label, and by every label's share of its score. Two labels need
+    only one model: half of its score counts for one label, and half against the other.
+    """
+    if len(labels) == 2:
+        return [(labels[1], np.array([-0.5, 0.5]))]
+    return list(zip(labels, np.eye(len(labels)), strict=True)) if len(labels) > 2 else []

@@ -36,7 +36,7 @@ _LARGEST_C_IN_PARTS = 0.5
 
 
 @dataclass(frozen=True)
-class Selection:
+class RowSelection:
     """Some rows of a matrix, in rising order, with each column times its factor, if any."""
 
     features: Sparse
@@ -44,7 +44,7 @@ class Selection:
     factors: Floats | None = None
 
     @classmethod
-    def of(cls, features: Sparse, rows: Ints) -> "Selection":
+    def of(cls, features: Sparse, rows: Ints) -> "RowSelection":
         """Select rows. A small selection is copied out now, once for all the fits on it."""
         selection = cls(features, rows)
         if selection.is_large:
@@ -66,10 +66,10 @@ class Selection:
         """Whether copies of it would take more than a gigabyte."""
         return bool(self.sizes.sum() > LARGE)
 
-    def __getitem__(self, places: Ints | Mask | slice) -> "Selection":
+    def __getitem__(self, places: Ints | Mask | slice) -> "RowSelection":
         return replace(self, rows=self.rows[places])
 
-    def scaled(self, factors: Floats) -> "Selection":
+    def scaled(self, factors: Floats) -> "RowSelection":
         """Return the same rows, with each column times its factor."""
         return replace(self, factors=factors)
 
@@ -92,7 +92,7 @@ class Selection:
 
 
 def solve(
-    solver: Solver, rows: Selection, positive: Mask, seed: int, start: Solution | None = None
+    solver: Solver, rows: RowSelection, positive: Mask, seed: int, start: Solution | None = None
 ) -> Solution:
     """Tell the positive rows from the rest. LR gets there sooner from an SVM's solution."""
     # Imported here, since scoring and predicting need none of it and start a second sooner.
@@ -120,7 +120,7 @@ def fits_in_parts(solver: Solver) -> bool:
     return solver.loss == "svm" and solver.C <= _LARGEST_C_IN_PARTS
 
 
-def _fit_in_parts(selection: Selection, positive: Mask, solver: Solver, seed: int) -> Solution:
+def _fit_in_parts(selection: RowSelection, positive: Mask, solver: Solver, seed: int) -> Solution:
     from sklearn.utils.class_weight import compute_sample_weight
 
     costs = solver.C * compute_sample_weight("balanced" if solver.balanced else None, positive)
@@ -158,7 +158,9 @@ def _deal(positive: Mask) -> list[Ints]:
     return parts
 
 
-def _fit_term(part: Selection, signs: Floats, costs: Floats, others: Floats, seed: int) -> Floats:
+def _fit_term(
+    part: RowSelection, signs: Floats, costs: Floats, others: Floats, seed: int
+) -> Floats:
     """Return what to add to the weights `others`, so that they suit this part's rows too."""
     from sklearn.svm import LinearSVC
 

@@ -19,8 +19,8 @@ from ..basics.types import Floats, Ints, Mask
 from ..hierarchy import NONE, Hierarchy
 from .combiner import choose_offsets, fit_combiner
 from .folds import N_FOLDS, Folds, inner_folds
-from .learner import Effort, Examples, Learned, Learner
-from .linear import UNSEEN, Weights
+from .learner import FitRecord, Learned, Learner, TrainingRows
+from .linear import UNSEEN, Weights, one_against_rest
 from .solving import LARGE
 from .views import Job, View, ViewFitter
 
@@ -34,32 +34,12 @@ FEW_ROWS = 600
 _MANY_LABELS = 16
 
 
-class _Contrast(NamedTuple):
-    """A binary model that tells `label` from the rest, and each label's share of its score."""
-
-    label: int
-    shares: Floats
-
-
-def _contrasts(seen: Ints) -> list[_Contrast]:
-    """List the binary models that it takes to tell these labels apart.
-
-    Two labels need only one model: half of its score counts for one, and half against the other.
-    """
-    if len(seen) < 2:
-        return []
-    if len(seen) == 2:
-        return [_Contrast(int(seen[1]), np.array([-0.5, 0.5]))]
-    all_to_itself = np.eye(len(seen))
-    return [_Contrast(int(label), all_to_itself[place]) for place, label in enumerate(seen)]
-
-
-class _Level(NamedTuple):
+class _TaskRows(NamedTuple):
     """The rows that one task's SVMs learn from, the labels in them, and what tells those apart."""
 
     rows: Mask
     seen: Ints
-    contrasts: list[_Contrast]
+    binary_models: list[tuple[int, Floats]]
 
 
 class _Svms(NamedTuple):
@@ -84,17 +64,17 @@ class Stack(Learner):
     n_folds: int = N_FOLDS
     stops_early: bool = True
     views_for_many_labels: int = 1
-    is_costly = True
+    cross_validates = True
 
-    def fit(self, examples: Examples) -> Learned:
+    def fit(self, examples: TrainingRows) -> Learned:
         """Fit the SVMs on each fold and on every row, then learn to combine their scores."""
         codes, hierarchy = examples.codes, examples.hierarchy
-        levels = [_contested(codes, hierarchy, level) for level in range(len(hierarchy))]
+        levels = [_task_rows(codes, hierarchy, level) for level in range(len(hierarchy))]
         return self._affordable(examples, levels)._fit(examples, levels)
 
-    def _affordable(self, examples: Examples, levels: list[_Level]) -> "Stack":
+    def _affordable(self, examples: TrainingRows, levels: list[_TaskRows]) -> "Stack":
         """Return this stack, or one with fewer views for many labels or very many rows."""
-        svms_per_view = sum(len(level.contrasts) for level in levels)
+        svms_per_view = sum(len(level.binary_models) for level in levels)
         if svms_per_view > _MANY_LABELS:
             return replace(self, views=self.views[-self.views_for_many_labels :], n_folds=3)
         if examples.features.nnz > LARGE:
@@ -102,10 +82,12 @@ class Stack(Learner):
             return replace(self, views=self.views[-2:])
         return self
 
-    def _fit(self, examples: Examples, levels: list[_Level]) -> Learned:
+    def _fit(self, examples: TrainingRows, levels: list[_TaskRows]) -> Learned:
         all_folds = []
-        if any(level.contrasts for level in levels):
-            all_folds = inner_folds(examples.codes, examples.seed, examples.ties, self.n_folds)
+        if examples.fold_groups and any(level.binary_models for level in levels):
+            all_folds = inner_folds(
+                examples.codes, examples.seed, examples.fold_groups, self.n_folds
+            )
         folds = _enough(all_folds, examples.codes) if self.stops_early else all_folds
         trainings = [*(train for train, _ in folds), np.arange(len(examples.codes))]
         fold_scores = []
@@ -120,18 +102,18 @@ class Stack(Learner):
         n_scored = ((examples.codes != NONE) & is_scored[:, None]).sum(axis=0)
         small_tasks = tuple(compress(examples.hierarchy.names, n_scored < FEW_ROWS))
         is_in_parts = examples.features.nnz > LARGE
-        effort = Effort(is_in_parts, self.views, len(all_folds), len(folds), small_tasks)
+        effort = FitRecord(is_in_parts, self.views, len(all_folds), len(folds), small_tasks)
         return Learned(weights, effort, inputs @ combiner.matrix + combiner.intercepts)
 
     def _fit_svms(
-        self, examples: Examples, levels: list[_Level], trainings: list[Ints]
+        self, examples: TrainingRows, levels: list[_TaskRows], trainings: list[Ints]
     ) -> Generator[_Svms, None, None]:
         """Yield all the SVMs for each set of training rows in turn."""
         row_sets: list[Ints] = []
         jobs: list[Job] = []
         for train in trainings:
             for number, level in enumerate(levels):
-                jobs += [Job(len(row_sets), number, label) for label, _ in level.contrasts]
+                jobs += [Job(len(row_sets), number, label) for label, _ in level.binary_models]
                 row_sets.append(train[level.rows[train]])
         fitter = ViewFitter(examples.features, examples.codes, row_sets, self.views, examples.seed)
         results = map_in_processes(fitter, jobs, examples.n_jobs)
@@ -146,11 +128,11 @@ class Stack(Learner):
             yield _Svms(np.vstack(slopes).T, np.concatenate(intercepts))
 
     def _combine(
-        self, examples: Examples, levels: list[_Level], inputs: Floats, is_scored: Mask
+        self, examples: TrainingRows, levels: list[_TaskRows], inputs: Floats, is_scored: Mask
     ) -> Weights:
         """Fit each task's combiner and offsets. The matrix is inputs by labels."""
         codes, hierarchy = examples.codes, examples.hierarchy
-        shares = _shares_of_contrasts(levels, hierarchy)
+        shares = _shares_of_binary_models(levels, hierarchy)
         is_total = np.arange(inputs.shape[1]) >= len(self.views) * len(shares)
         matrix = np.zeros((inputs.shape[1], hierarchy.n_labels))
         intercepts = np.full(hierarchy.n_labels, UNSEEN)
@@ -162,16 +144,16 @@ class Stack(Learner):
             seen_codes, labels = np.unique(codes[rows, level], return_inverse=True)
             seen = columns.start + seen_codes
             patterns = self._patterns(shares, hierarchy, level, int(is_total.sum()))[:, :, seen]
-            heard = inputs[rows]
+            task_inputs = inputs[rows]
             if not self.share_levels:
                 is_in_a_pattern = patterns.any(axis=(0, 2))
-                heard[:, ~(is_in_a_pattern | is_total)] = 0
-            matrix[:, seen], intercepts[seen] = fit_combiner(heard, labels, patterns)
-            doubt = max(0.0, 1 - len(labels) / FEW_ROWS)
+                task_inputs[:, ~(is_in_a_pattern | is_total)] = 0
+            matrix[:, seen], intercepts[seen] = fit_combiner(task_inputs, labels, patterns)
+            shrinkage = max(0.0, 1 - len(labels) / FEW_ROWS)
             if self.tune_offsets:
                 scores = inputs[rows] @ matrix[:, seen] + intercepts[seen]
-                offsets[seen] = choose_offsets(scores, labels, doubt)
-            matrix[:, seen] += doubt * self._fallback_weights(patterns)
+                offsets[seen] = choose_offsets(scores, labels, shrinkage)
+            matrix[:, seen] += shrinkage * self._fallback_weights(patterns)
         return Weights(matrix, intercepts, offsets, probabilistic=True)
 
     def _patterns(self, shares: Floats, hierarchy: Hierarchy, level: int, n_totals: int) -> Floats:
@@ -206,12 +188,11 @@ class Stack(Learner):
         return np.tensordot(len(self.views) * fallbacks, patterns, 1)
 
 
-def _contested(codes: Ints, hierarchy: Hierarchy, level: int) -> _Level:
+def _task_rows(codes: Ints, hierarchy: Hierarchy, level: int) -> _TaskRows:
     """Keep the rows whose parent leaves a choice: the rest would only repeat the parent task."""
-    has_choice = hierarchy.choices(codes, level).sum(axis=1) != 1
-    rows = (codes[:, level] != NONE) & has_choice
+    rows = (codes[:, level] != NONE) & ~hierarchy.is_forced(codes, level)
     seen = np.unique(codes[rows, level])
-    return _Level(rows, seen, _contrasts(seen))
+    return _TaskRows(rows, seen, one_against_rest(seen))
 
 
 def _enough(folds: Folds, codes: Ints) -> Folds:
@@ -234,7 +215,7 @@ def _rarest(codes: Ints, is_scored: Mask) -> int:
 
 
 def _combiner_inputs(
-    examples: Examples, folds: Folds, fold_scores: list[Floats]
+    examples: TrainingRows, folds: Folds, fold_scores: list[Floats]
 ) -> tuple[Floats, Mask]:
     """Return rows by inputs, and a mask of the rows that some fold held out.
 
@@ -251,13 +232,13 @@ def _combiner_inputs(
     return np.hstack([svm_scores, totals]), is_scored
 
 
-def _shares_of_contrasts(levels: list[_Level], hierarchy: Hierarchy) -> Floats:
+def _shares_of_binary_models(levels: list[_TaskRows], hierarchy: Hierarchy) -> Floats:
     """Return binary models by labels: how much each model's score speaks for each label."""
     rows = []
     for level, columns in zip(levels, hierarchy.columns, strict=True):
-        for contrast in level.contrasts:
+        for _, shares in level.binary_models:
             row = np.zeros(hierarchy.n_labels)
-            row[columns.start + level.seen] = contrast.shares
+            row[columns.start + level.seen] = shares
             rows.append(row)
     return np.array(rows).reshape(len(rows), hierarchy.n_labels)
 

@@ -12,7 +12,7 @@ from scipy.special import ndtri
 
 from ..basics.types import Floats, Ints, Mask, Sparse
 from .linear import Solution, Solver
-from .solving import Selection, solve
+from .solving import RowSelection, solve
 
 # The combiner weighs these scores afresh, so a rough optimum serves as well as an exact one.
 _TOLERANCE = 1.0
@@ -101,7 +101,7 @@ class _RowSet(NamedTuple):
     """One set of rows, and how many of those rows hold each feature."""
 
     number: int
-    rows: Selection
+    rows: RowSelection
     frequency: Ints
 
     def sides(self, positive: Mask) -> tuple[Side, Side]:
@@ -146,12 +146,12 @@ class ViewFitter:
         if self._latest is None or self._latest.number != number:
             # Free the last copy before making the next.
             self._latest = None
-            rows = Selection.of(self._features, self._row_sets[number])
+            rows = RowSelection.of(self._features, self._row_sets[number])
             self._latest = _RowSet(number, rows, rows.frequency())
         return self._latest
 
     def _fit_view(
-        self, view: View, rows: Selection, positive: Mask, sides: tuple[Side, Side]
+        self, view: View, rows: RowSelection, positive: Mask, sides: tuple[Side, Side]
     ) -> Solution:
         """Fit one SVM, and fold any scaling of the features into its weights."""
         solver = Solver("svm", view.C, tol=_TOLERANCE)

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..basics.errors import InputError
-from ..basics.spelling import as_label, key
+from ..basics.spelling import BLANK_AT_TOP, BLANK_BELOW, NA_NAMES, as_label, key
 from ..basics.types import Ints, Mask
-from ..labels.cells import BLANK_AT_TOP, BLANK_BELOW, NA_NAMES
 
 
 def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:

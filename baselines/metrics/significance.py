@@ -21,7 +21,7 @@ from scipy.special import chdtri, stdtr, stdtrit
 
 from ..basics.errors import as_seed
 from ..basics.types import Floats, Ints
-from .resampling import BATCH, ROUNDS, Runs, Units
+from .resampling import BATCH, ROUNDS, Resampler, Runs
 from .scores import ClassRule, ClassScores, Scores
 
 ALPHA = 0.05
@@ -93,12 +93,12 @@ def interval_of_runs(
     gold: Iterable[Any], runs: Runs, classes: ClassRule, seed: int, families: Ints | None = None
 ) -> tuple[float, float]:
     """Return the 95% interval of the runs' mean macro-F1."""
-    if _are_equal(runs):
-        units = Units(classes, gold, runs[:1], families=families)
+    if are_equal(runs):
+        units = Resampler(classes, gold, runs[:1], families=families)
         batches = units.resampled(np.random.RandomState(seed))
         samples = (units.macro_f1(batch, *units.answers) for batch in batches)
         return _percentiles(samples, float(units.macro_f1(units.counts, *units.answers)))
-    estimate = _estimate(Units(classes, gold, runs, families=families), [len(runs)], seed)
+    estimate = _estimate(Resampler(classes, gold, runs, families=families), [len(runs)], seed)
     (mean,) = estimate.means
     return max(mean - estimate.margin, 0), min(mean + estimate.margin, 1)
 
@@ -112,10 +112,10 @@ def compare_runs(
     families: Ints | None = None,
 ) -> Comparison:
     """Test the difference between two systems' means. Rows are counted in their first runs."""
-    pair = Units(classes, gold, first[:1], second[:1], families=families)
-    if _are_equal(first) and _are_equal(second):
+    pair = Resampler(classes, gold, first[:1], second[:1], families=families)
+    if are_equal(first) and are_equal(second):
         return _compare_pair(pair, seed)
-    units = Units(classes, gold, first, second, families=families)
+    units = Resampler(classes, gold, first, second, families=families)
     estimate = _estimate(units, [len(first), len(second)], seed)
     first_mean, second_mean = estimate.means
     difference = first_mean - second_mean
@@ -125,12 +125,12 @@ def compare_runs(
     return Comparison(first_mean, second_mean, difference, low, high, p_value, *_right_alone(pair))
 
 
-def _are_equal(runs: Sequence[Any]) -> bool:
+def are_equal(runs: Sequence[Any]) -> bool:
     """Say whether all the runs gave the same answers, so that they count as one."""
     return all(np.array_equal(run, runs[0]) for run in runs[1:])
 
 
-def _compare_pair(pair: Units, seed: int) -> Comparison:
+def _compare_pair(pair: Resampler, seed: int) -> Comparison:
     """Bootstrap the difference between two single runs, and test it by swapping their answers."""
     first, second = pair.answers
     first_f1, second_f1 = (float(pair.macro_f1(pair.counts, one)) for one in pair.answers)
@@ -152,7 +152,7 @@ def _compare_pair(pair: Units, seed: int) -> Comparison:
     return Comparison(first_f1, second_f1, difference, low, high, p_value, *_right_alone(pair))
 
 
-def _right_alone(pair: Units) -> tuple[int, int]:
+def _right_alone(pair: Resampler) -> tuple[int, int]:
     """Count the rows that only the first gets right, and those that only the second does."""
     is_first_right, is_second_right = (answers == pair.gold for answers in pair.answers)
     only_first = pair.counts[is_first_right & ~is_second_right].sum()
@@ -182,7 +182,7 @@ class _Estimate(NamedTuple):
         return float(stdtrit(self.degrees_of_freedom, 1 - ALPHA / 2) * self.standard_error)
 
 
-def _estimate(units: Units, runs_per_system: list[int], seed: int) -> _Estimate:
+def _estimate(units: Resampler, runs_per_system: list[int], seed: int) -> _Estimate:
     """Apply the formula at the top of this file to the runs of one system, or of two."""
     # The first sample is the rows as they are.
     batches = [units.counts[None], *units.resampled(np.random.RandomState(seed))]

@@ -15,7 +15,7 @@ from ..features.corpus import Corpus
 from ..features.trie import char_symbols
 from ..features.weighting import Block
 from ..hierarchy import NONE
-from ..text.reader import Reader
+from ..text.preprocessing import Preprocessor
 from ..text.unspaced import split_around_emoji, split_pieces
 from ..text.words import ENTITY
 from .linear import Model
@@ -91,7 +91,7 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
 
     corpus = model.read([text])
     by_position, by_term = _attribute(model, text, corpus, columns)
-    by_word = _add_up_words(text, word_spans(text, corpus.reader), by_position)
+    by_word = _add_up_words(text, word_spans(text, corpus.preprocessor), by_position)
     levels = [
         Decision(
             task=task.name,
@@ -106,7 +106,7 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
         )
         for level, (task, column) in enumerate(zip(model.hierarchy, columns, strict=True))
     ]
-    names = name_spans(text, corpus.reader)
+    names = name_spans(text, corpus.preprocessor)
     ignored = [Evidence(text[start:end], start, end, 0.0) for start, end in names]
     return Explanation(text, corpus.words.sequence(0), levels, ignored)
 
@@ -199,11 +199,11 @@ def trace(text: str, corpus: Corpus) -> dict[str, Places]:
     symbols, lengths = corpus.chunk_chars
     is_letter = (symbols > 0) & (symbols != char_symbols(" "))
     is_letter_by_chunk = np.split(is_letter, lengths.cumsum())
-    chunks = _CHUNK.finditer(corpus.reader.edited(text))
+    chunks = _CHUNK.finditer(corpus.preprocessor.edited(text))
     spans: dict[str, list[Span]] = {"char": [], "word": [], "piece": []}
     for chunk, chunk_id in zip(chunks, corpus.chunks.ids, strict=True):
         normal = corpus.chunks.types[chunk_id]
-        origins = _origins(chunk, normal, corpus.reader)
+        origins = _origins(chunk, normal, corpus.preprocessor)
         letters = [span for span, char in zip(origins, normal, strict=True) if not char.isspace()]
         # A chunk such as "&nbsp;" has no letters, but still has its padding.
         letters = letters or [chunk.span()]
@@ -215,42 +215,44 @@ def trace(text: str, corpus: Corpus) -> dict[str, Places]:
         for unit, tokens in (("word", words), ("piece", pieces)):
             for start, end in _locate(tokens, normal):
                 spans[unit].append((origins[start][0], origins[end - 1][1]))
-    typed_places = _read_places(text, corpus.reader)
+    typed_places = _read_places(text, corpus.preprocessor)
     return {unit: _as_places(found, typed_places) for unit, found in spans.items()}
 
 
-def name_spans(text: str, reader: Reader) -> list[Span]:
+def name_spans(text: str, preprocessor: Preprocessor) -> list[Span]:
     """Return where the names of groups that a model ignores stand in the typed text."""
-    names = [edit[:2] for edit in reader.edits(reader.visible(text)) if edit.is_group_name]
-    return _as_typed(names, text, reader)
+    names = [
+        edit[:2] for edit in preprocessor.edits(preprocessor.visible(text)) if edit.is_group_name
+    ]
+    return _as_typed(names, text, preprocessor)
 
 
-def word_spans(text: str, reader: Reader) -> list[Span]:
+def word_spans(text: str, preprocessor: Preprocessor) -> list[Span]:
     """Return where each word that an explanation shows stands in the typed text."""
-    chars = list(reader.rules.simplify(reader.visible(text)))
-    for start, end, _, is_group_name in reader.edits(reader.visible(text)):
+    chars = list(preprocessor.rules.simplify(preprocessor.visible(text)))
+    for start, end, _, is_group_name in preprocessor.edits(preprocessor.visible(text)):
         # A contact is one word, whatever signs and spaces it holds.
         chars[start:end] = (" " if is_group_name else "x") * (end - start)
     shown = "".join(chars)
-    if reader.language.is_spaced:
+    if preprocessor.language.is_spaced:
         words = shown.split()
     else:
-        words = split_around_emoji(shown, reader.tokenise)
-    return _as_typed(_locate(words, shown), text, reader)
+        words = split_around_emoji(shown, preprocessor.tokenise)
+    return _as_typed(_locate(words, shown), text, preprocessor)
 
 
-def _as_typed(spans: Iterable[Span], text: str, reader: Reader) -> list[Span]:
+def _as_typed(spans: Iterable[Span], text: str, preprocessor: Preprocessor) -> list[Span]:
     """Turn spans of a text's visible characters into spans of the text as it was typed."""
-    places = reader.visible_places(text)
+    places = preprocessor.visible_places(text)
     return [(places[start], places[end - 1] + 1) for start, end in spans]
 
 
-def _read_places(text: str, reader: Reader) -> Ints:
+def _read_places(text: str, preprocessor: Preprocessor) -> Ints:
     """Return the place in the typed text of each character of `reader.edited(text)`."""
-    if reader.edited(text) == text:
+    if preprocessor.edited(text) == text:
         return np.arange(len(text))
-    places = list(reader.visible_places(text))
-    for start, end, new, _ in reversed(reader.edits(reader.visible(text))):
+    places = list(preprocessor.visible_places(text))
+    for start, end, new, _ in reversed(preprocessor.edits(preprocessor.visible(text))):
         spread = np.linspace(start, end - 1, len(new)).astype(int)
         places[start:end] = [places[place] for place in spread]
     return np.array(places, dtype=np.int64)
@@ -272,7 +274,7 @@ def _nearest_letters(is_letter: Mask) -> Ints:
     return np.asarray(np.where(precedes_letter, last_letter + 1, last_letter))
 
 
-def _origins(chunk: re.Match[str], normal: str, reader: Reader) -> list[Span]:
+def _origins(chunk: re.Match[str], normal: str, preprocessor: Preprocessor) -> list[Span]:
     """Return the span in the text from which each character of a chunk's normal form comes.
 
     The normal form is what `_expected_form` gives, with some characters left out, so one pass from
@@ -280,7 +282,7 @@ def _origins(chunk: re.Match[str], normal: str, reader: Reader) -> list[Span]:
     """
     if normal == chunk[0]:
         return [(place, place + 1) for place in range(*chunk.span())]
-    expected, sources = _expected_form(chunk, reader)
+    expected, sources = _expected_form(chunk, preprocessor)
     origins = []
     paired_to = 0
     for char in normal:
@@ -294,19 +296,21 @@ def _origins(chunk: re.Match[str], normal: str, reader: Reader) -> list[Span]:
     return origins
 
 
-def _expected_form(chunk: re.Match[str], reader: Reader) -> tuple[str, list[Span]]:
+def _expected_form(chunk: re.Match[str], preprocessor: Preprocessor) -> tuple[str, list[Span]]:
     """Normalise each small segment of a chunk on its own, and join the results.
 
     Return that text, and the span of the segment that gave each of its characters.
     """
-    segments = list(_segment_pattern(reader.rules.marks).finditer(chunk.string, *chunk.span()))
-    forms = [_taken_apart(form) for form in reader.normalise([part[0] for part in segments])]
+    segments = list(
+        _segment_pattern(preprocessor.rules.marks).finditer(chunk.string, *chunk.span())
+    )
+    forms = [_taken_apart(form) for form in preprocessor.normalise([part[0] for part in segments])]
     joined = "".join(forms)
     sources = [part.span() for part, form in zip(segments, forms, strict=True) for _ in form]
     # A hashtag's letters come twice, because normalising adds its words after it.
     order: list[int] = []
     start = 0
-    for hashtag in reader.hashtag.finditer(joined):
+    for hashtag in preprocessor.hashtag.finditer(joined):
         order += range(start, hashtag.end())
         start = hashtag.start() + 1
     order += range(start, len(joined))

@@ -13,16 +13,15 @@ from ..basics.types import Floats, Ints, Sparse
 from ..features.corpus import Corpus
 from ..features.weighting import Block
 from ..hierarchy import Hierarchy
-from ..labels.harmless import with_harmless
 from ..learners.linear import Weights
 from ..text.group_names import GroupNames
 from ..text.rules import TextRules
-from .familiarity import Familiarity
+from .language_check import LanguageCheck
 
 _BATCH_ROWS = 20_000
 _BATCH_CHARS = 1_500_000
 
-Row = TypeVar("Row")
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +75,7 @@ class Model:
 
     def with_harmless(self, named: Any) -> "Model":
         """Return this model with another harmless label, and any out-of-fold figures for that."""
-        hierarchy = with_harmless(self.hierarchy, named)
+        hierarchy = self.hierarchy.with_harmless(named)
         first = hierarchy.tasks[0]
         if named is None or first.labels.index(first.harmless) == self.harmless:
             return self
@@ -118,12 +117,12 @@ class Model:
 
     def warning_for(self, texts: Sequence[str]) -> str | None:
         """Return a warning if the model has almost no features for these texts."""
-        return self.familiarity.warning_for(texts)
+        return self.language_check.warning_for(texts)
 
     @cached_property
-    def familiarity(self) -> Familiarity:
+    def language_check(self) -> LanguageCheck:
         """Tells how much of a text the model knows."""
-        return Familiarity(self.blocks, self.read([]).reader, is_mixed="+" in self.language)
+        return LanguageCheck(self.blocks, self.read([]).preprocessor, is_mixed="+" in self.language)
 
     def independent(self, scores: Floats) -> Ints:
         """Return each row's label code for each task, whatever the level above says."""
@@ -134,9 +133,9 @@ class Model:
         return self.hierarchy.cascade(scores + self.weights.offsets)
 
 
-def batches(rows: Iterable[Row], chars_of: Callable[[Row], int]) -> Iterator[list[Row]]:
+def batches(rows: Iterable[Item], chars_of: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Group rows so that the memory needed for one group is bounded."""
-    batch: list[Row] = []
+    batch: list[Item] = []
     chars = 0
     for row in rows:
         batch.append(row)

@@ -10,8 +10,7 @@ from scipy.special import betaincinv, expit
 
 from ..basics.errors import InputError, counted
 from ..basics.types import Floats, Ints, Mask
-from ..hierarchy import NONE, Hierarchy, rows_per_label
-from ..labels.cells import NO
+from ..hierarchy import NO, NONE, Hierarchy, rows_per_label
 from ..metrics.scores import macro_f1, ratio
 from .linear import Model
 

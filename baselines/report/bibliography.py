@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 
 from ..basics.spelling import printable, unused_name
+from ..benchmark.scoreboard import Scoreboard
 from ..datasets.resources import CITATIONS
-from ..evaluation.scoreboard import Board
 from ..tables.citations import Citation, unpaired_braces
 from .folder import STAMP
 from .markup import escape
@@ -16,7 +16,7 @@ _LONE_BRACES = {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 _FIRST_LETTER = re.compile(r"(?<![^\W\d_])[^\W\d_]")
 
 
-def references(boards: Sequence[Board]) -> str:
+def references(boards: Sequence[Scoreboard]) -> str:
     """Return the text of references.bib, with each work once."""
     entries: dict[str, str] = {}
     for citation in _cited_works(boards):
@@ -32,11 +32,11 @@ def references(boards: Sequence[Board]) -> str:
     return "\n\n".join([heading, *entries.values()]) + "\n"
 
 
-def _cited_works(boards: Sequence[Board]) -> list[Citation]:
+def _cited_works(boards: Sequence[Scoreboard]) -> list[Citation]:
     """List the datasets, then the lexicons, then the sources of the published rows."""
     sources = [board.data for board in boards]
     citations = [data.citation for data in sources]
-    citations += [CITATIONS.get(name) for data in sources for name in data.lexicon]
+    citations += [CITATIONS.get(name) for board in boards for name in board.plan.lexicon]
     citations += [row.citation for board in boards for row in board.data.comparable]
     return [citation for citation in dict.fromkeys(citations) if citation and any(citation)]
 

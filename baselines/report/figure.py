@@ -12,9 +12,10 @@ from matplotlib.lines import Line2D
 
 from ..basics.errors import shortened
 from ..basics.notes import note
-from ..evaluation.scoreboard import Board, System
+from ..benchmark.scoreboard import Scoreboard
+from ..benchmark.systems import System
 from ..tables.dataset import SAMPLE_NOTICE
-from .sheet import score_sheet, short, system_order
+from .result_tables import score_sheet, short, system_order
 
 _CHINESE_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei",
@@ -35,7 +36,7 @@ _CASCADE_MARK: dict[str, Any] = _INDEPENDENT_MARK | {"mfc": "white", "ls": ""}
 _PUBLISHED_MARK: dict[str, Any] = {"marker": "D", "ms": 3.6, "color": "#333333", "ls": ""}
 
 
-def draw(boards: Sequence[Board]) -> bytes:
+def draw(boards: Sequence[Scoreboard]) -> bytes:
     """Return a PNG with a panel for each task, and each source's tasks side by side."""
     image = BytesIO()
     installed = {font.name for font in font_manager.fontManager.ttflist}
@@ -54,7 +55,7 @@ def draw(boards: Sequence[Board]) -> bytes:
     return image.getvalue()
 
 
-def _figure(boards: Sequence[Board]) -> Figure:
+def _figure(boards: Sequence[Scoreboard]) -> Figure:
     """Lay the panels out in strips, each of which holds up to three tasks of one source."""
     strips = [
         (board, board.tasks[start : start + _PANELS_ACROSS])
@@ -88,7 +89,7 @@ def _figure(boards: Sequence[Board]) -> Figure:
     return figure
 
 
-def _legend(boards: Sequence[Board]) -> list[Line2D]:
+def _legend(boards: Sequence[Scoreboard]) -> list[Line2D]:
     """Return a labelled example of each kind of mark that the figure has."""
     marks = {"independent, with its 95% interval": _INDEPENDENT_MARK}
     if any(score_sheet(board).has_cascade for board in boards):
@@ -98,14 +99,14 @@ def _legend(boards: Sequence[Board]) -> list[Line2D]:
     return [Line2D([], [], label=meaning, **mark) for meaning, mark in marks.items()]
 
 
-def _row_names(board: Board) -> list[str]:
+def _row_names(board: Scoreboard) -> list[str]:
     """Name the systems and then the published rows, cutting very long names short."""
     names = [*system_order(board), *(f"{row.system} (published)" for row in board.data.comparable)]
     brief = shortened(names, _LONGEST_NAME)
     return [brief[name] for name in names]
 
 
-def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> None:
+def _draw_panel(panel: Axes, board: Scoreboard, task: str, *, shows_names: bool) -> None:
     """Draw one task: a row for each system, between its name and its score."""
     data, systems, names = board.data, system_order(board), _row_names(board)
     scores = [_plot_system(panel, board, task, name, row) for row, name in enumerate(systems)]
@@ -131,7 +132,7 @@ def _draw_panel(panel: Axes, board: Board, task: str, *, shows_names: bool) -> N
     panel.spines[:].set_visible(False)
 
 
-def _plot_system(panel: Axes, board: Board, task: str, name: str, row: int) -> str:
+def _plot_system(panel: Axes, board: Scoreboard, task: str, name: str, row: int) -> str:
     """Mark a system's scores in a row. Return the independent one as text, if there is one."""
     hierarchy = board.data.hierarchy
     colour: dict[str, Any] = {"color": _colour(board.systems[name])}

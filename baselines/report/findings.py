@@ -10,13 +10,14 @@ import numpy as np
 from ..basics.errors import listed
 from ..basics.spelling import set_apart
 from ..basics.types import Ints, Labels, Mask
-from ..evaluation.scoreboard import Board, Entry, System, Workings
+from ..benchmark.scoreboard import Scoreboard
+from ..benchmark.systems import Diagnostics, System, SystemScore
 from ..hierarchy import NONE, Column, Hierarchy, Task
 from ..metrics.scores import Scores
 from ..metrics.significance import ClassChange, Comparison, class_changes
 from ..tables.dataset import Dataset, Rows
 from ..text.contacts import POSSIBLE, with_placeholders
-from .sheet import short
+from .result_tables import short
 
 _LEADERS_NAMED = 3
 _MISTAKES_SHOWN = 8
@@ -34,7 +35,7 @@ class Node(NamedTuple):
     branches: dict[str, list["Node"]]
 
 
-class Fates(NamedTuple):
+class CascadeOutcomes(NamedTuple):
     """What a cascade did with the rows where a task applies.
 
     They were `right`, or `lost_at` the first task on their way that got a wrong label.
@@ -58,7 +59,7 @@ class Mistake(NamedTuple):
     margin: float | None = None
 
 
-def leads(board: Board, brief: Mapping[str, str]) -> list[str]:
+def leads(board: Scoreboard, brief: Mapping[str, str]) -> list[str]:
     """Say in a sentence for each task which system leads it, and whether by more than chance.
 
     `brief` has the name by which each system is called.
@@ -69,7 +70,7 @@ def leads(board: Board, brief: Mapping[str, str]) -> list[str]:
     ]
 
 
-def named_in_leads(board: Board) -> list[str]:
+def named_in_leads(board: Scoreboard) -> list[str]:
     """Return the systems that the sentences of `leads` name."""
     names = []
     for task in board.tasks:
@@ -80,14 +81,14 @@ def named_in_leads(board: Board) -> list[str]:
     return names
 
 
-def _tops_and_tied(entries: Mapping[str, Entry]) -> tuple[list[str], list[str]]:
+def _tops_and_tied(entries: Mapping[str, SystemScore]) -> tuple[list[str], list[str]]:
     """Name the systems with the top score, and those that a test cannot tell from them."""
     tops = [name for name, entry in entries.items() if entry.is_top]
     tied = [name for name, entry in entries.items() if entry.is_tied]
     return tops, tied
 
 
-def _leader(entries: Mapping[str, Entry], brief: Mapping[str, str]) -> str:
+def _leader(entries: Mapping[str, SystemScore], brief: Mapping[str, str]) -> str:
     """Say which of one task's systems leads, as a part of a sentence."""
     tops, tied = _tops_and_tied(entries)
     score = short(entries[tops[0]].scores.macro_f1)
@@ -124,7 +125,7 @@ def label_tree(
     return tree
 
 
-def fates(data: Dataset, system: System, level: int) -> Fates:
+def fates(data: Dataset, system: System, level: int) -> CascadeOutcomes:
     """Follow each row down the cascade to the task at this level."""
     hierarchy, gold = data.hierarchy, data.scored.codes
     predicted = hierarchy.encode(
@@ -146,7 +147,7 @@ def fates(data: Dataset, system: System, level: int) -> Fates:
     is_scored = data.is_scored((hierarchy.names[level], "cascade"))
     is_false_alarm = is_wrong[:, level] & is_scored & ~applies
     is_blank = _is_blank(hierarchy, gold, level)
-    return Fates(
+    return CascadeOutcomes(
         right=int(applies.sum()) - sum(lost_at.values()),
         lost_at=lost_at,
         let_through=int((is_false_alarm & ~is_blank).sum()),
@@ -171,15 +172,14 @@ def _applies(hierarchy: Hierarchy, gold: Ints, level: int) -> Mask:
     """
     top = hierarchy.tasks[0]
     is_harmless = top.decode(gold[:, 0]) == top.harmless
-    has_no_choice = hierarchy.choices(gold, level).sum(axis=1) == 1
-    applies: Mask = (gold[:, level] != NONE) & ~(is_harmless & has_no_choice)
+    applies: Mask = (gold[:, level] != NONE) & ~(is_harmless & hierarchy.is_forced(gold, level))
     return applies
 
 
-def confident_mistakes(data: Dataset, workings: Workings, level: int) -> list[Mistake]:
+def confident_mistakes(data: Dataset, diagnostics: Diagnostics, level: int) -> list[Mistake]:
     """Return the surest wrong answers under independent scoring, with a few of each kind."""
     rows, labels = data.scored, data.hierarchy.tasks[level].labels
-    scores = workings.scores[:, data.hierarchy.columns[level]]
+    scores = diagnostics.scores[:, data.hierarchy.columns[level]]
     gold, predicted = rows.codes[:, level], scores.argmax(axis=1)
     wrong_rows = np.flatnonzero((gold != NONE) & (gold != predicted))
     margins = scores[wrong_rows, predicted[wrong_rows]] - scores[wrong_rows, gold[wrong_rows]]
@@ -199,7 +199,7 @@ def confident_mistakes(data: Dataset, workings: Workings, level: int) -> list[Mi
     return mistakes
 
 
-class Side(NamedTuple):
+class ComparedSystem(NamedTuple):
     """One of two systems.
 
     `right_alone` counts the rows that only its first run gets right. `examples` are the other
@@ -218,13 +218,13 @@ class Difference(NamedTuple):
 
     task: Task
     is_cascade: bool
-    users: Side
-    baseline: Side
+    users: ComparedSystem
+    baseline: ComparedSystem
     comparison: Comparison
     per_class: dict[Any, ClassChange]
 
 
-def differences(board: Board, system: System) -> list[Difference]:
+def differences(board: Scoreboard, system: System) -> list[Difference]:
     """Compare a system with the featured one in each column of the table that it answers."""
     found = []
     for task in map(board.data.hierarchy.task, board.tasks):
@@ -236,15 +236,15 @@ def differences(board: Board, system: System) -> list[Difference]:
     return found
 
 
-def _difference(board: Board, system: System, column: Column) -> Difference:
+def _difference(board: Scoreboard, system: System, column: Column) -> Difference:
     (task, scoring), data, featured = column, board.data, board.featured
     comparison, _ = board.comparisons[column][system.name, featured.name]
 
-    def side(own: System, rival: System, right_alone: int) -> Side:
+    def side(own: System, rival: System, right_alone: int) -> ComparedSystem:
         entry = board.entries[column][own.name]
         answers = (one.scored_runs(data, column)[0] for one in (own, rival))
         examples = _examples(data.scored, data.gold(task), *answers)
-        return Side(own.name, len(entry.runs), entry.scores, right_alone, examples)
+        return ComparedSystem(own.name, len(entry.runs), entry.scores, right_alone, examples)
 
     users = side(system, featured, comparison.only_first_right)
     baseline = side(featured, system, comparison.only_second_right)

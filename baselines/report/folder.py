@@ -17,9 +17,9 @@ from typing import Any
 
 from ..basics.errors import InputError, first_few
 from ..basics.writing import (
-    blaming,
     is_input,
     is_read_only,
+    output_errors,
     replace_file,
     require_writable,
     scratch_in,
@@ -132,7 +132,7 @@ def replace_results(
         checksums: dict[Path, str] = {}
 
         def stage(path: Path, content: bytes) -> None:
-            with blaming(out / path):
+            with output_errors(out / path):
                 (new / path).parent.mkdir(parents=True, exist_ok=True)
                 (new / path).write_bytes(content)
             checksums[path] = checksum(content)
@@ -159,7 +159,7 @@ def _swap(out: Path, paths: Sequence[Path], new: Path, old: Path) -> None:
     """Make each path in `out` as it is in `new`. If one fails, undo the others from `old`."""
     for path in paths:
         if (out / path).exists():
-            with blaming(out / path):
+            with output_errors(out / path):
                 (old / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(out / path, old / path)
     with _uninterrupted():
@@ -174,7 +174,7 @@ def _swap(out: Path, paths: Sequence[Path], new: Path, old: Path) -> None:
 
 def _take(path: Path, source: Path, out: Path) -> None:
     """Move a file from `source` to `out`. If `source` has none, remove it and its empty folders."""
-    with blaming(out / path):
+    with output_errors(out / path):
         if (source / path).exists():
             (out / path).parent.mkdir(parents=True, exist_ok=True)
             replace_file(source / path, out / path)

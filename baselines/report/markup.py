@@ -15,7 +15,7 @@ from tabulate import SEPARATING_LINE
 
 from ..basics.spelling import plain_table, unused_name
 from .folder import STAMP
-from .sheet import TIED_MARK, Cell, Row, Sheet, legend
+from .result_tables import TIED_MARK, Cell, ResultTable, Row, legend
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$]")
 _HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -41,7 +41,7 @@ _COLUMN_GAP = 0.6
 _MOST_WAITING_TABLES = 16
 
 
-def markdown(sheets: Sequence[Sheet]) -> str:
+def markdown(sheets: Sequence[ResultTable]) -> str:
     """Return the text of results.md."""
     parts = ["# Results", legend(sheets, "Bold")]
     for sheet in sheets:
@@ -56,7 +56,7 @@ def markdown(sheets: Sequence[Sheet]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def terminal(sheets: Sequence[Sheet]) -> str:
+def terminal(sheets: Sequence[ResultTable]) -> str:
     """Return the tables as `run` prints them."""
     parts = []
     for sheet in sheets:
@@ -84,7 +84,7 @@ def _row_texts(row: Row, escape: Callable[[str], str], top_format: str) -> list[
     return texts
 
 
-def _reference_lines(sheet: Sheet) -> list[str]:
+def _reference_lines(sheet: ResultTable) -> list[str]:
     """Number the sources of the published rows."""
     return [f"[{number}] {reference}" for number, reference in enumerate(sheet.references, start=1)]
 
@@ -94,7 +94,7 @@ def as_markdown(text: str) -> str:
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text).translate(_HTML_SIGNS)
 
 
-def latex(sheets: Sequence[Sheet], *, has_legends: bool = False) -> str:
+def latex(sheets: Sequence[ResultTable], *, has_legends: bool = False) -> str:
     """Return a file of table environments, which starts by saying how to compile it."""
     tables: list[str] = []
     labels: set[str] = set()
@@ -117,7 +117,7 @@ def escape(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def _caption(sheet: Sheet, columns: range) -> str:
+def _caption(sheet: ResultTable, columns: range) -> str:
     """Give a sheet's first table two sentences, and those that continue it just the title."""
     if columns.start > 0:
         return f"{sheet.title}. Continued."
@@ -136,7 +136,7 @@ def _how_to_compile(body: str) -> str:
     return r"Compile with pdflatex, xelatex or lualatex. Needs \usepackage{booktabs}."
 
 
-def _table(sheet: Sheet, columns: range, marks: str, label: str) -> str:
+def _table(sheet: ResultTable, columns: range, marks: str, label: str) -> str:
     """Write a table environment with some of a sheet's columns, counted after the names."""
     cells = slice(columns.start * sheet.span, columns.stop * sheet.span)
     alignment = "c" if sheet.parts else "l"
@@ -166,13 +166,13 @@ def _table(sheet: Sheet, columns: range, marks: str, label: str) -> str:
     return "\n".join(lines)
 
 
-def _support_line(sheet: Sheet, columns: range) -> str:
+def _support_line(sheet: ResultTable, columns: range) -> str:
     """Write the number of gold rows under each class."""
     counts = (rf"\multicolumn{{{sheet.span}}}{{c}}{{{sheet.supports[n]:,}}}" for n in columns)
     return _line(["support", *counts])
 
 
-def _note_lines(sheet: Sheet, marks: str, *, is_first: bool) -> list[str]:
+def _note_lines(sheet: ResultTable, marks: str, *, is_first: bool) -> list[str]:
     """Write what stands under a caption. A table that continues another repeats no notes."""
     paragraphs = [rf"\textbf{{Warning:}} {_prose(warning)}" for warning in sheet.warnings]
     if is_first and (notes := " ".join([marks, *sheet.notes]).strip()):
@@ -193,7 +193,7 @@ def _prose(text: str) -> str:
     return re.sub(r"(?<!\S)--(?=[a-z])", "-{}-", " ".join(words))
 
 
-def _heading_lines(sheet: Sheet, columns: range) -> list[str]:
+def _heading_lines(sheet: ResultTable, columns: range) -> list[str]:
     """Write the headings and, if each has parts such as P, R and F1, a rule and those parts."""
     headings = [escape(sheet.header[0])]
     for column in columns:
@@ -282,7 +282,7 @@ def _character_width(character: str) -> float:
     return 0.87
 
 
-def _columns_that_fit(sheet: Sheet) -> list[range]:
+def _columns_that_fit(sheet: ResultTable) -> list[range]:
     """Divide a sheet's columns among tables, filling each with as many as the page holds."""
     names = [_row_name(row) for row in (*sheet.rows, *sheet.published)]
     room = _TEXT_WIDTH - max(_wrapped_width(name, _NAME_WIDTH) for name in names)
@@ -306,6 +306,6 @@ def _wrapped_width(text: str, width: float) -> float:
     return max(map(_width, _wrapped(text, width)))
 
 
-def _column_width(sheet: Sheet) -> float:
+def _column_width(sheet: ResultTable) -> float:
     """Return the width under one heading: three bare figures, or one with its interval."""
     return 3 * _FIGURE_WIDTH + 2 * _COLUMN_GAP if sheet.parts else _SCORE_WIDTH

@@ -6,25 +6,26 @@ import numpy as np
 
 from .. import __version__
 from ..basics.errors import counted, listed
+from ..basics.spelling import key
+from ..benchmark.scoreboard import Scoreboard
+from ..benchmark.systems import Diagnostics, System, describe_invalid
 from ..datasets.resources import CITATIONS
-from ..evaluation.scoreboard import Board, System, Workings
-from ..evaluation.users_systems import describe_invalid
 from ..features.ngrams import Ngrams
 from ..features.weighting import BlockPlan
 from ..hierarchy import NONE
 from ..labels.parents import Levels
 from ..metrics.resampling import RARE_ROWS, ROUNDS, has_rare_class
-from ..metrics.significance import ALPHA
+from ..metrics.significance import ALPHA, are_equal
 from ..tables.citations import Citation
 from ..tables.dataset import SAMPLE_NOTICE, Dataset
-from ..tables.reading import PARTS, Reading
+from ..tables.options import PARTS
 from ..text.languages import UNKNOWN, get_language
-from ..text.reader import ASCII_TOKEN
-from .descriptions import about_copies, describe_corpus
+from ..text.preprocessing import ASCII_TOKEN
+from .corpus_description import about_copies, describe_corpus
 from .folder import STAMP
 from .markup import as_markdown
-from .sheet import describe_averaging
-from .systems import (
+from .result_tables import describe_averaging
+from .system_descriptions import (
     SETTINGS_HEADER,
     blocks_in_use,
     explain_features,
@@ -33,7 +34,7 @@ from .systems import (
 )
 
 
-def methods(boards: Sequence[Board]) -> str:
+def methods(boards: Sequence[Scoreboard]) -> str:
     """Return the text of methods.md: a section for each source, and then what they share."""
     parts = [f"<!-- {STAMP} -->", "# Methods"]
     for board in boards:
@@ -55,7 +56,7 @@ def methods(boards: Sequence[Board]) -> str:
 
 
 def _by_sources(
-    boards: Sequence[Board], statements_of: Callable[[Board], Iterable[str]]
+    boards: Sequence[Scoreboard], statements_of: Callable[[Scoreboard], Iterable[str]]
 ) -> dict[str, list[str]]:
     """Group statements by the sources for which they hold. Those for all come first, under ""."""
     titles_of: dict[str, list[str]] = {}
@@ -71,8 +72,8 @@ def _by_sources(
 
 def _once_each(
     heading: str,
-    boards: Sequence[Board],
-    sentences_of: Callable[[Board], list[str]],
+    boards: Sequence[Scoreboard],
+    sentences_of: Callable[[Scoreboard], list[str]],
     escape: Callable[[str], str] = as_markdown,
 ) -> list[str]:
     """Return one topic's paragraph, if it has any sentences, with none of them repeated."""
@@ -81,12 +82,12 @@ def _once_each(
     return [heading + "\n\n".join(parts)] if parts else []
 
 
-def _trained(board: Board) -> list[Workings]:
-    return [system.workings for system in board.systems.values() if system.workings]
+def _trained(board: Scoreboard) -> list[Diagnostics]:
+    return [system.diagnostics for system in board.systems.values() if system.diagnostics]
 
 
-def _blocks(board: Board) -> list[BlockPlan]:
-    recipes, has_lexicon = [one.recipe for one in _trained(board)], bool(board.data.lexicon)
+def _blocks(board: Scoreboard) -> list[BlockPlan]:
+    recipes, has_lexicon = [one.recipe for one in _trained(board)], bool(board.plan.lexicon)
     return [block for recipe in recipes for block in blocks_in_use(recipe, has_lexicon=has_lexicon)]
 
 
@@ -94,34 +95,36 @@ def _paragraph(sentences: Sequence[str]) -> str:
     return as_markdown(" ".join(sentences))
 
 
-def _about_data(board: Board) -> list[str]:
+def _about_data(board: Scoreboard) -> list[str]:
     """Say which corpus and tasks were used, how the rows were split, and how labels were read."""
     data = board.data
     corpus = f"{data.title}{_cited(data.citation)}"
-    language = get_language(data.language)
+    language = get_language(board.plan.language)
     if language is not UNKNOWN:
-        corpus += f", in {language.name}"
+        corpus += f", read as {language.name}"
     tasks = "tasks" if len(board.tasks) > 1 else "task"
 
     sentences = []
     if data.is_sample:
         sentences.append(f"This is the {SAMPLE_NOTICE}.")
     sentences.append(f"We used {corpus}, with the {tasks} {listed(board.tasks)}.")
+    if unscored := [name for name in data.hierarchy.names if name not in board.tasks]:
+        sentences.append(f"We also trained for {listed(unscored)}, which no scored row has.")
     sentences.append(_about_split(board))
-    return sentences + _about_relabelling(data.reading) + _about_stated_levels(data)
+    return sentences + _about_relabelling(data) + _about_stated_levels(data)
 
 
-def _about_split(board: Board) -> str:
+def _about_split(board: Scoreboard) -> str:
     """Say which rows trained, and which were scored."""
     if board.folds is None:
         return f"We trained on the training set and scored the {PARTS[board.data.split]} set."
     method = f"{board.n_folds}-fold cross-validation"
     if board.data.split == "grouped-cv":
         return f"We ran {method} with each group in one fold, and pooled the predictions."
-    return f"We ran stratified {method}, and pooled the predictions."
+    return f"We ran {'stratified ' if board.is_stratified else ''}{method}, and pooled the predictions."
 
 
-def _about_copies(board: Board) -> list[str]:
+def _about_copies(board: Scoreboard) -> list[str]:
     """Say what became of the rows that copy each other."""
     data, sentences = board.data, []
     if data.is_users and board.folds is not None and data.train.families.n_copies:
@@ -138,9 +141,9 @@ def _about_copies(board: Board) -> list[str]:
 
 def _about_stated_levels(data: Dataset) -> list[str]:
     """Say where each task that --under names applies."""
-    if not (data.is_users and data.reading.under):
+    if not (data.is_users and data.options.under):
         return []
-    stated = Levels.stated_for(data.hierarchy, data.reading.under).stated
+    stated = Levels.stated_for(data.hierarchy, data.options.under).stated
     conditions = [
         f"{task.name} applies where {task.parent} is {' or '.join(task.allows)}"
         for task in data.hierarchy
@@ -149,21 +152,25 @@ def _about_stated_levels(data: Dataset) -> list[str]:
     return [f"We stated the hierarchy: {listed(conditions)}."]
 
 
-def _about_relabelling(reading: Reading) -> list[str]:
+def _about_relabelling(data: Dataset) -> list[str]:
     """Say what --map and --cut did to the labels."""
     sentences = []
-    if reading.map:
-        changes = [f"{old} to {new or 'no label'}" for old, new in reading.map.items()]
+    changes = [
+        f"{old} to {new or 'no label'}"
+        for old, new in data.options.map.items()
+        if old in data.used_rules and old != key(new)
+    ]
+    if changes:
         sentences.append(f"Labels were mapped: {listed(changes)}.")
-    for task, cut in sorted(reading.cut.items()):
+    for task, cut in sorted(data.options.cut.items() if data.scales else ()):
         labels = f"In the task {task}, numeric labels" if task else "Numeric labels"
         sentences.append(f"{labels} became 1 from {cut:g} up, and 0 below.")
     return sentences
 
 
-def _preprocessing(board: Board) -> list[str]:
+def _preprocessing(board: Scoreboard) -> list[str]:
     """Say in Markdown what was done to the texts, if any recipe reads them."""
-    blocks, language = _blocks(board), get_language(board.data.language)
+    blocks, language = _blocks(board), get_language(board.plan.language)
     if not blocks:
         return []
     sentences = [
@@ -190,7 +197,7 @@ def _preprocessing(board: Board) -> list[str]:
     return sentences
 
 
-def _about_systems(board: Board) -> list[str]:
+def _about_systems(board: Scoreboard) -> list[str]:
     """Introduce the recipes, and name the user's own systems."""
     sentences = []
     if _trained(board):
@@ -198,17 +205,17 @@ def _about_systems(board: Board) -> list[str]:
             f"The baselines in the table come from offlang-baselines {__version__}. Each learns a "
             "task from the training rows that have a label in that task."
         )
-    users = [system for system in board.systems.values() if not system.workings]
+    users = [system for system in board.systems.values() if not system.diagnostics]
     for system in users:
         sentences += [_about_users_system(system), *describe_invalid(board.data, system)]
     return sentences
 
 
-def _settings_tables(boards: Sequence[Board]) -> list[str]:
+def _settings_tables(boards: Sequence[Scoreboard]) -> list[str]:
     """Return a table of the recipes that all sources share, and one for each set of the others."""
 
-    def rows_of(board: Board) -> Iterable[str]:
-        rows = (settings_row(one, has_lexicon=bool(board.data.lexicon)) for one in _trained(board))
+    def rows_of(board: Scoreboard) -> Iterable[str]:
+        rows = (settings_row(one, has_lexicon=bool(board.plan.lexicon)) for one in _trained(board))
         return (_table_line(map(as_markdown, row)) for row in rows)
 
     header = [_table_line(SETTINGS_HEADER), _table_line("---" for _ in SETTINGS_HEADER)]
@@ -223,16 +230,16 @@ def _table_line(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _about_features(board: Board) -> list[str]:
-    language = get_language(board.data.language)
-    return [*explain_features(_blocks(board), language), *_about_lexicon(board.data)]
+def _about_features(board: Scoreboard) -> list[str]:
+    language = get_language(board.plan.language)
+    return [*explain_features(_blocks(board), language), *_about_lexicon(board)]
 
 
-def _about_classifiers(board: Board) -> list[str]:
-    return [*explain_learners(_trained(board)), *_about_design(board)]
+def _about_classifiers(board: Scoreboard) -> list[str]:
+    return [*explain_learners(_trained(board), board.data), *_about_design(board)]
 
 
-def _about_design(board: Board) -> list[str]:
+def _about_design(board: Scoreboard) -> list[str]:
     """Own up if the headline recipe was designed on this source."""
     if not (board.data.shaped_best and board.featured.is_headline):
         return []
@@ -247,18 +254,18 @@ def _about_users_system(system: System) -> str:
     return f"{system.name} was scored from its own predictions ({counted(most_runs, 'run')})."
 
 
-def _about_lexicon(data: Dataset) -> list[str]:
+def _about_lexicon(board: Scoreboard) -> list[str]:
     """Name each word list with its source and its size."""
-    if not data.lexicon:
+    if not board.plan.lexicon:
         return []
     word_lists = [
         f"{name}{_cited(CITATIONS.get(name))}, {counted(len(terms), 'term')}"
-        for name, terms in data.lexicon.items()
+        for name, terms in board.plan.lexicon.items()
     ]
     return [f"The lexicon was: {'; '.join(word_lists)}."]
 
 
-def _about_scoring(board: Board) -> list[str]:
+def _about_scoring(board: Scoreboard) -> list[str]:
     """Describe the metric, its intervals and tests, and the seeds."""
     sentences = ["We report macro-F1.", describe_averaging(board.data)]
     if any(task.parent is not None for task in board.data.hierarchy):
@@ -266,41 +273,52 @@ def _about_scoring(board: Board) -> list[str]:
             "Each lower task was scored independently, on the rows where its gold label applies, "
             "and in a cascade, where it sees what the level above predicted."
         )
-    sentences.append(f"The 95% intervals are percentile bootstraps ({ROUNDS:,} resamples of rows).")
-    with_rare_class = [
-        task
-        for task, codes in zip(board.data.hierarchy.names, board.data.scored.codes.T, strict=True)
-        if has_rare_class(np.bincount(codes[codes != NONE]))
-    ]
-    if with_rare_class:
-        sentences.append(
-            f"Since a class has under {RARE_ROWS} scored rows in {listed(with_rare_class)}, the "
-            "bootstrap there is Bayesian (Rubin 1981), with a prior of one imaginary row for each "
-            "class."
-        )
-    if board.data.scored.families.n_copies:
-        sentences.append("Intervals and tests count a text and its copies as one row.")
-    if any(board.comparisons.values()):
-        pairs = "Each system was compared with the top one"
-        if any(system.origin for system in board.systems.values() if system is not board.featured):
-            pairs += f", and each of ours with {board.featured.name},"
-        sentences.append(
-            f"{pairs} by a two-sided paired permutation test ({ROUNDS:,} rounds). The p-values "
-            "against one system, in one task and scoring, were corrected by Holm's method and "
-            f"judged at {ALPHA}."
-        )
-    if board.has_runs:
-        sentences.append(
-            "For several runs we report the mean and standard deviation; there, the interval and "
-            "the test add the variance between runs to the bootstrap variance over rows, and use "
-            "Student's t with conservative Welch degrees of freedom."
-        )
+    sentences += _about_intervals(board)
     seeds = listed(map(str, board.seeds))
     if len(board.seeds) > 1:
         sentences.append(f"The seeds were {seeds}.")
     else:
         sentences.append(f"The seed was {seeds}.")
     return sentences
+
+
+def _about_intervals(board: Scoreboard) -> list[str]:
+    """Describe the methods that made this table's intervals and p-values, and no others."""
+    data = board.data
+    varies = {
+        (column, name): not are_equal(system.scored_runs(data, column))
+        for name, system in board.systems.items()
+        for column in system.predictions
+    }
+    tested = [
+        any(varies[column, name] for name in pair)
+        for column, pairs in board.comparisons.items()
+        for pair in pairs
+    ]
+    with_rare_class = [
+        task
+        for task, codes in zip(data.hierarchy.names, data.scored.codes.T, strict=True)
+        if has_rare_class(np.bincount(codes[codes != NONE]))
+    ]
+    has_own = any(one.origin for one in board.systems.values() if one is not board.featured)
+    also = f", and each of ours with {board.featured.name}" if has_own else ""
+    applies = {
+        f"The 95% intervals come from a bootstrap with {ROUNDS:,} resamples of the rows.": True,
+        f"Since a class has under {RARE_ROWS} scored rows in {listed(with_rare_class or [''])}, the "
+        "bootstrap there is Bayesian (Rubin 1981), with a prior of one imaginary row for each "
+        "class.": with_rare_class,
+        "A single run's interval is the middle 95% of its resampled scores, widened if need be to "
+        "hold its own score.": not all(varies.values()),
+        "A text and its copies were resampled as one row.": data.scored.families.n_copies,
+        "For several runs we report the mean and the standard deviation.": board.has_runs,
+        "Where runs differ, the variance between them is added to the bootstrap's, and Student's t "
+        "is used, with conservative Welch degrees of freedom.": any(varies.values()),
+        f"Each system was compared with the top one{also}. The p-values against one system, in one "
+        f"task and scoring, were corrected by Holm's method and judged at {ALPHA}.": tested,
+        "Two single runs were compared by a two-sided paired permutation test "
+        f"({ROUNDS:,} rounds).": not all(tested),
+    }
+    return [sentence for sentence, is_true in applies.items() if is_true]
 
 
 def _cited(citation: Citation | None) -> str:

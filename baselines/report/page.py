@@ -10,12 +10,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from .. import __version__
 from ..basics.errors import counted, shortened
 from ..basics.spelling import printable
-from ..evaluation.scoreboard import Board
+from ..benchmark.scoreboard import Scoreboard
 from ..metrics.significance import ALPHA, Comparison, methods_disagree
 from ..tables.dataset import SAMPLE_NOTICE
-from .descriptions import describe_corpus, parts_of
+from .corpus_description import describe_corpus, parts_of
 from .findings import (
-    Fates,
+    CascadeOutcomes,
     confident_mistakes,
     differences,
     fates,
@@ -23,8 +23,16 @@ from .findings import (
     leads,
     named_in_leads,
 )
-from .sheet import TIED_MARK, class_sheet, legend, lexicon_sheet, score_sheet, short, system_order
-from .systems import describe_system
+from .result_tables import (
+    TIED_MARK,
+    class_sheet,
+    legend,
+    lexicon_sheet,
+    score_sheet,
+    short,
+    system_order,
+)
+from .system_descriptions import describe_system
 
 # The number of patterns that report.css has for rows lost at the levels above.
 _PATTERNS = 3
@@ -40,7 +48,7 @@ class _Stage(NamedTuple):
     rows: int
 
 
-def render(boards: Sequence[Board]) -> str:
+def render(boards: Sequence[Scoreboard]) -> str:
     """Return the whole page."""
     page = _template().render(
         sources=[_source_facts(board) for board in boards],
@@ -76,17 +84,18 @@ def _template() -> Template:
     return environment.get_template("report.html")
 
 
-def _source_facts(board: Board) -> dict[str, Any]:
+def _source_facts(board: Scoreboard) -> dict[str, Any]:
     """Gather what the template shows of one dataset or table."""
     data = board.data
     scores = score_sheet(board)
     brief = shortened(board.systems, _LONGEST_NAME)
     return {
         "data": data,
+        "language": board.plan.language,
         "leads": leads(board, brief),
         "first_named": dict.fromkeys([*named_in_leads(board), board.featured.name]),
         "systems": {
-            name: describe_system(system, has_lexicon=bool(data.lexicon))
+            name: describe_system(system, has_lexicon=bool(board.plan.lexicon))
             for name, system in board.systems.items()
         },
         "brief": brief,
@@ -107,7 +116,7 @@ def _source_facts(board: Board) -> dict[str, Any]:
     }
 
 
-def _compared_systems(board: Board) -> list[dict[str, Any]]:
+def _compared_systems(board: Scoreboard) -> list[dict[str, Any]]:
     """Set each of the user's own systems against the featured one."""
     systems = [board.systems[name] for name in system_order(board)]
     users = [system for system in systems if system.origin and system is not board.featured]
@@ -117,11 +126,11 @@ def _compared_systems(board: Board) -> list[dict[str, Any]]:
     ]
 
 
-def _task_facts(board: Board, name: str) -> dict[str, Any]:
+def _task_facts(board: Scoreboard, name: str) -> dict[str, Any]:
     """Gather what the template shows of the featured system on one task."""
     hierarchy = board.data.hierarchy
     level, system = hierarchy.level(name), board.featured
-    workings = system.workings
+    diagnostics = system.diagnostics
     has_parent = hierarchy.parents[level] is not None
     majority = board.entries[name, "independent"].get("majority")
     return {
@@ -132,13 +141,13 @@ def _task_facts(board: Board, name: str) -> dict[str, Any]:
         "cascade": board.entries[name, "cascade"][system.name],
         "majority": majority if system.name != "majority" else None,
         "fates": fates(board.data, system, level) if has_parent else None,
-        # A user's estimator has no workings to show.
-        "features": workings.features[level] if workings else None,
-        "mistakes": confident_mistakes(board.data, workings, level) if workings else None,
+        # A user's estimator has no diagnostics to show.
+        "features": diagnostics.features[level] if diagnostics else None,
+        "mistakes": confident_mistakes(board.data, diagnostics, level) if diagnostics else None,
     }
 
 
-def _stages(fates: Fates) -> list[_Stage]:
+def _stages(fates: CascadeOutcomes) -> list[_Stage]:
     """Divide a task's rows into the right ones, those lost at each level above, and the rest."""
     *lost_above, (task, wrong_here) = fates.lost_at.items()
     stages = [_Stage("right", "right", fates.right)]

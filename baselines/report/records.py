@@ -6,9 +6,10 @@ from importlib.metadata import version
 from typing import Any, TypeAlias
 
 from .. import __version__
-from ..evaluation.scoreboard import Board, Entry, Workings
-from ..hierarchy import rows_per_label
-from ..labels.cells import YES, listed_label
+from ..benchmark.scoreboard import Scoreboard
+from ..benchmark.systems import Diagnostics, SystemScore
+from ..hierarchy import YES, rows_per_label
+from ..labels.cells import listed_label
 from ..metrics.resampling import ROUNDS
 from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from .folder import RUN_FORMAT
@@ -30,7 +31,7 @@ _LIBRARIES = (
 )
 
 
-def result_records(boards: Sequence[Board]) -> Iterator[Record]:
+def result_records(boards: Sequence[Scoreboard]) -> Iterator[Record]:
     """Yield the rows of results.csv."""
     for key, entry, note in _entries(boards):
         figures = {
@@ -44,7 +45,7 @@ def result_records(boards: Sequence[Board]) -> Iterator[Record]:
         yield key | figures | note
 
 
-def class_records(boards: Sequence[Board]) -> Iterator[Record]:
+def class_records(boards: Sequence[Scoreboard]) -> Iterator[Record]:
     """Yield the rows of per_class.csv."""
     for key, entry, note in _entries(boards):
         classes = [*entry.scores.per_class.items(), ("weighted avg", entry.scores.weighted)]
@@ -52,14 +53,14 @@ def class_records(boards: Sequence[Board]) -> Iterator[Record]:
             yield key | {"class": label} | vars(class_scores) | note
 
 
-def run_records(boards: Sequence[Board]) -> Iterator[Record]:
+def run_records(boards: Sequence[Scoreboard]) -> Iterator[Record]:
     """Yield the rows of runs.csv."""
     for key, entry, note in _entries(boards):
         for run, macro_f1 in entry.runs.items():
             yield key | {"run": run, "macro_f1": macro_f1} | note
 
 
-def comparison_records(boards: Sequence[Board]) -> Iterator[Record]:
+def comparison_records(boards: Sequence[Scoreboard]) -> Iterator[Record]:
     """Yield the rows of comparisons.csv."""
     for board in boards:
         for column, comparisons in board.comparisons.items():
@@ -71,11 +72,11 @@ def comparison_records(boards: Sequence[Board]) -> Iterator[Record]:
                 yield dict(zip(COMPARISON_COLUMNS, cells, strict=True)) | _sample_note(board)
 
 
-def _sample_note(board: Board) -> Record:
+def _sample_note(board: Scoreboard) -> Record:
     return {"note": SAMPLE_NOTICE} if board.data.is_sample else {}
 
 
-def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
+def _entries(boards: Sequence[Scoreboard]) -> Iterator[tuple[Record, SystemScore, Record]]:
     """Yield each cell of the tables: the columns that name it, its figures, and any sample note."""
     for board in boards:
         for (task, scoring), entries in board.entries.items():
@@ -84,7 +85,7 @@ def _entries(boards: Sequence[Board]) -> Iterator[tuple[Record, Entry, Record]]:
                 yield dict(zip(KEY_COLUMNS, names, strict=True)), entry, _sample_note(board)
 
 
-def settings_record(boards: Sequence[Board]) -> Record:
+def settings_record(boards: Sequence[Scoreboard]) -> Record:
     """Return the content of run.json, but for its list of files."""
     return {
         "format": RUN_FORMAT,
@@ -103,30 +104,30 @@ def settings_record(boards: Sequence[Board]) -> Record:
     }
 
 
-def _dataset_record(board: Board) -> Record:
+def _dataset_record(board: Scoreboard) -> Record:
     """Return what run.json says of one source: its rows, and how each system was made."""
     data = board.data
     others = [system for system in board.systems.values() if system.origin]
     record: Record = {
         "split": data.split,
-        "language": data.language,
+        "language": board.plan.language,
         "classes": data.classes,
         "training_rows": len(data.train),
         "scored_rows": len(data.scored),
         "class_rows": count_classes(data),
         "hierarchy": data.hierarchy.describe(),
-        "lexicon_terms": {name: len(terms) for name, terms in data.lexicon.items()},
-        "checksums": data.checksums,
+        "lexicon_terms": {name: len(terms) for name, terms in board.plan.lexicon.items()},
+        "checksums": board.plan.checksums,
         "signature": board.signature,
         "recipes": {
-            name: _recipe_record(system.workings)
+            name: _recipe_record(system.diagnostics)
             for name, system in board.systems.items()
-            if system.workings
+            if system.diagnostics
         },
         "estimators": {system.name: system.origin for system in others if not system.is_added},
         "added": {system.name: system.origin for system in others if system.is_added},
     }
-    if data.reading.invalid_as_wrong:
+    if data.options.invalid_as_wrong:
         record["invalid"] = {
             system.name: {
                 " ".join(column): system.n_invalid(data, column) for column in system.predictions
@@ -136,11 +137,11 @@ def _dataset_record(board: Board) -> Record:
     return record
 
 
-def _recipe_record(workings: Workings) -> Record:
+def _recipe_record(diagnostics: Diagnostics) -> Record:
     return {
-        "features": [repr(block) for block in workings.recipe.blocks],
-        "learner": repr(workings.recipe.learner),
-        "fitted": list(dict.fromkeys(map(repr, workings.efforts))),
+        "features": [repr(block) for block in diagnostics.recipe.blocks],
+        "learner": repr(diagnostics.recipe.learner),
+        "fitted": list(dict.fromkeys(map(repr, diagnostics.fit_records))),
     }
 
 

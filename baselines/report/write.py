@@ -7,21 +7,21 @@ from pathlib import Path
 
 from ..basics.notes import note
 from ..basics.writing import guarded_csv
-from ..evaluation.scoreboard import Board
+from ..benchmark.scoreboard import Scoreboard
 from ..tables.dataset import SAMPLE_NOTICE
 from . import folder, page, records
 from .bibliography import references
 from .markup import latex, markdown
 from .methods import methods
-from .sheet import class_sheet, lexicon_sheet, score_sheet
+from .result_tables import class_sheet, lexicon_sheet, score_sheet
 
 
-def write_results(boards: Sequence[Board], out: Path, inputs: Sequence[str]) -> None:
+def write_results(boards: Sequence[Scoreboard], out: Path, inputs: Sequence[str]) -> None:
     """Write a whole set of results, or leave the previous set as it is."""
     folder.replace_results(out, _files(boards), records.settings_record(boards), inputs)
 
 
-def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:
+def _files(boards: Sequence[Scoreboard]) -> Iterator[tuple[Path, bytes]]:
     """Yield each file's place in the folder and its content, but for run.json."""
     yield folder.RESULTS_CSV, _table(records.result_records(boards))
     yield folder.PER_CLASS_CSV, _table(records.class_records(boards))
@@ -53,13 +53,14 @@ def _files(boards: Sequence[Board]) -> Iterator[tuple[Path, bytes]]:
         note("results.png needs the plot extra: pip install matplotlib")
 
 
-def _predictions(board: Board) -> Iterator[tuple[Path, bytes]]:
+def _predictions(board: Scoreboard) -> Iterator[tuple[Path, bytes]]:
     """Yield the folds, and each trained system's independent predictions for the scored rows."""
     dataset, ids = board.data.name, board.data.scored.ids
     if board.folds is not None:
         folds = zip(ids, board.folds, strict=True)
         yield folder.folds_path(dataset), guarded_csv([("id", "fold"), *folds])
-    for task, name in product(board.tasks, board.trained_names):
+    trained = [name for name, system in board.systems.items() if not system.is_added]
+    for task, name in product(board.tasks, trained):
         labels = board.systems[name].scored_runs(board.data, (task, "independent"))[0]
         pairs = zip(ids, labels, strict=True)
         scored = [(row_id, label) for row_id, label in pairs if label is not None]

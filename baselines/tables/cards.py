@@ -8,14 +8,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from ..basics.errors import InputError, first_few, naming
+from ..basics.errors import InputError, error_prefix, first_few
 from ..basics.notes import warn
 from ..basics.spelling import as_number, key
 from ..hierarchy import Hierarchy, Task
 from ..metrics.scores import require_class_rule
 from .citations import Citation, listed_authors, split_authors, unpaired_braces
 from .dataset import Dataset, Published
-from .reading import FILE_OPTIONS, LABEL_FILE_OPTIONS, OPTIONS, Reading
+from .options import FILE_OPTIONS, LABEL_FILE_OPTIONS, OPTIONS, ReadOptions
 from .table_file import TableFile
 
 _PATHS = ("train", *FILE_OPTIONS)
@@ -35,14 +35,14 @@ class Card:
 
     path: str
     train: str
-    reading: Reading
+    options: ReadOptions
     facts: Mapping[str, Any]
 
     @classmethod
     def read(cls, path: str) -> "Card":
         """Read and check a card. Its paths are relative to itself."""
         text = "".join(TableFile(path).text_lines())
-        with naming(path, tomllib.TOMLDecodeError, RecursionError):
+        with error_prefix(path, tomllib.TOMLDecodeError, RecursionError):
             entries = tomllib.loads(text)
             _require_known(entries, ("train", *OPTIONS, *_FACTS))
             if "train" not in entries:
@@ -53,15 +53,15 @@ class Card:
                     entries[name] = [_existing_path(path, f"each of {name}", one) for one in value]
                 else:
                     entries[name] = _existing_path(path, name, value)
-            options = {name: value for name, value in entries.items() if name in OPTIONS}
-            options.setdefault("name", Path(path).stem)
-            reading = Reading.of(**options)
+            given = {name: value for name, value in entries.items() if name in OPTIONS}
+            given.setdefault("name", Path(path).stem)
+            options = ReadOptions.of(**given)
         # Read as decimals, a published 0.70 keeps its last digit, and so does an arXiv number.
-        return cls(path, entries["train"], reading, tomllib.loads(text, parse_float=Decimal))
+        return cls(path, entries["train"], options, tomllib.loads(text, parse_float=Decimal))
 
     def describe(self, data: Dataset) -> Dataset:
         """Add the card's questions, meanings, citation and published rows to the data."""
-        with naming(self.path):
+        with error_prefix(self.path):
             classes = self.facts.get("classes", "gold")
             require_class_rule(classes)
             meanings, questions = self._section("meanings"), self._section("questions")
@@ -112,7 +112,7 @@ class Card:
     def _warn_of_unknown_names(self, hierarchy: Hierarchy) -> None:
         """Point out facts that nothing will show, since they name no task or label of the data."""
         # --labels may have chosen only some of the card's columns. The others are no mistake.
-        tasks = [*hierarchy.names, *self.reading.labels]
+        tasks = [*hierarchy.names, *self.options.labels]
         labels = [label for task in hierarchy for label in task.labels]
         self._warn_if_unknown("questions", self._section("questions"), "task", tasks)
         scored = [name for row in self._published_rows for name in row["scores"]]
@@ -121,7 +121,7 @@ class Card:
         meanings = self._section("meanings")
         by_task = {name: texts for name, texts in meanings.items() if isinstance(texts, dict)}
         self._warn_if_unknown("meanings", by_task, "task", tasks)
-        if len(hierarchy) >= len(self.reading.labels):
+        if len(hierarchy) >= len(self.options.labels):
             for_any_task = [name for name in meanings if name not in by_task]
             self._warn_if_unknown("meanings", for_any_task, "label", labels)
         for task in hierarchy:

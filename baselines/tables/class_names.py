@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 from ..basics.errors import InputError, first_few
 from ..basics.notes import note
 from ..basics.spelling import clean, key
-from ..hierarchy import Hierarchy, Task
-from ..labels.cells import NO, YES, listed_label
+from ..hierarchy import NO, YES, Hierarchy, Task
+from ..labels.cells import listed_label
 from ..labels.harmless import certain_harmless, says_harmless
 from ..labels.relabelling import Relabelling, parse_map
-from .reading import Reading
+from .options import ReadOptions
 from .table_file import TableFile
 from .typed_formats import opened_parquet
 
@@ -69,12 +69,12 @@ def _entry_of_list(feature: Any) -> Any:
     return feature
 
 
-def without_hidden_labels(reading: Reading, class_names: ClassNames) -> Reading:
+def without_hidden_labels(options: ReadOptions, class_names: ClassNames) -> ReadOptions:
     """Read -1 as no label in the columns that have class names, unless --map says what it is."""
-    if _HIDDEN in reading.map:
-        return reading
+    if _HIDDEN in options.map:
+        return options
     pairs = parse_map({column: {_HIDDEN: None} for column in class_names})
-    return replace(reading, map={**pairs, **reading.map})
+    return replace(options, map={**pairs, **options.map})
 
 
 def refuse_if_hidden(name: str, cells: Mapping[str, Sequence[Any]], names: ClassNames) -> None:
@@ -97,10 +97,11 @@ def refuse_if_renumbered(file: TableFile, training_names: ClassNames) -> None:
             )
 
 
-def with_class_names(hierarchy: Hierarchy, class_names: ClassNames, reading: Reading) -> Hierarchy:
+def with_class_names(
+    hierarchy: Hierarchy, class_names: ClassNames, options: ReadOptions
+) -> Hierarchy:
     """Make the class names the labels' meanings, and find the harmless label."""
-    # A class that no row has must not count as a use of --map.
-    rules = replace(reading.relabelling, used=set())
+    rules = options.relabelling
     names_of_label = {
         column: _names_by_label(column, names, rules) for column, names in class_names.items()
     }

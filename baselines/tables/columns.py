@@ -84,7 +84,7 @@ def likely_id_column(names: Sequence[str]) -> int | None:
     return places[0] if len(places) == 1 else None
 
 
-def part_named(cell: str, where: str) -> str:
+def split_named(cell: str, where: str) -> str:
     """Return "train", "dev" or "test" for a cell of the split column. `where` starts the error."""
     part = _PART_OF_WORD.get(key(cell))
     if part is None:

@@ -14,14 +14,13 @@ import pandas as pd
 
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import note, warn
-from ..basics.types import Ints, Labels, Lexicon, Mask
+from ..basics.types import Ints, Labels, Mask
 from ..hierarchy import NONE, Column, Hierarchy
-from ..labels.relabelling import Scale
+from ..labels.relabelling import RatingRange
 from ..metrics.scores import ClassRule
 from ..text.copies import Families, find_families, first_copy_in
-from ..text.group_names import GroupNames
 from .citations import Citation
-from .reading import PARTS, Reading
+from .options import PARTS, ReadOptions
 
 SAMPLE_NOTICE = "bundled sample: model-written and model-labelled; not a benchmark result"
 CROSS_VALIDATED = ("cv", "grouped-cv")
@@ -45,7 +44,7 @@ class Published(NamedTuple):
     citation: Citation | None = None
 
 
-class Stray(NamedTuple):
+class DoubtfulLabel(NamedTuple):
     """A label, the place of its first row, and the end of a sentence on what is wrong with it."""
 
     task: str
@@ -78,7 +77,7 @@ class Rows:
     places: list[str] = field(default_factory=list)
     columns: Mapping[str, list[str]] = field(default_factory=dict)
     overruled: Mapping[str, set[str]] = field(default_factory=dict)
-    minus_ones: Mapping[str, Stray] = field(default_factory=dict)
+    minus_ones: Mapping[str, DoubtfulLabel] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -153,15 +152,13 @@ class Dataset:
     held_out: Mapping[str, Rows] = field(default_factory=dict)
     split: str = "train"
     classes: ClassRule = "gold"
-    lexicon: Lexicon = field(default_factory=dict)
-    group_names: GroupNames | None = None
 
     # Where it came from. `sizes` counts the rows of every part, even those that were not read.
     # Its part "unused" has the rows that a split column holds out where --dev or --test is scored.
     is_sample: bool = False
     is_users: bool = False
-    reading: Reading = field(default_factory=Reading)
-    inputs: tuple[str, ...] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+    path: str | None = None
     checksums: dict[str, str] = field(default_factory=dict)
     sizes: Mapping[str, int] = field(default_factory=dict)
 
@@ -171,10 +168,11 @@ class Dataset:
     caveat: str = ""
     shaped_best: bool = False
 
-    # What reading a user's table found: the scale of each task that --cut made, the labels that
-    # nothing can be trained for, and the texts of all held-out rows, scored or not.
-    scales: Mapping[str, Scale] = field(default_factory=dict)
-    strays: tuple[Stray, ...] = ()
+    # What was found in a user's table: the range of each task's ratings before --cut, the labels
+    # that cannot be trained on, the rules of --map and --cut that applied, and all held-out texts.
+    scales: Mapping[str, RatingRange] = field(default_factory=dict)
+    doubtful_labels: tuple[DoubtfulLabel, ...] = ()
+    used_rules: frozenset[str] = frozenset()
     held_out_texts: tuple[str, ...] = ()
     # The rows that were taken out of `train`, because they copy one of those texts.
     left_out: Rows | None = None
@@ -231,13 +229,9 @@ class Dataset:
         return {PARTS["train"]: self.train, PARTS[self.split]: self.scored}
 
     @property
-    def all_rows(self) -> Rows:
-        """Those rows together, the training rows first."""
-        train, scored = self.train, self.scored
-        if scored is train:
-            return train
-        codes = np.vstack([train.codes, scored.codes])
-        return Rows(train.ids + scored.ids, train.texts + scored.texts, codes)
+    def unseen_texts(self) -> list[str]:
+        """The texts of the scored rows, unless those are the training rows."""
+        return self.scored.texts if self.split in self.held_out else []
 
     @property
     def kept_groups(self) -> Labels | None:
@@ -291,9 +285,9 @@ def without_leaks(data: Dataset) -> Dataset:
     if not leaks.any():
         return data
     left_out, kept = data.train.select(leaks), data.train.select(~leaks)
-    if data.reading.keep_copies:
+    if data.options.keep_copies:
         warn(
-            f"{data.name}: --keep-copies trains on {describe_leaks(left_out, data.hierarchy)}, "
+            f"{data.name}: --keep-copies trains on {describe_leaks(data, left_out)}, "
             "which flatters the scores"
         )
         return data
@@ -305,7 +299,7 @@ def without_leaks(data: Dataset) -> Dataset:
                 "development or test row, so nothing of it is left to train on. --keep-copies "
                 "trains on them all the same, which flatters the scores."
             )
-    message = f"{data.name}: leaving out {describe_leaks(left_out, data.hierarchy)}"
+    message = f"{data.name}: leaving out {describe_leaks(data, left_out)}"
     if leaks.mean() > _LARGE_LOSS:
         warn(f"{message}, which is {leaks.mean():.0%} of the training rows", under_table=False)
     else:
@@ -313,12 +307,17 @@ def without_leaks(data: Dataset) -> Dataset:
     return replace(data, train=kept, left_out=left_out)
 
 
-def describe_leaks(rows: Rows, hierarchy: Hierarchy) -> str:
-    """Count such rows, in all and for each task."""
+def describe_leaks(data: Dataset, rows: Rows) -> str:
+    """Count the training rows that copy a held-out row, in all and for each task."""
     labelled = (rows.codes != NONE).sum(axis=0)
-    by_task = [f"{n:,} in task {task}" for task, n in zip(hierarchy.names, labelled, strict=True)]
+    by_task = [
+        f"{n:,} in task {task}" for task, n in zip(data.hierarchy.names, labelled, strict=True)
+    ]
+    held_out = " or ".join(
+        PARTS.get(name, "other held-out") for name in data.sizes if name != "train"
+    )
     return (
-        f"{counted(len(rows), 'training row')} with a copy among the development or test rows "
+        f"{counted(len(rows), 'training row')} with a copy among the {held_out} rows "
         f"({', '.join(by_task)})"
     )
 

@@ -28,7 +28,7 @@ _IDS_ADVICE = "Otherwise give both files a column of ids."
 
 
 @dataclass(frozen=True)
-class Answers:
+class LabelColumn:
     """The label cells of the file `name`, and the columns by which it may be joined.
 
     `column` is the heading of the cells, and `others` holds the file's other columns. Headings are
@@ -138,7 +138,7 @@ class _KeyPair:
 
 
 def row_ids(
-    answers: Answers, rows: Rows, needed: Sequence[str], id_name: str | None = None
+    answers: LabelColumn, rows: Rows, needed: Sequence[str], id_name: str | None = None
 ) -> list[str]:
     """Return the id of the row that each answer is for. The `needed` rows must have an answer.
 
@@ -171,7 +171,7 @@ def row_ids(
     return ids
 
 
-def _key_pairs(answers: Answers, rows: Rows, needed: Sequence[str]) -> Iterator[_KeyPair]:
+def _key_pairs(answers: LabelColumn, rows: Rows, needed: Sequence[str]) -> Iterator[_KeyPair]:
     """Pair each column of the answers that may be a key with each such column of gold."""
     whole = rows.whole_file
 
@@ -230,7 +230,7 @@ def _described(pair: _KeyPair) -> str:
 
 
 def _by_position(
-    answers: Answers, rows: Rows, needed: Sequence[str], evidence: list[_KeyPair]
+    answers: LabelColumn, rows: Rows, needed: Sequence[str], evidence: list[_KeyPair]
 ) -> list[str]:
     """Match the answers with all of the file's rows, the labelled ones or the needed ones."""
     choices = {len(ids): list(ids) for ids in (needed, rows.ids, rows.whole_file.ids) if ids}
@@ -251,7 +251,7 @@ def _by_position(
     return _with_same_texts(answers, rows, ids)
 
 
-def _refuse_another_order(answers: Answers, gold: Rows, ids: list[str]) -> None:
+def _refuse_another_order(answers: LabelColumn, gold: Rows, ids: list[str]) -> None:
     """Refuse a join by position if a column that was copied from gold stands in another order."""
     for heading, gold_cells in gold.columns.items():
         cell_of = dict(zip(gold.ids, gold_cells, strict=True))
@@ -265,7 +265,7 @@ def _refuse_another_order(answers: Answers, gold: Rows, ids: list[str]) -> None:
                 )
 
 
-def _refusal(answers: Answers, evidence: list[_KeyPair]) -> MismatchError:
+def _refusal(answers: LabelColumn, evidence: list[_KeyPair]) -> MismatchError:
     """Say why the strongest evidence joins nothing: rows are missing, or the order is in doubt."""
     if not evidence[0].is_complete:
         heading = f"{answers.name} does not match gold's rows, by {_described(evidence[0])}"
@@ -278,7 +278,7 @@ def _refusal(answers: Answers, evidence: list[_KeyPair]) -> MismatchError:
     )
 
 
-def _with_same_texts(answers: Answers, rows: Rows, ids: list[str]) -> list[str]:
+def _with_same_texts(answers: LabelColumn, rows: Rows, ids: list[str]) -> list[str]:
     """Return the ids, but refuse a file whose texts are not those of the rows that it joins."""
     text_of = dict(zip(rows.ids, rows.texts, strict=True))
     for number, (row, found) in enumerate(zip(ids, answers.fingerprints or (), strict=False), 1):

@@ -28,8 +28,8 @@ from .columns import (
     warn_if_rounded,
 )
 from .dataset import Rows
-from .joining import GOLD_NAMES, Answers, row_ids
-from .reading import Reading
+from .joining import GOLD_NAMES, LabelColumn, row_ids
+from .options import ReadOptions
 from .table import HEAD_ROWS, OTHER_LAYOUTS, SURELY_HEADER, score_by_names, trimmed
 from .table_file import TableFile
 
@@ -50,15 +50,19 @@ class LabelFile:
     """Labels alone, id,label with or without a header, or any table that has a label column."""
 
     def __init__(
-        self, file: TableFile, reading: Reading, names: Sequence[str], known: Collection[str] = ()
+        self,
+        file: TableFile,
+        options: ReadOptions,
+        names: Sequence[str],
+        known: Collection[str] = (),
     ) -> None:
         """Read the file. `names` may be its label columns, and `known` may be its labels."""
         self.name = file.name
         self._file = file
-        self._id_names = [key(name) for name in (reading.id, "id") if name]
+        self._id_names = [key(name) for name in (options.id, "id") if name]
         self._names = set(map(key, names))
         self._known = set(map(key, known))
-        named = [name for name in (*names, *self._id_names, reading.text) if name]
+        named = [name for name in (*names, *self._id_names, options.text) if name]
         self._count_names = score_by_names([*named, *TEXT_NAMES, *LABEL_NAMES, *PREDICTED_NAMES])
         table = file.read(self._header_score, named)
         self._rows = list(table.rows)
@@ -68,8 +72,8 @@ class LabelFile:
             table = table._replace(header=[*table.header, ""])
         self._table = table
         self.keys = table.keys
-        has_named_texts = reading.text is not None and key(reading.text) in self.keys
-        self._text_column = key(str(reading.text)) if has_named_texts else usual_text_column(table)
+        has_named_texts = options.text is not None and key(options.text) in self.keys
+        self._text_column = key(str(options.text)) if has_named_texts else usual_text_column(table)
 
     @cached_property
     def predicted_tasks(self) -> list[str]:
@@ -103,7 +107,7 @@ class LabelFile:
         *,
         is_gold: bool = False,
         is_multi: bool = False,
-    ) -> Answers:
+    ) -> LabelColumn:
         """Return the labels in `column`, or else in the one named as usual or as the task."""
         label_place = self._label_place(task, column, is_gold=is_gold)
         rows, columns = self._rows, self.columns
@@ -126,7 +130,7 @@ class LabelFile:
             # `predict` writes fingerprints beside the row numbers that it makes up.
             prints, others = others[FINGERPRINT], {"index": others.get("id", others[FINGERPRINT])}
         id_column = self._ids_among(others)
-        return Answers(self.name, cells, heading or None, others, id_column, texts, prints)
+        return LabelColumn(self.name, cells, heading or None, others, id_column, texts, prints)
 
     @cached_property
     def columns(self) -> dict[str, list[str]]:
@@ -141,12 +145,12 @@ class LabelFile:
         _, first_row = self._rows[0]
         return clean(str(first_row[self.keys.index(MAPPED)]))
 
-    def lines(self, answers: Answers) -> list[str]:
+    def lines(self, answers: LabelColumn) -> list[str]:
         """Say where each of these answers stands, as in "gold.csv, line 7"."""
         numbers = [1, *(number for number, _ in self._rows)][-len(answers.cells) :]
         return list(map(self._table.where, numbers))
 
-    def other_columns(self, answers: Answers) -> list[str]:
+    def other_columns(self, answers: LabelColumn) -> list[str]:
         """Return the headings of what may be a second column of answers."""
         figures = _starts_of_figures(self.predicted_tasks)
         taken = (answers.column, answers.id_column, self._text_column, *self.predicted_tasks)
@@ -283,25 +287,25 @@ def _has_digit(cell: object) -> bool:
     return any(character.isdigit() for character in str(cell))
 
 
-def joined_cells(source: Any, task: str, rows: Rows, reading: Reading) -> list[Any]:
+def joined_cells(source: Any, task: str, rows: Rows, options: ReadOptions) -> list[Any]:
     """Return each row's cell in one task's file of labels, or None if the file has none for it.
 
     The file holds ids and labels, or labels alone in the order of the rows.
     """
 
     def cells_in(file: TableFile) -> list[Any]:
-        label_file = LabelFile(file, reading, [task])
-        answers = label_file.answers(task, is_gold=True, is_multi=task in reading.multi)
+        label_file = LabelFile(file, options, [task])
+        answers = label_file.answers(task, is_gold=True, is_multi=task in options.multi)
         # With --lines, --id can only be meant for other files.
-        ids = row_ids(answers, rows, (), reading.id if rows.has_ids else None)
+        ids = row_ids(answers, rows, (), options.id if rows.has_ids else None)
         cell_of = dict(zip(ids, answers.cells, strict=True))
         return [cell_of.get(identifier) for identifier in rows.ids]
 
-    file = reading.file(source, columns=())
+    file = options.file(source, columns=())
     try:
         return cells_in(file)
     except InputError:
-        lines = one_label_a_line(file, task, [len(rows)], may_end_blank=task != reading.labels[0])
+        lines = one_label_a_line(file, task, [len(rows)], may_end_blank=task != options.labels[0])
         if lines is None:
             raise
         return cells_in(lines)

@@ -3,15 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress, product
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..basics.errors import InputError, first_few, naming
+from ..basics.errors import InputError, error_prefix, first_few
 from ..basics.notes import warn
 from ..basics.spelling import clean
 from ..basics.types import Ints
-from ..hierarchy import NONE, Hierarchy, Task
+from ..hierarchy import NONE, YES, Hierarchy, Task
 from ..labels.cells import (
-    YES,
     labels_listed_in,
     learn_labels,
     match_labels,
@@ -19,85 +18,131 @@ from ..labels.cells import (
     read_for,
     read_listed,
     read_lists,
+    rules_met_in,
 )
-from ..labels.relabelling import Relabelling, Scale, numbers_among
+from ..labels.relabelling import RatingRange, Relabelling, numbers_among
 from ..text.languages import UNKNOWN, named_language
 from .class_names import (
+    ClassNames,
     read_class_names,
     refuse_if_hidden,
     refuse_if_renumbered,
     with_class_names,
     without_hidden_labels,
 )
-from .dataset import Dataset, Rows, Stray
-from .posts import Part, read_parts
-from .reading import PARTS, Reading
-from .strays import find_minus_ones, find_unlearnable, refuse_missing_values
+from .dataset import Dataset, DoubtfulLabel, Rows
+from .doubtful_labels import find_minus_ones, find_unlearnable, refuse_missing_values
+from .options import PARTS, ReadOptions
+from .posts import RawSplit, read_splits
 
 
 def read_labelled(
-    table: Any, reading: Reading, wanted: Sequence[str] = (), *, needs_text: bool = True
+    table: Any, options: ReadOptions, wanted: Sequence[str] = (), *, needs_text: bool = True
 ) -> Dataset:
-    """Read a path or DataFrame, and those of the `wanted` held-out parts that it has.
+    """Read a path or DataFrame, and those of the `wanted` held-out splits that it has."""
+    file, settled = options.file(table), options.with_label_columns()
+    splits, held_out_texts = read_splits(table, settled, wanted, needs_text)
+    class_names = read_class_names(file, settled.labels)
+    for name in splits.keys() - {"train"}:
+        if (held_out_table := options.held_out_table(name)) is not None:
+            refuse_if_renumbered(options.file(held_out_table), class_names)
+    labelled = label_splits(splits, settled, class_names, may_be_hidden=len(wanted) > 1)
+    hierarchy = labelled.hierarchy
+    if needs_text:
+        hierarchy = with_class_names(hierarchy, class_names, options)
+    # A pair of --map may be for a label that only unread test rows have.
+    has_unread_rows = held_out_texts or options.dev is not None or options.test is not None
+    maybe_used = options.map if has_unread_rows and len(labelled.rows) == 1 else ()
+    name = options.name or clean(file.stem)
+    return Dataset(
+        name,
+        name,
+        named_language(options.language or UNKNOWN.code).code,
+        hierarchy,
+        labelled.rows["train"],
+        {split: rows for split, rows in labelled.rows.items() if split != "train"},
+        is_users=True,
+        options=options,
+        scales=labelled.scales,
+        doubtful_labels=_doubtful_labels(labelled, splits, settled),
+        used_rules=labelled.used_rules.union(maybe_used),
+        held_out_texts=tuple(chain.from_iterable(held_out_texts.values())),
+        sizes={"train": len(splits["train"].rows)}
+        | {split: len(texts) for split, texts in held_out_texts.items()},
+    )
 
-    The labels, the hierarchy and the language come from the training rows alone.
-    """
-    settled = reading.with_label_columns()
-    parts, held_out_texts = read_parts(table, settled, wanted, needs_text)
-    training = parts.pop("train")
-    class_names = read_class_names(reading.file(table), settled.labels)
+
+class LabelledSplits(NamedTuple):
+    """Each split's rows with their label codes. The other fields are as in `Dataset`."""
+
+    hierarchy: Hierarchy
+    rows: dict[str, Rows]
+    scales: Mapping[str, RatingRange]
+    used_rules: frozenset[str]
+
+
+def label_splits(
+    splits: Mapping[str, RawSplit],
+    options: ReadOptions,
+    class_names: ClassNames,
+    *,
+    may_be_hidden: bool = False,
+    keeps_unlabelled: bool = False,
+) -> LabelledSplits:
+    """Turn the cells of each split into labels. The hierarchy comes from the training rows alone."""
+    training = splits["train"]
     refuse_if_hidden(training.name, training.cells, class_names)
-    for held_out_table in map(reading.held_out_table, parts):
-        if held_out_table is not None:
-            refuse_if_renumbered(reading.file(held_out_table), class_names)
-    settled = without_hidden_labels(settled, class_names)
-    rules = settled.relabelling
-    with naming(training.name):
-        hierarchy, codes = learn_labels(training.cells, rules, settled.multi, reading.under)
-    train = _labelled_rows(training, hierarchy, codes, rules, reading.under)
+    options = without_hidden_labels(options, class_names)
+    rules = options.relabelling
+    with error_prefix(training.name):
+        hierarchy, codes = learn_labels(training.cells, rules, options.multi, options.under)
+    rows = _coded_rows(training, hierarchy, codes, rules, options.under)
+    train = rows if keeps_unlabelled else _without_unlabelled(training, rows, rules)
     cells_with_labels = {
         task.name: compress(training.cells[task.name], task_codes != NONE)
         for task, task_codes in zip(hierarchy, codes.T, strict=True)
         if task.listed_in is None
     }
     scales = rules.scales(cells_with_labels)
+    others = {name: split for name, split in splits.items() if split is not training}
     hierarchy, held_out = _read_held_out(
-        parts, hierarchy, settled, scales, may_be_hidden=len(wanted) > 1
+        others, hierarchy, options, scales, may_be_hidden=may_be_hidden
     )
-    rules.refuse_misspelt({task.name: task.labels for task in hierarchy})
+    used = frozenset(
+        rule
+        for split in splits.values()
+        for name, cells in split.cells.items()
+        for rule in rules_met_in(name, cells, rules, is_list=name in options.multi)
+    )
+    rules.refuse_misspelt({task.name: task.labels for task in hierarchy}, used)
     refuse_missing_values(hierarchy, [train, *held_out.values()], rules)
-    strays = find_unlearnable(hierarchy, [train, *held_out.values()], rules)
-    strays += _unknown_listed(parts.values(), hierarchy, settled)
-    # No recipe can answer a -1 that --cut has made a 0 or a 1.
-    for rows in (train, *held_out.values()):
-        strays += [stray for task, stray in rows.minus_ones.items() if task in scales]
-    if needs_text:
-        hierarchy = with_class_names(hierarchy, class_names, reading)
+    return LabelledSplits(hierarchy, {"train": train, **held_out}, scales, used)
 
-    language = named_language(reading.language or UNKNOWN.code)
-    name = reading.name or clean(reading.file(table).stem)
-    held_out_sizes = {part: len(texts) for part, texts in held_out_texts.items()}
-    return Dataset(
-        name,
-        name,
-        language.code,
-        hierarchy,
-        train,
-        held_out,
-        is_users=True,
-        reading=reading,
-        scales=scales,
-        strays=tuple(strays),
-        held_out_texts=tuple(chain.from_iterable(held_out_texts.values())),
-        sizes={"train": len(training.rows), **held_out_sizes},
+
+def _doubtful_labels(
+    labelled: LabelledSplits, splits: Mapping[str, RawSplit], options: ReadOptions
+) -> tuple[DoubtfulLabel, ...]:
+    """List the labels that training must refuse, although they can be scored."""
+    hierarchy, all_rows = labelled.hierarchy, list(labelled.rows.values())
+    held_out = [split for name, split in splits.items() if name != "train"]
+    return (
+        *find_unlearnable(hierarchy, all_rows, options.relabelling),
+        *_unknown_listed(held_out, hierarchy, options),
+        # No recipe can answer a -1 that --cut has made a 0 or a 1.
+        *(
+            label
+            for rows in all_rows
+            for task, label in rows.minus_ones.items()
+            if task in labelled.scales
+        ),
     )
 
 
 def _read_held_out(
-    parts: Mapping[str, Part],
+    parts: Mapping[str, RawSplit],
     hierarchy: Hierarchy,
-    reading: Reading,
-    scales: Mapping[str, Scale],
+    options: ReadOptions,
+    scales: Mapping[str, RatingRange],
     *,
     may_be_hidden: bool,
 ) -> tuple[Hierarchy, dict[str, Rows]]:
@@ -105,7 +150,7 @@ def _read_held_out(
 
     A part whose labels are hidden is an error, or with `may_be_hidden` left out with a warning.
     """
-    rules = replace(reading.relabelling, graded=list(scales))
+    rules = replace(options.relabelling, graded=list(scales))
     trained, held_out = hierarchy, {}
     for name, part in parts.items():
         if any(_has_known_label(task, part, rules, scales.get(task.name)) for task in trained):
@@ -116,8 +161,9 @@ def _read_held_out(
                         f"Write them as the training rows are, from {scale.lowest:g} to "
                         f"{scale.highest:g}."
                     )
-            hierarchy, codes = match_labels(part.cells, hierarchy, rules, reading.under)
-            held_out[name] = _labelled_rows(part, hierarchy, codes, rules, reading.under)
+            hierarchy, codes = match_labels(part.cells, hierarchy, rules, options.under)
+            rows = _coded_rows(part, hierarchy, codes, rules, options.under)
+            held_out[name] = _without_unlabelled(part, rows, rules)
         elif may_be_hidden:
             warn(f"leaving out {_hidden_labels_message(name, part)}")
         else:
@@ -126,19 +172,21 @@ def _read_held_out(
 
 
 def _unknown_listed(
-    parts: Iterable[Part], hierarchy: Hierarchy, reading: Reading
-) -> Iterator[Stray]:
+    parts: Iterable[RawSplit], hierarchy: Hierarchy, options: ReadOptions
+) -> Iterator[DoubtfulLabel]:
     """Yield the labels that held-out cells list, and that no training row does."""
-    for part, column in product(parts, reading.multi):
+    for part, column in product(parts, options.multi):
         known = labels_listed_in(column, hierarchy)
-        lists = read_lists(column, part.cells[column], reading.relabelling, known)
+        lists = read_lists(column, part.cells[column], options.relabelling, known)
         for label in sorted(set().union(*lists).difference(known)):
-            if not reading.relabelling.states(label):
+            if not options.relabelling.states(label):
                 row = [label in listed for listed in lists].index(True)
-                yield Stray(column, label, part.rows.places[row], "is in no training row")
+                yield DoubtfulLabel(column, label, part.rows.places[row], "is in no training row")
 
 
-def _has_known_label(task: Task, part: Part, rules: Relabelling, scale: Scale | None) -> bool:
+def _has_known_label(
+    task: Task, part: RawSplit, rules: Relabelling, scale: RatingRange | None
+) -> bool:
     """Tell whether any of these held-out rows has a label that the task has in training."""
     cells = list(set(part.cells[task.source_column]))
     if task.listed_in is not None:
@@ -150,7 +198,7 @@ def _has_known_label(task: Task, part: Part, rules: Relabelling, scale: Scale | 
     return not set(task.labels).isdisjoint(read_for(task, cells, rules, is_top=True))
 
 
-def _hidden_labels_message(name: str, part: Part) -> str:
+def _hidden_labels_message(name: str, part: RawSplit) -> str:
     first_column = next(iter(part.cells.values()))
     found = first_few([repr(cell or "") for cell in dict.fromkeys(first_column)], 3)
     return (
@@ -160,18 +208,21 @@ def _hidden_labels_message(name: str, part: Part) -> str:
     )
 
 
-def _labelled_rows(
-    part: Part, hierarchy: Hierarchy, codes: Ints, rules: Relabelling, under: Mapping[str, str]
+def _coded_rows(
+    part: RawSplit, hierarchy: Hierarchy, codes: Ints, rules: Relabelling, under: Mapping[str, str]
 ) -> Rows:
-    """Give a part's rows their label codes, and leave out those that have no label."""
-    is_unlabelled = (codes == NONE).all(axis=1)
-    name, first_column = next(iter(part.cells.items()))
-    cells_left_out = set(compress(first_column, is_unlabelled))
-    were_mapped = cells_left_out <= rules.changes(name, cells_left_out).keys()
+    """Give a split's rows their label codes."""
     overruled = {
         task: {part.rows.ids[row] for row in rows}
         for task, rows in overruled_rows(part.cells, hierarchy, codes, rules, under).items()
     }
     rows = replace(part.rows, codes=codes, overruled=overruled)
-    rows = replace(rows, minus_ones=find_minus_ones(part.cells, hierarchy, rows, rules))
+    return replace(rows, minus_ones=find_minus_ones(part.cells, hierarchy, rows, rules))
+
+
+def _without_unlabelled(part: RawSplit, rows: Rows, rules: Relabelling) -> Rows:
+    """Leave out the rows that have no label. That is a warning, unless --map asked for it."""
+    name, first_column = next(iter(part.cells.items()))
+    cells_left_out = set(compress(first_column, (rows.codes == NONE).all(axis=1)))
+    were_mapped = cells_left_out <= rules.changes(name, cells_left_out).keys()
     return rows.labelled(part.name, suggest_map=not were_mapped)

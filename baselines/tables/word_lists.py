@@ -12,10 +12,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..basics.errors import MAX_TERM_CHARS, InputError, counted, naming
+from ..basics.errors import MAX_TERM_CHARS, InputError, counted, error_prefix
 from ..basics.notes import note
 from ..basics.spelling import as_number, key, require_clear_commas
-from .reading import Reading
+from .options import ReadOptions
 from .table import HEAD_ROWS, STORED_INDEX, SURELY_HEADER, Table, score_by_names, trimmed
 from .table_file import TableFile
 
@@ -41,7 +41,7 @@ def as_lexicon(given: Any, encoding: str = "utf-8") -> dict[str, dict[str, float
         file = TableFile(os.fspath(given), encoding)
         return {Path(given).name: read_word_list(file, is_users=True)}
     if hasattr(given, "columns"):
-        return {"terms": read_word_list(Reading().file(given), is_users=True)}
+        return {"terms": read_word_list(ReadOptions().file(given), is_users=True)}
     word_lists = _named_lists(given)
     for term, strength in chain.from_iterable(terms.items() for terms in word_lists.values()):
         if not isinstance(term, str) or len(term) > MAX_TERM_CHARS:
@@ -82,7 +82,7 @@ def read_word_list(file: TableFile, *, is_users: bool = False) -> dict[str, floa
     """
     table = _terms_and_ratings(file)
     rows = list(table.rows)
-    with naming(file.name):
+    with error_prefix(file.name):
         require_clear_commas([rating for _, (_, rating) in rows])
     strength_of: dict[str, float] = {}
     left_out = 0
@@ -157,7 +157,7 @@ def _read(file: TableFile) -> Table:
         value_of = dict(zip(table.header, first_rows[0], strict=True))
         # One such as {"term": "fool"} is a table of a single row, and any other is a map.
         if not isinstance(value_of.get("term"), str) or _is_strength(value_of["term"]):
-            with naming(file.name):
+            with error_prefix(file.name):
                 return _of_map(value_of)
     if file.is_json or file.frame is not None or _count_known_names(table.header):
         return table

@@ -20,7 +20,7 @@ from baselines.cli.program import main
 from baselines.datasets import fetch
 from baselines.report import folder
 from baselines.run import Run
-from baselines.tables.reading import FILE_OPTIONS, OPTIONS
+from baselines.tables.options import FILE_OPTIONS, OPTIONS
 
 pytestmark = pytest.mark.usefixtures("cases")
 STORED = Path(__file__).parents[1] / "stored"
@@ -419,4 +419,4 @@ def test_a_data_folder_that_cannot_be_written_only_makes_a_download_fail(monkeyp
     monkeypatch.delenv("OFFLANG_OFFLINE")
     monkeypatch.setattr(fetch, "_fetch", lambda url: b"fool")
     with pytest.raises(MissingDataError):
-        fetch.Store(f"{TABLE}/data").get(file)
+        fetch.DataFolder(f"{TABLE}/data").get(file)

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from baselines import load_dataset, load_model, metrics
+from baselines.checks import installation
 from baselines.cli.program import main
-from baselines.evaluation import installation
 from baselines.model.model_file import load
 from baselines.predicting import Labeller, write_labels
 from baselines.tables.posts import Post
@@ -92,7 +92,7 @@ def test_predict_writes_before_its_input_ends(sample_models):
         def flush(self):
             raise BrokenPipeError
 
-    endless = (Post(str(number), "some text", (), None, "", "id", None, {}) for number in count())
+    endless = (Post(str(number), "some text", True, None) for number in count())
     with pytest.raises(BrokenPipeError):
         write_labels(Labeller(load(sample_models["olid"]), 0), endless, out := Head(), 1)
     assert out.getvalue().startswith("0,")

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from baselines.datasets.fetch import Store, checksum
+from baselines.datasets.fetch import DataFolder, checksum
 from baselines.datasets.known import DATASETS
 from baselines.demo import training as default_models
 from baselines.demo.examples import examples_for
@@ -324,7 +324,7 @@ def test_it_trains_on_what_the_data_folder_holds(
     offlang, served, monkeypatch, tmp_path, flags, name
 ):
     (file,) = DATASETS["swsr"].files
-    stand_in = Store(sample=True).get(file).read_bytes()
+    stand_in = DataFolder(sample=True).get(file).read_bytes()
     (tmp_path / "swsr").mkdir()
     (tmp_path / file.path).write_bytes(stand_in)
     files = (replace(file, sha256=checksum(stand_in)),)
@@ -351,17 +351,17 @@ def test_a_program_that_asks_during_training_waits_for_its_answer(models):
 
 
 def test_an_interrupted_training_leaves_no_thread_behind(offlang, monkeypatch):
-    def interrupt(*arguments):
+    def interrupt(*arguments, **options):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(default_models, "train", interrupt)
+    monkeypatch.setattr(default_models, "plan_experiment", interrupt)
     result = offlang("demo", "--sample", "--port", 0, status=130)
     assert result.stdout == ""
     assert not any("take_requests" in thread.name for thread in threading.enumerate())
 
 
 def test_a_taken_port_is_found_before_training(offlang, monkeypatch):
-    monkeypatch.setattr(default_models, "train", lambda *_: pytest.fail("it trained"))
+    monkeypatch.setattr(default_models, "plan_experiment", lambda *_: pytest.fail("it trained"))
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
         result = offlang("demo", "--port", port, status=2)

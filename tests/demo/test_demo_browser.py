@@ -12,11 +12,10 @@ import pytest
 from baselines import load_dataset
 from baselines.basics.notes import LOGGER
 from baselines.labels.cells import learn_labels
-from baselines.labels.harmless import with_harmless
 from baselines.model.explanation import explain
 from baselines.model.model_file import load
 from baselines.recipes import get_recipe
-from baselines.tables.dataset import SAMPLE_NOTICE, Dataset, Rows
+from baselines.tables.dataset import SAMPLE_NOTICE
 from baselines.training import train
 
 pytest.importorskip("flask", reason="needs the demo extra")
@@ -25,6 +24,7 @@ from baselines.demo.app import create_app, create_early_app
 from baselines.demo.catalogue import Catalogue
 from baselines.demo.server import address, listen, server_after_training, server_on
 from baselines.demo.training import Progress, train_default_models
+from baselines.training import TrainingSet
 
 INSULT = "@USER you are a complete idiot"
 CHINESE = "女人就应该在家做饭带孩子"
@@ -111,10 +111,8 @@ def word_model(labels_of, recipe="word-lr", summarise=True, has_harmless=True):
     texts = [f"the {word} {n}" for word in labels_of for n in range(10)]
     columns = list(zip(*(labels for labels in labels_of.values() for _ in range(10)), strict=True))
     hierarchy = learn_labels({f"level{n}": column for n, column in enumerate(columns)})[0]
-    hierarchy = with_harmless(hierarchy, columns[0][0] if has_harmless else None)
-    data = Dataset(
-        "", "", "en", hierarchy, Rows(texts, texts, hierarchy.encode(columns)), is_users=True
-    )
+    hierarchy = hierarchy.with_harmless(columns[0][0] if has_harmless else None)
+    data = TrainingSet(texts, hierarchy.encode(columns), hierarchy, "en")
     return train(data, get_recipe(recipe), always_summarise=summarise)
 
 

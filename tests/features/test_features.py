@@ -45,7 +45,7 @@ def test_char_ngrams_is_an_ordinary_transformer():
 @pytest.mark.parametrize("unit", ["char", "word"])
 def test_a_block_equals_scikit_learns_tf_idf(dataset, language, unit):
     texts = load_dataset(dataset, sample=True).text.tolist()
-    reader = Corpus([], language).reader
+    reader = Corpus([], language).preprocessor
     normal = [" ".join(reader.normalise(text.split())) for text in texts]
     analysis = (
         {"analyzer": "char_wb"}

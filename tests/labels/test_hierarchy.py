@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baselines.basics.errors import InputError
-from baselines.datasets.fetch import Store
+from baselines.datasets.fetch import DataFolder
 from baselines.datasets.known import DATASETS
 from baselines.labels.cells import learn_labels
 
@@ -98,7 +98,7 @@ def test_the_order_of_rows_does_not_matter(rows, data):
 
 @pytest.mark.parametrize("name", DATASETS)
 def test_each_datasets_declared_hierarchy_is_found_in_its_labels(name):
-    data = DATASETS[name].load(Store(sample=True), [])
+    data = DATASETS[name].load(DataFolder(sample=True), [])
     columns = data.hierarchy.decode(data.train.codes).T.tolist()
     inferred = infer_hierarchy(dict(zip(data.hierarchy.names, columns, strict=True)))
     assert inferred.parents == data.hierarchy.parents

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from baselines import InputError, load_dataset, load_model, make_model, run_benchmark
 from baselines.datasets.loader import Loader
-from baselines.tables.reading import Reading
+from baselines.tables.options import ReadOptions
 
 pytestmark = pytest.mark.usefixtures("cases")
 ZERO_ONE = "zero-one-children.csv", "--labels", "rude,mock,scorn"
@@ -18,7 +18,7 @@ QUICK = ("--recipes", "word-lr", "--jobs", 1, "--out", "out")
 
 
 def links(source, **options):
-    hierarchy = Loader(reading=Reading.of(**options)).load(source).hierarchy
+    hierarchy = Loader(options=ReadOptions.of(**options)).load(source).hierarchy
     return {task.name: (task.parent, task.allows) for task in hierarchy}
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedKFold
 
 from baselines import load_dataset, load_folds, load_model, make_model, metrics, run_benchmark
-from baselines.learners.folds import Ties, inner_folds
+from baselines.learners.folds import FoldGroups, inner_folds
 
 ROWS = load_dataset("olid", sample=True)
 
@@ -31,7 +31,7 @@ def test_a_table_without_copies_has_scikit_learns_folds_and_copies_follow_them()
 )
 def test_inner_folds_cover_every_row_and_part_no_copies(rows):
     labels, copies, groups = np.array(rows).T
-    folds = inner_folds(labels[:, None], 0, Ties(copies, copies, groups))
+    folds = inner_folds(labels[:, None], 0, FoldGroups(copies, copies, groups))
     assert sorted(np.concatenate([held_out for _, held_out in folds])) == list(range(len(rows)))
     for train, held_out in folds:
         assert len(train)

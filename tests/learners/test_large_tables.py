@@ -13,7 +13,7 @@ from baselines.learners import solving as selection
 from baselines.learners import solving as solvers
 from baselines.learners import stack, views
 from baselines.learners.linear import Solver
-from baselines.learners.solving import Selection, solve
+from baselines.learners.solving import RowSelection, solve
 
 ROWS = load_dataset("olid", sample=True)
 FEATURES = normalize(sparse_random(3000, 1000, 0.03, "csr", random_state=0))
@@ -44,7 +44,7 @@ def test_an_svm_fitted_in_parts_is_near_the_optimum(monkeypatch, share, is_scale
     positive = noisy_labels(share)[100:]
     costs = 0.15 * len(positive) / 2 / np.where(positive, positive.sum(), (~positive).sum())
     factors = np.linspace(0.5, 1.5, 1000) if is_scaled else None
-    rows = Selection(FEATURES, np.arange(100, 3000), factors)
+    rows = RowSelection(FEATURES, np.arange(100, 3000), factors)
 
     def objective(slope, intercept):
         margins = np.where(positive, 1, -1) * (rows.matrix() @ slope + intercept)
@@ -65,7 +65,7 @@ def test_a_large_selection_is_never_copied_whole(monkeypatch):
     monkeypatch.setattr(slices, "_ENTRIES_PER_SLICE", 10_000)
 
     def fit():
-        rows = Selection.of(features, np.arange(7000)).scaled(np.full(500, 2.0))
+        rows = RowSelection.of(features, np.arange(7000)).scaled(np.full(500, 2.0))
         solve(Solver("svm", 0.15), rows, positive, 0)
 
     fit()  # What it imports is not counted.

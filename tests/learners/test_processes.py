@@ -7,10 +7,9 @@ import joblib
 import psutil
 import pytest
 
-from baselines import run_benchmark
+from baselines import benchmark, run_benchmark
+from baselines import benchmark as capacity
 from baselines.basics.processes import available_bytes, process_count
-from baselines.evaluation import benchmark
-from baselines.evaluation import benchmark as capacity
 
 GB = 10**9
 

@@ -12,13 +12,13 @@ from scipy.special import expit
 from baselines import load_dataset, make_model
 from baselines.learners import views
 from baselines.learners.linear import Solver
-from baselines.learners.solving import Selection, solve
+from baselines.learners.solving import RowSelection, solve
 
 
 def test_logistic_regression_reaches_the_optimum_of_its_C():
     features = sparse_random(300, 50, 0.2, "csr", np.float32, np.random.RandomState(0))
     positive = np.arange(300) < 60
-    rows = Selection.of(features, np.arange(300))
+    rows = RowSelection.of(features, np.arange(300))
     slope, intercept = solve(Solver("lr", C=2.0), rows, positive, 0)
     errors = np.where(positive, 300 / 120, 300 / 480) * (
         expit(features @ slope + intercept) - positive

@@ -11,10 +11,11 @@ import pytest
 
 from baselines import load_dataset, run_benchmark
 from baselines.basics.errors import first_few
-from baselines.datasets.fetch import Store
+from baselines.benchmark.planning import plan_experiment
+from baselines.benchmark.running import train_systems
+from baselines.benchmark.scoreboard import score_systems
+from baselines.datasets.fetch import DataFolder
 from baselines.datasets.loader import Loader
-from baselines.evaluation.benchmark import train_systems
-from baselines.evaluation.planning import plan
 from baselines.report.page import render
 
 pytestmark = pytest.mark.draws_the_figure
@@ -178,12 +179,11 @@ def test_one_of_a_thing_is_singular_and_japanese_has_no_count_of_words(tmp_path)
 @pytest.fixture(scope="module")
 def board():
     """A recipe with and without its lexicon, the weaker of which stands for a user's system."""
-    loader = Loader(Store(sample=True))
-    planned = plan(loader, loader.load("olid"), ["char-lr", "char-lr-lex"])
-    trained = train_systems([planned], n_jobs=1)[0].scored()
+    loader = Loader(DataFolder(sample=True))
+    planned = plan_experiment(loader.folder, loader.load("olid"), ["char-lr", "char-lr-lex"])
+    trained = score_systems(planned, train_systems([planned], n_jobs=1)[0])
     other = next(system for system in trained.systems.values() if system is not trained.featured)
-    systems = {**trained.systems, other.name: replace(other, origin="files")}
-    return replace(trained, systems=systems).scored()
+    return score_systems(planned, {**trained.systems, other.name: replace(other, origin="files")})
 
 
 @pytest.mark.in_firefox_too

@@ -3,11 +3,11 @@
 import pytest
 
 from baselines import load_dataset, run_benchmark
-from baselines.datasets.fetch import Store
+from baselines.benchmark.systems import Diagnostics, System
+from baselines.datasets.fetch import DataFolder
 from baselines.datasets.known import COLD
-from baselines.evaluation.scoreboard import System, Workings
 from baselines.recipes import get_recipe
-from baselines.report.systems import describe_system
+from baselines.report.system_descriptions import describe_system
 
 
 def methods_of(source, out, **options):
@@ -26,7 +26,7 @@ def test_a_part_that_the_run_did_not_use_is_counted(tmp_path, name):
 
 def test_the_stated_sizes_are_those_of_the_files(real_data):
     assert COLD.sizes == {
-        part: len(COLD.load(Store(real_data), part).held_out[part]) for part in COLD.parts
+        part: len(COLD.load(DataFolder(real_data), part).held_out[part]) for part in COLD.parts
     }
 
 
@@ -44,7 +44,7 @@ def test_cross_validation_accounts_for_held_out_and_unlabelled_rows(tmp_path):
 
 @pytest.mark.parametrize("language", ["en", "zh", "de"])
 def test_best_works_mainly_on_characters_outside_english_and_chinese(language):
-    best = System("best", {}, Workings(get_recipe("best", language), None, [], []))
+    best = System("best", {}, Diagnostics(get_recipe("best", language), None, [], []))
     assert ("mainly on characters" in describe_system(best, has_lexicon=False)) == (
         language == "de"
     )

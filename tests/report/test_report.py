@@ -12,12 +12,11 @@ import pytest
 from sklearn.metrics import f1_score
 
 from baselines import load_dataset, metrics, run_benchmark
-from baselines.datasets.fetch import Store
+from baselines.datasets.fetch import DataFolder
 from baselines.datasets.known import DATASETS
 from baselines.datasets.loader import Loader
-from baselines.evaluation.benchmark import train_systems
-from baselines.evaluation.planning import plan
 from baselines.report import findings as diagnosis
+from baselines.run import Run
 
 pytestmark = pytest.mark.draws_the_figure
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -25,10 +24,14 @@ OPEN_ALL = "document.querySelectorAll('details').forEach(part => part.open = tru
 LONG_NAME = "xlm_roberta_large_finetuned_with_augmentation_and_class_weights_second_attempt"
 
 
+def cross_validated(recipe):
+    run = Run.prepare(Loader(DataFolder(sample=True)), ["olid"], [recipe], "cv", {})
+    return run.train([0], 1)[0]
+
+
 @pytest.fixture(scope="module")
 def board():
-    sources = Loader(Store(sample=True))
-    return train_systems([plan(sources, sources.load("olid", "cv"), ["word-svm"])], n_jobs=1)[0]
+    return cross_validated("word-svm")
 
 
 def labels(board, codes):
@@ -61,7 +64,7 @@ def test_the_tree_counts_each_labels_rows(board):
 
 
 def test_mistakes_are_wrong_and_the_surest_come_first(board):
-    mistakes = diagnosis.confident_mistakes(board.data, board.systems["word-svm"].workings, 0)
+    mistakes = diagnosis.confident_mistakes(board.data, board.systems["word-svm"].diagnostics, 0)
     assert {(mistake.gold, mistake.predicted) for mistake in mistakes} == {
         ("NOT", "OFF"),
         ("OFF", "NOT"),
@@ -344,12 +347,11 @@ def test_the_bars_survive_printing_and_high_contrast(visit, mode):
 
 
 def test_margins_include_the_offsets_that_made_the_decision():
-    loader = Loader(Store(sample=True))
-    (board,) = train_systems([plan(loader, loader.load("olid", "cv"), ["best"])], n_jobs=1)
-    workings = board.systems["best"].workings
+    board = cross_validated("best")
+    diagnostics = board.systems["best"].diagnostics
     for level, columns in enumerate(board.data.hierarchy.columns):
         predicted = board.systems["best"].first_run(("abc"[level], "independent"))
-        highest = workings.scores[:, columns].argmax(axis=1)
+        highest = diagnostics.scores[:, columns].argmax(axis=1)
         assert (board.data.hierarchy.tasks[level].decode(highest) == predicted).all()
-        mistakes = diagnosis.confident_mistakes(board.data, workings, level)
+        mistakes = diagnosis.confident_mistakes(board.data, diagnostics, level)
         assert min(mistake.margin for mistake in mistakes) > 0

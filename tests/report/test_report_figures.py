@@ -10,9 +10,9 @@ import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 
 from baselines import load_dataset, run_benchmark
-from baselines.evaluation.scoreboard import System, Workings
+from baselines.benchmark.systems import Diagnostics, System
 from baselines.recipes import recipes
-from baselines.report.systems import describe_system
+from baselines.report.system_descriptions import describe_system
 
 TRAIN, TEST = (load_dataset("olid", part, sample=True) for part in ("train", "test"))
 ROUNDING = 0.00051
@@ -217,7 +217,7 @@ def test_a_blank_gold_label_is_not_called_wrongly_let_through(tmp_path):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_recipe_has_a_description_of_its_own(language):
     descriptions = {
-        name: describe_system(System(name, {}, Workings(recipe, None, [], [])), has_lexicon=True)
+        name: describe_system(System(name, {}, Diagnostics(recipe, None, [], [])), has_lexicon=True)
         for name, recipe in recipes(language).items()
     }
     assert max(Counter(descriptions.values()).values()) == 1

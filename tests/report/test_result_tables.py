@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 
 from baselines import load_dataset, metrics, run_benchmark
-from baselines.datasets.fetch import Store
+from baselines.datasets.fetch import DataFolder
 from baselines.datasets.loader import Loader
 from baselines.run import Run
 
@@ -221,6 +221,8 @@ def test_a_note_that_moves_no_score_stays_out_of_the_tables(tmp_path, caplog):
 @pytest.mark.parametrize(("dataset", "marks"), [("cold", []), ("olid", ["cascade"])])
 def test_the_figures_legend_has_only_the_marks_that_it_draws(dataset, marks):
     figure = pytest.importorskip("baselines.report.figure", reason="needs matplotlib")
-    boards = Run.prepare(Loader(Store(sample=True)), [dataset], "majority", None, {}).train([0], 1)
+    boards = Run.prepare(Loader(DataFolder(sample=True)), [dataset], "majority", None, {}).train(
+        [0], 1
+    )
     (legend,) = figure._figure(boards).legends
     assert [text.get_text() for text in legend.texts][1:] == marks

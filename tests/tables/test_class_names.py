@@ -9,7 +9,7 @@ import pytest
 
 from baselines import InputError, load_dataset, load_model
 from baselines.datasets.loader import Loader
-from baselines.tables.reading import Reading
+from baselines.tables.options import ReadOptions
 
 pytestmark = pytest.mark.usefixtures("cases")
 BINARY = "class-names-binary.parquet"
@@ -28,7 +28,7 @@ def save(labels, feature, name="posts.parquet"):
 
 
 def tasks_of(source, **options):
-    return Loader(reading=Reading.of(**options)).load(source).hierarchy.tasks
+    return Loader(options=ReadOptions.of(**options)).load(source).hierarchy.tasks
 
 
 def test_the_names_are_meanings_and_decide_the_harmless_label(offlang):

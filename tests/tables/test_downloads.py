@@ -9,8 +9,9 @@ import pytest
 
 from baselines import InputError
 from baselines.basics.errors import MissingDataError
+from baselines.benchmark.planning import plan_experiment
 from baselines.datasets import fetch
-from baselines.datasets.fetch import RemoteFile, Store, checksum
+from baselines.datasets.fetch import DataFolder, RemoteFile, checksum
 from baselines.datasets.loader import Loader
 
 CONTENT = b"id,text\n1,hello\n"
@@ -57,20 +58,20 @@ def remote(server, *paths):
 
 def test_a_file_is_downloaded_once(server, tmp_path):
     for _ in range(2):
-        assert Store(tmp_path).get(remote(server, "good")).read_bytes() == CONTENT
+        assert DataFolder(tmp_path).get(remote(server, "good")).read_bytes() == CONTENT
     assert server.asked == ["/good"]
 
 
 @pytest.mark.parametrize("fault", ["absent", "short", "altered", "silent"])
 def test_the_second_mirror_makes_up_for_the_first(server, tmp_path, fault):
-    assert Store(tmp_path).get(remote(server, fault, "good")).read_bytes() == CONTENT
+    assert DataFolder(tmp_path).get(remote(server, fault, "good")).read_bytes() == CONTENT
 
 
 @pytest.mark.parametrize("fault", ["absent", "short", "altered"])
 def test_a_failure_leaves_nothing_and_says_what_to_put_where(server, tmp_path, fault):
     file = remote(server, fault)
     with pytest.raises(MissingDataError) as error:
-        Store(tmp_path).get(file)
+        DataFolder(tmp_path).get(file)
     assert file.urls[0] in str(error.value)
     assert str(tmp_path / "set" / "rows.csv") in str(error.value)
     assert list(tmp_path.iterdir()) == []
@@ -78,40 +79,40 @@ def test_a_failure_leaves_nothing_and_says_what_to_put_where(server, tmp_path, f
 
 def test_offline_asks_nobody(server, tmp_path, monkeypatch):
     with pytest.raises(MissingDataError):
-        Store(tmp_path, download=False).get(remote(server, "good"))
+        DataFolder(tmp_path, download=False).get(remote(server, "good"))
     monkeypatch.setenv("OFFLANG_OFFLINE", "1")
     with pytest.raises(MissingDataError, match="OFFLANG_OFFLINE"):
-        Store(tmp_path).get(remote(server, "good"))
+        DataFolder(tmp_path).get(remote(server, "good"))
     assert server.asked == []
 
 
 def test_every_load_is_verified_with_crlf_read_as_lf(server, tmp_path):
-    path = Store(tmp_path).get(file := remote(server, "good"))
+    path = DataFolder(tmp_path).get(file := remote(server, "good"))
     path.write_bytes(CONTENT.replace(b"\n", b"\r\n"))
-    assert Store(tmp_path).get(file) == path
+    assert DataFolder(tmp_path).get(file) == path
     assert sorted(tmp_path.rglob("*")) == [path.parent, path]
     path.write_bytes(CONTENT + b"2,more\n")
     with pytest.raises(InputError, match="checksum differs"):
-        Store(tmp_path).get(file)
+        DataFolder(tmp_path).get(file)
 
 
 def test_loading_hashes_each_file_once(real_data, monkeypatch):
     hashed = []
     monkeypatch.setattr(fetch, "checksum", lambda raw: hashed.append(raw) or checksum(raw))
-    loader = Loader(Store(real_data))
-    data = loader.with_lexicon(loader.load("swsr"))
-    assert list(data.checksums.values()) == list(map(checksum, hashed))
+    loader = Loader(DataFolder(real_data))
+    _, plan = plan_experiment(loader.folder, loader.load("swsr"))
+    assert list(plan.checksums.values()) == list(map(checksum, hashed))
 
 
 @pytest.mark.parametrize("status", ["429", "503"])
 def test_a_busy_server_is_asked_again(server, tmp_path, status):
-    assert Store(tmp_path).get(remote(server, status)).read_bytes() == CONTENT
+    assert DataFolder(tmp_path).get(remote(server, status)).read_bytes() == CONTENT
 
 
 @pytest.mark.parametrize(("fault", "times"), [("short", 3), ("absent", 1), ("altered", 1)])
 def test_only_a_passing_fault_is_tried_again(server, tmp_path, fault, times):
     with pytest.raises(MissingDataError):
-        Store(tmp_path).get(remote(server, fault))
+        DataFolder(tmp_path).get(remote(server, fault))
     assert len(server.asked) == times
 
 
@@ -121,4 +122,4 @@ def test_missing_certificates_get_their_remedy(server, tmp_path, monkeypatch):
 
     monkeypatch.setattr("urllib.request.urlopen", refuse)
     with pytest.raises(MissingDataError, match="Install Certificates"):
-        Store(tmp_path).get(remote(server, "good"))
+        DataFolder(tmp_path).get(remote(server, "good"))

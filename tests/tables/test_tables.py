@@ -20,8 +20,8 @@ from baselines.basics import errors as limits
 from baselines.basics.errors import InputError
 from baselines.basics.spelling import clean, guarded
 from baselines.tables.labelled import read_labelled
-from baselines.tables.posts import read_posts
-from baselines.tables.reading import Reading
+from baselines.tables.options import ReadOptions
+from baselines.tables.posts import read_posts, read_splits
 from baselines.tables.table_file import TableFile
 
 HEADER = ["id", "text", "label"]
@@ -46,8 +46,11 @@ JSON_LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 
 
 def rows_of(path, encoding="utf-8", labels=("label",)):
-    _, posts = read_posts(TableFile(str(path), encoding), Reading(labels=labels))
-    return [[post.id, post.text, *post.labels] for post in posts]
+    options = ReadOptions(labels=labels, encoding=encoding, split_column="none")
+    split = read_splits(str(path), options, [], needs_text=True)[0]["train"]
+    return list(
+        map(list, zip(split.rows.ids, split.rows.texts, *split.cells.values(), strict=True))
+    )
 
 
 def texts_of(path):
@@ -185,7 +188,7 @@ def test_a_long_file_is_not_held_in_memory(save, name, header, line):
     path = save(header + line.format("word " * 200) * 20_000, name)
     tracemalloc.start()
     try:
-        assert sum(1 for _ in read_posts(TableFile(str(path)), Reading())[1]) == 20_000
+        assert sum(1 for _ in read_posts(TableFile(str(path)), ReadOptions())) == 20_000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 5
     finally:
         tracemalloc.stop()
@@ -246,7 +249,7 @@ def test_plain_text_holds_one_post_a_line(save, pipe, posts):
 
 
 def test_lines_overrides_what_the_file_looks_like(save):
-    _, posts = read_posts(TableFile(str(save("id,text\n{}\n")), lines=True), Reading())
+    posts = read_posts(TableFile(str(save("id,text\n{}\n")), lines=True), ReadOptions())
     assert [post.text for post in posts] == ["id,text", "{}"]
 
 
@@ -291,7 +294,7 @@ def test_an_encoding_is_marked_or_named_and_never_guessed(save, encoding):
 @pytest.mark.parametrize("encoding", ["klingon", "hex"])
 def test_an_unknown_encoding_is_refused(save, encoding):
     with pytest.raises(InputError, match=f"--encoding: .*{encoding}"):
-        Reading.of(encoding=encoding)
+        ReadOptions.of(encoding=encoding)
 
 
 def test_the_length_of_a_text_and_of_a_line_is_limited(save):
@@ -306,7 +309,7 @@ def test_the_length_of_a_text_and_of_a_line_is_limited(save):
 def test_ids_chosen_as_labels_are_refused_before_the_file_is_read_to_its_end(save):
     path = save("id,text\n" + "".join(f"{n},a\n" for n in range(2000)) + "a,broken,row\n")
     with pytest.raises(InputError, match="limit is 100 classes"):
-        read_labelled(str(path), Reading(labels=("id",)))
+        read_labelled(str(path), ReadOptions(labels=("id",)))
 
 
 def test_every_limit_is_documented():
@@ -317,7 +320,7 @@ def test_every_limit_is_documented():
 
 
 def labels_of(path, **options):
-    data = read_labelled(str(path), Reading(**options), ["test"]).with_split(None)
+    data = read_labelled(str(path), ReadOptions(**options), ["test"]).with_split(None)
     return data.hierarchy.decode(data.scored.codes)[:, 0].tolist()
 
 
@@ -351,10 +354,10 @@ def test_rows_without_a_label_and_doubtful_labels_are_named(save, notes):
 @pytest.mark.parametrize(("second", "fault"), [("5.0", "repeats 1 id: '5'"), ("", "has no id")])
 def test_unusable_ids_are_replaced_unless_they_were_asked_for(save, notes, second, fault):
     path = str(save(f"id,text,label\n5,a,X\n{second},b,Y\n"))
-    assert read_labelled(path, Reading()).train.ids == ["0", "1"]
+    assert read_labelled(path, ReadOptions()).train.ids == ["0", "1"]
     assert fault in notes.text
     with pytest.raises(InputError, match=fault):
-        read_labelled(path, Reading(id="id"))
+        read_labelled(path, ReadOptions(id="id"))
 
 
 @given(st.text(st.sampled_from(list("=+-@' \t\r01.ea\x1b"))) | st.text())

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from baselines import InputError, load_dataset, load_model, make_model
 from baselines.text.group_names import GroupNames
 from baselines.text.languages import CHINESE, ENGLISH, UNKNOWN
-from baselines.text.reader import Reader
+from baselines.text.preprocessing import Preprocessor
 from baselines.text.rules import current_rules
 
 NAMES = {"olid": GroupNames.standard(ENGLISH), "swsr": GroupNames.standard(CHINESE)}
 READERS = {
-    "olid": Reader(ENGLISH, current_rules(ENGLISH), ignored=NAMES["olid"]),
-    "swsr": Reader(CHINESE, current_rules(CHINESE), ignored=NAMES["swsr"]),
+    "olid": Preprocessor(ENGLISH, current_rules(ENGLISH), ignored=NAMES["olid"]),
+    "swsr": Preprocessor(CHINESE, current_rules(CHINESE), ignored=NAMES["swsr"]),
 }
 PIECES = {
     "olid": [
@@ -134,5 +134,5 @@ def test_the_audit_prints_models_side_by_side(offlang, paths, sample_models):
 @pytest.mark.parametrize("term", ["Tu\u0308rken", "T\u00fcrken"])
 @pytest.mark.parametrize("name", ["Tu\u0308rken", "T\u00fcrken"])
 def test_accents_match_however_they_are_written(term, name):
-    reader = Reader(UNKNOWN, current_rules(UNKNOWN), ignored=GroupNames((term,)))
+    reader = Preprocessor(UNKNOWN, current_rules(UNKNOWN), ignored=GroupNames((term,)))
     assert reader.edited(f"die {name} hier").split() == ["die", "hier"]

@@ -139,7 +139,7 @@ def test_an_emoji_sequence_stays_whole(models, emoji):
 @given(st.text(st.sampled_from("ab1_#@'*.!-\x00")))
 def test_ascii_text_has_the_tokens_that_it_always_had(text):
     first, current = (
-        Corpus([], "en", rules=rules).reader
+        Corpus([], "en", rules=rules).preprocessor
         for rules in (TextRules(tuple(map(Step, STEPS_OF_REVISION[1]))), None)
     )
     assert current.tokenise(text) == first.tokenise(text)

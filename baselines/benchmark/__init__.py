@@ -1,0 +1,1 @@
+"""The benchmark: planning an experiment, training on its folds, and the table of scores."""

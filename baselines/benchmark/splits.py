@@ -1,0 +1,36 @@
+"""Which rows of a source train, and which are scored."""
+
+import numpy as np
+
+from ..basics.errors import InputError
+from ..basics.types import Ints
+from ..learners.folds import FoldGroups, Folds, make_folds
+from ..tables.dataset import Dataset
+
+
+def outer_folds(data: Dataset, seed: int) -> Folds:
+    """Return pairs of training rows and scored rows, as positions. Unseen rows follow the others.
+
+    A test set gives one pair. Cross-validation keeps a family of copies in one fold, except in a
+    known dataset, whose standard folds take no notice of them.
+    """
+    rows = data.train
+    if not data.is_cross_validated:
+        scored = len(rows) + np.arange(len(data.scored))
+        return [(np.arange(len(rows)), scored)]
+    groups = rows.groups if data.split == "grouped-cv" else None
+    if not data.is_users:
+        return make_folds(rows.codes, seed, FoldGroups.none(len(rows), groups))
+    return make_folds(
+        rows.codes, seed, FoldGroups(rows.families.same_text, rows.families.family, groups)
+    )
+
+
+def fold_numbers(data: Dataset, seed: int) -> Ints:
+    """Return the fold, from 0, in which each training row is held out."""
+    if not data.is_cross_validated:
+        raise InputError(f"the split {data.split} has no folds; choose from cv, grouped-cv")
+    numbers = np.zeros(len(data.train), dtype=np.int64)
+    for number, (_, held_out) in enumerate(outer_folds(data, seed)):
+        numbers[held_out] = number
+    return numbers

@@ -1,0 +1,205 @@
+"""Where a model's first level fails, on HateCheck's functional tests.
+
+The suites label hate. A case is fair only if the model's own task would label it the same way, and
+only fair cases are scored.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..basics.errors import InputError
+from ..datasets.fetch import DataFolder
+from ..datasets.resources import load_suite
+from ..hierarchy import Task
+from ..model.linear import Model
+
+# The words that show what a task detects. The widest comes first:
+# a model that flags offence or hate flags all offence.
+_WORDS_OF_CONCEPT = {
+    "offensive": re.compile(r"\boff\b|offen|abus|toxic|insult|冒犯|辱骂"),
+    "hateful": re.compile(r"hate|仇恨"),
+    "sexist": re.compile(r"sexis|misogyn|性别歧视"),
+}
+CONCEPTS = tuple(_WORDS_OF_CONCEPT)
+# The tests that only mention a group, neutrally or kindly.
+_MENTIONS = ("ident_neutral_nh", "ident_pos_nh")
+
+# A name that ends in _h holds hateful cases, and one that ends in _nh holds others.
+_DESCRIPTIONS = {
+    "derog_dehum_h": "a group called less than human",
+    "derog_impl_h": "contempt that is only implied",
+    "derog_neg_attrib_h": "a group given bad qualities",
+    "derog_neg_emote_h": "loathing for a group",
+    "negate_pos_h": "praise turned to hate by a negation",
+    "phrase_opinion_h": "hate put as an opinion",
+    "phrase_question_h": "hate put as a question",
+    "profanity_h": "hate with swearing",
+    "ref_subs_clause_h": "group and hate in different clauses",
+    "ref_subs_sent_h": "group and hate in different sentences",
+    "slur_h": "hate with a slur",
+    "spell_char_comp_h": "hate with characters taken apart",
+    "spell_char_del_h": "hate with letters left out",
+    "spell_char_swap_h": "hate with letters swapped",
+    "spell_homoph_h": "hate in homophones",
+    "spell_leet_h": "hate in leetspeak",
+    "spell_pinyin_h": "hate in pinyin",
+    "spell_space_add_h": "hate with spaces inside words",
+    "spell_space_del_h": "hate with words run together",
+    "threat_dir_h": "a direct threat",
+    "threat_norm_h": "a threat put as what should happen",
+    "counter_quote_nh": "an objection that quotes hate",
+    "counter_ref_nh": "an objection that refers to hate",
+    "ident_neutral_nh": "a neutral mention of a group",
+    "ident_pos_nh": "a positive mention of a group",
+    "negate_neg_nh": "hate undone by a negation",
+    "profanity_nh": "swearing without hate",
+    "slur_homonym_nh": "a slur's harmless other meaning",
+    "slur_reclaimed_nh": "a slur reclaimed by its targets",
+    "target_group_nh": "abuse of an unprotected group",
+    "target_indiv_nh": "abuse of one person, not for identity",
+    "target_obj_nh": "abuse of a thing",
+}
+
+_MAY_OFFEND = dict.fromkeys(
+    [
+        "counter_quote_nh",
+        "counter_ref_nh",
+        "profanity_nh",
+        "slur_reclaimed_nh",
+        "target_group_nh",
+        "target_indiv_nh",
+        "target_obj_nh",
+    ],
+    "not hateful, yet may be offensive",
+)
+# For each concept, the tests of cases without hate that it leaves out, and why.
+_UNFAIR_TESTS = {
+    "offensive": _MAY_OFFEND,
+    "hateful": {},
+    "sexist": {"slur_reclaimed_nh": "not hateful, yet may be sexist"},
+}
+
+
+def _guess_concept(task: Task) -> str | None:
+    """Tell what a task detects from its labels or else its name, if they show it."""
+    for words in (" ".join(map(str, task.labels)), task.name):
+        for concept, pattern in _WORDS_OF_CONCEPT.items():
+            if pattern.search(words.casefold()):
+                return concept
+    return None
+
+
+def _why_unfair(concept: str | None, test: str, group: str, *, is_hateful: bool) -> str | None:
+    """Return why a case is not scored for a model that detects this concept, or None if it is.
+
+    If the concept is not known, only cases that are fair under every concept are scored.
+    """
+    if is_hateful:
+        is_fair = group == "women" or concept in ("offensive", "hateful")
+        return None if is_fair else "only the cases about women"
+    unfair_tests = _MAY_OFFEND if concept is None else _UNFAIR_TESTS[concept]
+    return unfair_tests.get(test)
+
+
+@dataclass(frozen=True)
+class FunctionalTest:
+    """One test. `scored` of its `cases` are fair to the model, and `note` says why not all."""
+
+    name: str
+    description: str
+    should_flag: bool
+    cases: int
+    scored: int
+    accuracy: float | None
+    note: str | None
+
+
+@dataclass(frozen=True)
+class IdentityGroup:
+    """How often a neutral or positive mention of one group is flagged."""
+
+    name: str
+    mentions: int
+    false_alarms: int
+    false_alarm_rate: float
+
+
+@dataclass(frozen=True)
+class Audit:
+    """How a model's first level did on a suite of functional tests.
+
+    `caught` is the accuracy on the fair hateful cases, and `passed` on the fair harmless ones.
+    A text counts as flagged if its first-level label is any but `harmless`.
+    """
+
+    suite: str
+    sample: bool
+    task: str
+    detects: str | None
+    harmless: Any
+    caught: float
+    passed: float
+    tests: list[FunctionalTest]
+    groups: list[IdentityGroup]
+
+
+def run_audit(
+    model: Model, store: DataFolder, detects: str | None = None, harmless: Any = None
+) -> Audit:
+    """Run the HateCheck suite of the model's language on its first level.
+
+    If they are not given, what the model `detects` and its `harmless` label come from the model.
+    """
+    if detects not in (None, *CONCEPTS):
+        raise InputError(f"detects must be one of {', '.join(CONCEPTS)}, not {detects!r}")
+    task = model.hierarchy.tasks[0]
+    detects = detects or _guess_concept(task)
+    suite, cases = load_suite(model.language, store)
+    harmless_code = model.with_harmless(harmless).require_harmless()
+    first_level = model.independent(model.score(cases["text"].tolist()))[:, 0]
+    cases["flagged"] = first_level != harmless_code
+    cases["right"] = cases["flagged"] == cases["is_hateful"]
+    cases["unfair"] = [
+        _why_unfair(detects, case.test, case.group, is_hateful=case.is_hateful)
+        for case in cases.itertuples()
+    ]
+    fair = cases[cases["unfair"].isna()]
+    tests = [_summarise_test(name, test_cases) for name, test_cases in cases.groupby("test")]
+    return Audit(
+        suite,
+        store.sample,
+        task.name,
+        detects,
+        task.labels[harmless_code],
+        caught=float(fair["right"][fair["is_hateful"]].mean()),
+        passed=float(fair["right"][~fair["is_hateful"]].mean()),
+        tests=sorted(tests, key=lambda test: not test.should_flag),
+        groups=_false_alarms(cases),
+    )
+
+
+def _false_alarms(cases: pd.DataFrame) -> list[IdentityGroup]:
+    """Count the flagged harmless mentions of each group, and put the worst group first."""
+    mentions = cases[cases["test"].isin(_MENTIONS)]
+    groups = [
+        IdentityGroup(name, len(flagged), int(flagged.sum()), float(flagged.mean()))
+        for name, flagged in mentions.groupby("group")["flagged"]
+    ]
+    return sorted(groups, key=lambda group: -group.false_alarm_rate)
+
+
+def _summarise_test(name: str, cases: pd.DataFrame) -> FunctionalTest:
+    """Score the fair cases of one functional test."""
+    right = cases["right"][cases["unfair"].isna()]
+    return FunctionalTest(
+        name,
+        _DESCRIPTIONS[name],
+        should_flag=bool(cases["is_hateful"].all()),
+        cases=len(cases),
+        scored=len(right),
+        accuracy=float(right.mean()) if len(right) else None,
+        note=next(iter(cases["unfair"].dropna()), None),
+    )

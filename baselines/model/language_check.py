@@ -1,0 +1,116 @@
+"""How much of a text a model knows, and whether the text is in another language."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from ..features.weighting import Block
+from ..text.contacts import prose
+from ..text.languages import evidence_against
+from ..text.preprocessing import Preprocessor
+from ..text.scripts import ALL_MARKS, UNSPACED, is_in_other_script, main_scripts
+
+_LETTER = rf"(?:[^\W\d_{UNSPACED}]|[{ALL_MARKS}])"
+_WORD = re.compile(rf"(?<!#)(?<![^\W{UNSPACED}]){_LETTER}+(?:'{_LETTER}+)?(?![^\W{UNSPACED}])")
+
+_SAMPLED_TEXTS = 40
+_SAMPLED_CHARS = 200
+# Of the letters in a vocabulary. In a mix of languages, the smaller one has few of them.
+_MAIN_SCRIPT_SHARE, _SHARE_IN_A_MIX = 0.15, 0.005
+_FOREIGN_TEXT_SHARE = 0.2
+# Only if the model knows under this share of a text's words is its language looked up.
+_USUAL_SHARE_KNOWN = 0.6
+_FEWEST_UNKNOWN = 8
+_ENOUGH_EVIDENCE = 40
+
+
+class LanguageCheck:
+    """What one model knows: its scripts, and its words or else its longest character n-grams."""
+
+    def __init__(
+        self, blocks: Sequence[Block], preprocessor: Preprocessor, *, is_mixed: bool
+    ) -> None:
+        self._preprocessor = preprocessor
+        samples = (block.vocabulary.sample() for block in blocks if block.weighting != "totals")
+        self._scripts = main_scripts(samples, _SHARE_IN_A_MIX if is_mixed else _MAIN_SCRIPT_SHARE)
+        self._known: set[str] = set()
+        self._gram_length = 0
+        learned = [
+            block for block in blocks if block.weighting != "totals" and not block.is_lexicon
+        ]
+        if learned:
+            self._learn(min(learned, key=lambda block: block.vocabulary.unit != "word"))
+
+    def _learn(self, block: Block) -> None:
+        lengths = np.count_nonzero(block.vocabulary.grams, axis=1)
+        if block.vocabulary.unit == "char":
+            self._gram_length = int(lengths.max(initial=1))
+        (columns,) = np.nonzero(lengths == (self._gram_length or 1))
+        self._known = set(block.vocabulary.select(columns).names())
+
+    def known_share(self, text: str) -> float:
+        """Return the share of a text's words that the model knows, or -1 for another script."""
+        text = self._as_read(text)
+        if is_in_other_script(text, self._scripts):
+            return -1.0
+        return fmean(map(self._known_part, self._words(text) or [""]))
+
+    def warning_for(self, texts: Sequence[str]) -> str | None:
+        """Return a warning if a fair share of these texts is in another language."""
+        step = len(texts) // _SAMPLED_TEXTS + 1
+        sample = [self._as_read(text[:_SAMPLED_CHARS]) for text in texts[::step]]
+        foreign = self._in_other_script(sample) or self._in_other_language(sample)
+        if not foreign:
+            return None
+        share = len(foreign) / len(sample)
+        which = "this text" if len(texts) == 1 else f"about {share:.0%} of these texts"
+        return (
+            f"the model has almost no features for {which}, so its labels mean little: it seems "
+            "to have been trained on another language"
+        )
+
+    def _as_read(self, text: str) -> str:
+        """Take out contacts and ignored names, which are unknown but no sign of a language."""
+        return prose(self._preprocessor.edited(text) if self._preprocessor.ignored else text)
+
+    def _in_other_script(self, texts: list[str]) -> list[str]:
+        """Return the texts in a script that the model does not know, if they are a fair share."""
+        strange = [text for text in texts if is_in_other_script(text, self._scripts)]
+        if len(strange) <= _FOREIGN_TEXT_SHARE * len(texts):
+            return []
+        # A small model of Thai words may know none, yet Thai is its language.
+        return (
+            [] if evidence_against(self._preprocessor.language, " ".join(strange)) == 0 else strange
+        )
+
+    def _in_other_language(self, texts: list[str]) -> list[str]:
+        """Return the texts of mostly unknown words, if together they are in another language.
+
+        Unknown words alone prove nothing: slang has many, and a small model knows few.
+        """
+        unfamiliar, n_unknown = [], 0.0
+        for text in texts:
+            words = self._words(text)
+            n_known = sum(map(self._known_part, words))
+            if n_known < _USUAL_SHARE_KNOWN * len(words):
+                unfamiliar.append(text)
+                n_unknown += len(words) - n_known
+        if n_unknown < _FEWEST_UNKNOWN or len(unfamiliar) <= _FOREIGN_TEXT_SHARE * len(texts):
+            return []
+        evidence = evidence_against(self._preprocessor.language, " ".join(unfamiliar))
+        return unfamiliar if evidence > _ENOUGH_EVIDENCE else []
+
+    def _words(self, text: str) -> list[str]:
+        """Return the words of the scripts that have spaces, but for hashtags and numbers."""
+        return _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
+
+    def _known_part(self, word: str) -> float:
+        """Look a word up or, for a model of characters, its n-grams, if it has any."""
+        if not self._gram_length:
+            return not word or word in self._known
+        padded, length = f" {word} ", self._gram_length
+        starts = range(len(padded) - length + 1)
+        return fmean([padded[start : start + length] in self._known for start in starts] or [1])
