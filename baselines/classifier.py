@@ -179,7 +179,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return np.asarray(self._classes[level][decide(model, scores, level, threshold)])
 
     def _gives_probabilities(self) -> bool:
-        """Tell whether there is a `predict_proba`, which the plain SVMs lack."""
+        """Return True if there is a `predict_proba`, which the plain SVMs lack."""
         if hasattr(self, "_model"):
             return self._model.weights.probabilistic
         return get_recipe(self.recipe).learner.gives_probabilities

@@ -78,7 +78,7 @@ def _harmless_of_first_release(document: dict[str, Any], tasks: list[dict[str, A
 
 
 def recipe_of_result(recipe: str, signature: str, systems: Container[str]) -> str:
-    """Return today's name for a row of results.csv. Before 0.4.0, `best-nolex` was called `best`."""
+    """Return today's name for a row of results.csv. Before 0.4.0, `best-nolex` was `best`."""
     renamed = f"{recipe}-nolex"
     return renamed if "lexicon:none" in signature and renamed in systems else recipe
 

@@ -43,7 +43,7 @@ from .tables.options import ANSWER_OPTIONS, OPTIONS, ReadOptions
 
 
 class _Source(NamedTuple):
-    """What to train on one source, the systems of --add, and the warnings that bear on its scores."""
+    """One source's experiment, its systems from --add, and the warnings for its table."""
 
     experiment: Experiment
     added: dict[str, System]
@@ -95,7 +95,7 @@ class Run:
         return cls(prepared, input_paths(loader, *sources, *files))
 
     def require_writable(self, out: Path, reference: str | None = None) -> None:
-        """Find out now, and not after the wait, that the results could not go to this folder.
+        """Check before training that the results can be written to this folder.
 
         The `reference` of `--expect` is an input, unless it is the folder's own results.csv. That
         one is never in the way, since the run writes nothing where it would have to be kept.
@@ -182,7 +182,7 @@ def _require_distinct_names(experiments: Sequence[Experiment], added_names: Iter
 
 
 def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Return each message once, naming files without their folders: tables get passed on."""
+    """Drop repeated messages, and shorten the paths in them to file names, as people share tables."""
     longest_first = sorted(set(paths), key=len, reverse=True)
     shortened = []
     for message in messages:

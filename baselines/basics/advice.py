@@ -39,7 +39,9 @@ def offering(options: Collection[str], *, as_keywords: bool = False) -> Iterator
 
 
 def for_caller(message: str) -> str:
-    """Leave out the advice that the caller cannot follow. The first clause, the cause, stays.
+    """Remove the sentences of a message that name an option which the caller lacks.
+
+    The first sentence gives the cause, so it always stays.
 
     >>> with offering(["lexicon"], as_keywords=True):
     ...     for_caller("It is no list. Give --encoding. Or give --lexicon again.")

@@ -38,7 +38,7 @@ def note_under_table(message: str) -> None:
 
 @contextmanager
 def keeping_warnings(messages: list[str]) -> Iterator[None]:
-    """Add to a list what this block says about the scores, whatever the logger's level is."""
+    """Collect in `messages` the warnings of this block that belong under a table of results."""
     token = _kept.set(messages)
     try:
         yield

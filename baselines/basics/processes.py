@@ -1,4 +1,4 @@
-"""Sharing work among processes: how many the machine allows, and showing how far they are."""
+"""Running work in several processes, within the machine's memory, with a progress bar."""
 
 import pickle
 import signal
@@ -107,7 +107,7 @@ def progress_bar(
 
 
 def _with_late_bar(results: Iterator[Result], total: int) -> Iterator[Result]:
-    """Pass the results on, with a progress bar once they have taken a few seconds."""
+    """Yield the results, and show a progress bar if they take more than a few seconds."""
     with progress_bar("fitting", "fit", total, delay=4) as progress:
         for result in results:
             progress.update()

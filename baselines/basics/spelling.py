@@ -1,4 +1,4 @@
-"""One spelling for each id, label and column name, and a safe way to write them back."""
+"""Normalising ids, labels and column names, and writing them back safely."""
 
 import math
 import re
@@ -36,7 +36,9 @@ def printable(text: str) -> str:
 
 
 def set_apart(name: str) -> str:
-    """Keep a right-to-left name in a sentence from drawing the next figure or name to its left.
+    """Add an invisible left-to-right mark after a right-to-left name, such as an Arabic one.
+
+    Without it, the next number or name in the sentence would be drawn on the wrong side.
 
     The invisible mark that does so works in plain text too, where there is no <bdi>.
     """
@@ -47,7 +49,7 @@ def set_apart(name: str) -> str:
 def clean(cell: str) -> str:
     """Undo what editors and spreadsheets do to an id or a label.
 
-    DoubtfulLabel spaces and invisible marks go, and so does the apostrophe that `guarded` puts before a
+    Stray spaces and invisible marks go, and so does the apostrophe that `guarded` puts before a
     formula. A whole number loses its decimals, so that "1.0" and "1e+00" both become "1".
     """
     if _PLAIN.fullmatch(cell):
@@ -68,7 +70,7 @@ def key(cell: str) -> str:
 
 
 def as_label(answer: str, labels: Collection[str]) -> str:
-    """Take a final full stop and quotes off an answer, until its `key` is one of the `labels`.
+    """Take quotes and a final full stop off an answer, unless they are part of one of the `labels`.
 
     >>> [as_label(answer, {"etc."}) for answer in ('"Rude."', "'etc.'", "0.5")]
     ['Rude', 'etc.', '0.5']
@@ -108,7 +110,7 @@ def guarded(cell: str) -> str:
 
 
 def unused_name(name: str, used: Iterable[str]) -> str:
-    """Return the name, or if it is among the `used` in any letter case, name-2, name-3 or so on."""
+    """Return the name if it is not `used` yet in any letter case, or else name-2, name-3 and so on."""
     taken = {other.lower() for other in used}
     candidate, number = name, 1
     while candidate.lower() in taken:
@@ -120,5 +122,5 @@ def unused_name(name: str, used: Iterable[str]) -> str:
 def plain_table(
     header: Sequence[str], rows: Sequence[Sequence[object]], style: str = "simple"
 ) -> str:
-    """Lay out cells as they are: a label such as 007 is not a number."""
+    """Format a table as text. Cells stay as written, so the label 007 does not become 7."""
     return str(tabulate(rows, header, style, disable_numparse=True))

@@ -1,4 +1,7 @@
-"""Writing files without loss: never over an input or a read-only file, and never by halves."""
+"""Writing files safely.
+
+No input or read-only file is replaced, and no file is left half written.
+"""
 
 import csv
 import errno
@@ -64,7 +67,7 @@ def _require_replaceable(out: Path) -> None:
 
 
 def require_writable_csv(out: Path, inputs: Iterable[str | Path]) -> None:
-    """Check the output of a command that writes CSV, whose name must not promise otherwise."""
+    """Check a CSV output as `require_writable` does, and refuse an extension such as .xlsx."""
     require_writable(out, inputs)
     if out.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"{out} would hold plain CSV, whatever its name says; end it in .csv")
@@ -80,14 +83,14 @@ def _require_writable_folder(out: Path) -> None:
 
 
 def is_input(out: Path, inputs: Iterable[str | Path]) -> bool:
-    """Tell whether a file is one of the inputs, under any name or link. "-" is standard input."""
+    """Return True if a file is one of the inputs, under any name or link. "-" is standard input."""
     return out.is_file() and any(
         _is_same_file(out, _STDIN if path == "-" else path) for path in inputs
     )
 
 
 def is_read_only(path: Path) -> bool:
-    """Tell whether a file exists and is protected, even if we are root and could ignore that."""
+    """Return True if a file exists and is protected, even if we are root and could ignore that."""
     if not path.exists():
         return False
     owner_may_write = path.stat().st_mode & stat.S_IWUSR
@@ -144,7 +147,7 @@ def _remove(path: Path) -> None:
 
 @contextmanager
 def output_errors(path: Path) -> Iterator[None]:
-    """Name this output in an OSError. A full disk names no file, and a locked one the scratch."""
+    """Make an OSError in this block name the output `path`, and not our temporary file."""
     try:
         yield
     except OSError as error:
@@ -165,7 +168,7 @@ def replace_file(scratch: Path, path: Path) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """Tell whether a path is a pipe, a device, or a file that the shell has opened for us."""
+    """Return True if a path is a pipe, a device, or a file that the shell has opened for us."""
     is_special = path.exists() and not path.is_file()
     return is_special or _inherited_descriptor(path) is not None
 

@@ -27,7 +27,9 @@ class Estimator:
             raise InputError(f"{self.name} is neither a recipe's name nor has it fit and predict")
 
     def warn_if_seed_is_fixed(self) -> None:
-        """Say why several seeds may give one and the same score."""
+        """Warn if the estimator has a fixed `random_state`, since every seed may then score the
+        same.
+        """
         fixed = [name for name, seed in _random_states(self.estimator).items() if seed is not None]
         if fixed:
             warn(

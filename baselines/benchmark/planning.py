@@ -198,7 +198,11 @@ def _warn_of_idle_word_lists(plan: Plan, texts: Sequence[str], options: ReadOpti
 def _without_lexicon(
     chosen: dict[str, Recipe], source: str, language: str, *, were_named: bool
 ) -> dict[str, Recipe]:
-    """Rename `best`, and drop the recipes that need a lexicon unless the user asked for one."""
+    """Adapt the recipes to having no lexicon: `best` becomes `best-nolex`, and -lex ones are
+    dropped.
+
+    If the user asked for a -lex recipe by name, raise an error instead.
+    """
     possible = {}
     for name, recipe in chosen.items():
         if recipe.adds_lexicon_to is None:

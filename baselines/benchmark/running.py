@@ -40,7 +40,7 @@ class _FoldJob(NamedTuple):
 
 @dataclass(frozen=True)
 class _FoldResult:
-    """One system's scores for a fold's held-out rows. Only a recipe has the other two fields."""
+    """One system's scores for a fold's held-out rows. An estimator has no other fields."""
 
     scores: Floats
     fit_record: FitRecord = field(default_factory=FitRecord)
@@ -50,7 +50,7 @@ class _FoldResult:
 def train_systems(
     experiments: Sequence[Experiment], *, seeds: Sequence[int] = (0,), n_jobs: int = -1
 ) -> list[dict[str, System]]:
-    """Train each experiment's recipes and estimators once for each seed, and return them by name."""
+    """Train each experiment's recipes and estimators once for each seed. Return them by name."""
     if len(seeds) > 1:
         for estimator in {
             one.name: one for each in experiments for one in each.plan.estimators

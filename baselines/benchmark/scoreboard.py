@@ -18,7 +18,7 @@ from .systems import System, SystemScore, compare_systems, score_system
 
 
 class CorrectedComparison(NamedTuple):
-    """A comparison, and its p-value corrected for all those against the same second system."""
+    """A paired test, and its p-value after Holm's correction."""
 
     comparison: Comparison
     p_holm: float
@@ -155,7 +155,7 @@ def _top_of(entries: Mapping[str, SystemScore]) -> str:
 def _with_marks(
     entries: Mapping[str, SystemScore], comparisons: Mapping[tuple[str, str], CorrectedComparison]
 ) -> dict[str, SystemScore]:
-    """Mark the top entries of a column, and those that a corrected test cannot tell from them."""
+    """Mark the top systems of a column, and those that are not significantly worse."""
     top = _top_of(entries)
     marked = {}
     for name, entry in entries.items():

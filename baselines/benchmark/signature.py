@@ -34,7 +34,7 @@ def signature_of(experiment: Experiment, seeds: Sequence[int]) -> str:
 
 
 def _rows_checksum(data: Dataset, language: str) -> str:
-    """Cover the language, the texts and their labels, and the groups if they shape the folds."""
+    """Return a checksum of the language, the texts, their labels, and any groups."""
     groups = None if data.kept_groups is None else data.kept_groups.tolist()
     labels = data.hierarchy.decode(np.vstack([rows.codes for rows in data.parts.values()])).tolist()
     covered = [language, len(data.train), data.train.texts + data.unseen_texts, labels, groups]
@@ -51,7 +51,10 @@ def differing_parts(first: str, second: str) -> list[str]:
 
 
 def _lexicon_checksum(lexicon: Lexicon) -> str:
-    """Cover each list's terms and their strengths, whatever their order and the lists' names."""
+    """Return a checksum of the terms and strengths.
+
+    Their order and the lists' names do not count.
+    """
     word_lists = [
         sorted((key(term), strength) for term, strength in terms.items())
         for terms in lexicon.values()

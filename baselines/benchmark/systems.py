@@ -48,7 +48,8 @@ class Diagnostics(NamedTuple):
 
 @dataclass(frozen=True)
 class System:
-    """For each column that the system answers, each run's labels for the gold rows, by its name.
+    """A system's name and its `predictions`: by column of the table, then by run, a label for each
+    row.
 
     `origin` says where a system that is no recipe came from: a pattern of files, or an estimator.
     `leak` is a sentence, if it is a saved model that was trained on the rows that are scored.
@@ -84,7 +85,7 @@ class System:
 
 
 def as_scored(answers: Labels, is_scored: Mask) -> Labels:
-    """Put None for the rows that are not scored, and for invalid answers, which are then misses."""
+    """Return the answers with None for unscored rows and invalid answers, so those count as misses."""
     return np.where(is_scored & (answers != Invalid.ANSWER), answers, np.array(None))
 
 
@@ -107,7 +108,7 @@ def describe_invalid(data: Dataset, system: System) -> Iterator[str]:
 
 
 class SystemScore(NamedTuple):
-    """One system's figures in one column, averaged over its runs.
+    """One system's scores in one column of the table, averaged over its runs.
 
     `low` and `high` bound macro-F1, and `runs` holds each run's macro-F1 by the run's name.
     `is_tied` says that the paired test, with Holm's correction, cannot tell it from the top one.

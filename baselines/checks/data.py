@@ -22,7 +22,7 @@ _MOST_NEAR_COPIES = 0.05
 
 
 class _CheckedSplit:
-    """The training, development or test rows, and the positions of each text among them.
+    """One split's rows, indexed by their texts.
 
     `prefix` stands before their ids in a message. It is empty if there are only training rows.
     `faulty` gathers the positions of the rows whose faults make a score wrong.
@@ -89,7 +89,7 @@ def _finding(
 
 
 def _distorting_faults(data: Dataset, parts: list[_CheckedSplit]) -> Iterator[CheckResult]:
-    """Yield a finding for each kind of fault that makes a score wrong, and mark its rows."""
+    """Yield a result for each kind of fault that makes a score wrong, and mark the faulty rows."""
     conflicts = [case for part in parts for case in _conflicts(part)]
     yield _finding("conflicting labels", conflicts, "text", "with different labels")
     train, *others = parts
@@ -111,7 +111,7 @@ def _distorting_faults(data: Dataset, parts: list[_CheckedSplit]) -> Iterator[Ch
 
 
 def _conflicts(part: _CheckedSplit) -> Iterator[str]:
-    """Name and mark the rows of each text that a part holds with different labels."""
+    """Yield the ids of each text that has different labels within a split, and mark its rows."""
     for places in part.places.values():
         if len(places) > 1 and len(_place_by_labels(part, places)) > 1:
             part.faulty.update(places)

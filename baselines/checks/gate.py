@@ -1,4 +1,4 @@
-"""The gate of `--expect`: reading a reference, and holding a run's data and scores against it.
+"""The gate of `--expect`, which compares a run's data and scores with those of a reference.
 
 A reference is an earlier results.csv. The run.json beside it, if there is one, adds each class's
 rows and the signature.
@@ -36,7 +36,7 @@ _SAME_DATA_TOLERANCE = 0.005
 
 
 class _ScoreKey(NamedTuple):
-    """The names that pick one score from a results table, spelt as names are compared."""
+    """The five names, in lower case, that identify one score in results.csv."""
 
     dataset: str
     task: str
@@ -50,7 +50,7 @@ class _ScoreKey(NamedTuple):
 
 
 class _Expected(NamedTuple):
-    """An earlier macro-F1, and if they are known its interval's low end and the rows scored."""
+    """One score of the reference, with the low end of its interval and its number of rows."""
 
     macro_f1: float
     low: float | None
@@ -66,7 +66,7 @@ class _EarlierSource(NamedTuple):
 
 @dataclass(frozen=True)
 class Reference:
-    """The scores that a run is held against.
+    """The earlier scores that a run is compared with.
 
     A `tolerance` of None follows the data. `release` and `sources` come from run.json, if any.
     """
@@ -179,7 +179,7 @@ def failures(
 def would_be_lost(
     reference: Reference, boards: Sequence[Scoreboard], out: Path, *, has_failed: bool
 ) -> bool:
-    """Tell whether the reference lies in `out`, and this run must not replace it or its run.json.
+    """Return True if writing to `out` would replace the reference, and this run may not do that.
 
     A run that passes may, if no score is missing or lower, and the user has not edited the file.
     """
@@ -215,11 +215,16 @@ class _Gate:
         self.vanished = [cell for cell in missing if self._is_due(cell.recipe)]
 
     def _counted_as(self, cell: _ScoreKey) -> _ScoreKey:
-        """A first level's cascade score is its independent score over again."""
+        """Treat the cascade score of a task with no parent as its independent score, which it
+        equals.
+        """
         return cell if self._parents[cell.task] else cell._replace(scoring="independent")
 
     def _expected_scores(self) -> dict[_ScoreKey, _Expected]:
-        """Return the reference's scores for this source, split and tasks; of two, the higher."""
+        """Return the reference's scores for this source and split.
+
+        If one comes twice, keep the higher.
+        """
         found: dict[_ScoreKey, _Expected] = {}
         for cell, expected in sorted(self._reference.scores.items(), key=lambda pair: pair[1][0]):
             is_this_run = (cell.dataset, cell.split) == (key(self.name), self._board.data.split)
@@ -229,7 +234,7 @@ class _Gate:
         return found
 
     def _is_due(self, recipe: str) -> bool:
-        """Tell whether this run asked for a system, so that it needs a score."""
+        """Return True if this run asked for a system, so that the lack of its score is a failure."""
         # With a lexicon at hand, what the reference calls best-nolex has become best.
         with_lexicon = recipe.removesuffix(NO_LEXICON)
         is_known = any(cell.recipe == with_lexicon for cell in self._expected)
@@ -277,7 +282,7 @@ class _Gate:
                 yield f"{cell} fell from {expected.macro_f1:.4f} to {score:.4f}, {limit}"
 
     def gaps(self) -> Iterator[str]:
-        """Describe the scores that the run asked for, and did not get."""
+        """Describe the reference's scores that this run asked for but did not produce."""
         for cell in self.vanished:
             yield f"{cell} is missing, and was {self._expected[cell].macro_f1:.4f}"
 
@@ -307,6 +312,6 @@ def _changes(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:
 
 
 def _has_lost_many(before: float, after: float) -> bool:
-    """Tell whether so many rows are gone that the table was probably damaged."""
+    """Return True if so many rows are gone that the table was probably damaged."""
     lost = before - after
     return lost >= _FEWEST_ROWS_LOST and lost > round(_MOST_SHARE_LOST * before, 8)

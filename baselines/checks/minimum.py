@@ -22,12 +22,12 @@ def below_minimum(entries: Mapping[Column, SystemScore], minimum: float) -> Iter
             yield f"{task}: macro-F1 {score:.6f} is below the minimum of {minimum}"
 
 
-def why_invalid(
+def reasons_to_fail(
     data: Dataset, system: System, task: str | None, *, is_for_every_task: bool
 ) -> Iterator[str]:
-    """Say why a system's scores cannot pass a minimum, however high they are.
+    """Yield the reasons why a system fails a minimum whatever it scores: a leak, or missing tasks.
 
-    A known dataset is often scored a file at a time, so there a file for one task lacks nothing.
+    A built-in dataset is often scored one task at a time, so there a file for one task is complete.
     """
     if system.leak:
         yield f"{system.leak}, and cannot pass a minimum. Score it on held-out rows."

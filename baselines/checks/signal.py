@@ -33,7 +33,7 @@ class _Auc(NamedTuple):
     high: float
 
     def beats(self, floor: float) -> bool:
-        """Tell whether it is better than chance, and at least `floor`."""
+        """Return True if it is better than chance, and at least `floor`."""
         return self.low > 0.5 and self.value >= floor
 
     def __str__(self) -> str:
@@ -41,7 +41,7 @@ class _Auc(NamedTuple):
 
 
 def check_signal(data: Dataset, seed: int = 0) -> Iterator[CheckResult]:
-    """Ask of each level whether the text predicts it, and whether the file's order does.
+    """Test for each level whether the text predicts its label, and whether the row's position does.
 
     Only the training rows count where the label above allows more than one label here.
     """

@@ -29,7 +29,7 @@ class Suspect(NamedTuple):
 
 
 def find_suspects(folder: DataFolder, data: Dataset, seed: int = 0) -> list[Suspect]:
-    """Return the labels, at every level, where `best` thinks another one likelier.
+    """Return the labels, at every level, for which `best` predicts another label out of fold.
 
     The most doubtful come first. Among equals, the label that the model finds less likely leads.
     """
@@ -76,7 +76,7 @@ def _suspects_at(level: int, data: Dataset, scores: Floats) -> Iterator[tuple[Su
 
 
 def _doubts(chances: Floats, labels: Ints) -> Floats:
-    """Return, for each row, the share of other labels among the rows that score like it.
+    """Return for each row the estimated chance that its label is wrong.
 
     The model's own probabilities are too extreme at the ends, which is where suspects lie: posts
     that swear are often harmless, however high they score. Isotonic regression corrects that.

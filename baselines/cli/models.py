@@ -28,7 +28,7 @@ _SMALLEST_OFFSET_SHOWN = 0.0005
 
 
 def open_model(path: Path) -> "Model":
-    """Load a model file, saying so if it only knows the sample."""
+    """Load a model file, and tell the user if it was trained on the bundled sample."""
     from ..model.model_file import load
     from ..tables.dataset import SAMPLE_NOTICE
 
@@ -262,7 +262,7 @@ def demo(
 
 
 def _with_harmless(models: dict[str, "Model"], named: str | None) -> dict[str, "Model"]:
-    """Name the harmless label of each model that has such a label. One of them must."""
+    """Set the harmless label of each model that has a label of this name. At least one must."""
     changed = {}
     for name, model in models.items():
         with suppress(InputError):

@@ -1,4 +1,4 @@
-"""Printing that keeps users' text from steering the terminal."""
+"""Printing for the commands. Control characters in users' text are shown, and never obeyed."""
 
 import errno
 import io
@@ -27,7 +27,7 @@ def say(text: str = "", *, err: bool = False) -> None:
 
 @contextmanager
 def warnings_last() -> Iterator[None]:
-    """Keep this block's warnings until it ends, where they are seen, and say nothing twice."""
+    """Hold back this block's warnings until it ends, and drop any message that is repeated."""
     is_warning: dict[str, bool] = {}
 
     def is_due_now(record: logging.LogRecord) -> bool:
@@ -58,7 +58,7 @@ class StandardOutput(io.TextIOBase):
 
 @contextmanager
 def until_closed(*, err: bool = False) -> Iterator[None]:
-    """Go on in silence once a reader such as `head` has left, so that the exit status is kept."""
+    """Ignore a broken pipe, as when the output goes to `head`, so that the exit status is kept."""
     try:
         yield
     except BrokenPipeError:

@@ -132,7 +132,7 @@ def run(
     """
     from ..checks.gate import Reference, failures, would_be_lost
     from ..report.markup import terminal
-    from ..report.result_tables import score_sheet
+    from ..report.result_tables import score_table
     from ..report.write import write_results
     from ..run import Run, seeds_to_run
 
@@ -157,7 +157,7 @@ def run(
         prepared.require_writable(out, expect)
 
         boards = prepared.train(chosen_seeds, jobs)
-        say(terminal([score_sheet(board) for board in boards]))
+        say(terminal([score_table(board) for board in boards]))
         messages = failures(reference, boards, add) if reference else []
         if reference and would_be_lost(reference, boards, out, has_failed=bool(messages)):
             kept = f"{reference.name} stays the reference"
@@ -172,7 +172,7 @@ def run(
 
 
 def _command_to_accept(reference: "Reference") -> str:
-    """Return this command as it would make the reference anew."""
+    """Return the command that would make this run the new reference."""
     from ..report.folder import RESULTS_CSV, RUN_JSON, files_of_runs
 
     command = ["offlang", "run"]

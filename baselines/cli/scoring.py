@@ -74,7 +74,7 @@ def score(
       offlang score olid sample.offlang --sample
     """
     from ..benchmark.systems import score_system
-    from ..checks.minimum import below_minimum, why_invalid
+    from ..checks.minimum import below_minimum, reasons_to_fail
     from ..predictions.gold import read_gold
     from ..predictions.runs import read_systems
     from .score_output import print_scores
@@ -92,7 +92,7 @@ def score(
     if minimum is None:
         return
     failures = [
-        *why_invalid(data, system, task, is_for_every_task=submitted[0].answers_every_task),
+        *reasons_to_fail(data, system, task, is_for_every_task=submitted[0].answers_every_task),
         *below_minimum(entries, minimum),
     ]
     if failures:

@@ -79,7 +79,7 @@ class DataFolder:
         return path
 
     def checksums(self, files: Iterable[RemoteFile]) -> dict[str, str]:
-        """Return the checksums of files that `get` has verified, and so need no second reading."""
+        """Return the checksums of files that `get` has already verified."""
         return {
             file.path: checksum(self.path_of(file).read_bytes()) if self.sample else file.sha256
             for file in files

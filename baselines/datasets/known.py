@@ -19,7 +19,7 @@ from .fetch import DataFolder, RemoteFile, on_github
 
 @dataclass(frozen=True)
 class KnownDataset:
-    """A known dataset.
+    """The description of a built-in dataset.
 
     `read` takes the paths of `files`, in order, and returns a table of strings under "train"
     and each of `parts`. The columns are id, text, one per task and, optionally, group. Any others
@@ -65,7 +65,7 @@ class KnownDataset:
         )
 
     def _sizes(self, store: DataFolder, tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
-        """Count the rows of every part, without a download for the sake of counting."""
+        """Return the number of rows in every split, without downloading one just to count it."""
         if store.sample and self.sizes:
             tables = self.read(*map(store.get, chain(self.files, *self.parts.values())))
         return {**self.sizes, **{part: len(table) for part, table in tables.items()}}

@@ -44,13 +44,13 @@ def dataset_name(source: Any) -> str | None:
 
 @dataclass(frozen=True)
 class Loader:
-    """Where datasets come from, and how the user's own files are read."""
+    """Loads sources, given a data folder and the options for reading a user's files."""
 
     folder: DataFolder = field(default_factory=DataFolder)
     options: ReadOptions = field(default_factory=ReadOptions)
 
     def load(self, source: Any, split: str | None = None, *, needs_text: bool = True) -> Dataset:
-        """Read a source to be scored by a split, which by default is its standard one."""
+        """Read a source, and choose the split that is scored. The default is its standard split."""
         wanted = [] if split in CROSS_VALIDATED else [split or "test"]
         data = self.read(source, wanted, needs_text=needs_text).with_split(split)
         if needs_text and data.usual_folds == "grouped-cv" != data.split:
@@ -87,7 +87,7 @@ class Loader:
         return data
 
     def refuse_cut_of_no_task(self, hierarchy: Hierarchy) -> None:
-        """Refuse a --cut for a task that a table lacks, which would leave its ratings uncut."""
+        """Raise an error if --cut names a task that the table lacks."""
         unknown = self.options.cut.keys() - {EVERY_TASK, *map(key, hierarchy.names)}
         if unknown:
             tasks = first_few(hierarchy.names, 20)
@@ -189,7 +189,7 @@ def _relabelled(data: Dataset) -> Dataset:
 
 
 def _with_declared_facts(mapped: Task, declared: Task, renamed: Mapping[str, str]) -> Task:
-    """Give a task what its dataset declares of it, as far as that still holds after --map."""
+    """Copy a dataset's question, meanings and harmless label to a task that --map has changed."""
     touched = {*renamed, *renamed.values()}
     meanings = {label: text for label, text in declared.meanings.items() if label not in touched}
     harmless = renamed.get(declared.harmless, declared.harmless) or None
@@ -221,7 +221,7 @@ def _describe(data: Dataset) -> None:
 
 
 def input_paths(loader: Loader, *sources: Any) -> list[str]:
-    """Return every file behind some sources, the reading options and the standard lexicons.
+    """Return the path of every file that a command may read, so that no output overwrites one.
 
     A source is a dataset's name, a DataFrame, or the path of a table, a card, a model or
     predictions. All of a card's files count, even those that this command has no use for.

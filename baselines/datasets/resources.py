@@ -1,4 +1,4 @@
-"""What else is downloaded: the standard lexicons, and HateCheck, on which nothing trains."""
+"""The other downloads: the standard lexicons, and the HateCheck test suites for the audit."""
 
 import pandas as pd
 
@@ -69,12 +69,12 @@ _SUITE_COLUMNS = {"functionality": "test", "test_case": "text", "target_ident": 
 
 
 def standard_files(language: str) -> dict[str, RemoteFile]:
-    """Return the file of each of a language's lists; most languages have none."""
+    """Return the file of each standard word list of a language. Most languages have none."""
     return {name: STANDARD_FILES[name] for name in get_language(language).lexicons}
 
 
 def standard_lexicon(language: str, store: DataFolder) -> Lexicon:
-    """Read a language's lists."""
+    """Read the standard word lists of a language."""
     files = standard_files(language)
     return {name: read_word_list(TableFile(str(store.get(file)))) for name, file in files.items()}
 

@@ -103,7 +103,7 @@ def _open_label_counts(model: Model, level: int) -> Ints:
 
 
 def _is_a_real_choice(model: Model, codes: Ints, level: int) -> bool:
-    """Tell whether the cascade gave this level a label that says something new.
+    """Return True if the cascade gave this level a label that says something new.
 
     Some datasets label a harmless text at every level, as with "non-sexist". Such a label is the
     only one open there, and just repeats the harmless label above it.

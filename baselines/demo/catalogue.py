@@ -1,4 +1,4 @@
-"""The models on offer, what the page says about each, and which of them answer a question."""
+"""The models that the demo serves: their descriptions, and choosing one for a text."""
 
 import re
 import secrets

@@ -1,4 +1,4 @@
-"""Listening on this machine only, quietly."""
+"""The demo's web server, which listens on this machine only."""
 
 import os
 import socket

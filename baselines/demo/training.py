@@ -1,4 +1,4 @@
-"""The models that the demo trains when it is given none, and how far it is with them."""
+"""Training the demo's default models, and reporting the progress."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -21,7 +21,7 @@ DEFAULT_DATASETS = ("olid", "swsr")
 
 
 class Progress:
-    """One thread reports here what it is doing, and those that answer the page read it."""
+    """The progress of training. The training thread writes it, and the web server reads it."""
 
     def __init__(self, n_models: int = 1) -> None:
         self._n_models = n_models

@@ -1,4 +1,4 @@
-"""Cells to labels. Tables, gold files and `fit` all come this way, so they cannot disagree."""
+"""Turning a table's cells into labels. Tables, gold files and `fit` all use these functions."""
 
 import re
 from collections import Counter
@@ -56,7 +56,9 @@ def read_column(
     blanks: Collection[str] = BLANK_AT_TOP,
     known: Sequence[Any] = (),
 ) -> list[Any]:
-    """Give each label its known or else its commonest spelling, and None for "no label".
+    """Return each cell's label, or None for a blank one.
+
+    Labels that differ only in letter case get one spelling: the `known` one, or else the commonest.
 
     What --map names, or `known` holds, is a label even if it is among the `blanks`.
     """
@@ -83,7 +85,7 @@ def read_for(task: Task, cells: Sequence[Any], rules: Relabelling, *, is_top: bo
 def read_lists(
     name: str, cells: Sequence[Any], rules: Relabelling, known: Sequence[str] = ()
 ) -> list[set[str]]:
-    """Return the labels that each cell of a --multi column lists, spelled as `known` if it can."""
+    """Return the set of labels that each cell of a --multi column lists."""
     parts_of = {cell: listed_labels(cell) for cell in cells}
     parts = list(chain.from_iterable(parts_of.values()))
     labels = read_column(name, parts, replace(rules, cuts={}), BLANK_BELOW | NA_NAMES, known)
@@ -260,7 +262,10 @@ def _yes_no_task(name: str, column: str, lists: list[set[str]], levels: Levels) 
 
 
 def _yes_no_column(task: Task, lists: list[set[str]], columns: Cells) -> list[Any]:
-    """Say yes where the task's label is listed, and elsewhere no, unless the parent stops."""
+    """Return "yes" for each row that lists the task's label, and "no" for the others.
+
+    A row gets None if its parent label rules the task out.
+    """
     label = listed_label(task)
     answers: list[str | None] = []
     for row, listed in enumerate(lists):
@@ -274,7 +279,7 @@ def _yes_no_column(task: Task, lists: list[set[str]], columns: Cells) -> list[An
 
 
 def _refuse_shares(name: str, labels: Collection[Any]) -> None:
-    """Refuse annotators' shares or probabilities as classes."""
+    """Raise an error if the labels are fractions, such as annotators' shares or probabilities."""
     numbers = {label: as_number(str(label)) for label in labels}
     fractions = [label for label, number in numbers.items() if 0 < number < 1]
     if len(fractions) >= _SURELY_SHARES and all(0 <= number <= 1 for number in numbers.values()):

@@ -1,4 +1,7 @@
-"""Which first-level label means "nothing found". It is stated or certain, or else there is none."""
+"""Finding the first-level label that means "nothing found".
+
+If that is not certain, there is none.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -31,14 +34,17 @@ _ANSWER_PAIRS = (*NO_AND_YES, ("n", "y"))
 
 
 def says_harmless(name: object) -> bool:
-    """Tell whether a name is a known one such as "neutral", or denies a harm: "not hate"."""
+    """Return True if a name is a known one such as "neutral", or denies a harm: "not hate"."""
     return bool(_HARMLESS.fullmatch(key(str(name))))
 
 
 def certain_harmless(
     hierarchy: Hierarchy, class_names: Mapping[Any, Sequence[str]] | None = None
 ) -> Any:
-    """Return the one label that its name, the hierarchy or a yes/no column singles out, or None.
+    """Return the harmless label, or None if it is not certain.
+
+    It is certain if it alone has a name such as "neutral", or alone leads to no lower level, or is
+    the "no" of a column such as "toxic".
 
     `class_names` holds what a file calls labels such as 0 and 1, which are then no yes and no.
     """

@@ -1,4 +1,4 @@
-"""Which task is under which: as --under states it, or else as the label columns show it.
+"""Finding each task's parent task, from --under or else from the label columns.
 
 `Under` is a statement, `infer_task` reads a parent off the rows, and `Levels` builds a hierarchy
 from both, one task at a time.
@@ -74,7 +74,10 @@ class Under:
     def linked(
         self, task: Task, column: Sequence[Any], parent: Task, parent_column: Sequence[Any]
     ) -> Task:
-        """Give a task its parent, each label of which allows the labels that occur under it."""
+        """Return the task with its parent set.
+
+        A parent label allows the labels that occur under it.
+        """
         pairs = set(zip(parent_column, column, strict=True))
         named = self.parent_labels(parent)
         allows = {}
@@ -90,7 +93,10 @@ class Under:
 
 
 def statements_by_task(stated: Mapping[str, str], column_of: Mapping[str, str]) -> dict[str, Under]:
-    """Match what `parse_under` returned to the tasks. `column_of` holds each task's column."""
+    """Return the --under statement for each task that has one.
+
+    `column_of` has each task's column.
+    """
     children = {key(name): name for name in (*column_of.values(), *column_of)}
     by_child = {}
     for child_key, text in stated.items():
@@ -103,7 +109,7 @@ def statements_by_task(stated: Mapping[str, str], column_of: Mapping[str, str]) 
 
 
 def _parent_and_labels(text: str, tasks: Iterable[str]) -> tuple[str, str | None]:
-    """Part "PARENT:LABEL" after the longest name of a task, since a name may hold a colon too."""
+    """Split "PARENT:LABEL" in two. A task's name may hold a colon, so the longest name is taken."""
     known = {key(name): name for name in tasks}
     pieces = text.split(":")
     for end in range(len(pieces), 0, -1):
@@ -135,10 +141,11 @@ def parents_first(tasks: Iterable[str], statements: Mapping[str, Under]) -> list
 
 
 def contradicting_labels(task: Task, set_aside: Sequence[Any]) -> set[Any]:
-    """Of the labels in rows where a task does not apply, return those that claim that it does.
+    """Return the labels that contradict --under if they stand where the task does not apply.
 
-    In a 0/1 column that is the 1. In any other it is each of the task's labels but the filler:
-    the one value, or the empty cell, that most of these rows have. With no filler, it is none.
+    `set_aside` holds the cells of such rows. In a 0/1 column, the 1 contradicts it. Other columns
+    usually have a filler there, such as "none", and every other label contradicts it. If no value
+    fills most of these rows, no label does.
     """
     label_of = {key(str(label)): label for label in task.labels}
     for no, yes in NO_AND_YES:
@@ -236,7 +243,7 @@ class Levels:
 
     @classmethod
     def stated_for(cls, hierarchy: Hierarchy, under: Mapping[str, str]) -> "Levels":
-        """Start on other rows of tasks that are already known."""
+        """Return empty levels, for reading more rows of an existing hierarchy."""
         column_of = {task.name: task.source_column for task in hierarchy}
         return cls(statements_by_task(under, column_of))
 
@@ -266,7 +273,7 @@ class Levels:
         return list(self.tasks.values())
 
     def placed(self, name: str, labels: Sequence[Any], not_under: str | None = None) -> Task:
-        """Build the task that has these labels, under its stated parent or else the likeliest.
+        """Build the task that has these labels. Its parent is the stated one, or else is inferred.
 
         No task that was made from the --multi column `not_under` is inferred to be the parent.
         """

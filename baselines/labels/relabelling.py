@@ -74,7 +74,7 @@ def parse_cuts(given: Any) -> dict[str, float]:
 
 
 class RatingRange(NamedTuple):
-    """The lowest and the highest number of a column, before it was cut into 0 and 1."""
+    """The lowest and the highest number in a column, before --cut turned it into 0 and 1."""
 
     lowest: float
     highest: float
@@ -93,7 +93,7 @@ class Relabelling:
     graded: Collection[str] = ()
 
     def changes(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
-        """Return the new label, or NO_LABEL, of those distinct cells that --map or --cut changes.
+        """Return the new label of each cell that --map or --cut changes. NO_LABEL drops the label.
 
         "No label" is decided first, then numbers are cut, and then labels are renamed.
         """
@@ -112,7 +112,7 @@ class Relabelling:
         return self.cuts.get(key(task), self.cuts.get(EVERY_TASK))
 
     def name_of_side(self, task: str, side: str) -> str:
-        """Return what --map calls the side "0" or "1" of a cut."""
+        """Return the label for one side of a cut, "0" or "1", which --map may have renamed."""
         return self.new_name(task, side) or side
 
     def scales(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, RatingRange]:
@@ -135,7 +135,11 @@ class Relabelling:
             )
 
     def is_on_other_scale(self, task: str, cells: Iterable[Any], scale: RatingRange | None) -> bool:
-        """Notice probabilities, percentages or 0 and 1, all on one side of a cut for ratings."""
+        """Return True if some answers are not on gold's rating scale, so that the cut misreads
+        them.
+
+        Probabilities, for example, would all fall under a cut at 3.
+        """
         distinct = set(cells)
         if scale is None or len(set(self._sides(task, distinct).values())) != 1:
             return False
@@ -144,18 +148,18 @@ class Relabelling:
         return numbers == {0, 1} or (is_off_scale and len(numbers) > 1)
 
     def states(self, label: Any) -> bool:
-        """Tell whether --map names this as a new label, which shows that it is meant as a class."""
+        """Return True if --map has this label on the right of a pair, which declares it a class."""
         return key(str(label)) in map(key, self.pairs.values())
 
     def renamings(self, task: str, labels: Collection[Any]) -> set[str]:
-        """Return "OLD=NEW" for each of a model's labels that --map would rename once more."""
+        """Return "OLD=NEW" for each of these labels that --map would rename."""
         renamed = {label: self.new_name(task, label) for label in labels}
         return {f"{old}={new}" for old, new in renamed.items() if new not in (None, str(old))}
 
     def refuse_misspelt(
         self, labels_of: Mapping[str, Collection[Any]], used: Collection[str]
     ) -> None:
-        """Refuse a pair that is not `used`, but is nearly spelt as a label that --map leaves alone."""
+        """Raise an error for an unused pair of --map that looks like a misspelt label."""
         untouched = [
             _map_key(name)
             for task, labels in labels_of.items()

@@ -116,7 +116,7 @@ def solve(
 
 
 def fits_in_parts(solver: Solver) -> bool:
-    """Tell whether a large table is fitted on a part of its rows at a time."""
+    """Return True if a large table is fitted on a part of its rows at a time."""
     return solver.loss == "svm" and solver.C <= _LARGEST_C_IN_PARTS
 
 

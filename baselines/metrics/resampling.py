@@ -1,7 +1,7 @@
 """Resampling by counts, which equals resampling the rows and is far quicker.
 
 A *cell* is all the rows with the same gold label and answers. A *unit* is what is drawn or swapped
-as one: a family of copies, or a row that has no copy. Resampler are of one *kind* if they have as many
+as one: a family of copies, or a row that has no copy. Units are of one *kind* if they have as many
 rows in each cell.
 
 The plain bootstrap fails for a rare class: if both of its rows are missed, so is every resampled

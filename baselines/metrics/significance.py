@@ -48,7 +48,7 @@ class Comparison:
 
 
 def methods_disagree(comparison: Comparison) -> bool:
-    """Tell whether the interval and the p-value lead to opposite verdicts."""
+    """Return True if the interval and the p-value lead to opposite verdicts."""
     return (comparison.p_value < ALPHA) == (comparison.low <= 0 <= comparison.high)
 
 

@@ -1,4 +1,4 @@
-"""A model's scores for one text, taken apart and laid back onto that text."""
+"""Explaining a prediction: how much each word of a text adds to each score."""
 
 import re
 import unicodedata
@@ -130,7 +130,7 @@ def _evidence(weights_of: dict[_Passage, Floats], level: int) -> list[Evidence]:
 def _add_up_words(
     text: str, spans: list[tuple[int, int]], by_position: Floats
 ) -> dict[_Passage, Floats]:
-    """Give each word the weights of all the places from its start to the next word's."""
+    """Add up the weights of each word's characters. A space counts for the word before it."""
     if not spans:
         return {}
     words = [_Passage(start, end, text[start:end]) for start, end in spans]

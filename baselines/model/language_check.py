@@ -28,7 +28,7 @@ _ENOUGH_EVIDENCE = 40
 
 
 class LanguageCheck:
-    """What one model knows: its scripts, and its words or else its longest character n-grams."""
+    """Compares texts with a model's scripts and words, or for a character model its n-grams."""
 
     def __init__(
         self, blocks: Sequence[Block], preprocessor: Preprocessor, *, is_mixed: bool
@@ -73,7 +73,10 @@ class LanguageCheck:
         )
 
     def _as_read(self, text: str) -> str:
-        """Take out contacts and ignored names, which are unknown but no sign of a language."""
+        """Remove contacts and ignored names.
+
+        The model does not know them, whatever the language.
+        """
         return prose(self._preprocessor.edited(text) if self._preprocessor.ignored else text)
 
     def _in_other_script(self, texts: list[str]) -> list[str]:
@@ -108,7 +111,9 @@ class LanguageCheck:
         return _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
 
     def _known_part(self, word: str) -> float:
-        """Look a word up or, for a model of characters, its n-grams, if it has any."""
+        """Return 1 for a known word, or for a character model the known share of the word's
+        n-grams.
+        """
         if not self._gram_length:
             return not word or word in self._known
         padded, length = f" {word} ", self._gram_length

@@ -74,7 +74,9 @@ class Model:
         return self.harmless
 
     def with_harmless(self, named: Any) -> "Model":
-        """Return this model with another harmless label, and any out-of-fold figures for that."""
+        """Return this model with another harmless label, and with the thresholds' figures for that
+        one.
+        """
         hierarchy = self.hierarchy.with_harmless(named)
         first = hierarchy.tasks[0]
         if named is None or first.labels.index(first.harmless) == self.harmless:
@@ -85,7 +87,9 @@ class Model:
 
     @property
     def mapped(self) -> str:
-        """The pairs of --map that it was trained with, and that would rename its labels again."""
+        """The --map pairs that it was trained with, and that must not be applied to its answers
+        again.
+        """
         return str(self.about.get("mapped", ""))
 
     def hit_scales(self, lengths: Ints) -> Floats:

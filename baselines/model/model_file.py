@@ -273,7 +273,7 @@ def _block(entry: dict[str, Any], arrays: Arrays, number: int) -> Block:
 
 
 def _are_ngrams(grams: NDArray[Any], last_symbol: int) -> bool:
-    """Tell whether each row holds one or more symbols up to `last_symbol`, then only zeros."""
+    """Return True if each row holds one or more symbols up to `last_symbol`, then only zeros."""
     if grams.shape[1] == 0:
         return False
     are_symbols = ((grams >= 0) & (grams <= last_symbol)).all()

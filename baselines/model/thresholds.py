@@ -1,4 +1,4 @@
-"""The first level's threshold: deciding by one, and what each gave on out-of-fold scores."""
+"""Thresholds for flagging a text: applying one, choosing one, and measuring each out of fold."""
 
 import math
 from collections.abc import Iterator
@@ -219,7 +219,10 @@ def _curve(probability: Floats, is_positive: Mask) -> dict[str, Any]:
 
 
 def _cascades(model: Model, scores: Floats) -> Iterator[Ints]:
-    """Yield what `cascade_at` gives for each threshold in turn, from only two calls of it."""
+    """Yield what `cascade_at` gives for each threshold.
+
+    This is quicker than calling it each time.
+    """
     if_flagged, if_not = cascade_at(model, scores, 0), cascade_at(model, scores, np.inf)
     probabilities = _flag_probabilities(model, scores)
     # A task follows the top of its own path. Where no threshold decides that, the two agree.

@@ -1,7 +1,8 @@
-"""The two ways to read a system's answers, and which one applies if the user names neither.
+"""Turning a system's answers into gold's labels, when --map or --cut is in use.
 
-Raw answers are written as the gold file is, so --map and --cut apply to them. Final answers
-already hold the labels that are scored.
+*Raw* answers are written as the gold file is, so --map and --cut apply to them. *Final* answers
+already hold the labels that are scored. --predictions-are says which a file holds, and without it
+both ways are tried.
 
 The two *sides* of a cut are the labels "0", for the numbers under it, and "1", for the others.
 """
@@ -59,7 +60,10 @@ class AnswerReader:
     lists_only: bool = False
 
     def read_file(self, cells: Sequence[Any]) -> Interpretation:
-        """Read somebody's predictions, which are raw unless they are plainly cut already."""
+        """Read a file of predictions.
+
+        They count as raw, unless they are clearly cut into 0 and 1.
+        """
         cells = self._tidied(cells)
         if self.stated:
             return self._as_stated(cells)
@@ -113,7 +117,7 @@ class AnswerReader:
         return [label_of.get(cell, cell) for cell in cells]
 
     def is_on_other_scale(self, cells: Sequence[Any]) -> bool:
-        """Tell whether the cut, which is for gold's ratings, gives all these answers one label."""
+        """Return True if the cut, which is for gold's ratings, gives all these answers one label."""
         return self._rules_of_gold.is_on_other_scale(self.task.name, cells, self.scale)
 
     def _as_stated(self, cells: Sequence[Any]) -> Interpretation:
@@ -123,11 +127,11 @@ class AnswerReader:
 
     @property
     def _rules_of_gold(self) -> Relabelling:
-        """--map and --cut as gold had them: on a scale of ratings, 0 and 1 are cut as well."""
+        """The rules as they applied to gold. If gold held ratings, then 0 and 1 are ratings too."""
         return self.rules if self.scale is None else replace(self.rules, graded=[self.task.name])
 
     def _raw(self, cells: Sequence[Any], rules: Relabelling) -> list[Any]:
-        """Apply --map and --cut. Gold's cells list labels, so lists are tried before yes or no."""
+        """Read the cells as raw answers, by applying --map and --cut."""
         ways = [self._single_labels(cells, rules)]
         if self.listable:
             lists = self._from_lists(cells, rules)
@@ -135,7 +139,10 @@ class AnswerReader:
         return self._first_that_fits(ways)
 
     def _final(self, cells: Sequence[Any]) -> list[Any]:
-        """Take the cells as the task's labels, failing that as probabilities, and last as lists."""
+        """Read the cells as final labels.
+
+        If that fails, try probabilities, and then lists of labels.
+        """
         ways = [self._single_labels(cells, AS_WRITTEN)]
         if self.scale is not None or self.task.listed_in is not None:
             ways.append(self._single_labels(self._with_probabilities_cut(cells), AS_WRITTEN))
@@ -145,7 +152,7 @@ class AnswerReader:
         return self._first_that_fits(ways)
 
     def _first_that_fits(self, ways: list[list[Any]]) -> list[Any]:
-        """Of several readings of the same cells, take the first with the fewest unknown labels."""
+        """Return the list of labels that has the fewest unknown ones."""
         # Only a column of the task's own can say "does not apply", and that one lists nothing.
         valid = {*self.task.labels} if self.listable else {*self.task.labels, None}
         return min(ways, key=lambda labels: sum(label not in valid for label in labels))

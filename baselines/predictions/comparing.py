@@ -72,7 +72,7 @@ def _slices(
     names: Sequence[str],
     order_by: str,
 ) -> list[Slice]:
-    """Measure the figures of these `names` on each slice, and sort each column's slices by one."""
+    """Compute the figures on every slice, and sort each column's slices by the figure `order_by`."""
 
     def rank(part: Slice) -> float:
         figure = part.figures[order_by]
@@ -95,7 +95,7 @@ def _slices(
 
 
 def rows_in_play(data: Dataset, column: Column, systems: Sequence[System]) -> Mask:
-    """Mark the rows that have a label in gold or in any run. The others are in no figure."""
+    """Mark the rows that have a label in gold or in some run. The other rows affect no score."""
     task, _ = column
     runs = [run for system in systems for run in system.scored_runs(data, column)]
     has_label: Mask = pd.notna(np.vstack([data.gold(task), *runs])).any(axis=0)

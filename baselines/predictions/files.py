@@ -1,7 +1,7 @@
 """Reading a file of predictions: the tasks that it answers, and its labels in gold's order.
 
-A `Column` is one of the results table: a task's name with "independent" or "cascade". A `level`
-is a task's position in the hierarchy. A `LabelColumn` holds the cells under one heading of the file.
+A `Column` is a column of the results table: a task's name with "independent" or "cascade". A
+`level` is a task's position in the hierarchy.
 """
 
 import re
@@ -71,14 +71,14 @@ def read_predictions(
 
 
 def _may_start_with_heading(data: Dataset, lines: TableFile) -> bool:
-    """Tell whether the first line is one word that is no label. Then a row may be missing."""
+    """Return True if the first line may be a heading, since it is one word that is not a label."""
     first, *others = map(key, cast("pd.DataFrame", lines.frame).iloc[:, 0])
     labels = {key(label) for task in data.hierarchy for label in task.labels}
     return first.isidentifier() and first not in {*labels, *others, *map(key, data.options.map)}
 
 
 def refuse_unanswered_minus_one(data: Dataset, task: str, answers: Collection[Any]) -> None:
-    """Refuse a -1 in gold that a system never answers: it marks the rows that are not scored."""
+    """Raise an error if gold has -1 and the system never answers it. It then means "not scored"."""
     if task in data.scored.minus_ones and "-1" not in answers:
         refuse_doubtful_labels([data.scored.minus_ones[task]])
 
@@ -103,7 +103,7 @@ def answer_reader(data: Dataset, level: int, *, may_list: bool = False) -> Answe
 def refuse_if_readings_differ(
     data: Dataset, source: str, column: Column, way: str, labels: Labels, other_labels: Labels
 ) -> None:
-    """Refuse answers that were read in one `way`, raw or final, if the other fits and differs."""
+    """Raise an error if the answers are valid both as raw and as final, and score differently."""
     task, _ = column
     if (labels == other_labels)[data.is_scored((task, "cascade"))].all():
         return
@@ -124,7 +124,7 @@ def refuse_if_readings_differ(
 
 
 def _open(data: Dataset, file: TableFile, column: str | None) -> LabelFile:
-    """Read the file with those of gold's options that fit it."""
+    """Open a file of predictions. --columns is applied only if the file has that many columns."""
     options = data.options
     names = [name for name in (column, *options.labels, *data.hierarchy.names) if name]
     known_labels = [label for task in data.hierarchy for label in task.labels]
@@ -140,7 +140,7 @@ def _open(data: Dataset, file: TableFile, column: str | None) -> LabelFile:
 
 @dataclass(frozen=True)
 class _PredictionsFile:
-    """One file beside the gold labels, which may be the gold file itself."""
+    """A file of predictions that is being read against gold. It may be the gold file itself."""
 
     data: Dataset
     file: LabelFile
@@ -155,7 +155,7 @@ class _PredictionsFile:
         return FileAnswers(labels, set().union(*(part.used_rules for part in parts)))
 
     def answered_levels(self, task: str | None) -> list[int]:
-        """Return the tasks that the headings name, or else the one that the labels show."""
+        """Return the levels that the file answers, going by its headings or else by its labels."""
         tasks, levels = self.data.hierarchy.tasks, self.data.levels(task)
         headings = set(self.file.keys)
         if len(levels) == 1:
@@ -260,7 +260,9 @@ class _PredictionsFile:
     def _checked_labels(
         self, answers: LabelColumn, ids: list[str], column: Column, interpreted: Interpretation
     ) -> Labels:
-        """Refuse unknown labels and a doubtful reading, and put the labels in gold's order."""
+        """Check that the labels are known and unambiguous, and put them in the order of gold's
+        rows.
+        """
         data, (name, scoring) = self.data, column
         level = data.hierarchy.names.index(name)
         known = set(data.hierarchy.tasks[level].labels)
@@ -304,7 +306,9 @@ class _PredictionsFile:
     def _about_unknown(
         self, answers: LabelColumn, ids: list[str], level: int, labels: list[Any], places: list[int]
     ) -> list[str]:
-        """Name each different answer that is no label, and the options that may settle it."""
+        """Return the lines of the error about answers that are not labels, with the options that
+        help.
+        """
         task = self.data.hierarchy.tasks[level]
         is_list = isinstance(labels[places[0]], UnknownListed)
         ids_of: dict[Any, list[str]] = {}
@@ -365,7 +369,7 @@ class _PredictionsFile:
     def _could_hold_answers(
         self, perfect: LabelColumn, name: str, cells: list[Any], labels: list[Any], level: int
     ) -> bool:
-        """Tell whether the column `name` holds labels, or what --map or --cut could make labels.
+        """Return True if the column `name` holds labels, or what --map or --cut could make labels.
 
         `labels` are its `cells`, read as answers for the task at this level.
         """

@@ -1,4 +1,4 @@
-"""Reading the GOLD of `score` and `compare`, which may be a plain file of labels, and --by."""
+"""Reading the GOLD argument of `score` and `compare`, and its columns for --by."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -85,14 +85,17 @@ def _read_label_file(loader: Loader, path: str, task: str | None, split: str | N
 
 
 def _is_label_file(source: str, options: ReadOptions) -> bool:
-    """Tell a plain file of gold labels from a dataset, a card and a table that options describe."""
+    """Return True for a plain file of gold labels, and False for a dataset, a card or a corpus."""
     if dataset_name(source) or is_card(source):
         return False
     return not options.describes_a_table and (source == "-" or Path(source).exists())
 
 
 def slicing_columns(data: Dataset) -> dict[str, Labels]:
-    """Return each gold row's value in each column of --by, refusing a column that cannot serve."""
+    """Return each gold row's value in each column of --by.
+
+    Raise an error for an unusable column.
+    """
     heading_of = {key(heading): heading for heading in data.scored.columns}
     columns = {}
     for name in data.options.by:

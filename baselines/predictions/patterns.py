@@ -24,7 +24,7 @@ class PatternMatch(NamedTuple):
 
 
 def is_pattern(argument: str) -> bool:
-    """Tell a pattern from the name of a file, which may itself hold a star or braces."""
+    """Return True if the argument has a wildcard, and is not the name of an existing file."""
     has_wildcard = any(wildcard in argument for wildcard in ("*", TASK, DATASET))
     return has_wildcard and not os.path.exists(argument)
 
@@ -56,7 +56,7 @@ def no_file_matches(patterns: Sequence[str], tasks: Sequence[str]) -> str:
 
 
 def without_machine_folders(paths: Sequence[str]) -> dict[str, str]:
-    """Shorten absolute paths or patterns for files that people commit, but keep them distinct."""
+    """Drop the leading folders that some absolute paths share, since people commit our output."""
     absolute = [path for path in paths if os.path.isabs(path)]
     shortened = {path: path for path in paths}
     if absolute:
@@ -68,7 +68,7 @@ def without_machine_folders(paths: Sequence[str]) -> dict[str, str]:
 
 
 def task_in_name(task: str) -> re.Pattern[str]:
-    """Return what finds a task in a file's name: as a word, or as in subtaskA and levelb."""
+    """Return a pattern that finds a task's name in a file name, as in "run-a.csv" or "subtaskA"."""
     start, end = r"((?<![^\W_])|(?<=task)|(?<=level))", r"(?![^\W_])"
     return re.compile(start + re.escape(task) + end, re.IGNORECASE)
 
@@ -89,7 +89,7 @@ def _runs_by_path(pattern: str, dataset: str, task: str) -> dict[str, str]:
 
 
 def _best_match(claims: list[PatternMatch]) -> PatternMatch:
-    """Give a file that fits several tasks to one: rude_word-1.csv is not a run of "rude"."""
+    """Choose the task of a file that matches several: rude_word-1.csv is not a run of "rude"."""
     # "b-baseline.csv" holds an "a", but not as a word.
     start = len(re.split(r"\*|\{", str(Path(os.path.expanduser(claims[0].pattern))))[0])
     named = [claim for claim in claims if task_in_name(str(claim.task)).search(claim.path, start)]

@@ -91,7 +91,7 @@ def submissions(source: str, paths: Sequence[str], columns: Sequence[str]) -> li
 def read_systems(
     data: Dataset, submitted: Sequence[Submission], task: str | None, given: ReadOptions
 ) -> list[System]:
-    """Read the systems of `score` or `compare`, and point out any `given` option that was idle."""
+    """Read the systems of `score` or `compare`. Warn of any `given` option that had no effect."""
     systems = []
     for name, path, column in submitted:
         files = _find_files(data, [path], task) if is_pattern(path) else [PatternMatch(path, path)]
@@ -145,13 +145,13 @@ def note_folds(data: Dataset) -> None:
     if data.is_cross_validated:
         note(
             f"{data.name}: if your system trains on these rows, its predictions must be out of "
-            f"fold. `offlang folds {data.path or data.name} --split {data.split}`, with the same options and "
-            "seed, prints the baselines' folds."
+            f"fold. `offlang folds {data.path or data.name} --split {data.split}`, with the same "
+            "options and seed, prints the baselines' folds."
         )
 
 
 def _find_files(data: Dataset, patterns: Sequence[str], task: str | None) -> list[PatternMatch]:
-    """Return the patterns' files for the `task`, or else for every task that has gold labels."""
+    """Return the files that the patterns match for the `task`, or by default for all tasks."""
     wanted = data.task_names(task)
     found: dict[str, PatternMatch] = {}
     for pattern in patterns:
@@ -162,7 +162,7 @@ def _find_files(data: Dataset, patterns: Sequence[str], task: str | None) -> lis
 
 
 def _may_answer(data: Dataset, match: PatternMatch, wanted: list[str]) -> bool:
-    """Tell whether a file that a `*` matched may be read for the `wanted` tasks.
+    """Return True if a file that a `*` matched may be read for the `wanted` tasks.
 
     It may not if just one task is wanted, and the file is named for another that has the same
     labels. In every other case, the file's labels or headings will tell its task.
@@ -247,7 +247,7 @@ def _as_runs(answers: Mapping[PatternMatch, Mapping[Column, Labels]]) -> _Runs:
 
 
 def _joined_if_one_run(files: Sequence[PatternMatch], runs: _Runs) -> _Runs:
-    """Treat the files as one run if a single pattern found just one for each task.
+    """Treat the files as one run, if a single pattern found exactly one file for each task.
 
     Files such as a-seed0.csv and b-seed1.csv stay apart, since their numbers name different runs.
     """
@@ -260,7 +260,7 @@ def _joined_if_one_run(files: Sequence[PatternMatch], runs: _Runs) -> _Runs:
 
 
 def _with_cascades(data: Dataset, name: str, runs: _Runs) -> _Runs:
-    """Add a cascade to each lower task that has none, from those of its runs that allow one."""
+    """Add cascade predictions for the lower tasks, by passing each run's answers down the levels."""
     needs = "a label for every row, at this level and those above, in runs of the same name"
     completed = dict(runs)
     for level, task in enumerate(data.hierarchy):
@@ -306,9 +306,10 @@ def _cascade(
 
 
 def _pass_down(hierarchy: Hierarchy, level: int, parent: int, above: Labels, own: Labels) -> Labels:
-    """Keep the answers that the answer above allows. A label that gold lacks allows none.
+    """Return a level's cascade answers, given the cascade's answers `above` and its `own`.
 
-    Any other becomes the parent's only choice, if it leaves just one, and otherwise no answer.
+    An answer is kept if the parent label allows it. Otherwise it becomes the parent's only choice,
+    if there is just one, and else None.
     """
     labels, parent_labels = hierarchy.tasks[level].labels, hierarchy.tasks[parent].labels
     allowed_under = {

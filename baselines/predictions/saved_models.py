@@ -77,7 +77,7 @@ def predict_with(data: Dataset, path: str, task: str | None) -> FileAnswers:
 
 
 def _pair_tasks(data: Dataset, model: Model, path: str, task: str | None) -> dict[int, _Candidate]:
-    """Find the model's task for each of gold's levels: the one of its name, or of its labels."""
+    """Pair each of gold's levels with one of the model's tasks, by its name or else by its labels."""
     candidates = {level: _candidates(data, level, model) for level in data.levels(task)}
     by_name = {
         level: candidate
@@ -128,7 +128,11 @@ def _by_labels(candidates: list[_Candidate], level: int) -> _Candidate | None:
 
 
 def _check_pair(data: Dataset, level: int, chosen: _Candidate, model: Hierarchy, path: str) -> None:
-    """Say if a task of another name was taken, and refuse what may be other names for labels."""
+    """Report a pairing of tasks with different names, and check the model's labels against gold's.
+
+    If each has a label that the other lacks, those may be two names for one class, which raises an
+    error.
+    """
     wanted = data.hierarchy.tasks[level]
     if not chosen.has_same_name:
         note(f"scoring the task {model.names[chosen.model_level]} of {path} as {wanted.name}")
@@ -179,7 +183,7 @@ def _leak(data: Dataset, model: Model, path: str) -> str | None:
 
 
 def _require_stated_levels(data: Dataset, model: Model, path: str, levels: Iterable[int]) -> None:
-    """Refuse a task that --under gave a parent in training, if gold has it on its own."""
+    """Raise an error if the model was trained with an --under that is not given for gold too."""
     scored = [data.hierarchy.tasks[level] for level in levels]
     on_top = {key(task.name) for task in scored if task.parent is None}
     stated = parse_under(model.about.get("under", ()))

@@ -89,7 +89,7 @@ def _about_blanks(data: Dataset) -> list[str]:
 
 
 def _uses_every_row(data: Dataset) -> bool:
-    """Tell whether the training rows are the whole source."""
+    """Return True if the training rows are the whole source."""
     return sum(data.sizes.values()) <= len(data.train)
 
 
@@ -158,7 +158,7 @@ def _part(name: str, data: Dataset, rows: Rows) -> SplitSummary:
 
 
 def _has_spaces(texts: list[str]) -> bool:
-    """Tell whether spaces part the words of most texts, as they do not in Japanese or Thai."""
+    """Return True if spaces part the words of most texts, as they do not in Japanese or Thai."""
     return sum(bool(_UNSPACED_LETTER.search(text)) for text in texts) < len(texts) / 2
 
 

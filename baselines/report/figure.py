@@ -15,7 +15,7 @@ from ..basics.notes import note
 from ..benchmark.scoreboard import Scoreboard
 from ..benchmark.systems import System
 from ..tables.dataset import SAMPLE_NOTICE
-from .result_tables import score_sheet, short, system_order
+from .result_tables import score_table, short, system_order
 
 _CHINESE_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei",
@@ -92,7 +92,7 @@ def _figure(boards: Sequence[Scoreboard]) -> Figure:
 def _legend(boards: Sequence[Scoreboard]) -> list[Line2D]:
     """Return a labelled example of each kind of mark that the figure has."""
     marks = {"independent, with its 95% interval": _INDEPENDENT_MARK}
-    if any(score_sheet(board).has_cascade for board in boards):
+    if any(score_table(board).has_cascade for board in boards):
         marks["cascade"] = _CASCADE_MARK
     if any(board.data.comparable for board in boards):
         marks["published"] = _PUBLISHED_MARK
@@ -148,7 +148,7 @@ def _plot_system(panel: Axes, board: Scoreboard, task: str, name: str, row: int)
 
 
 def _colour(system: System) -> str:
-    """Tell the user's systems and the headline recipe from the plain recipes."""
+    """Return the colour of a system. The user's own and the headline recipe stand out."""
     if system.origin:
         return _USERS_COLOUR
     return _HEADLINE_COLOUR if system.is_headline else _PLAIN_COLOUR

@@ -28,7 +28,7 @@ _EXAMPLES_SHOWN = 6
 
 
 class Node(NamedTuple):
-    """A label, the number of rows that have it, and the labels of the tasks that follow it."""
+    """One node of the label tree: a label, its number of rows, and the tasks below it."""
 
     label: Any
     rows: int
@@ -89,7 +89,7 @@ def _tops_and_tied(entries: Mapping[str, SystemScore]) -> tuple[list[str], list[
 
 
 def _leader(entries: Mapping[str, SystemScore], brief: Mapping[str, str]) -> str:
-    """Say which of one task's systems leads, as a part of a sentence."""
+    """Return the part of a sentence that says which system leads one task."""
     tops, tied = _tops_and_tied(entries)
     score = short(entries[tops[0]].scores.macro_f1)
     named = [set_apart(brief[name]) for name in tops[:_LEADERS_NAMED]]
@@ -156,7 +156,7 @@ def fates(data: Dataset, system: System, level: int) -> CascadeOutcomes:
 
 
 def _is_blank(hierarchy: Hierarchy, gold: Ints, level: int) -> Mask:
-    """Mark the rows that have no label at this level, although no label above rules one out."""
+    """Mark the rows where gold has no label at this level, although the task may apply."""
     parent = hierarchy.parents[level]
     is_open = hierarchy.choices(gold, level).any(axis=1)
     if parent is not None:
@@ -200,7 +200,7 @@ def confident_mistakes(data: Dataset, diagnostics: Diagnostics, level: int) -> l
 
 
 class ComparedSystem(NamedTuple):
-    """One of two systems.
+    """One of the two systems in a comparison.
 
     `right_alone` counts the rows that only its first run gets right. `examples` are the other
     system's mistakes on a few of them.
@@ -214,7 +214,7 @@ class ComparedSystem(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """The user's system against the baseline on one task. Changes are the user's minus its."""
+    """The user's system against the baseline on one task. A change is user's minus baseline's."""
 
     task: Task
     is_cascade: bool

@@ -1,4 +1,4 @@
-"""A run's folder: the names of its files, and replacing them all or none, and nobody else's.
+"""A run's folder: the names of its files, and replacing them safely.
 
 A run lists the files that it wrote in run.json, each with its checksum. Only a file that still
 matches such a list is ever replaced or removed.
@@ -104,7 +104,7 @@ def _read_list(path: Path) -> dict[str, Any]:
 
 
 def require_replaceable(out: Path, planned: Collection[Path], inputs: Collection[str]) -> None:
-    """Refuse a folder where a planned file is an input, is read-only, or is not a run's."""
+    """Raise an error if a planned file would replace an input, a read-only file or a user's file."""
     # Windows marks folders such as Documents read-only, and means nothing by it.
     if os.name == "posix" and is_read_only(out):
         raise InputError(f"{out} is read-only; make it writable, or name another folder with --out")
@@ -156,7 +156,7 @@ def replace_results(
 
 
 def _swap(out: Path, paths: Sequence[Path], new: Path, old: Path) -> None:
-    """Make each path in `out` as it is in `new`. If one fails, undo the others from `old`."""
+    """Move the files at `paths` from `new` into `out`. If a move fails, restore the old files."""
     for path in paths:
         if (out / path).exists():
             with output_errors(out / path):
@@ -173,7 +173,7 @@ def _swap(out: Path, paths: Sequence[Path], new: Path, old: Path) -> None:
 
 
 def _take(path: Path, source: Path, out: Path) -> None:
-    """Move a file from `source` to `out`. If `source` has none, remove it and its empty folders."""
+    """Move one file from `source` to `out`. If `source` lacks it, delete it from `out`."""
     with output_errors(out / path):
         if (source / path).exists():
             (out / path).parent.mkdir(parents=True, exist_ok=True)

@@ -118,7 +118,7 @@ def escape(text: str) -> str:
 
 
 def _caption(sheet: ResultTable, columns: range) -> str:
-    """Give a sheet's first table two sentences, and those that continue it just the title."""
+    """Return a table's caption. A table that continues another has only the title."""
     if columns.start > 0:
         return f"{sheet.title}. Continued."
     return f"{sheet.title}: {sheet.measure}. {sheet.summary}"
@@ -261,7 +261,10 @@ def _wrapped(text: str, width: float) -> list[str]:
 
 
 def _cell_of_lines(lines: Sequence[str], alignment: str) -> str:
-    """Put lines above each other: hanging from the top if "l", standing on the bottom if "c"."""
+    """Stack lines in one LaTeX cell.
+
+    "l" aligns them at the top left, and "c" at the bottom centre.
+    """
     joined = r"\\".join(lines)
     anchor = "t" if alignment == "l" else "b"
     return rf"\begin{{tabular}}[{anchor}]{{@{{}}{alignment}@{{}}}}{joined}\end{{tabular}}"

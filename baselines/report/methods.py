@@ -76,7 +76,10 @@ def _once_each(
     sentences_of: Callable[[Scoreboard], list[str]],
     escape: Callable[[str], str] = as_markdown,
 ) -> list[str]:
-    """Return one topic's paragraph, if it has any sentences, with none of them repeated."""
+    """Return the paragraph on one topic.
+
+    A sentence that holds for several sources comes only once.
+    """
     grouped = _by_sources(boards, sentences_of)
     parts = [lead + escape(" ".join(sentences)) for lead, sentences in grouped.items()]
     return [heading + "\n\n".join(parts)] if parts else []
@@ -121,7 +124,8 @@ def _about_split(board: Scoreboard) -> str:
     method = f"{board.n_folds}-fold cross-validation"
     if board.data.split == "grouped-cv":
         return f"We ran {method} with each group in one fold, and pooled the predictions."
-    return f"We ran {'stratified ' if board.is_stratified else ''}{method}, and pooled the predictions."
+    stratified = "stratified " if board.is_stratified else ""
+    return f"We ran {stratified}{method}, and pooled the predictions."
 
 
 def _about_copies(board: Scoreboard) -> list[str]:
@@ -240,7 +244,7 @@ def _about_classifiers(board: Scoreboard) -> list[str]:
 
 
 def _about_design(board: Scoreboard) -> list[str]:
-    """Own up if the headline recipe was designed on this source."""
+    """Return a sentence if the recipe `best` was designed on this source's rows."""
     if not (board.data.shaped_best and board.featured.is_headline):
         return []
     return ["The recipe best was designed by cross-validation on the training rows, among others."]
@@ -304,9 +308,9 @@ def _about_intervals(board: Scoreboard) -> list[str]:
     also = f", and each of ours with {board.featured.name}" if has_own else ""
     applies = {
         f"The 95% intervals come from a bootstrap with {ROUNDS:,} resamples of the rows.": True,
-        f"Since a class has under {RARE_ROWS} scored rows in {listed(with_rare_class or [''])}, the "
-        "bootstrap there is Bayesian (Rubin 1981), with a prior of one imaginary row for each "
-        "class.": with_rare_class,
+        f"Since a class has under {RARE_ROWS} scored rows in {listed(with_rare_class or [''])}, "
+        "the bootstrap there is Bayesian (Rubin 1981), with a prior of one imaginary row for "
+        "each class.": with_rare_class,
         "A single run's interval is the middle 95% of its resampled scores, widened if need be to "
         "hold its own score.": not all(varies.values()),
         "A text and its copies were resampled as one row.": data.scored.families.n_copies,

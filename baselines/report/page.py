@@ -25,10 +25,10 @@ from .findings import (
 )
 from .result_tables import (
     TIED_MARK,
-    class_sheet,
+    class_table,
     legend,
-    lexicon_sheet,
-    score_sheet,
+    lexicon_table,
+    score_table,
     short,
     system_order,
 )
@@ -87,7 +87,7 @@ def _template() -> Template:
 def _source_facts(board: Scoreboard) -> dict[str, Any]:
     """Gather what the template shows of one dataset or table."""
     data = board.data
-    scores = score_sheet(board)
+    scores = score_table(board)
     brief = shortened(board.systems, _LONGEST_NAME)
     return {
         "data": data,
@@ -107,7 +107,7 @@ def _source_facts(board: Scoreboard) -> dict[str, Any]:
         "tree": label_tree(data.hierarchy, data.train.codes),
         "scores": scores,
         "legend": legend([scores], "Bold"),
-        "lexicon": lexicon_sheet(board),
+        "lexicon": lexicon_table(board),
         "lexicon_gains": board.lexicon_gains,
         "corpus": describe_corpus(data),
         "parts": parts_of(data),
@@ -136,7 +136,7 @@ def _task_facts(board: Scoreboard, name: str) -> dict[str, Any]:
     return {
         "name": name,
         "declared": hierarchy.tasks[level],
-        "classes": class_sheet(board, name) if len(board.systems) > 1 else None,
+        "classes": class_table(board, name) if len(board.systems) > 1 else None,
         "independent": board.entries[name, "independent"][system.name],
         "cascade": board.entries[name, "cascade"][system.name],
         "majority": majority if system.name != "majority" else None,
@@ -157,7 +157,7 @@ def _stages(fates: CascadeOutcomes) -> list[_Stage]:
 
 
 def _direction(change: float) -> str:
-    """Name the CSS class of a change, going by the three decimals that are shown."""
+    """Return the CSS class of a change: "gain", "loss", or "level" if it rounds to .000."""
     if round(change, 3) == 0:
         return "level"
     return "gain" if change > 0 else "loss"

@@ -1,4 +1,4 @@
-"""What a run tells programs: the rows of its CSV tables, and the content of run.json."""
+"""The machine-readable output of a run: the rows of its CSV files, and run.json."""
 
 import platform
 from collections.abc import Iterator, Sequence

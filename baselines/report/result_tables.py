@@ -42,7 +42,7 @@ _CLASSES = {"gold": "the gold labels", "union": "the gold or predicted labels"}
 
 
 class Cell(NamedTuple):
-    """A figure with its interval (`spread`) and standard deviation, all as they are printed.
+    """One cell as it is printed: a score, its interval (`spread`) and its standard deviation.
 
     `is_top` marks the highest of a column, and `is_tied` one that a test cannot tell from it.
     """
@@ -158,7 +158,7 @@ def describe_averaging(data: Dataset) -> str:
     return f"Macro-F1 averages over the classes in {_CLASSES[data.classes]}."
 
 
-def score_sheet(board: Scoreboard) -> ResultTable:
+def score_table(board: Scoreboard) -> ResultTable:
     """Return the main table: systems down, tasks across, and the published rows beneath."""
     data = board.data
     tasks = [task for task in data.hierarchy if task.name in board.tasks]
@@ -206,7 +206,7 @@ def score_sheet(board: Scoreboard) -> ResultTable:
 
 
 def _hints(board: Scoreboard) -> list[str]:
-    """Say what whoever ran the command must not miss, though the terminal has no notes."""
+    """Return the most important notes, which the terminal prints in place of the full ones."""
     sentences = [f"This is the {SAMPLE_NOTICE}."] if board.data.is_sample else []
     sentences += _about_published(board.data)
     if board.data.is_cross_validated:
@@ -261,7 +261,7 @@ def _numbers_of_runs(board: Scoreboard, columns: Sequence[Column]) -> list[str]:
 
 
 def _warnings(board: Scoreboard) -> tuple[str, ...]:
-    """Return what bears on a source's scores, each as a sentence on one line."""
+    """Return the warnings that bear on a source's scores, each as a sentence on one line."""
     messages = list(board.warnings)
     if len(messages) > _MOST_WARNINGS:
         left_out = len(messages) - _MOST_WARNINGS + 1
@@ -270,7 +270,7 @@ def _warnings(board: Scoreboard) -> tuple[str, ...]:
     return tuple(map(as_sentence, lines))
 
 
-def class_sheet(board: Scoreboard, task: str) -> ResultTable:
+def class_table(board: Scoreboard, task: str) -> ResultTable:
     """Return a table of each class's precision, recall and F1, and their weighted average."""
     entries, data = board.entries[task, "independent"], board.data
     support_of = {
@@ -307,7 +307,7 @@ def class_sheet(board: Scoreboard, task: str) -> ResultTable:
     )
 
 
-def lexicon_sheet(board: Scoreboard) -> ResultTable | None:
+def lexicon_table(board: Scoreboard) -> ResultTable | None:
     """Return a table of what the lexicon adds to each recipe that ran with and without it."""
     if not board.lexicon_gains:
         return None

@@ -41,7 +41,7 @@ def blocks_in_use(recipe: Recipe, *, has_lexicon: bool) -> list[BlockPlan]:
 
 
 def _evidence(blocks: list[BlockPlan]) -> str:
-    """Say what these blocks read in a text, and which n-grams outweigh the others, if any do."""
+    """Name the kinds of features in these blocks, as in "on words and characters"."""
     kinds = list(dict.fromkeys(map(_kind, blocks)))
     ngrams = [block for block in blocks if isinstance(block.counted, Ngrams | BareCharacters)]
     if len({block.scale for block in ngrams}) > 1:

@@ -13,7 +13,7 @@ from . import folder, page, records
 from .bibliography import references
 from .markup import latex, markdown
 from .methods import methods
-from .result_tables import class_sheet, lexicon_sheet, score_sheet
+from .result_tables import class_table, lexicon_table, score_table
 
 
 def write_results(boards: Sequence[Scoreboard], out: Path, inputs: Sequence[str]) -> None:
@@ -35,9 +35,9 @@ def _files(boards: Sequence[Scoreboard]) -> Iterator[tuple[Path, bytes]]:
     for board in boards:
         yield from _predictions(board)
 
-    sheets = [score_sheet(board) for board in boards]
-    per_class = [class_sheet(board, task) for board in boards for task in board.tasks]
-    yield folder.RESULTS_MD, markdown([*sheets, *filter(None, map(lexicon_sheet, boards))]).encode()
+    sheets = [score_table(board) for board in boards]
+    per_class = [class_table(board, task) for board in boards for task in board.tasks]
+    yield folder.RESULTS_MD, markdown([*sheets, *filter(None, map(lexicon_table, boards))]).encode()
     yield folder.RESULTS_TEX, latex(sheets, has_legends=True).encode()
     yield folder.PER_CLASS_TEX, latex(per_class).encode()
     yield folder.METHODS_MD, methods(boards).encode()

@@ -25,13 +25,13 @@ _PUBLISHED_KEYS = ("system", "scores", "reference")
 
 
 def is_card(source: Any) -> bool:
-    """Tell a card by its name."""
+    """Return True if the source is the path of a card, which ends in .toml."""
     return isinstance(source, str) and source.lower().endswith(".toml")
 
 
 @dataclass(frozen=True)
 class Card:
-    """The training table, how it is read, and the facts that `describe` adds to its rows."""
+    """A card's content: its training table, its options, and the facts that describe the corpus."""
 
     path: str
     train: str
@@ -110,7 +110,7 @@ class Card:
         return citation
 
     def _warn_of_unknown_names(self, hierarchy: Hierarchy) -> None:
-        """Point out facts that nothing will show, since they name no task or label of the data."""
+        """Warn about the card's entries that name a task or a label which the data lacks."""
         # --labels may have chosen only some of the card's columns. The others are no mistake.
         tasks = [*hierarchy.names, *self.options.labels]
         labels = [label for task in hierarchy for label in task.labels]
@@ -142,7 +142,7 @@ class Card:
 
 
 def _require_known(entries: Any, known: Collection[str], where: str = "") -> None:
-    """Refuse anything but a TOML table whose keys are all among the `known`."""
+    """Raise an error unless the value is a TOML table that has only `known` keys."""
     if not isinstance(entries, dict):
         raise InputError(f"expected a table{where}, with the keys {', '.join(known)}")
     for name in entries:
@@ -163,7 +163,7 @@ def _existing_path(card_path: str, name: str, value: Any) -> str:
 
 
 def _by_key(entries: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the same entries, under names that match whatever their letter case."""
+    """Return the same entries with normalised names, so that letter case does not matter."""
     return {key(name): value for name, value in entries.items()}
 
 
@@ -197,7 +197,7 @@ def _published(row: Any, tasks: list[str]) -> Published:
 
 
 def _printed_score(score: Any) -> str:
-    """Write a published macro-F1 as the tables do, with no 0 before its point."""
+    """Format a published macro-F1 as our tables do, as in ".74"."""
     printed = str(score).strip().replace(",", ".").removeprefix("0") or "0"
     number = as_number(printed)
     if not 0 <= number <= 1:

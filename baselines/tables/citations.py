@@ -16,10 +16,10 @@ _ENTRY_START = re.compile(r"@\w+\s*[{(]\s*([^\s,]+)\s*,")
 
 
 class Citation(NamedTuple):
-    """A work that a dataset, a lexicon or a published score asks to have cited.
+    r"""The paper to cite for a dataset, a lexicon or a published score.
 
     Each author is "First Last", "Last, First", or an organisation in braces. `venue` is a
-    conference. `key` is what a paper passes to \\cite, if it is not to be made from the other
+    conference. `key` is what a paper passes to \cite, if it is not to be made from the other
     fields. A card may give a whole entry as `bibtex` instead.
     """
 
@@ -114,7 +114,7 @@ def _without_lone_braces(text: str) -> str:
 
 
 def _may_be_a_person(name: str) -> bool:
-    """Say whether BibTeX can read a name as one person's: with no "and", and two commas at most."""
+    """Return True if BibTeX would read this as one person: it has no "and", and at most two commas."""
     outside_braces = re.sub(r"\{[^{}]*\}", "", name)
     return not re.search(_AND, f" {outside_braces} ") and outside_braces.count(",") <= 2
 
@@ -140,7 +140,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 
 def _is_last_then_first(parts: list[str]) -> bool:
-    """Tell "van der Berg, Anna Maria" and "King, Jr., Martin" from a list of several people."""
+    """Return True for one name written surname first, such as "van der Berg, Anna Maria"."""
     if len(parts) == 3:
         return bool(_SUFFIX.fullmatch(parts[1])) and _is_last_then_first([parts[0], parts[2]])
     if len(parts) != 2 or _SUFFIX.fullmatch(parts[1]):
@@ -153,7 +153,7 @@ def _is_last_then_first(parts: list[str]) -> bool:
 
 
 def _with_initials_joined(parts: list[str]) -> list[str]:
-    """Take each part as an author, except that initials and "Jr." belong to the part before."""
+    """Make an author of each comma-separated part, but attach initials and "Jr." to the one before."""
     authors: list[str] = []
     for part in parts:
         if authors and _INITIALS.fullmatch(part):

@@ -54,14 +54,14 @@ def _names_of_column(features: Any, column: str) -> list[str]:
 
 
 def _field(description: Any, name: str) -> Any:
-    """Return an object's field, however its name is spelt, or None if there is no such thing."""
+    """Look up a field of a JSON object in any letter case. Return None if it is missing."""
     if not isinstance(description, dict):
         return None
     return {key(field): content for field, content in description.items()}.get(key(name))
 
 
 def _entry_of_list(feature: Any) -> Any:
-    """Return the description of a list's entries. Any other description stays as it is."""
+    """If a Hugging Face feature describes a list, return the feature of its entries."""
     if isinstance(feature, list) and feature:
         return feature[0]
     if _field(feature, "_type") in ("Sequence", "List", "LargeList"):
@@ -100,7 +100,7 @@ def refuse_if_renumbered(file: TableFile, training_names: ClassNames) -> None:
 def with_class_names(
     hierarchy: Hierarchy, class_names: ClassNames, options: ReadOptions
 ) -> Hierarchy:
-    """Make the class names the labels' meanings, and find the harmless label."""
+    """Use the file's class names as the labels' meanings, and find the harmless label among them."""
     rules = options.relabelling
     names_of_label = {
         column: _names_by_label(column, names, rules) for column, names in class_names.items()
@@ -131,7 +131,10 @@ def _names_by_label(column: str, names: Sequence[str], rules: Relabelling) -> di
 
 
 def _explained(task: Task, names_of: Mapping[str, list[str]]) -> Task:
-    """Give a task its labels' meanings or, if --multi made it of one class, its question."""
+    """Add the class names to a task, as its labels' meanings.
+
+    A yes/no task from --multi stands for one class, so there the name becomes its question.
+    """
     if not names_of:
         return task
     if task.listed_in is not None:

@@ -1,4 +1,4 @@
-"""Telling which of a table's columns hold the texts, the ids and the names of splits."""
+"""Finding the columns of a table that hold the texts, the ids and the names of splits."""
 
 import re
 import shlex
@@ -30,7 +30,7 @@ _MOST_VALUES = 10
 
 
 def usual_text_column(table: Table) -> str | None:
-    """Return "text", or else the only column that is named as texts are."""
+    """Return the heading "text", or else the only other usual heading, such as "tweet"."""
     headings = table.keys
     found = [name for name in TEXT_NAMES if name in headings]
     if "text" in found:
@@ -39,7 +39,7 @@ def usual_text_column(table: Table) -> str | None:
 
 
 def id_fault(ids: Sequence[str]) -> str | None:
-    """Say why these ids do not tell rows apart, if they do not."""
+    """Describe any empty or repeated ids. Return None if all the ids differ."""
     if "" in ids:
         rows = [place for place, identifier in enumerate(ids, start=1) if not identifier]
         return f"has no id in {counted(len(rows), 'row')} (data row {first_few(rows)})"
@@ -50,7 +50,7 @@ def id_fault(ids: Sequence[str]) -> str | None:
 
 
 def counts_rows(cells: Sequence[str]) -> bool:
-    """Tell whether a column is 0, 1, 2 and so on, or 1, 2, 3 and so on."""
+    """Return True if a column is 0, 1, 2 and so on, or 1, 2, 3 and so on."""
     start = 0 if cells[0] == "0" else 1
     return all(cell == str(number) for number, cell in enumerate(cells, start))
 
@@ -63,7 +63,7 @@ def require_joinable(name: str, ids: Sequence[str]) -> None:
 
 
 def warn_if_rounded(name: str, ids: Iterable[str]) -> bool:
-    """Warn of the first id whose last digits a spreadsheet has lost, and say if there was one."""
+    """Warn if a spreadsheet has rounded an id, as in 1.23E+17. Return True if it has."""
     for rounded in filter(_ROUNDED.fullmatch, ids):
         warn(
             f"{name} has ids such as {rounded}, which a spreadsheet has rounded. "
@@ -74,7 +74,7 @@ def warn_if_rounded(name: str, ids: Iterable[str]) -> bool:
 
 
 def likely_id_column(names: Sequence[str]) -> int | None:
-    """Return the position of the ids in a table that has no column "id", if its names show it.
+    """Guess the position of the id column from the headings, if none of them is "id".
 
     It is the first column if its name ends in "id", or else the only one named like post_id.
     """
@@ -85,7 +85,10 @@ def likely_id_column(names: Sequence[str]) -> int | None:
 
 
 def split_named(cell: str, where: str) -> str:
-    """Return "train", "dev" or "test" for a cell of the split column. `where` starts the error."""
+    """Return "train", "dev" or "test" for a cell of the split column.
+
+    Any other word raises an error, which starts with `where`.
+    """
     part = _PART_OF_WORD.get(key(cell))
     if part is None:
         found = f"holds {first_few([repr(cell)])}" if cell.strip() else "is empty"
@@ -105,7 +108,7 @@ def _rows_by_part(cells: Sequence[str]) -> Counter[str | None]:
 
 
 def _is_split(heading: str, cells: Sequence[str]) -> bool:
-    """Tell a column that says "train" beside other words from one of topics or vehicles."""
+    """Return True if a column names splits. The word "train" may also be a topic or a vehicle."""
     rows = _rows_by_part(cells)
     if rows["train"] in (0, len(cells)):
         return False
@@ -125,7 +128,7 @@ def _marks_held_out_rows(heading: str, cells: Sequence[str]) -> bool:
 
 
 def refuse_held_out_rows(name: str, columns: Mapping[str, Sequence[str]]) -> None:
-    """Refuse to train on a table whose split column marks held-out rows, but no training rows."""
+    """Raise an error if a column marks some rows as held out, but marks none as "train"."""
     for heading, cells in columns.items():
         if _marks_held_out_rows(heading, cells):
             raise InputError(
@@ -135,7 +138,7 @@ def refuse_held_out_rows(name: str, columns: Mapping[str, Sequence[str]]) -> Non
 
 
 def evident_split_column(name: str, columns: Mapping[str, Sequence[str]]) -> str | None:
-    """Return the column of the file `name` that marks some of its rows as training rows."""
+    """Return the heading of the column that marks the training rows, or None if there is none."""
     found = [heading for heading, cells in columns.items() if _is_split(heading, cells)]
     if len(found) > 1:
         raise InputError(

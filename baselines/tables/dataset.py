@@ -1,4 +1,4 @@
-"""A source once it is read: its rows, which of them are scored, and the facts about them.
+"""A dataset or a user's table after it has been read: its rows, labels and splits.
 
 `without_leaks` takes out the training rows that copy a held-out one.
 """
@@ -33,7 +33,7 @@ NARROWED = (
 
 
 class Published(NamedTuple):
-    """Macro-F1 per task as its reference prints it, with None where it gives no figure.
+    """A published system's macro-F1 in each task, as printed. A missing score is None.
 
     `citation` is the reference in full, if it is a paper other than the dataset's own.
     """
@@ -45,7 +45,10 @@ class Published(NamedTuple):
 
 
 class DoubtfulLabel(NamedTuple):
-    """A label, the place of its first row, and the end of a sentence on what is wrong with it."""
+    """A label that is probably a mistake.
+
+    `place` says where it first occurs, and `problem` what is wrong, as in "has only this row".
+    """
 
     task: str
     label: str
@@ -98,7 +101,7 @@ class Rows:
         return pd.concat([pd.DataFrame({"id": self.ids, "text": self.texts}), labels], axis=1)
 
     def broken(self, hierarchy: Hierarchy, level: int) -> Mask:
-        """Mark the rows that contradict the hierarchy at this level, as their file has them."""
+        """Mark the rows whose label at this level, as written in the file, contradicts its parent."""
         overruled = self.overruled.get(hierarchy.names[level], ())
         is_overruled = np.array([identifier in overruled for identifier in self.ids], dtype=bool)
         return np.asarray(hierarchy.broken(self.codes, level) | is_overruled)
@@ -117,7 +120,9 @@ class Rows:
         )
 
     def labelled(self, name: str, *, suggest_map: bool = True) -> "Rows":
-        """Leave out the rows that have no label at any level, and tell the user, naming `name`."""
+        """Drop the rows that have no label at any level, and report them as rows of the file
+        `name`.
+        """
         has_label = (self.codes != NONE).any(axis=1)
         if has_label.all():
             return self
@@ -180,7 +185,10 @@ class Dataset:
     empty_cells: Mask | None = None
 
     def with_split(self, asked: str | None) -> "Dataset":
-        """Choose the split, refusing one that this data does not have."""
+        """Choose which rows are scored.
+
+        Raise an error if the data lacks the split that is asked for.
+        """
         if asked is None:
             return replace(self, split="test" if "test" in self.held_out else self.usual_folds)
         parts = [part for part in ("test", "dev") if self.is_users or part in self.sizes]
@@ -198,7 +206,7 @@ class Dataset:
 
     @property
     def usual_folds(self) -> str:
-        """The split that cross-validates if none is named. It keeps a user's groups together."""
+        """The default kind of cross-validation: "grouped-cv" if a user gave groups, else "cv"."""
         return "grouped-cv" if self.is_users and self.train.groups is not None else "cv"
 
     @property
@@ -208,22 +216,22 @@ class Dataset:
 
     @property
     def standard_split(self) -> str:
-        """The split that a paper's scores are for."""
+        """The split on which published scores are measured."""
         return "test" if "test" in self.sizes else "cv"
 
     @property
     def comparable(self) -> tuple[Published, ...]:
-        """The published figures, if this is the split that they are for."""
+        """The published scores, or none if this run scores another split than they did."""
         return self.published if self.split == self.standard_split else ()
 
     @property
     def scored(self) -> Rows:
-        """The rows that the split predicts."""
+        """The rows that are predicted and scored."""
         return self.held_out.get(self.split, self.train)
 
     @property
     def parts(self) -> dict[str, Rows]:
-        """The training rows and any other scored rows, under the names that sentences use."""
+        """The training rows and the scored held-out rows, by names such as "training" and "test"."""
         if self.split not in self.held_out:
             return {PARTS["train"]: self.train}
         return {PARTS["train"]: self.train, PARTS[self.split]: self.scored}
@@ -235,7 +243,10 @@ class Dataset:
 
     @property
     def kept_groups(self) -> Labels | None:
-        """The groups that inner folds keep together: a user's always, and others' in grouped-cv."""
+        """Each training row's group, if the inner folds must keep groups together.
+
+        They always do for a user's table, and for a built-in dataset only under grouped-cv.
+        """
         return self.train.groups if self.is_users or self.split == "grouped-cv" else None
 
     @cached_property
@@ -248,17 +259,19 @@ class Dataset:
         return self.hierarchy.task(task).decode(self.scored.codes[:, self.hierarchy.level(task)])
 
     def levels(self, task: str | None = None) -> list[int]:
-        """Return the level of the task that was named, or else of all that have gold labels."""
+        """Return the named task's level, or by default the level of every task that has gold
+        labels.
+        """
         if task is not None:
             return [self.hierarchy.level(task)]
         return [level for level, codes in enumerate(self.scored.codes.T) if (codes != NONE).any()]
 
     def task_names(self, task: str | None = None) -> list[str]:
-        """Return the names of those tasks."""
+        """Return the named task, or by default the name of every task that has gold labels."""
         return [self.hierarchy.names[level] for level in self.levels(task)]
 
     def is_scored(self, column: Column) -> Mask:
-        """Mark the rows that count.
+        """Mark the rows that are scored in one column of the results table.
 
         A task is scored independently on the rows that have a gold label for it. A cascade is also
         scored on every row that has one at the top, since an answer where the task does not apply

@@ -1,4 +1,4 @@
-"""Labels that are probably slips. Each would count as a class, and so cut macro-F1."""
+"""Finding labels that are probably mistakes. As extra classes, they would lower macro-F1."""
 
 import math
 import re
@@ -25,7 +25,7 @@ _SHARE_OF_COPIES, _SHARE_IN_DISPUTE = 0.2, 0.02
 
 
 def refuse_missing_values(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> None:
-    """Refuse labels such as #REF! and NA, even in gold that nothing is trained on."""
+    """Raise an error for a label such as #REF! or NA. This applies to scoring as well as training."""
     problems = [
         {label: "may mean no label" for label in task.labels if key(str(label)) in NA_NAMES}
         | {
@@ -41,7 +41,7 @@ def refuse_missing_values(hierarchy: Hierarchy, parts: list[Rows], rules: Relabe
 def find_unlearnable(
     hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling, *, fewest_rows: int = 2
 ) -> list[DoubtfulLabel]:
-    """List the labels that training must refuse. The training rows are the first of the `parts`."""
+    """List the labels that cannot be trained on. `parts` starts with the training rows."""
     problems = [
         _unlearnable(task, rows_per_label(codes, len(task.labels)).tolist(), fewest_rows)
         for task, codes in zip(hierarchy, parts[0].codes.T, strict=True)
@@ -70,7 +70,7 @@ def find_minus_ones(
 def _located(
     problems: list[dict[Any, str]], hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling
 ) -> Iterator[DoubtfulLabel]:
-    """Find the first row of each task's doubtful labels. One that --map names is meant."""
+    """Yield each doubtful label with its first row, but skip any that --map declares a class."""
     places = [place for rows in parts for place in rows.places]
     codes = np.vstack([rows.codes for rows in parts])
     for task, of_task, task_codes in zip(hierarchy, problems, codes.T, strict=True):
@@ -82,7 +82,7 @@ def _located(
 
 
 def refuse_doubtful_labels(doubtful_labels: Sequence[DoubtfulLabel]) -> None:
-    """Name the first, and the two ways to settle it."""
+    """Raise an error that names the first doubtful label, and says how to keep it or drop it."""
     if not doubtful_labels:
         return
     first, *others = doubtful_labels
@@ -96,7 +96,7 @@ def refuse_doubtful_labels(doubtful_labels: Sequence[DoubtfulLabel]) -> None:
 
 
 def _unlearnable(task: Task, rows_in_training: list[int], fewest_rows: int) -> dict[Any, str]:
-    """Say of each label that is too rare to learn, or is hardly one class, what is wrong."""
+    """Return what is wrong with each label that is too rare, is a fraction, or is a list."""
     problems = {}
     for label, n_rows in zip(task.labels, rows_in_training, strict=True):
         if n_rows < fewest_rows and (task.listed_in is None or label == YES):
@@ -110,7 +110,7 @@ def _unlearnable(task: Task, rows_in_training: list[int], fewest_rows: int) -> d
 
 
 def _combinations(labels: Collection[Any]) -> list[Any]:
-    """Return the labels that have several parts, all of which occur in other labels too."""
+    """Return the labels that look like lists of other labels, such as "insult,threat"."""
     parts_of = {label: {key(part) for part in listed_labels(label)} for label in labels}
     uses = Counter(part for parts in parts_of.values() for part in parts)
     return [

@@ -29,7 +29,7 @@ _IDS_ADVICE = "Otherwise give both files a column of ids."
 
 @dataclass(frozen=True)
 class LabelColumn:
-    """The label cells of the file `name`, and the columns by which it may be joined.
+    """One column of labels from the file `name`, with the other columns, which may be keys.
 
     `column` is the heading of the cells, and `others` holds the file's other columns. Headings are
     spelt as `key` spells them. `id_column` is the heading of the one that is meant to hold ids.
@@ -46,7 +46,7 @@ class LabelColumn:
 
 
 class MismatchError(InputError):
-    """A file is not about the rows that it is held against."""
+    """A file's rows do not match the gold rows."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class _KeyPair:
 
     @cached_property
     def is_complete(self) -> bool:
-        """Whether it joins every answer and every needed row."""
+        """Whether every answer finds a gold row, and every needed gold row gets an answer."""
         return None not in self.ids and set(self.ids).issuperset(self.needed)
 
     @property
@@ -87,7 +87,10 @@ class _KeyPair:
 
     @property
     def is_evidence(self) -> bool:
-        """Whether most keys match, and not merely because both columns hold small numbers."""
+        """Whether the two columns really share keys.
+
+        Two columns of small numbers match by chance.
+        """
         if self.ids.count(None) >= len(self.ids) / 2:
             return False
         is_count = counts_rows(self.cells)
@@ -99,18 +102,24 @@ class _KeyPair:
 
     @property
     def strength(self) -> tuple[bool, ...]:
-        """Sorts the evidence. Row numbers are the weakest, since any file can make up its own."""
+        """A sort key, which is higher for a pair that is more surely the right one to join by.
+
+        Columns of row numbers rank lowest, since any file can number its own rows.
+        """
         n_rows = len(self.gold_cells)
         are_row_numbers = all(cell.isdecimal() and int(cell) <= n_rows for cell in self.cells)
         is_distinctive = not are_row_numbers and (self.is_complete or self.has_one_name)
         return is_distinctive, self.is_complete, self.has_one_name
 
     def allows(self, ids: Sequence[str | None]) -> bool:
-        """Tell whether no key points to another row than this join gives."""
+        """Return False if any of this pair's keys contradicts the join that `ids` describes."""
         return all(own in (None, given) for own, given in zip(self.ids, ids, strict=True))
 
     def allows_position(self, ids: Sequence[str]) -> bool:
-        """Tell the same for a join by position, where a column of one name must agree exactly."""
+        """Return False if this pair contradicts a join by position.
+
+        Two columns with the same heading must then be equal in every row.
+        """
         cells = zip(self.cells, map(self.gold_cells.__getitem__, ids), strict=True)
         agree = all(own == golds or not (own and golds) for own, golds in cells)
         return agree if self.has_one_name else self.allows(ids)
@@ -153,7 +162,7 @@ def row_ids(
     strongest = [pair for pair in ranked if pair.strength == ranked[0].strength]
 
     for pair in ranked:
-        is_usable = pair.is_complete and (bool(of_named) or not _may_be_left_over(pair))
+        is_usable = pair.is_complete and (bool(of_named) or not _may_be_shuffled_index(pair))
         if is_usable and all(other.allows(pair.ids) for other in strongest):
             if pair.heading not in ("id", named):
                 note(f"{answers.name}: joined to gold's rows by {_described(pair)}")
@@ -194,7 +203,7 @@ def _key_pairs(answers: LabelColumn, rows: Rows, needed: Sequence[str]) -> Itera
 
 
 def _possible_keys(columns: Mapping[str, list[str]], n_rows: int) -> dict[str, list[str]]:
-    """Return the columns that tell most of so many rows apart, spelt as ids are compared."""
+    """Return the columns whose values mostly differ, with their cells cleaned as ids are."""
     return {
         key(heading): [clean(cell) if len(cell) <= _LONGEST_ID else cell.strip() for cell in cells]
         for heading, cells in columns.items()
@@ -206,8 +215,8 @@ def _repeated(cells: Sequence[str]) -> list[str]:
     return [cell for cell, uses in Counter(cells).items() if uses > 1]
 
 
-def _may_be_left_over(pair: _KeyPair) -> bool:
-    """Tell whether a pair's order may only show how one table was shuffled before it was saved.
+def _may_be_shuffled_index(pair: _KeyPair) -> bool:
+    """Return True if a pair's numbers may be left over from a shuffle, and so are not real ids.
 
     pandas keeps the old row numbers of a shuffled table as its index. If the other file has fresh
     row numbers, nothing shows whether the two files stand in the same order.
@@ -232,7 +241,11 @@ def _described(pair: _KeyPair) -> str:
 def _by_position(
     answers: LabelColumn, rows: Rows, needed: Sequence[str], evidence: list[_KeyPair]
 ) -> list[str]:
-    """Match the answers with all of the file's rows, the labelled ones or the needed ones."""
+    """Join the answers to the gold rows in order, and return those rows' ids.
+
+    There may be an answer for every row of the file, for every labelled row, or for just the needed
+    rows.
+    """
     choices = {len(ids): list(ids) for ids in (needed, rows.ids, rows.whole_file.ids) if ids}
     ids = choices.get(len(answers.cells))
     against = [
@@ -266,7 +279,7 @@ def _refuse_another_order(answers: LabelColumn, gold: Rows, ids: list[str]) -> N
 
 
 def _refusal(answers: LabelColumn, evidence: list[_KeyPair]) -> MismatchError:
-    """Say why the strongest evidence joins nothing: rows are missing, or the order is in doubt."""
+    """Return the error for a failed join: rows are missing, or their order is ambiguous."""
     if not evidence[0].is_complete:
         heading = f"{answers.name} does not match gold's rows, by {_described(evidence[0])}"
         return MismatchError("\n  ".join([heading, *evidence[0].faults()]))
@@ -279,7 +292,7 @@ def _refusal(answers: LabelColumn, evidence: list[_KeyPair]) -> MismatchError:
 
 
 def _with_same_texts(answers: LabelColumn, rows: Rows, ids: list[str]) -> list[str]:
-    """Return the ids, but refuse a file whose texts are not those of the rows that it joins."""
+    """Check that each answer's text, if it has one, is its gold row's text. Return the `ids`."""
     text_of = dict(zip(rows.ids, rows.texts, strict=True))
     for number, (row, found) in enumerate(zip(ids, answers.fingerprints or (), strict=False), 1):
         expected = fingerprint(text_of.get(row, ""))

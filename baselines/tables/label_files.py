@@ -47,7 +47,7 @@ _FRACTION_OR_PROSE = re.compile(r"-?\d*[.,]\d+(e-\d+)?|.* .*")
 
 
 class LabelFile:
-    """Labels alone, id,label with or without a header, or any table that has a label column."""
+    """A file of labels: labels alone, id,label with or without a header, or a wider table."""
 
     def __init__(
         self,
@@ -56,7 +56,10 @@ class LabelFile:
         names: Sequence[str],
         known: Collection[str] = (),
     ) -> None:
-        """Read the file. `names` may be its label columns, and `known` may be its labels."""
+        """Read the file.
+
+        `names` are the headings that its label columns may have, and `known` the labels to expect.
+        """
         self.name = file.name
         self._file = file
         self._id_names = [key(name) for name in (options.id, "id") if name]
@@ -81,7 +84,7 @@ class LabelFile:
         return [name for name in self.keys if self.model_labels(name)]
 
     def model_labels(self, column: str | None) -> list[str]:
-        """Return the labels for which `offlang predict` wrote figures beside this column."""
+        """Return the model's labels, as the probability columns of `offlang predict` name them."""
         # The figures of a task "rude_word" start as those of a task "rude" do.
         longer_tasks = [name for name in self.keys if name.startswith(f"{column}_")]
         others = _starts_of_figures(longer_tasks)
@@ -94,7 +97,7 @@ class LabelFile:
 
     @property
     def starts_with_ids(self) -> bool:
-        """Whether what --columns calls the texts are in truth the ids of an id,label file."""
+        """Whether this is an id,label file, although --columns calls its first column the texts."""
         if len(self.keys) != 2 or self.keys[0] in (*self._id_names, *self._names, *LABEL_NAMES):
             return False
         first_cells = (str(cells[0]).strip() for _, cells in self._rows)
@@ -108,7 +111,10 @@ class LabelFile:
         is_gold: bool = False,
         is_multi: bool = False,
     ) -> LabelColumn:
-        """Return the labels in `column`, or else in the one named as usual or as the task."""
+        """Return the labels in `column`.
+
+        By default, find the column by a usual name or the task's.
+        """
         label_place = self._label_place(task, column, is_gold=is_gold)
         rows, columns = self._rows, self.columns
         if label_place is None:
@@ -134,12 +140,12 @@ class LabelFile:
 
     @cached_property
     def columns(self) -> dict[str, list[str]]:
-        """The cells under the first line, by their headings in it."""
+        """The cells of every row but the first, by the headings in the first row."""
         return self._table.by_column([cells for _, cells in self._rows])
 
     @property
     def mapped(self) -> str:
-        """The pairs of --map that the model behind `predict`'s output was trained with."""
+        """The --map pairs that the model was trained with, if `offlang predict` wrote this file."""
         if MAPPED not in self.keys or not self._rows:
             return ""
         _, first_row = self._rows[0]
@@ -162,7 +168,7 @@ class LabelFile:
         ]
 
     def _are_labels(self, cells: Sequence[str]) -> bool:
-        """Tell whether most cells are known labels."""
+        """Return True if most cells are known labels."""
         first_cells = cells[:HEAD_ROWS]
         return sum(key(cell) in self._known for cell in first_cells) > len(first_cells) / 2
 
@@ -207,7 +213,7 @@ class LabelFile:
         raise InputError(self._no_label_column(is_gold=is_gold))
 
     def _is_key(self, heading: str, cells: Sequence[str]) -> bool:
-        """Tell whether a column is named as texts or ids are, or holds nothing but ids."""
+        """Return True if a column holds texts or ids, going by its heading or its cells."""
         return heading == self._text_column or heading.endswith("_id") or _are_ids(cells)
 
     def _ids_among(self, others: Mapping[str, list[str]]) -> str | None:
@@ -227,7 +233,7 @@ class LabelFile:
         return None
 
     def _header_score(self, cells: Sequence[str]) -> int:
-        """Rate a line as the start of the table, so that a title above it can be skipped."""
+        """Score how much a line looks like the table's first row, so that a title can be skipped."""
         if key(", ".join(cells)) in self._known:
             # A label that holds a comma, with the right delimiter, is one cell.
             return 1 if len(cells) == 1 else 0
@@ -238,7 +244,10 @@ class LabelFile:
         return 1 if len(trimmed(cells)) > 1 or is_number else 0
 
     def _has_header(self, *, names_labels: bool) -> bool:
-        """Tell a header from a first row. `names_labels` says that it reads like a heading."""
+        """Return True if the first row is a header, and not data.
+
+        `names_labels` says that one of its cells is a usual heading for labels.
+        """
         header = self._table.header
         is_certain = self._id_column or self._file.columns or len(header) > 2
         is_numbered_frame = self._file.frame is not None and header[0] == "0"
@@ -257,7 +266,7 @@ class LabelFile:
         return names_labels or stands_above_ids or (len(header) == 2 and bool(self._text_column))
 
     def _no_label_column(self, *, is_gold: bool) -> str:
-        """Return the message for a table in which no column is named as labels are."""
+        """Return the error message for a table in which no label column was found."""
         if self.predicted_tasks:
             return (
                 f"{self.name} holds `predict`'s labels for the tasks "
@@ -274,12 +283,12 @@ class LabelFile:
 
 
 def _are_ids(cells: Sequence[str]) -> bool:
-    """Tell whether the cells differ, and are neither probabilities nor sentences."""
+    """Return True if the cells differ, and are neither probabilities nor sentences."""
     return not id_fault(cells) and not any(map(_FRACTION_OR_PROSE.fullmatch, map(clean, cells)))
 
 
 def _starts_of_figures(tasks: Sequence[str]) -> tuple[str, ...]:
-    """Return how `offlang predict` starts the headings of these tasks' figures: p_TASK_LABEL."""
+    """Return the prefixes, such as "p_TASK_", of the probability and score columns of `predict`."""
     return tuple(f"{kind}_{task}_" for kind in ("p", "score") for task in tasks)
 
 
@@ -314,7 +323,9 @@ def joined_cells(source: Any, task: str, rows: Rows, options: ReadOptions) -> li
 def one_label_a_line(
     file: TableFile, heading: str, sizes: Collection[int], *, may_end_blank: bool = False
 ) -> TableFile | None:
-    """Return a text file's lines as one column, if it has no ids and one of these `sizes`.
+    """Read a text file as one label on each line, or return None if it is not such a file.
+
+    It must have no ids, and its number of lines must be among the `sizes`.
 
     As a table, such a file loses its blank lines, and a comma in a label starts a second column.
     A blank last line is far more likely the end of a short file, unless `may_end_blank`.
@@ -335,7 +346,7 @@ def one_label_a_line(
 
 
 def _has_columns(lines: list[str]) -> bool:
-    """Tell whether every line has a separator, or most lines start with an id of their own."""
+    """Return True if every line has a separator, or most lines start with an id of their own."""
     rows = [re.split(f"[{_SEPARATORS}]", line) for line in lines]
     has_separator = [len(cells) > 1 for cells in rows]
     ids = {cells[0] for cells in rows if len(cells) > 1 or _has_digit(cells[0])}

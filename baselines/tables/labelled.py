@@ -1,4 +1,4 @@
-"""A user's labelled table as training data, with the hierarchy read off its label columns."""
+"""Reading a user's labelled table as a `Dataset`. The hierarchy comes from its label columns."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -89,7 +89,7 @@ def label_splits(
     may_be_hidden: bool = False,
     keeps_unlabelled: bool = False,
 ) -> LabelledSplits:
-    """Turn the cells of each split into labels. The hierarchy comes from the training rows alone."""
+    """Turn the cells of each split into labels. The hierarchy comes from the training rows."""
     training = splits["train"]
     refuse_if_hidden(training.name, training.cells, class_names)
     options = without_hidden_labels(options, class_names)
@@ -122,7 +122,7 @@ def label_splits(
 def _doubtful_labels(
     labelled: LabelledSplits, splits: Mapping[str, RawSplit], options: ReadOptions
 ) -> tuple[DoubtfulLabel, ...]:
-    """List the labels that training must refuse, although they can be scored."""
+    """List the labels that can be scored, but cannot be trained on."""
     hierarchy, all_rows = labelled.hierarchy, list(labelled.rows.values())
     held_out = [split for name, split in splits.items() if name != "train"]
     return (
@@ -174,7 +174,7 @@ def _read_held_out(
 def _unknown_listed(
     parts: Iterable[RawSplit], hierarchy: Hierarchy, options: ReadOptions
 ) -> Iterator[DoubtfulLabel]:
-    """Yield the labels that held-out cells list, and that no training row does."""
+    """Yield the labels of --multi columns that occur in held-out rows but in no training row."""
     for part, column in product(parts, options.multi):
         known = labels_listed_in(column, hierarchy)
         lists = read_lists(column, part.cells[column], options.relabelling, known)
@@ -187,7 +187,7 @@ def _unknown_listed(
 def _has_known_label(
     task: Task, part: RawSplit, rules: Relabelling, scale: RatingRange | None
 ) -> bool:
-    """Tell whether any of these held-out rows has a label that the task has in training."""
+    """Return True if any of these held-out rows has a label that the task has in training."""
     cells = list(set(part.cells[task.source_column]))
     if task.listed_in is not None:
         return YES in read_listed(task, cells, rules)

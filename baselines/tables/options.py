@@ -1,4 +1,4 @@
-"""What a user says about their files: the same record from options, keywords or a card."""
+"""The options for reading a user's files, whether they come from a command, Python or a card."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -67,7 +67,7 @@ class ReadOptions:
 
     @classmethod
     def of(cls, **given: Any) -> "ReadOptions":
-        """Check values from outside, and bring them to one form."""
+        """Check the values that a user gave, and convert each to its field's type."""
         checked = {}
         for name, value in given.items():
             if name not in OPTIONS:
@@ -87,23 +87,26 @@ class ReadOptions:
 
     @property
     def describes_a_table(self) -> bool:
-        """Whether the options say that a file is a corpus, and not a plain id,label file."""
+        """Whether any option is given that only a whole corpus needs, and no id,label file."""
         of_tables = {"labels", "multi", "under", "lines", *TABLE_OPTIONS}
         return bool(of_tables.intersection(self.given) or self.named_split_column)
 
     @property
     def named_split_column(self) -> str | None:
-        """The column that --split-column names, which "none" does not."""
+        """The column that --split-column names. It is None for "--split-column none"."""
         return None if key(self.split_column or "none") == "none" else self.split_column
 
     def warn_if_given(self, names: Iterable[str], reason: str) -> None:
-        """Point out those of these options that were given, and why they change nothing."""
+        """Warn that these options have no effect, for the `reason`, if any of them was given."""
         idle = [as_flag(name) for name in names if _is_given(getattr(self, name))]
         if idle:
             warn(f"ignored {', '.join(idle)}: {reason}", under_table=False)
 
     def over(self, card: "ReadOptions") -> "ReadOptions":
-        """Fill what was not given from a card. --map, --cut and --under add to the card's."""
+        """Use a card's value for each option that was not given.
+
+        --map, --cut and --under are merged.
+        """
         from_card = {name: getattr(card, name) for name in card.given if name not in self.given}
         filled = replace(self, **from_card)
         return replace(
@@ -114,7 +117,7 @@ class ReadOptions:
         )
 
     def with_label_columns(self) -> "ReadOptions":
-        """Settle which columns hold labels: those named, those of --multi, or else "label"."""
+        """Fill in `labels`: the columns of --labels and of --multi, or else the column "label"."""
         columns = {key(name): name for name in self.labels}
         if len(columns) < len(self.labels):
             raise InputError(f"--labels names a column twice: {', '.join(self.labels)}")
@@ -130,7 +133,7 @@ class ReadOptions:
 
     @property
     def relabelling(self) -> Relabelling:
-        """What --map and --cut do."""
+        """The rules of --map and --cut."""
         return Relabelling(self.map, self.cut)
 
     def held_out_table(self, part: str) -> "str | pd.DataFrame | None":
@@ -142,7 +145,7 @@ class ReadOptions:
         return {"train": self.train_labels, "dev": self.dev_labels, "test": self.test_labels}[part]
 
     def paths(self, options: Iterable[str] = FILE_OPTIONS) -> list[str]:
-        """Return the paths that these options hold, leaving out what was given from memory."""
+        """Return the file paths among these options' values. DataFrames and lists are skipped."""
         values: list[Any] = []
         for option in options:
             value = getattr(self, option)
@@ -150,7 +153,7 @@ class ReadOptions:
         return [os.fspath(value) for value in values if isinstance(value, str | os.PathLike)]
 
     def file_of_part(self, part: str, table: Any) -> TableFile:
-        """Return the table that holds a part's texts, and its labels unless those are apart."""
+        """Return one split's table. If its labels are in other files, it has no label columns."""
         columns = self.columns
         if self.label_files(part):
             label_keys = set(map(key, self.with_label_columns().labels))
@@ -158,7 +161,10 @@ class ReadOptions:
         return self.file(table, columns=columns, lines=bool(self.lines))
 
     def file(self, table: Any, **changes: Any) -> TableFile:
-        """Return a path or a DataFrame as a file to read with these options, but for `changes`."""
+        """Wrap a path or a DataFrame for reading with these options.
+
+        `changes` override some of them.
+        """
         table = _table(table)
         path, frame = (table, None) if isinstance(table, str) else ("table", table)
         file = TableFile(
@@ -173,7 +179,7 @@ class ReadOptions:
 
 
 def _is_given(value: Any) -> bool:
-    """Tell a value from what stands for an option that was left out: None, () or {}."""
+    """Return False for None, () and {}, which stand for an option that was left out."""
     if isinstance(value, tuple | dict):
         return bool(value)
     return value is not None
@@ -219,7 +225,7 @@ def _flag(value: Any) -> bool:
 
 
 def _table(value: Any) -> "str | pd.DataFrame":
-    """Return a path as a string, or else a pandas DataFrame, which may be made from polars'."""
+    """Return a path as a string, and a table from pandas or polars as a pandas DataFrame."""
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
     frame = value.to_pandas() if hasattr(value, "to_pandas") else value

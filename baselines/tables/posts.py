@@ -1,4 +1,4 @@
-"""The posts in a user's table.
+"""Reading the rows of a user's table.
 
 `read_posts` streams them, which is all that `predict` needs. `read_splits` gathers them into the
 training, development and test rows, from one file with a split column or from several files.
@@ -129,7 +129,10 @@ def _open_table(
 def _checked_rows(
     file: TableFile, table: Table, places: _ColumnPositions, *, needs_text: bool
 ) -> Iterator[NumberedRow]:
-    """Refuse cells that are no text, and at the end say how many rows had an empty text."""
+    """Yield the rows, and raise an error for a text or id cell that is not a string.
+
+    At the end, report how many rows had an empty text.
+    """
     used = (places.id, places.text if needs_text else None, places.group, places.split)
     must_be_strings = [place for place in used if place is not None]
     empty_texts = 0
@@ -183,7 +186,7 @@ class RawSplit:
 def read_splits(
     source: Any, options: ReadOptions, held_out: Sequence[str], needs_text: bool
 ) -> tuple[dict[str, RawSplit], dict[str, list[str]]]:
-    """Return the part "train", and those of the `held_out` parts that the source has.
+    """Return the training split, and those of the `held_out` splits that the source has.
 
     Beside them come the texts of every held-out part, asked for or not. Scoring needs no texts,
     but needs ids that differ.
@@ -338,7 +341,7 @@ def _require_consistent(options: ReadOptions) -> None:
 
 
 def _divided(whole: RawSplit, splits: list[str | None], column: str) -> dict[str, RawSplit]:
-    """Share a table's rows out among the parts that its split column names."""
+    """Divide a table's rows into the splits that its split column names."""
     sizes = Counter(splits)
     found = [part for part in PARTS if sizes[part]]
     summary = ", ".join(counted(sizes[part], f"{PARTS[part]} row") for part in found)

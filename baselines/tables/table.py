@@ -80,7 +80,7 @@ class Table(NamedTuple):
         return headings.index(key(name))
 
     def describe(self) -> str:
-        """Show the columns that it does have, for the message about one that it lacks."""
+        """List the table's columns, for the error message about a missing column."""
         first_row: list[Any] = self.header
         with suppress(InputError):
             _, first_row = next(self.rows, (0, first_row))
@@ -101,7 +101,10 @@ class Table(NamedTuple):
         return columns
 
     def text_at(self, row: NumberedRow, place: int) -> str:
-        """Return one cell of a row, refusing all but a string of a sane length."""
+        """Return one cell of a row.
+
+        Raise an error unless it is a string within the length limit.
+        """
         (number, cells), name = row, self.header[place]
         cell = cells[place]
         if isinstance(cell, str):
@@ -155,7 +158,7 @@ _NESTED = UnusableCell("holds lists or objects; a dotted path names a part of it
 
 
 def as_flat_cell(cell: Any) -> str:
-    """Keep a string, and let go of a list or an object, which may be as large as an image."""
+    """Return a string as it is, and a small marker for a list or an object, to save memory."""
     return cell if isinstance(cell, str) else _NESTED
 
 
@@ -195,7 +198,7 @@ def as_cell(value: Any) -> Any:
 
 
 def is_blank(cells: Sequence[str]) -> bool:
-    """Tell whether a row holds nothing but spaces."""
+    """Return True if a row holds nothing but spaces."""
     return not "".join(cells).strip()
 
 
@@ -236,7 +239,7 @@ def find_header(name: str, rows: Sequence[Sequence[str]], score: HeaderScore) ->
 
 
 def with_paths(table: Table, names: Iterable[str]) -> Table:
-    """Add a column for each name, such as `data.text`, that leads into a nested cell."""
+    """Add a column for each dotted path, such as `data.text`, that leads into a nested cell."""
     columns = table.keys
     paths = {}
     for name in names:
@@ -258,7 +261,10 @@ def with_paths(table: Table, names: Iterable[str]) -> Table:
 
 
 def _follow(value: Any, steps: Sequence[str]) -> Any:
-    """Return what some fields of objects and places in lists lead to, or None if nothing."""
+    """Follow a path of field names and list positions into a value.
+
+    Return None if it ends early.
+    """
     for step in steps:
         if isinstance(value, dict):
             value = next((value[field] for field in value if key(str(field)) == step), None)

@@ -1,4 +1,4 @@
-"""Opening a user's file, unpacking it and telling its format. Every format gives a `Table`."""
+"""Opening a user's file, unpacking it and detecting its format. Every format gives a `Table`."""
 
 import codecs
 import gzip
@@ -118,7 +118,7 @@ class TableFile:
 
     @property
     def is_named_as_table(self) -> bool:
-        """Whether the name alone says that it is not plain text."""
+        """Whether the file's extension, such as .csv or .xlsx, says that it is a table."""
         return self.frame is not None or self.suffix in _TABLES
 
     @property
@@ -156,7 +156,7 @@ class TableFile:
         return with_paths(table._replace(name=self.name), paths)
 
     def _read_text(self, bad_rows: BadRows, score: HeaderScore, *, may_be_lines: bool) -> Table:
-        """Tell a text file's format by its name and its first lines, and read it so."""
+        """Detect a text file's format from its name and its first lines, and read it."""
         lines = self.text_lines()
         if self.lines:
             return read_lines(lines)

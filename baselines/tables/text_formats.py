@@ -62,7 +62,7 @@ class BadRows:
         self._skipped.append(number)
 
     def reported_after(self, table: Table) -> Iterator[NumberedRow]:
-        """Pass a table's rows on, and then warn of those that were skipped, if there were any."""
+        """Yield a table's rows, and afterwards warn about any that were skipped."""
         yield from table.rows
         if self._skipped:
             rows = counted(len(self._skipped), "malformed row")
@@ -226,7 +226,9 @@ def _csv_rows(
 
 
 def _is_row_by_r(lines: list[str], delimiter: str) -> bool:
-    """Tell whether lines that CSV's rules refuse start with a sound row in R's form."""
+    """Return True if these lines are a valid row when quotes are escaped as R does, with a
+    backslash.
+    """
     rewritten = [_with_doubled_quotes(line, delimiter) for line in lines]
     reader = csv.reader(rewritten, delimiter=delimiter, strict=True)
     try:
@@ -252,7 +254,7 @@ def _with_doubled_quotes(line: str, delimiter: str) -> str:
 
 
 def _has_row_names(lines: Sequence[str], delimiter: str, width: int) -> bool:
-    """Tell whether each of the first rows starts with a name, and so is wider than the header."""
+    """Return True if each row starts with R's row name, and so is one cell wider than the header."""
     quoted_name_or_number = rf'("[^"\s]+"|\d+){re.escape(delimiter)}'
     if not lines or not re.match(quoted_name_or_number, lines[0]):
         return False
@@ -457,7 +459,7 @@ def read_lines(lines: Iterator[str]) -> Table:
 
 
 def _numbered_posts(lines: Iterator[str]) -> Iterator[NumberedRow]:
-    """Keep blank lines as empty posts, so that the output lines up, except at the very end."""
+    """Yield each line as a post. A blank line is an empty post, unless it is at the very end."""
     last_post_at = 0
     for number, line in enumerate(lines, start=1):
         if not line.strip():
@@ -469,7 +471,7 @@ def _numbered_posts(lines: Iterator[str]) -> Iterator[NumberedRow]:
 
 
 def has_header(head: Sequence[str], score: HeaderScore) -> bool:
-    """Tell whether a file's first lines are a table with a header, and not posts.
+    """Return True if a file's first lines are a table with a header, and not posts.
 
     One known column name is not enough, since the first post may well read "nice, comment".
     """
@@ -482,7 +484,11 @@ def has_header(head: Sequence[str], score: HeaderScore) -> bool:
 
 
 def seems_to_have_columns(head: Sequence[str]) -> bool:
-    """Tell whether every line has a tab, or a few values, like labels, recur at one end of them."""
+    """Return True if plain lines look like a table with no header.
+
+    That is so if every line has a tab, or if a few values, like labels, keep coming at the start or
+    the end of the lines.
+    """
     lines = [line.strip() for line in head]
     for end_cell in (_FIRST_CELL, _LAST_CELL):
         cells = [match[1] for match in map(end_cell.search, lines) if match]

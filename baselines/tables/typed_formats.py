@@ -114,7 +114,7 @@ def opened_parquet(name: str, open_file: Opener) -> Iterator["ParquetFile"]:
 
 
 def _range_index(file: "ParquetFile") -> tuple[Any, range]:
-    """Return the name and the values of a pandas index that counts in even steps.
+    """Return the name and values of a pandas RangeIndex, which Parquet stores only as metadata.
 
     pandas stores no column for such an index, but only its start, stop and step. A file without
     one gives what pandas would make: no name, and the numbers from 0.
@@ -174,7 +174,7 @@ def _without_huge_texts(value: Any) -> Any:
 
 
 def _with_short_floats(value: Any, arrow_type: "pa.DataType") -> Any:
-    """Give each 16-bit or 32-bit float in a value its own width again.
+    """Turn each 16-bit or 32-bit float back into that type, so that it prints as it was written.
 
     Arrow widens a 32-bit 0.7 to 0.699999988, which would fall under a cut at 0.7.
     """
@@ -240,7 +240,9 @@ def _rows_of_table_sheet(name: str, content: bytes, score: HeaderScore) -> Itera
 
 
 def _shown_rows(values: Any, formulas: Any) -> Iterator[list[str]]:
-    """Yield a sheet's rows. It comes twice, as openpyxl gives either saved values or formulas."""
+    """Yield a sheet's rows. openpyxl gives saved values or formulas, so the sheet is passed as
+    both.
+    """
     # Some writers state a wrong size, which would cut the table short.
     values.reset_dimensions()
     formulas.reset_dimensions()

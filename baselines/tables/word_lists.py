@@ -55,7 +55,7 @@ def as_lexicon(given: Any, encoding: str = "utf-8") -> dict[str, dict[str, float
 
 
 def _named_lists(given: Any) -> Mapping[Any, Mapping[Any, Any]]:
-    """Bring a Python collection to the form {list's name: {term: strength}}."""
+    """Convert a Python collection to the form {list's name: {term: strength}}."""
     if getattr(given, "ndim", 1) != 1 or not isinstance(given, Iterable):
         raise InputError("a lexicon is a path, a DataFrame, a list of terms or a dict of strengths")
     if isinstance(given, pd.Series) and given.dtype.kind in _NUMBER_KINDS:
@@ -68,7 +68,10 @@ def _named_lists(given: Any) -> Mapping[Any, Mapping[Any, Any]]:
 
 
 def _as_term(value: Any) -> Any:
-    """Return a Python or Arrow string as it is, and None, which is refused later, for the rest."""
+    """Return a Python or Arrow string as a string.
+
+    Anything else becomes None, and is refused later.
+    """
     if hasattr(value, "as_py"):
         return value.as_py()
     return value if isinstance(value, str) else None
@@ -184,7 +187,7 @@ def _parted_at_tabs(file: TableFile) -> Table:
 
 
 def _of_map(value_of: dict[str, Any]) -> Table:
-    """Read JSON's {term: strength} or {"words": [terms]}. A gloss or the like is no strength."""
+    """Read JSON such as {"fool": 0.5} or {"words": ["fool"]}. A value that is no number is ignored."""
     nested = {field: value for field, value in value_of.items() if _holds_words(value)}
     named = [value for field, value in nested.items() if key(field) in _TERM_NAMES]
     if len(nested) == len(named) == 1 and isinstance(named[0], dict):
@@ -202,7 +205,7 @@ def _of_map(value_of: dict[str, Any]) -> Table:
 
 
 def _holds_words(value: Any) -> bool:
-    """Tell an object, or a list of anything but numbers, from a strength or a gloss."""
+    """Return True if a JSON value is an object, or a list that holds more than numbers."""
     if isinstance(value, list):
         return not all(_is_strength(str(part)) for part in value)
     return isinstance(value, dict)

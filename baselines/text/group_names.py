@@ -1,4 +1,4 @@
-"""Finding the names of identity groups, so that a model cannot hold them against a text."""
+"""Finding the names of identity groups, which `best-blind` removes from each text."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -71,7 +71,7 @@ class GroupNames:
         return self._compile(terms, _edge_of_word(unspaced=UNSPACED) + f"(?![{marks}])")
 
     def _compile(self, terms: Sequence[str], edge: str) -> re.Pattern[str]:
-        """Match up to three words that go before a name, the name, and all that may follow it."""
+        """Compile the pattern of a name, with up to three words before it and any words after it."""
         before = _any_of(self.before) + edge
         name = _any_of(terms) + edge
         following = _any_of((*terms, *self.after)) + edge
@@ -79,7 +79,7 @@ class GroupNames:
 
 
 def _edge_of_word(unspaced: str) -> str:
-    """Return a pattern for any place but between two letters of a word.
+    """Return a pattern that matches at any position except inside a word.
 
     #TwoWords has an edge inside, and the `unspaced` characters have one on either side.
     """

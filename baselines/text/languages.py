@@ -1,4 +1,4 @@
-"""All that differs by language, and telling the language of a table. It travels as its code."""
+"""The settings of each language, and detecting the language of a table."""
 
 import math
 import re
@@ -164,7 +164,7 @@ def get_language(name: str) -> Language:
 
 
 def named_language(name: str) -> Language:
-    """Look up what a user typed. A slip must not pass for a language with the general settings."""
+    """Look up a language that a user named. Raise an error if the name looks misspelt."""
     language = get_language(name)
     for code in set(language.code.split("+")).difference(_BY_NAME):
         is_misspelt = get_close_matches(code, _WITH_OWN_RULES, cutoff=0.8)
@@ -174,7 +174,7 @@ def named_language(name: str) -> Language:
 
 
 def _mixed(*languages: Language) -> Language:
-    """Read a mix as any other language is read, but with the word lists of each of its parts."""
+    """Return the settings for a mix of languages: the general ones, with every part's word lists."""
     parts = sorted(set(languages), key=lambda language: language.code)
     if len(parts) == 1:
         return parts[0]

@@ -1,4 +1,4 @@
-"""The steps from a typed text to its words, as one model takes them."""
+"""Preprocessing: the steps from a typed text to its words."""
 
 import html
 import re
@@ -40,7 +40,7 @@ _CHUNKS_AT_ONCE = 500
 
 
 class Edit(NamedTuple):
-    """What stands at `start:end` among a text's visible characters is read as `new`."""
+    """A replacement: the characters at `start:end` of the visible text are read as `new`."""
 
     start: int
     end: int
@@ -50,7 +50,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Preprocessor:
-    """Reads one language by one set of rules. It skips any names of groups in `ignored`."""
+    """Preprocesses one language by one set of rules. It removes any group names in `ignored`."""
 
     language: Language
     rules: TextRules
@@ -131,7 +131,7 @@ class Preprocessor:
         return visible_places(text) if Step.VISIBLE in self.rules else range(len(text))
 
     def edits(self, text: str) -> list[Edit]:
-        """Return the edits, in order, of a text that `visible` returned."""
+        """Return the replacements to make in a text, in order. Pass it through `visible` first."""
         contacts = find_contacts(text, self.rules.contacts) if self.rules.contacts else []
         edits = [Edit(*contact) for contact in contacts]
         if Step.NO_PADDING in self.rules:
@@ -150,7 +150,7 @@ class Preprocessor:
         return sorted(edits)
 
     def _leaves_gap(self, text: str, start: int, end: int) -> bool:
-        """Tell whether spaces take the place of the name at `start:end`.
+        """Return True if a removed group name should be replaced with spaces.
 
         In a script that has no spaces they would show where the name stood, and a model would
         learn to hold that against the text.

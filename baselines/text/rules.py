@@ -1,4 +1,6 @@
-"""The rules by which a model reads text. It keeps them for good, as its weights fit no others.
+"""The preprocessing rules.
+
+A model keeps those that it was trained with, since its weights need them.
 
 To change how text is read, add a step under a new name. A step that a release had never changes.
 """

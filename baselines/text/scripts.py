@@ -1,4 +1,4 @@
-"""What Unicode leaves to us: scripts without spaces, combining marks and invisible characters."""
+"""Facts about writing systems: scripts without spaces, combining marks and invisible characters."""
 
 import re
 import unicodedata
@@ -99,7 +99,7 @@ def cut_padding(run: str) -> str:
 
 
 def has_invisible(text: str) -> bool:
-    """Tell whether a text holds any invisible character, even one that stays."""
+    """Return True if a text holds any invisible character, even one that stays."""
     return bool(_INVISIBLE_RUN.search(text))
 
 
@@ -134,12 +134,12 @@ def _part_that_stays(run: re.Match[str]) -> str:
 
 
 def _is_part_of_word(char: str) -> bool:
-    """Tell whether this is a letter, a digit, a mark on a letter, or a sign as in "f**k's"."""
+    """Return True if this is a letter, a digit, a mark on a letter, or a sign as in "f**k's"."""
     return char.isalnum() or char in "*'’" or unicodedata.category(char) in ("Mn", "Mc")
 
 
 def _belongs_to_spelling(char: str, before: str, after: str) -> bool:
-    """Tell whether this is a joiner that changes the shapes of the letters on either side.
+    """Return True if this is a joiner that changes the shapes of the letters on either side.
 
     In Indic scripts that is one beside a virama, and in Persian a non-joiner between two letters.
     """
@@ -164,7 +164,7 @@ def main_scripts(samples: Iterable[tuple[str, int]], least_share: float) -> froz
 
 
 def is_in_other_script(text: str, scripts: frozenset[str]) -> bool:
-    """Tell whether most of a text's letters are in none of these scripts."""
+    """Return True if most of a text's letters are in none of these scripts."""
     if not scripts or ("LATIN" in scripts and text.isascii()):
         return False
     letters = _letters_by_script(text)

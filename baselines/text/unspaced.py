@@ -69,7 +69,7 @@ def comparable_pieces(word: str) -> list[str]:
 
 
 def changed_by_cutting(words: list[str]) -> dict[int, list[str]]:
-    """Return the pieces of each word that is not its own only piece, by its place in the list."""
+    """Return the pieces of each word that has several, by the word's position in the list."""
     # Such words are mostly rare, so one search through them all is quicker than a look at each.
     lines = "\n".join(words)
     pieces_of = {}

@@ -92,7 +92,7 @@ def test_predict_writes_before_its_input_ends(sample_models):
         def flush(self):
             raise BrokenPipeError
 
-    endless = (Post(str(number), "some text", True, None) for number in count())
+    endless = (Post(str(number), "some text", has_id=True, split=None) for number in count())
     with pytest.raises(BrokenPipeError):
         write_labels(Labeller(load(sample_models["olid"]), 0), endless, out := Head(), 1)
     assert out.getvalue().startswith("0,")

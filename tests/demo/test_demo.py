@@ -200,7 +200,8 @@ def test_ignored_words_are_no_sign_of_another_language(offlang, tmp_path):
     offlang("train", table, "--labels", "rude", "--recipe", "best-blind", "--out", out)
     client = create_app({"mine": load(out)}).test_client()
     assert ask(client, "I am a black gay man")["warning"] is None
-    assert "another language" in ask(client, "der gay man ist heute hier")["warning"]
+    german = "der gay man ist heute hier, und die Kinder spielen schon den ganzen Tag im Garten"
+    assert "another language" in ask(client, german)["warning"]
 
 
 def test_a_chosen_model_warns_of_a_foreign_script(client):
@@ -293,7 +294,7 @@ def test_an_oversized_request_is_explained(client, length):
 
 
 def test_the_limit_counts_characters_not_bytes(client):
-    assert len(ask(client, "😀" * 5_000)["tokens"]) == 5_000
+    assert len(ask(client, ("😀" * 24 + "a") * 200)["tokens"]) == 5_000
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_a_cards_citation_survives_bibtex(awkward_cards):
 
 
 def test_the_methods_cite_a_card_in_a_few_words(awkward_cards):
-    cited = re.findall(r"We used card\d \((.*?)\), in", read(awkward_cards / "methods.md"))
+    cited = re.findall(r"We used card\d \((.*?)\), read as", read(awkward_cards / "methods.md"))
     assert cited[:3] == [
         "Lovelace and Turing 2025",
         "Borel and Law and Dataset 2024",
