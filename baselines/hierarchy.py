@@ -155,7 +155,7 @@ class Hierarchy:
         parent = self.parents[level]
         # As an index, NONE is -1, and so takes the last row of the table.
         parent_codes = np.full(len(codes), NONE) if parent is None else codes[:, parent]
-        return self.allowed[level][parent_codes]
+        return self.allowed[level].take(parent_codes, axis=0)
 
     def is_forced(self, codes: Ints, level: int) -> Mask:
         """Mark the rows whose parent label allows just one label here, and so leaves no choice."""
@@ -178,8 +178,9 @@ class Hierarchy:
         codes = np.full((len(scores), len(self)), NONE)
         for level, columns in enumerate(self.columns):
             choices = self.choices(codes, level)
-            top = np.where(choices, scores[:, columns], -np.inf).argmax(axis=1)
-            codes[:, level] = np.where(choices.any(axis=1), top, NONE)
+            if np.count_nonzero(choices):
+                top = np.where(choices, scores[:, columns], -np.inf).argmax(axis=1)
+                codes[:, level] = np.where(choices.any(axis=1), top, NONE)
         return codes
 
     def probabilities(self, scores: Floats) -> list[Floats]:
@@ -217,8 +218,7 @@ class Hierarchy:
 
     def decode(self, codes: Ints) -> Labels:
         """Turn codes back into labels, with None for NONE."""
-        columns = [task.decode(column) for task, column in zip(self, codes.T, strict=True)]
-        return np.column_stack(columns)
+        return np.array([task.decode(codes[:, level]) for level, task in enumerate(self.tasks)]).T
 
     def describe(self) -> list[str]:
         """Say of each task which labels it has and when it applies."""

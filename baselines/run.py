@@ -182,7 +182,7 @@ def _require_distinct_names(experiments: Sequence[Experiment], added_names: Iter
 
 
 def _without_folders(messages: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Drop repeated messages, and shorten the paths in them to file names, as people share tables."""
+    """Drop repeated messages, and shorten their paths to file names, since tables get shared."""
     longest_first = sorted(set(paths), key=len, reverse=True)
     shortened = []
     for message in messages:

@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
+from typing import Literal
 
 from tabulate import tabulate
 
@@ -25,6 +27,8 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 # A final full stop, and quotes around the whole, as a language model puts them on a label.
 _FULL_STOP = re.compile(r"(.*[^.])[.。]")
 _QUOTED = re.compile("[\"'`“‘„«「](.*)[\"'`”’“»」]")
+_LONG_TEXT = 2000
+_MAY_BE_MARKS = re.compile(r"[\W\uff9e\uff9f]{100,}")
 _FORMULA_START = ("=", "+", "-", "@")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -66,7 +70,7 @@ def clean(cell: str) -> str:
 
 def key(cell: str) -> str:
     """Return the form in which labels and column names are compared: clean, and without case."""
-    return clean(unicodedata.normalize("NFKC", cell)).casefold()
+    return clean(cell if cell.isascii() else normal_form(cell)).casefold()
 
 
 def as_label(answer: str, labels: Collection[str]) -> str:
@@ -81,9 +85,25 @@ def as_label(answer: str, labels: Collection[str]) -> str:
     return answer
 
 
+def normal_form(text: str, form: Literal["NFKC", "NFKD"] = "NFKC") -> str:
+    """Return `unicodedata.normalize(form, text)`, in linear time.
+
+    Python sorts a letter's combining marks in quadratic time, so a long run is sorted first.
+    """
+    if len(text) > _LONG_TEXT:
+        text = _MAY_BE_MARKS.sub(_with_sorted_marks, text)
+    return unicodedata.normalize(form, text)
+
+
+def _with_sorted_marks(run: re.Match[str]) -> str:
+    chars = "".join(unicodedata.normalize("NFKD", char) for char in run[0])
+    stretches = groupby(chars, lambda char: unicodedata.combining(char) > 0)
+    return "".join("".join(sorted(some, key=unicodedata.combining)) for _, some in stretches)
+
+
 def text_key(text: str) -> str:
     """Return the form in which two texts are the same: without case or extra spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(normal_form(text).casefold().split())
 
 
 def as_number(cell: str) -> float:
@@ -110,7 +130,7 @@ def guarded(cell: str) -> str:
 
 
 def unused_name(name: str, used: Iterable[str]) -> str:
-    """Return the name if it is not `used` yet in any letter case, or else name-2, name-3 and so on."""
+    """Return the name if it is not `used` yet, or else name-2, name-3 and so on."""
     taken = {other.lower() for other in used}
     candidate, number = name, 1
     while candidate.lower() in taken:

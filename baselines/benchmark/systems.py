@@ -85,7 +85,7 @@ class System:
 
 
 def as_scored(answers: Labels, is_scored: Mask) -> Labels:
-    """Return the answers with None for unscored rows and invalid answers, so those count as misses."""
+    """Put None for unscored rows and for invalid answers, so that those count as misses."""
     return np.where(is_scored & (answers != Invalid.ANSWER), answers, np.array(None))
 
 

@@ -234,7 +234,7 @@ class _Gate:
         return found
 
     def _is_due(self, recipe: str) -> bool:
-        """Return True if this run asked for a system, so that the lack of its score is a failure."""
+        """Return True if this run asked for a system, so that a missing score is a failure."""
         # With a lexicon at hand, what the reference calls best-nolex has become best.
         with_lexicon = recipe.removesuffix(NO_LEXICON)
         is_known = any(cell.recipe == with_lexicon for cell in self._expected)

@@ -9,8 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..basics.spelling import BLANK_BELOW, key
+from ..basics.spelling import BLANK_BELOW
 from ..hierarchy import Hierarchy, Task
+from ..labels.cells import AS_WRITTEN, read_column
 from ..metrics.scores import ClassRule
 from ..tables.citations import Citation
 from ..tables.dataset import Dataset, Published, Rows
@@ -72,12 +73,12 @@ class KnownDataset:
 
     def _rows(self, table: pd.DataFrame) -> Rows:
         """Turn a table of strings into rows, in which a cell such as NULL is no label."""
+        columns = {name: table[name].fillna("").tolist() for name in table.columns}
         labels = [
-            [None if key(cell) in BLANK_BELOW else cell for cell in table[task].fillna("")]
-            for task in self.hierarchy.names
+            read_column(task.name, columns[task.name], AS_WRITTEN, BLANK_BELOW)
+            for task in self.hierarchy
         ]
         groups = table["group"].to_numpy(dtype=object) if "group" in table else None
-        columns = {name: table[name].fillna("").tolist() for name in table.columns}
         codes = self.hierarchy.encode(labels)
         return Rows(columns["id"], columns["text"], codes, groups, columns=columns)
 

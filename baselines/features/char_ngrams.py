@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_matrix, eye_array
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -173,11 +173,6 @@ class CharNgrams(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
 
 def _per_text(found: Sparse, words: Tokens | None) -> csr_matrix:
     """Add up the hits by text. `found` has a row for each distinct word, or else for each text."""
-    if words is None:
-        # Multiplying adds up the entries that share a cell, and is quicker than sorting them.
-        texts_by_stretches = eye_array(found.shape[0], dtype=np.int32, format="csr")
-    else:
-        texts_by_stretches = words.matrix()
-    counts = texts_by_stretches @ found
+    counts = found if words is None else words.matrix() @ found
     counts.data = counts.data.astype(np.int64)
     return csr_matrix(counts)

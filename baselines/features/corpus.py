@@ -9,11 +9,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from itertools import count
+from itertools import accumulate, chain, count, islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..basics.types import Ints, Sparse
 from ..text.group_names import GroupNames
@@ -21,10 +20,12 @@ from ..text.languages import get_language
 from ..text.preprocessing import WORD_BREAK, Preprocessor
 from ..text.rules import TextRules, current_rules
 from ..text.unspaced import changed_by_cutting
+from .slices import sparse_rows
 from .trie import char_symbols
 
 # What parts two words: the space after one, a tab that becomes a zero, the space before the next.
 _BREAK = " \t "
+_SEQUENCES_AT_ONCE = 200
 _TAB_SYMBOL = int(char_symbols("\t")[0])
 
 # An @ after a letter is no mention, but a spelling such as "tod@s".
@@ -53,26 +54,27 @@ class Tokens(NamedTuple):
         """Give each distinct token an id, in the order in which they first occur."""
         # Looking up a new token gives it the next number.
         id_of: defaultdict[str, int] = defaultdict(count().__next__)
-        look_up = id_of.__getitem__
         ids: list[int] = []
-        offsets = [0]
-        for sequence in sequences:
-            ids += map(look_up, sequence)
-            offsets.append(len(ids))
-        return cls(list(id_of), np.fromiter(ids, np.int32, len(ids)), np.array(offsets, np.int32))
+        lengths: list[int] = []
+        remaining = iter(sequences)
+        while some := list(islice(remaining, _SEQUENCES_AT_ONCE)):
+            ids += map(id_of.__getitem__, chain.from_iterable(some))
+            lengths += map(len, some)
+        offsets = np.fromiter(accumulate(lengths, initial=0), np.int32, len(lengths) + 1)
+        return cls(list(id_of), np.fromiter(ids, np.int32, len(ids)), offsets)
 
     def expand(self, parts: "Tokens") -> "Tokens":
         """Replace each token with its parts, such as each chunk with its words.
 
         `parts` holds one sequence for each of the distinct tokens.
         """
-        n_parts = parts.lengths()[self.ids]
+        n_parts = parts.lengths().take(self.ids)
         # Where each token's parts will start in the result, and where they start in `parts`.
-        new_starts = np.concatenate([[0], n_parts.cumsum()])
-        old_starts = parts.offsets[self.ids]
+        new_starts = _running_totals(n_parts)
+        old_starts = parts.offsets.take(self.ids)
         shifts = (old_starts - new_starts[:-1]).repeat(n_parts)
         places = np.arange(new_starts[-1]) + shifts
-        return Tokens(parts.types, parts.ids[places], new_starts[self.offsets])
+        return Tokens(parts.types, parts.ids.take(places), new_starts.take(self.offsets))
 
     def expand_some(self, token_ids: list[int], parts: "Tokens") -> "Tokens":
         """Replace only these tokens with their parts. If they are rare, `expand` is much slower.
@@ -102,12 +104,12 @@ class Tokens(NamedTuple):
 
         The end mark is the first id that no token has.
         """
-        lengths = self.lengths() + 1
-        is_token = np.ones(len(self.ids) + len(lengths), dtype=bool)
-        is_token[lengths.cumsum() - 1] = False
-        ids = np.full(len(is_token), len(self.types), dtype=np.int32)
-        ids[is_token] = self.ids
-        return ids, lengths
+        lengths = self.lengths()
+        ids = np.empty(len(self.ids) + len(lengths), dtype=np.int32)
+        ids.fill(len(self.types))
+        # Each token moves up by the number of end marks before it.
+        ids[np.arange(len(self.ids)) + np.arange(len(lengths)).repeat(lengths)] = self.ids
+        return ids, lengths + 1
 
     def lengths(self) -> Ints:
         """Return how many tokens each sequence has."""
@@ -119,8 +121,14 @@ class Tokens(NamedTuple):
         A token that is repeated has several entries in its cell. A matrix product adds them up.
         """
         ones = np.ones(len(self.ids), dtype=np.int32)
-        shape = (len(self.offsets) - 1, len(self.types))
-        return csr_array((ones, self.ids, self.offsets), shape=shape)
+        return sparse_rows(ones, self.ids, self.offsets, len(self.types))
+
+
+def _running_totals(sizes: Ints) -> Ints:
+    """Return 0, and then the sum up to each size."""
+    totals = np.zeros(len(sizes) + 1, dtype=np.int64)
+    sizes.cumsum(out=totals[1:])
+    return totals
 
 
 def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
@@ -154,7 +162,7 @@ class Corpus:
             self.language, rules or current_rules(self.language), ignored
         )
         raw_chunks = Tokens.number(map(str.split, map(self.preprocessor.edited, texts)))
-        self.chunks = raw_chunks._replace(types=self.preprocessor.normalise(raw_chunks.types))
+        self.chunks = Tokens(self.preprocessor.normalise(raw_chunks.types), *raw_chunks[1:])
 
     @property
     def n_texts(self) -> int:
@@ -164,9 +172,9 @@ class Corpus:
     @property
     def lengths(self) -> Ints:
         """The number of characters that are read in each text, with one after each chunk."""
-        of_chunks = np.fromiter(map(len, self._chunks_to_spell), np.int64) + 1
-        before = np.concatenate([[0], of_chunks.take(self.chunks.ids).cumsum()])
-        return np.diff(before.take(self.chunks.offsets))
+        of_chunks = self.chunk_chars[1] - (len(_BREAK) - 1)
+        before = _running_totals(of_chunks.take(self.chunks.ids)).take(self.chunks.offsets)
+        return np.asarray(before[1:] - before[:-1])
 
     @cached_property
     def chunk_words(self) -> Tokens:
@@ -186,11 +194,6 @@ class Corpus:
         if not pieces_of:
             return words
         return words.expand_some(list(pieces_of), Tokens.number(pieces_of.values()))
-
-    @cached_property
-    def ended_words(self) -> tuple[Ints, Ints]:
-        """The words' ids with an end mark after each text, and how many each text has."""
-        return self.words.with_end_marks()
 
     @cached_property
     def chunk_chars(self) -> tuple[Ints, Ints]:
@@ -219,7 +222,10 @@ class Corpus:
 
     def in_text_order(self, symbols: Ints, lengths: Ints) -> Ints:
         """Lay out the characters of the distinct chunks as the chunks stand in the texts."""
-        chars_of_chunks = Tokens([], symbols, np.append(0, lengths.cumsum()))
+        if len(lengths) == len(self.chunks.ids):
+            # No chunk is repeated.
+            return symbols
+        chars_of_chunks = Tokens([], symbols, _running_totals(lengths))
         return self.chunks.expand(chars_of_chunks).ids
 
     @cached_property

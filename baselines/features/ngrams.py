@@ -1,13 +1,12 @@
 """Counting n-grams and listed terms. Each kind is counted once, and shared by all recipes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..basics.types import Ints, Lexicon, Mask, Sparse
 from ..text.preprocessing import WORD_BREAK, Preprocessor
@@ -19,10 +18,10 @@ from .trie import Hits, Trie, char_symbols, discover, gather, spell_chars
 
 # Listed terms are spelled in pieces: words, or single letters of a script that has no spaces.
 Unit: TypeAlias = Literal["char", "word", "piece"]
-_FEW_CHUNKS = 100
 
 TermGroups: TypeAlias = Mapping[str, frozenset[str]]
 
+_FEW_CHUNKS = 100
 _SMALLEST_BAND = 25
 
 
@@ -63,8 +62,6 @@ class Vocabulary:
         counts = found[:, kept]
         if unit == "char":
             counts = _compact_product(corpus.chunk_matrix, counts)
-        else:
-            counts.sum_duplicates()
         return cls(unit, grams, words, is_bare).select(kept), counts
 
     @classmethod
@@ -115,36 +112,49 @@ class Vocabulary:
 
     def count(self, corpus: Corpus) -> Sparse:
         """Return texts by n-grams: how often each text holds each."""
-        if not len(self):
-            # With no word list, cutting Thai or Japanese into pieces would only cost time.
-            return csr_array((corpus.n_texts, 0), dtype=np.int32)
-        symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
-        has_row_per_chunk = self.unit == "char"
-        if has_row_per_chunk and corpus.n_texts == 1 and len(corpus.chunks.ids) <= _FEW_CHUNKS:
+        return self.finder.count(corpus, self.unit)
+
+    @cached_property
+    def finder(self) -> "NgramFinder":
+        """What searches for this vocabulary alone."""
+        return NgramFinder([self])
+
+
+class NgramFinder:
+    """Searches texts once for the n-grams of several vocabularies.
+
+    They must all be of characters, or all of words or pieces. `columns` holds, for each vocabulary,
+    the columns of its n-grams among the `n_columns` that are counted.
+    """
+
+    def __init__(self, vocabularies: Sequence[Vocabulary]) -> None:
+        self._is_bare = vocabularies[0].is_bare
+        self._symbol_of = _numbered(dict.fromkeys(chain(*(one.words for one in vocabularies))))
+        self._trie = Trie(*map(self._in_shared_symbols, vocabularies))
+        self.n_columns = len(self._trie.columns)
+        self.columns = np.split(self._trie.columns, np.cumsum([*map(len, vocabularies)])[:-1])
+
+    def _in_shared_symbols(self, vocabulary: Vocabulary) -> Ints:
+        if vocabulary.unit == "char":
+            return vocabulary.grams
+        return np.array([0, *map(self._symbol_of.get, vocabulary.words)]).take(vocabulary.grams)
+
+    def count(self, corpus: Corpus, unit: Unit) -> Sparse:
+        """Return texts by columns: how often each text holds each n-gram."""
+        symbols, lengths = _symbols(corpus, unit, self._symbol_of, is_bare=self._is_bare)
+        if unit == "char" and corpus.n_texts == 1 and len(corpus.chunks.ids) <= _FEW_CHUNKS:
             # Searching a repeated chunk again is quicker here than the product below.
             symbols = corpus.in_text_order(symbols, lengths)
-            lengths, has_row_per_chunk = np.array([len(symbols)]), False
-        hits = self._trie.find(symbols)
-        found = gather(hits, lengths, len(self))
-        if has_row_per_chunk:
-            return corpus.chunk_matrix @ found
-        found.sum_duplicates()
-        return found
+            return gather(self._trie.find(symbols), np.array([len(symbols)]), self.n_columns)
+        found = gather(self._trie.find(symbols), lengths, self.n_columns)
+        return corpus.chunk_matrix @ found if unit == "char" else found
 
-    def find(self, corpus: Corpus) -> Hits:
+    def find(self, corpus: Corpus, unit: Unit) -> Hits:
         """Return the occurrences, by their places among the corpus's chars, words or pieces."""
-        symbols, lengths = _symbols(corpus, self.unit, self._symbol_of, is_bare=self.is_bare)
-        if self.unit == "char":
-            symbols = corpus.in_text_order(symbols, lengths)
-        return self._trie.find(symbols)
-
-    @cached_property
-    def _trie(self) -> Trie:
-        return Trie(self.grams)
-
-    @cached_property
-    def _symbol_of(self) -> dict[str, int]:
-        return _numbered(self.words)
+        symbols, lengths = _symbols(corpus, unit, self._symbol_of, is_bare=self._is_bare)
+        return self._trie.find(
+            corpus.in_text_order(symbols, lengths) if unit == "char" else symbols
+        )
 
 
 def _compact_product(texts_by_chunks: Sparse, chunks_by_ngrams: Sparse) -> Sparse:
@@ -159,7 +169,7 @@ def _compact_product(texts_by_chunks: Sparse, chunks_by_ngrams: Sparse) -> Spars
     return stack_rows(slices, int(hits_per_text.sum()), dtype)
 
 
-def _numbered(words: Sequence[str]) -> dict[str, int]:
+def _numbered(words: Iterable[str]) -> dict[str, int]:
     """Give each word its symbol, counting from 1."""
     return {word: symbol for symbol, word in enumerate(words, start=1)}
 
@@ -175,7 +185,7 @@ def _symbols(
     if unit == "char":
         return corpus.bare_chunk_chars if is_bare else corpus.chunk_chars
     tokens = corpus.pieces if unit == "piece" else corpus.words
-    ids, lengths = corpus.ended_words if tokens is corpus.words else tokens.with_end_marks()
+    ids, lengths = tokens.with_end_marks()
     symbol_of_id = [*map(symbol_of.get, tokens.types, repeat(0)), 0]
     return np.array(symbol_of_id, dtype=np.int32).take(ids), lengths
 

@@ -5,14 +5,47 @@ and on a slice of it they even stay in the processor's cache.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..basics.types import Ints, Sparse
+from ..basics.types import Floats, Ints, Sparse
 
 _ENTRIES_PER_SLICE = 1_000_000
+
+
+def sparse_rows(values: Any, columns: Ints, row_starts: Ints, n_columns: int) -> Sparse:
+    """Return a CSR matrix of arrays that are known to be sound.
+
+    Filling a copy of an empty matrix skips the constructor's checks, which take longer than
+    counting a short text.
+    """
+    matrix = csr_array.__new__(csr_array)
+    vars(matrix).update(_empty(len(row_starts) - 1, n_columns), data=values, indices=columns)
+    matrix.indptr = row_starts.astype(columns.dtype, copy=False)
+    return matrix
+
+
+@lru_cache(maxsize=16)
+def _empty(n_rows: int, n_columns: int) -> dict[str, Any]:
+    return dict(vars(csr_array((n_rows, n_columns))))
+
+
+def product(matrix: Sparse, dense: Floats) -> Floats:
+    """Return `matrix @ dense`. For a single row, NumPy alone does that with less overhead."""
+    if len(matrix.indptr) == 2:
+        return np.asarray(matrix.data.dot(dense.take(matrix.indices, axis=0))[None])
+    return np.asarray(matrix @ dense)
+
+
+def first_columns(matrix: Sparse, n_columns: int) -> Sparse:
+    """Return `matrix[:, :n_columns]`, with less overhead."""
+    (kept,) = (matrix.indices < n_columns).nonzero()
+    values, columns = matrix.data.take(kept), matrix.indices.take(kept)
+    return sparse_rows(values, columns, kept.searchsorted(matrix.indptr), n_columns)
 
 
 def row_sizes(matrix: Sparse) -> Ints:

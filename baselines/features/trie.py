@@ -25,11 +25,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_array, csr_array
 
 from ..basics.types import Ints, Sparse
+from .slices import sparse_rows
 
-# Below this many, the cost of calling pandas or scipy outweighs their better algorithms.
+# Below this many, the cost of calling pandas outweighs its better algorithm.
 _FEW_KEYS = 1000
 
 
@@ -131,80 +131,78 @@ def _sums_before(values: Ints) -> Ints:
 
 
 class Trie:
-    """Finds the n-grams of a fixed vocabulary.
+    """Finds the n-grams of one or more fixed vocabularies, all in one search.
 
-    For each level it keeps the sorted pairs (parent, symbol), each packed into one key, and each
-    node's column in the vocabulary. A node that is only a prefix of n-grams has the column -1.
+    The vocabularies' rows are numbered one after another, and a hit has the number of the first row
+    that spells it. `columns` holds that number for every row.
+
+    Each level keeps its sorted pairs (parent, symbol), each packed into one key.
     """
 
-    def __init__(self, grams: Ints) -> None:
-        # One more than the largest symbol stands for every symbol that the vocabulary lacks.
-        self._base = int(grams.max(initial=0)) + 2
-        self._keys: list[pd.Index] = []
-        self._columns: list[Ints] = []
-        lengths = np.count_nonzero(grams, axis=1)
-        rows = np.arange(len(grams))
-        nodes = np.zeros(len(grams), dtype=np.int64)
+    def __init__(self, *vocabularies: Ints) -> None:
+        lengths = np.concatenate([np.count_nonzero(grams, axis=1) for grams in vocabularies])
+        symbols = np.concatenate([grams[grams > 0] for grams in vocabularies])
+        firsts = _sums_before(lengths)
+        # One more than the largest symbol stands for every symbol that the vocabularies lack.
+        self._base = int(symbols.max(initial=0)) + 2
+        self._levels: list[tuple[pd.Index, Ints, Ints]] = []
+        self.columns = np.zeros(len(lengths), dtype=np.int32)
+        rows = np.arange(len(lengths))
+        nodes = np.zeros(len(lengths), dtype=np.int64)
         for depth in range(lengths.max(initial=1)):
             goes_on = lengths[rows] > depth
             rows = rows[goes_on]
-            nodes, keys = pd.factorize(nodes[goes_on] * self._base + grams[rows, depth], sort=True)
-            columns = np.full(len(keys), -1, dtype=np.int32)
+            pairs = nodes[goes_on] * self._base + symbols[firsts[rows] + depth]
+            nodes, keys = pd.factorize(pairs, sort=True)
+            # A node that is only a prefix of n-grams has the column -1.
+            column_of_node = np.full(len(keys), -1, dtype=np.int32)
             ends_here = lengths[rows] == depth + 1
-            columns[nodes[ends_here]] = rows[ends_here]
-            self._keys.append(pd.Index(keys))
-            self._columns.append(columns)
+            ending_nodes, first = np.unique(nodes[ends_here], return_index=True)
+            column_of_node[ending_nodes] = rows[ends_here][first]
+            self.columns[rows[ends_here]] = column_of_node[nodes[ends_here]]
+            self._levels.append((pd.Index(keys), keys, column_of_node))
         # On the first level a key is just a symbol, so a plain array can look it up.
         self._first_nodes = np.full(self._base, -1)
-        self._first_nodes[self._keys[0]] = np.arange(len(self._keys[0]))
+        self._first_nodes[self._levels[0][1]] = np.arange(len(self._levels[0][1]))
 
     def find(self, symbols: Ints) -> Hits:
         """Return every occurrence, overlapping ones included."""
         symbols = np.minimum(symbols, self._base - 1)
         nodes = self._first_nodes.take(symbols)
-        starts: Ints = np.arange(len(symbols))
-        all_starts, all_columns = [], []
-        for depth, column_of_node in enumerate(self._columns):
-            if depth > 0:
-                following = symbols[depth:].take(starts)
-                nodes = _look_up(self._keys[depth], nodes * self._base + following)
-            # Taking by position is several times as fast as indexing with a mask.
-            (known,) = (nodes >= 0).nonzero()
-            starts, nodes = starts.take(known), nodes.take(known)
-            columns = column_of_node.take(nodes)
-            (complete,) = (columns >= 0).nonzero()
-            all_starts.append(starts.take(complete))
-            all_columns.append(columns.take(complete))
-            if len(starts) == 0:
+        (starts,) = (nodes >= 0).nonzero()
+        nodes = nodes.take(starts)
+        all_starts, all_columns = [starts], [self._levels[0][2].take(nodes)]
+        for depth, (index, keys, column_of_node) in enumerate(self._levels[1:], start=1):
+            wanted = nodes * self._base + symbols[depth:].take(starts)
+            # A hash table is quicker for many keys, and a binary search for a few.
+            if len(wanted) > _FEW_KEYS:
+                nodes = index.get_indexer(wanted)
+                (known,) = (nodes >= 0).nonzero()
+            else:
+                nodes = keys.searchsorted(wanted)
+                (known,) = (keys.take(nodes, mode="clip") == wanted).nonzero()
+            if not len(known):
                 break
-        return Hits(np.concatenate(all_starts), np.concatenate(all_columns))
-
-
-def _look_up(keys: pd.Index, wanted: Ints) -> Ints:
-    """Return the position of each wanted key among the sorted keys, or -1."""
-    if len(wanted) > _FEW_KEYS:
-        return np.asarray(keys.get_indexer(wanted))
-    sorted_keys = keys.values
-    places = sorted_keys.searchsorted(wanted)
-    return np.where(sorted_keys.take(places, mode="clip") == wanted, places, -1)
+            # Taking by position is several times as fast as indexing with a mask.
+            starts, nodes = starts.take(known), nodes.take(known)
+            all_starts.append(starts)
+            all_columns.append(column_of_node.take(nodes))
+        columns = np.concatenate(all_columns)
+        (complete,) = (columns >= 0).nonzero()
+        return Hits(np.concatenate(all_starts).take(complete), columns.take(complete))
 
 
 def gather(hits: Hits, lengths: Ints, n_columns: int) -> Sparse:
-    """Return stretches by n-grams, with a 1 for each hit. `lengths` are those of the stretches.
-
-    An n-gram that is repeated has several entries in its cell. A matrix product adds them up.
-    """
-    hits = hits._replace(columns=hits.columns.astype(np.int32, copy=False))
-    row_of_symbol = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
-    rows = row_of_symbol.take(hits.starts)
-    if len(rows) > _FEW_KEYS:
-        # Turning columns into rows is scipy's counting sort, which takes linear time.
-        one_per_column = np.arange(len(rows) + 1, dtype=np.int32)
-        by_hit = csc_array((hits.columns, rows, one_per_column), (len(lengths), len(rows)))
-        by_row = by_hit.tocsr()
-        columns, row_starts = by_row.data, by_row.indptr
-    else:
-        columns = hits.columns.take(rows.argsort(kind="stable"))
-        row_starts = np.bincount(rows + 1, minlength=len(lengths) + 1).cumsum(dtype=np.int32)
-    ones = np.ones(len(rows), dtype=np.int32)
-    return csr_array((ones, columns, row_starts), shape=(len(lengths), n_columns))
+    """Return stretches by n-grams: how many hits each has. `lengths` are those of the stretches."""
+    # Each cell of the matrix gets a number, so that sorting puts its hits side by side.
+    dtype = np.uint32 if len(lengths) * n_columns < 2**32 else np.uint64
+    row_starts = np.arange(len(lengths) + 1, dtype=dtype) * n_columns
+    cells = row_starts[:-1].repeat(lengths).take(hits.starts) + hits.columns.astype(dtype)
+    cells.sort()
+    is_edge = np.empty(len(cells) + 1, dtype=bool)
+    is_edge[0] = is_edge[-1] = True
+    np.not_equal(cells[1:], cells[:-1], out=is_edge[1:-1])
+    (edges,) = is_edge.nonzero()
+    cells, counts = cells.take(edges[:-1]), (edges[1:] - edges[:-1]).astype(np.int32)
+    columns = (cells % max(n_columns, 1)).astype(np.int32)
+    return sparse_rows(counts, columns, cells.searchsorted(row_starts), n_columns)

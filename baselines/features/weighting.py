@@ -18,10 +18,10 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..basics.types import Floats, Ints, Sparse
 from .ngrams import Countable, Counts, Vocabulary
+from .slices import product, sparse_rows
 
 Weighting: TypeAlias = Literal["counts", "tfidf", "totals"]
 
@@ -41,12 +41,12 @@ def tfidf(counts: Sparse, idf: Floats, scale: float, length_power: float) -> Spa
     (repeated,) = (counts.data > 1).nonzero()
     weights[repeated] *= 1 + np.log(counts.data[repeated], dtype=np.float64)
 
-    row_sizes = np.diff(counts.indptr)
+    row_sizes = counts.indptr[1:] - counts.indptr[:-1]
     (filled_rows,) = row_sizes.nonzero()
     # `reduceat` adds up the values of each row, and `repeat` gives each value its row's factor.
     lengths = np.sqrt(np.add.reduceat(weights * weights, counts.indptr[filled_rows]))
-    weights *= np.repeat(scale / lengths**length_power, row_sizes[filled_rows])
-    return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
+    weights *= (scale / np.maximum(lengths, 1e-15) ** length_power).repeat(row_sizes[filled_rows])
+    return sparse_rows(weights, counts.indices, counts.indptr, len(idf))
 
 
 def typical_length(frequency: Ints, idf: Floats, n_texts: int) -> float:
@@ -56,7 +56,7 @@ def typical_length(frequency: Ints, idf: Floats, n_texts: int) -> float:
 
 def log_totals(counts: Sparse, terms_by_lists: Floats, shrink: Floats | float) -> Floats:
     """Return texts by word lists: the log of one plus the hits, each first times `shrink`."""
-    return np.asarray(np.log1p(counts @ terms_by_lists * shrink))
+    return np.asarray(np.log1p(product(counts, terms_by_lists) * shrink))
 
 
 @dataclass(frozen=True, eq=False)

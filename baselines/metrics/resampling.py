@@ -15,16 +15,17 @@ from itertools import chain, product
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from ..basics.types import Floats, Ints, Sparse
 from .coding import encode
 from .scores import ClassRule, macro_f1, require_class_rule
 
 ROUNDS = 2000
-BATCH = 250
+BATCH = 500
 # A class with fewer gold rows than this is rare.
 RARE_ROWS = 10
+_MANY_KINDS = 1500
 
 # One system's labels for the same rows, once for each run.
 Runs: TypeAlias = Sequence[Iterable[Any]]
@@ -63,13 +64,14 @@ class Resampler:
         `counts` is samples by cells: how many rows of a sample lie in a cell. With several
         `answers`, it lists the cells once for each, and so says which rows get whose answer.
         """
-        label_codes = np.arange(self._n_labels)[:, None]
-        is_gold = label_codes == np.tile(self.gold, len(answers))
-        is_predicted = label_codes == np.concatenate(answers)
-        # One product sums the cells into each label's hits, gold rows and predicted rows.
-        adds_to = np.vstack([is_gold & is_predicted, is_gold, is_predicted]).astype(np.float64)
-        totals = adds_to @ np.asarray(counts, np.float64).T
-        hits, support, n_predicted = np.split(totals.T, 3, axis=-1)
+        gold, predicted = np.tile(self.gold, len(answers)), np.concatenate(answers)
+        # One product sums the cells into each label's hits, gold rows and predicted rows. The code
+        # after the last label's is for no label, and is dropped.
+        size = self._n_labels + 1
+        sums = [np.where(gold == predicted, gold, size - 1), size + gold, 2 * size + predicted]
+        entries = np.ones(3 * len(gold)), np.ravel(sums, "F"), np.arange(0, 3 * len(gold) + 1, 3)
+        totals = csc_array(entries, (3 * size, len(gold))) @ np.transpose(counts)
+        hits, support, n_predicted = (part[:-1].T for part in np.split(totals, 3))
         return macro_f1(hits, support, n_predicted, self._classes)
 
     def resampled(self, random: np.random.RandomState) -> Iterator[Any]:
@@ -82,14 +84,26 @@ class Resampler:
                 outcomes = random.dirichlet(np.ones(self._n_outcomes), BATCH)
                 samples[:, -self._n_imaginary :] = random.gamma(np.tile(outcomes, self._n_labels))
                 yield samples
+            elif len(units) > _MANY_KINDS:
+                # Giving each unit the weight 0 or 2 is as good here, and several times as fast.
+                yield 2 * self.halves(random)
             else:
                 drawn = random.multinomial(units.sum(), units / units.sum(), size=BATCH)
                 yield drawn @ self._rows_of_kind
 
     def halves(self, random: np.random.RandomState) -> Ints:
         """Return a batch of samples by cells, each of which takes a unit at the toss of a coin."""
-        taken = random.binomial(self._units_of_kind, 0.5, size=(BATCH, len(self._units_of_kind)))
-        return np.asarray(taken @ self._rows_of_kind)
+        units = self._units_of_kind[:, None]
+        if len(units) <= _MANY_KINDS:
+            return np.asarray(
+                random.binomial(units.T, 0.5, (BATCH, len(units))) @ self._rows_of_kind
+            )
+        # Most kinds then have a few units, and one random byte has a coin for each of eight.
+        coins = random.randint(256, size=(len(units), BATCH), dtype=np.uint8)
+        taken = np.bitwise_count(coins >> (8 - np.minimum(units, 8)).astype(np.uint8)).astype(int)
+        is_large = self._units_of_kind > 8
+        taken[is_large] = random.binomial(units[is_large], 0.5, (is_large.sum(), BATCH))
+        return np.asarray(taken.T @ self._rows_of_kind)
 
 
 def has_rare_class(support: Iterable[int]) -> bool:

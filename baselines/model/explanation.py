@@ -1,7 +1,6 @@
 """Explaining a prediction: how much each word of a text adds to each score."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..basics.spelling import normal_form
 from ..basics.types import Floats, Ints, Mask
 from ..features.corpus import Corpus
 from ..features.trie import char_symbols
@@ -152,7 +152,7 @@ def _attribute(
     for block, weights in zip(model.blocks, model.block_weights, strict=True):
         vocabulary = block.vocabulary
         first, last = places[vocabulary.unit]
-        starts, found = vocabulary.find(corpus)
+        starts, found = vocabulary.finder.find(corpus, vocabulary.unit)
         weighed = block.weigh(vocabulary.count(corpus), model.hit_scales(corpus.lengths))
         features = csr_array(weighed).toarray()[0]
         shares = _share_per_hit(block, features, found, weights[:, columns])
@@ -325,7 +325,7 @@ def _segment_pattern(marks: str) -> re.Pattern[str]:
 
 def _taken_apart(text: str) -> str:
     """Part letters from their accents, and Hangul into its letters, and drop any whitespace."""
-    return "".join(unicodedata.normalize("NFKD", text.casefold()).split())
+    return "".join(normal_form(text.casefold(), "NFKD").split())
 
 
 def _locate(tokens: Iterable[str], text: str) -> Iterator[Span]:

@@ -1,12 +1,12 @@
 """How much of a text a model knows, and whether the text is in another language."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
 
+from ..basics.spelling import normal_form
 from ..features.weighting import Block
 from ..text.contacts import prose
 from ..text.languages import evidence_against
@@ -22,7 +22,7 @@ _SAMPLED_CHARS = 200
 _MAIN_SCRIPT_SHARE, _SHARE_IN_A_MIX = 0.15, 0.005
 _FOREIGN_TEXT_SHARE = 0.2
 # Only if the model knows under this share of a text's words is its language looked up.
-_USUAL_SHARE_KNOWN = 0.6
+_USUAL_SHARE_KNOWN = 0.45
 _FEWEST_UNKNOWN = 8
 _ENOUGH_EVIDENCE = 40
 
@@ -94,8 +94,16 @@ class LanguageCheck:
 
         Unknown words alone prove nothing: slang has many, and a small model knows few.
         """
+        # Most texts are cleared by a quick look at what stands between their spaces.
+        doubtful = [
+            text
+            for text, chunks in zip(texts, map(str.split, map(str.lower, texts)), strict=True)
+            if sum(map(self._known.__contains__, chunks)) < _USUAL_SHARE_KNOWN * len(chunks)
+        ]
+        if sum(text.count(" ") + 1 for text in doubtful) < _FEWEST_UNKNOWN:
+            return []
         unfamiliar, n_unknown = [], 0.0
-        for text in texts:
+        for text in doubtful:
             words = self._words(text)
             n_known = sum(map(self._known_part, words))
             if n_known < _USUAL_SHARE_KNOWN * len(words):
@@ -108,7 +116,7 @@ class LanguageCheck:
 
     def _words(self, text: str) -> list[str]:
         """Return the words of the scripts that have spaces, but for hashtags and numbers."""
-        return _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
+        return _WORD.findall(normal_form(text).lower().replace("’", "'"))
 
     def _known_part(self, word: str) -> float:
         """Return 1 for a known word, or for a character model the known share of the word's

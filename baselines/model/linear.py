@@ -11,6 +11,8 @@ import numpy as np
 from ..basics.errors import InputError, first_few
 from ..basics.types import Floats, Ints, Sparse
 from ..features.corpus import Corpus
+from ..features.joint import JointBlocks
+from ..features.slices import product
 from ..features.weighting import Block
 from ..hierarchy import Hierarchy
 from ..learners.linear import Weights
@@ -104,10 +106,17 @@ class Model:
 
     def score_counts(self, counts: Sequence[Sparse], lengths: Ints) -> Floats:
         """Return each row's score for each label, given what each block counted in the rows."""
-        scores = np.tile(self.weights.intercepts, (len(lengths), 1))
+        return self._sum(zip(self.blocks, counts, self.block_weights, strict=True), lengths)
+
+    def _sum(self, parts: Iterable[tuple[Block, Sparse, Floats]], lengths: Ints) -> Floats:
+        """Weigh each block's counts, multiply them by its weights, and add the intercepts."""
+        scores = np.zeros((len(lengths), 1)) + self.weights.intercepts
         hit_scales = self.hit_scales(lengths)
-        for block, matrix, weights in zip(self.blocks, counts, self.block_weights, strict=True):
-            scores += block.weigh(matrix, hit_scales) @ weights
+        for block, counts, weights in parts:
+            features = block.weigh(counts, hit_scales)
+            scores += (
+                features.dot(weights) if block.weighting == "totals" else product(features, weights)
+            )
         return scores
 
     def score(self, texts: Sequence[str]) -> Floats:
@@ -115,9 +124,12 @@ class Model:
         parts: list[Floats] = [np.zeros((0, self.hierarchy.n_labels))]
         for batch in batches(texts, len):
             corpus = self.read(batch)
-            counts = [block.vocabulary.count(corpus) for block in self.blocks]
-            parts.append(self.score_counts(counts, corpus.lengths))
+            parts.append(self._sum(self._joint.count(corpus), corpus.lengths))
         return np.concatenate(parts)
+
+    @cached_property
+    def _joint(self) -> JointBlocks:
+        return JointBlocks(self.blocks, self.block_weights)
 
     def warning_for(self, texts: Sequence[str]) -> str | None:
         """Return a warning if the model has almost no features for these texts."""

@@ -117,7 +117,7 @@ class AnswerReader:
         return [label_of.get(cell, cell) for cell in cells]
 
     def is_on_other_scale(self, cells: Sequence[Any]) -> bool:
-        """Return True if the cut, which is for gold's ratings, gives all these answers one label."""
+        """Return True if these answers are not on gold's rating scale, so the cut misreads them."""
         return self._rules_of_gold.is_on_other_scale(self.task.name, cells, self.scale)
 
     def _as_stated(self, cells: Sequence[Any]) -> Interpretation:

@@ -72,7 +72,7 @@ def _slices(
     names: Sequence[str],
     order_by: str,
 ) -> list[Slice]:
-    """Compute the figures on every slice, and sort each column's slices by the figure `order_by`."""
+    """Compute the figures on every slice, and sort each column's slices by `order_by`."""
 
     def rank(part: Slice) -> float:
         figure = part.figures[order_by]

@@ -260,7 +260,7 @@ def _joined_if_one_run(files: Sequence[PatternMatch], runs: _Runs) -> _Runs:
 
 
 def _with_cascades(data: Dataset, name: str, runs: _Runs) -> _Runs:
-    """Add cascade predictions for the lower tasks, by passing each run's answers down the levels."""
+    """Add the lower tasks' cascades, by passing each run's answers down the levels."""
     needs = "a label for every row, at this level and those above, in runs of the same name"
     completed = dict(runs)
     for level, task in enumerate(data.hierarchy):

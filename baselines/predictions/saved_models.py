@@ -77,7 +77,7 @@ def predict_with(data: Dataset, path: str, task: str | None) -> FileAnswers:
 
 
 def _pair_tasks(data: Dataset, model: Model, path: str, task: str | None) -> dict[int, _Candidate]:
-    """Pair each of gold's levels with one of the model's tasks, by its name or else by its labels."""
+    """Pair each of gold's levels with one of the model's tasks, by name or else by labels."""
     candidates = {level: _candidates(data, level, model) for level in data.levels(task)}
     by_name = {
         level: candidate

@@ -104,7 +104,7 @@ def _read_list(path: Path) -> dict[str, Any]:
 
 
 def require_replaceable(out: Path, planned: Collection[Path], inputs: Collection[str]) -> None:
-    """Raise an error if a planned file would replace an input, a read-only file or a user's file."""
+    """Raise an error if a planned file would replace an input, or a user's or read-only file."""
     # Windows marks folders such as Documents read-only, and means nothing by it.
     if os.name == "posix" and is_read_only(out):
         raise InputError(f"{out} is read-only; make it writable, or name another folder with --out")

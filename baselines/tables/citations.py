@@ -114,7 +114,7 @@ def _without_lone_braces(text: str) -> str:
 
 
 def _may_be_a_person(name: str) -> bool:
-    """Return True if BibTeX would read this as one person: it has no "and", and at most two commas."""
+    """Return True if BibTeX would read this as one person: no "and", and at most two commas."""
     outside_braces = re.sub(r"\{[^{}]*\}", "", name)
     return not re.search(_AND, f" {outside_braces} ") and outside_braces.count(",") <= 2
 
@@ -153,7 +153,7 @@ def _is_last_then_first(parts: list[str]) -> bool:
 
 
 def _with_initials_joined(parts: list[str]) -> list[str]:
-    """Make an author of each comma-separated part, but attach initials and "Jr." to the one before."""
+    """Make an author of each part, but attach initials and "Jr." to the part before."""
     authors: list[str] = []
     for part in parts:
         if authors and _INITIALS.fullmatch(part):

@@ -100,7 +100,7 @@ def refuse_if_renumbered(file: TableFile, training_names: ClassNames) -> None:
 def with_class_names(
     hierarchy: Hierarchy, class_names: ClassNames, options: ReadOptions
 ) -> Hierarchy:
-    """Use the file's class names as the labels' meanings, and find the harmless label among them."""
+    """Use the file's class names as the labels' meanings, and find the harmless label."""
     rules = options.relabelling
     names_of_label = {
         column: _names_by_label(column, names, rules) for column, names in class_names.items()

@@ -101,7 +101,7 @@ class Rows:
         return pd.concat([pd.DataFrame({"id": self.ids, "text": self.texts}), labels], axis=1)
 
     def broken(self, hierarchy: Hierarchy, level: int) -> Mask:
-        """Mark the rows whose label at this level, as written in the file, contradicts its parent."""
+        """Mark the rows whose label at this level contradicts its parent in the file."""
         overruled = self.overruled.get(hierarchy.names[level], ())
         is_overruled = np.array([identifier in overruled for identifier in self.ids], dtype=bool)
         return np.asarray(hierarchy.broken(self.codes, level) | is_overruled)
@@ -231,7 +231,7 @@ class Dataset:
 
     @property
     def parts(self) -> dict[str, Rows]:
-        """The training rows and the scored held-out rows, by names such as "training" and "test"."""
+        """The training rows and any scored held-out rows, by names such as "training"."""
         if self.split not in self.held_out:
             return {PARTS["train"]: self.train}
         return {PARTS["train"]: self.train, PARTS[self.split]: self.scored}

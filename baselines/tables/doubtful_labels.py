@@ -25,7 +25,7 @@ _SHARE_OF_COPIES, _SHARE_IN_DISPUTE = 0.2, 0.02
 
 
 def refuse_missing_values(hierarchy: Hierarchy, parts: list[Rows], rules: Relabelling) -> None:
-    """Raise an error for a label such as #REF! or NA. This applies to scoring as well as training."""
+    """Raise an error for a label such as #REF! or NA, even if it is only to be scored."""
     problems = [
         {label: "may mean no label" for label in task.labels if key(str(label)) in NA_NAMES}
         | {

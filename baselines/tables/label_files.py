@@ -233,7 +233,7 @@ class LabelFile:
         return None
 
     def _header_score(self, cells: Sequence[str]) -> int:
-        """Score how much a line looks like the table's first row, so that a title can be skipped."""
+        """Score how much a line looks like the table's first row, so that titles are skipped."""
         if key(", ".join(cells)) in self._known:
             # A label that holds a comma, with the right delimiter, is one cell.
             return 1 if len(cells) == 1 else 0

@@ -187,7 +187,7 @@ def _parted_at_tabs(file: TableFile) -> Table:
 
 
 def _of_map(value_of: dict[str, Any]) -> Table:
-    """Read JSON such as {"fool": 0.5} or {"words": ["fool"]}. A value that is no number is ignored."""
+    """Read JSON such as {"fool": 0.5} or {"words": ["fool"]}. Other values are ignored."""
     nested = {field: value for field, value in value_of.items() if _holds_words(value)}
     named = [value for field, value in nested.items() if key(field) in _TERM_NAMES]
     if len(nested) == len(named) == 1 and isinstance(named[0], dict):

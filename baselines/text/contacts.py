@@ -27,8 +27,8 @@ _DOMAIN = r"(?:[A-Za-z0-9-]{1,63}\.){1,4}"
 _REDDIT_NAME = r"(?<![\w/])/?u/[A-Za-z0-9_-]{3,20}"
 _ALREADY_REPLACED = r"(?P<placeholder>@USER(?![A-Za-z0-9_]))"
 
-POSSIBLE = re.compile(
-    rf"""
+# The patterns are compiled on first use, since that takes long and many runs need neither.
+POSSIBLE = rf"""(?x)
       (?P<link> (?:{_LINK_START}|{_BARE_HOST})
                 [^\s<>\"\u3000-\u303f\uff00-\uffef{UNSPACED}]* (?<![.,;:!?)\]']) )
     | {_MAILBOX} @ {_DOMAIN} [A-Za-z]{{2,24}}
@@ -38,9 +38,7 @@ POSSIBLE = re.compile(
                              | {_LETTER}+ (?:\.[a-z0-9_]+)* )
     | {_REDDIT_NAME}
     | (?<![A-Za-z\d]) (?: [+(]{{0,2}} \d (?:[ .()-]{{0,2}}\d){{8,14}} | \d{{3}}-\d{{4}} ) (?!\d)
-    """,
-    re.VERBOSE,
-)
+"""
 
 _DOMAIN_ENDING = rf"(?:{_USUAL_DOMAINS}|[a-z]{{2}})(?!{_LETTER})"
 _FILE_ENDING = rf"(?:s?html?|php|aspx?|jsp|jpe?g|png|gif|webp|pdf|txt)(?!{_LETTER})"
@@ -82,11 +80,10 @@ _CERTAIN_PHONE = rf"""
       | \d{{3}} -0\d{{3}} )
     (?!{_LETTER}) (?<!00000) (?<!000\ 000)    # a round number is a quantity
 """
-CERTAIN = re.compile(
-    rf"(?P<link>{_CERTAIN_LINK}) | {_CERTAIN_ADDRESS} | {_ALREADY_REPLACED} | {_CERTAIN_NAME}"
-    rf"| {_REDDIT_NAME} | {_CERTAIN_PHONE}",
-    re.VERBOSE,
-)
+CERTAIN = rf"""(?x)
+    (?P<link>{_CERTAIN_LINK}) | {_CERTAIN_ADDRESS} | {_ALREADY_REPLACED} | {_CERTAIN_NAME}
+    | {_REDDIT_NAME} | {_CERTAIN_PHONE}
+"""
 
 # What each kind must hold. Each starts with a fixed sign or a digit, which is quick to look for.
 _AT_SIGN = re.compile(r"@(?!USER(?![\w@]))")
@@ -115,26 +112,26 @@ def may_hold_contact(text: str) -> bool:
     )
 
 
-def find_contacts(text: str, pattern: re.Pattern[str]) -> list[Contact]:
+def find_contacts(text: str, pattern: str) -> list[Contact]:
     """Return the contacts in a text, but for those that are placeholders already."""
-    matches = pattern.finditer(text) if may_hold_contact(text) else ()
+    matches = re.finditer(pattern, text) if may_hold_contact(text) else ()
     return [
         Contact(*match.span(), _placeholder(match)) for match in matches if not match["placeholder"]
     ]
 
 
-def with_placeholders(text: str, pattern: re.Pattern[str] = CERTAIN) -> str:
+def with_placeholders(text: str, pattern: str = CERTAIN) -> str:
     """Replace each contact.
 
     >>> with_placeholders("Ask @ana_b, a.b@example.org or +44 7700 900123: https://example.org/x.")
     'Ask @USER, @USER or @USER: URL.'
     """
-    return pattern.sub(_placeholder, text) if may_hold_contact(text) else text
+    return re.sub(pattern, _placeholder, text) if may_hold_contact(text) else text
 
 
 def _placeholder(match: re.Match[str]) -> str:
     """Return what replaces a contact. A space keeps it from running into the word before it."""
-    touches_word = match.re is CERTAIN and _AFTER_LETTER.match(match.string, match.start())
+    touches_word = match.re.pattern == CERTAIN and _AFTER_LETTER.match(match.string, match.start())
     return (" " if touches_word else "") + (LINK if match["link"] else PERSON)
 
 

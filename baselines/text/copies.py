@@ -14,12 +14,13 @@ import html
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array, vstack
+from scipy.sparse import csr_array, vstack
 
 from ..basics.spelling import text_key
 from ..basics.types import Floats, Ints, Sparse
@@ -141,17 +142,13 @@ def _rarest_grams(grams: Sparse) -> Sparse:
 
 def joined(first_rows: Ints, pairs: Ints) -> Ints:
     """Merge the sets of rows that these (2, n) pairs link. A set is named by its first row."""
-    if not pairs.size:
-        return first_rows
-    # Imported here, since it brings scipy.linalg, which most commands can start without.
-    from scipy.sparse.csgraph import connected_components
-
-    rows = np.arange(len(first_rows))
-    links = np.hstack([pairs, [rows, first_rows]])
-    graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(rows), len(rows)))
-    _, component = connected_components(graph, directed=False)
-    _, first_of_component = np.unique(component, return_index=True)
-    return np.asarray(first_of_component[component])
+    first_rows = first_rows.copy()
+    while np.ptp(links := first_rows[pairs], axis=0).any():
+        # Hang each set under the earliest that it is linked to, and then follow the chains up.
+        np.minimum.at(first_rows, links.max(axis=0), links.min(axis=0))
+        while (first_rows != first_rows[first_rows]).any():
+            first_rows = first_rows[first_rows]
+    return first_rows
 
 
 def _first_equal(texts: Sequence[str]) -> Ints:
@@ -174,6 +171,8 @@ class _WithoutSigns(dict[int, int]):
 _WITHOUT_SIGNS = _WithoutSigns()
 
 
+# A run asks for the same texts several times: for its folds, its leaks and its report.
+@lru_cache(maxsize=2**15)
 def _bare(text: str) -> str:
     """Return the words with a space on either side of each. Model files hold hashes of this.
 

@@ -71,7 +71,7 @@ class GroupNames:
         return self._compile(terms, _edge_of_word(unspaced=UNSPACED) + f"(?![{marks}])")
 
     def _compile(self, terms: Sequence[str], edge: str) -> re.Pattern[str]:
-        """Compile the pattern of a name, with up to three words before it and any words after it."""
+        """Compile the pattern of a name, with up to three words before it and any after it."""
         before = _any_of(self.before) + edge
         name = _any_of(terms) + edge
         following = _any_of((*terms, *self.after)) + edge

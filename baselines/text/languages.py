@@ -174,7 +174,7 @@ def named_language(name: str) -> Language:
 
 
 def _mixed(*languages: Language) -> Language:
-    """Return the settings for a mix of languages: the general ones, with every part's word lists."""
+    """Return the settings for a mix of languages: the general ones, with all their word lists."""
     parts = sorted(set(languages), key=lambda language: language.code)
     if len(parts) == 1:
         return parts[0]

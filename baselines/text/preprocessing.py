@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from . import words
@@ -23,6 +23,7 @@ from .scripts import (
     ZERO_WIDTH_SPACE,
     cut_padding,
     has_invisible,
+    has_padding,
     visible,
     visible_places,
 )
@@ -58,7 +59,7 @@ class Preprocessor:
 
     def edited(self, text: str) -> str:
         """Put placeholders for a text's contacts, and take the padding and ignored names out."""
-        if self.ignored is None and not may_hold_contact(text) and not PADDING.search(text):
+        if self.ignored is None and not (may_hold_contact(text) or has_padding(text)):
             return text
         text = self.visible(text)
         kept = []
@@ -118,9 +119,7 @@ class Preprocessor:
         """The function that cuts a normalised chunk into words."""
         if not self.language.is_spaced:
             return segment_chinese
-        return partial(
-            _tokens, _token_pattern(self.rules.marks, Step.WHOLE_SEQUENCES in self.rules)
-        )
+        return _tokeniser(self.rules.marks, Step.WHOLE_SEQUENCES in self.rules)
 
     def visible(self, text: str) -> str:
         """Return a text without the invisible characters that these rules drop."""
@@ -161,14 +160,15 @@ class Preprocessor:
         return self.language.is_spaced and not _UNSPACED_LETTER.search(name_and_neighbours)
 
 
-def _tokens(pattern: re.Pattern[str], chunk: str) -> list[str]:
-    """Return `pattern.findall(chunk)`, by a short cut where there is one."""
-    if chunk.isalnum():
-        return [chunk]
-    return (ASCII_TOKEN if chunk.isascii() else pattern).findall(chunk)
-
-
 @cache
+def _tokeniser(marks: str, keeps_sequences: bool) -> Callable[[str], list[str]]:
+    """Return `findall` of the pattern of a token, with short cuts for the commonest chunks."""
+    find_any, find_ascii = _token_pattern(marks, keeps_sequences).findall, ASCII_TOKEN.findall
+    return lambda chunk: (
+        [chunk] if chunk.isalnum() else find_ascii(chunk) if chunk.isascii() else find_any(chunk)
+    )
+
+
 def _token_pattern(marks: str, keeps_sequences: bool) -> re.Pattern[str]:
     """Return the pattern of a token. The first models cut at joiners, and knew fewer emoji."""
     if keeps_sequences:

@@ -5,7 +5,6 @@ A model keeps those that it was trained with, since its weights need them.
 To change how text is read, add a step under a new name. A step that a release had never changes.
 """
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
@@ -58,7 +57,7 @@ class TextRules:
         return ALL_MARKS if Step.ALL_MARKS in self.steps else FIRST_MARKS
 
     @property
-    def contacts(self) -> re.Pattern[str] | None:
+    def contacts(self) -> str | None:
         """The pattern of what is read as a placeholder. The first models had none."""
         if Step.CERTAIN_CONTACTS in self.steps:
             return CERTAIN

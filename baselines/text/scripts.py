@@ -57,6 +57,7 @@ _INVISIBLE_RUN = re.compile(f"[{_INVISIBLE}][{_INVISIBLE}]*")
 _NO_LETTER = r"[\W_\u115f\u1160\u3164\uffa0]"
 # A long run with no letter or digit. Its last sign is left out, as it may be a hashtag's #.
 PADDING = re.compile(rf"{_NO_LETTER}{{30,}}(?={_NO_LETTER}|$)")
+_THREE_SIGNS = re.compile(_NO_LETTER * 3)
 _SIGNS_KEPT = 10
 _EMOJI_PART = re.compile(f"[{_EMOJI_PARTS}]")
 _SOUTHEAST_ASIAN_PAIR = re.compile(f"[{SOUTHEAST_ASIAN}]{{2}}")
@@ -91,6 +92,11 @@ def visible(text: str) -> str:
     the zero-width spaces that part words in Thai or Khmer, and the parts of an emoji.
     """
     return text if text.isascii() else _INVISIBLE_RUN.sub(_part_that_stays, text)
+
+
+def has_padding(text: str) -> bool:
+    """Return True if `PADDING` matches. Every tenth character rules most texts out, and quickly."""
+    return bool(_THREE_SIGNS.search(text[::10]) and PADDING.search(text))
 
 
 def cut_padding(run: str) -> str:
@@ -186,11 +192,11 @@ def mixed_text_warning(text: str) -> str | None:
 
 
 def _letters_by_script(text: str) -> Counter[str]:
-    letters = filter(str.isalpha, unicodedata.normalize("NFKC", text))
-    return Counter(filter(None, map(_script, letters)))
+    return Counter(filter(None, map(_script, text)))
 
 
 @cache
-def _script(letter: str) -> str:
-    """Return the first word of a letter's name in Unicode, such as LATIN, THAI or CJK."""
-    return unicodedata.name(letter, "").partition(" ")[0]
+def _script(char: str) -> str:
+    """Return the first word of a letter's name in Unicode, such as LATIN or CJK, or else ""."""
+    letter = unicodedata.normalize("NFKC", char)[0]
+    return unicodedata.name(letter, "").partition(" ")[0] if letter.isalpha() else ""

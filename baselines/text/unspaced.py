@@ -74,7 +74,7 @@ def changed_by_cutting(words: list[str]) -> dict[int, list[str]]:
     lines = "\n".join(words)
     pieces_of = {}
     place = counted_to = 0
-    for match in _UNSPACED_OR_JOINER.finditer(lines):
+    for match in () if lines.isascii() else _UNSPACED_OR_JOINER.finditer(lines):
         place += lines.count("\n", counted_to, match.start())
         counted_to = match.start()
         pieces = comparable_pieces(words[place])

@@ -19,6 +19,7 @@ import html
 import re
 import unicodedata
 
+from ..basics.spelling import normal_form
 from .scripts import ALL_MARKS, EMOJI_TAIL, FLAG, JOINERS, KEYCAP, UNSPACED
 
 ENTITY = re.compile(r"&(?:amp;)*#?\w{1,8};")
@@ -26,7 +27,7 @@ ENTITY = re.compile(r"&(?:amp;)*#?\w{1,8};")
 HASHTAG = re.compile(rf"#([^\W{UNSPACED}](?:[^\W{UNSPACED}]|[{ALL_MARKS}])*)")
 _HASHTAG_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _STRETCHED_LETTER = re.compile(r"([a-z])\1\1+")
-_WIDE_SIGNS = "，！？：；（）～…"
+_PLAIN_SIGNS = {sign: unicodedata.normalize("NFKC", sign) for sign in "，！？：；（）～…"}
 
 
 def decode_entities(text: str) -> str:
@@ -41,9 +42,9 @@ def decode_entities(text: str) -> str:
 def plain_letters(text: str) -> str:
     """Return Unicode's compatibility form, NFKC, in which wide and styled letters are plain."""
     # NFKC would change these signs too, but is slow on any line that it must change.
-    for sign in _WIDE_SIGNS:
-        text = text.replace(sign, unicodedata.normalize("NFKC", sign))
-    return "\n".join(unicodedata.normalize("NFKC", line) for line in text.split("\n"))
+    for wide, plain in _PLAIN_SIGNS.items():
+        text = text.replace(wide, plain)
+    return "\n".join(line if line.isascii() else normal_form(line) for line in text.split("\n"))
 
 
 def spell_out_hashtags(text: str, hashtag: re.Pattern[str] = HASHTAG) -> str:

@@ -149,3 +149,17 @@ def test_a_rare_class_that_was_missed_may_yet_be_found():
     # With no hit in the rare class, macro-F1 is under a half.
     assert interval(2)[1] > 0.6
     assert interval(10)[1] < 0.5
+
+
+def test_a_hundred_classes_get_the_interval_of_a_plain_bootstrap():
+    chance = np.random.RandomState(0)
+    gold = chance.randint(100, size=6000)
+    answers = np.where(chance.rand(6000) < 0.6, gold, chance.randint(100, size=6000))
+
+    def macro_f1(rows):
+        hits = np.bincount(gold[rows], gold[rows] == answers[rows])
+        return np.mean(2 * hits / (np.bincount(gold[rows]) + np.bincount(answers[rows])))
+
+    by_loop = [macro_f1(chance.randint(6000, size=6000)) for _ in range(1000)]
+    expected = np.quantile(by_loop, [0.025, 0.975])
+    assert metrics.interval(gold, answers) == pytest.approx(expected, abs=0.002)

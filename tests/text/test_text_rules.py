@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baselines import load_model, make_model
+from baselines.basics.spelling import normal_form
 from baselines.features.corpus import Corpus
 from baselines.migrations import STEPS_OF_REVISION
 from baselines.text.rules import Step, TextRules
@@ -213,3 +214,9 @@ def test_a_users_list_of_names_follows_the_same_rules(text, name, left):
     assert model.explain(text).tokens == model.explain(left).tokens
     with_name, without = model.decision_function([text, left])
     assert with_name == pytest.approx(without, abs=1e-12)
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0f73", "\u0301\uff9e!", "\u0344\u0323"])
+def test_sorting_a_long_run_of_marks_first_changes_nothing(marks):
+    text = "é a" + marks * 2000
+    assert normal_form(text) == unicodedata.normalize("NFKC", text)
