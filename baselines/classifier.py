@@ -28,7 +28,8 @@ from .labels.harmless import certain_harmless
 from .labels.parents import Levels, parse_under
 from .migrations import contents_of_pickled
 from .model import model_file
-from .model.explanation import Explanation, explain
+from .model.evidence import Explanation
+from .model.explanation import explain
 from .model.linear import Model
 from .model.thresholds import choose_threshold, decide
 from .recipes import get_recipe
@@ -132,9 +133,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         hierarchy = hierarchy.with_harmless(self._harmless_among(hierarchy))
         wanted = [get_recipe(self.recipe).name]
         plan = make_plan(DataFolder(download=False), "X", rows.texts, options, wanted)
-        (recipe,) = plan.recipes
-        if self.C is not None:
-            recipe = recipe.with_regularisation(self.C)
+        recipe = plan.recipes[0].with_regularisation(self.C)
         if recipe.name != self.recipe and self.lexicon is None:
             warnings.warn(
                 f"training without a lexicon, so this is {recipe.name}. Pass lexicon= your own "
@@ -227,6 +226,27 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
             if fits_some_task and found.isdisjoint(task.labels):
                 raise InputError(f"the label columns must be in the order {first_few(self.tasks_)}")
         return np.array(labels, dtype=object).T
+
+    def weights(self, task: str | None = None) -> pd.DataFrame:
+        """Return features by labels: the weights of a task, by default the first.
+
+        The index has the levels `kind`, such as "words" or "characters", and `feature`.
+
+        >>> texts = ["you fool", "what a fool", "nice day", "nice work"]
+        >>> model = Classifier("word-svm", language="en").fit(texts, ["OFF", "OFF", "NOT", "NOT"])
+        >>> model.weights()["OFF"].idxmax()
+        ('words', 'fool')
+        """
+        check_is_fitted(self)
+        model = self._model
+        level = 0 if task is None else model.hierarchy.level(task)
+        kinds = [block.kind for block in model.blocks for _ in range(block.width)]
+        names = [name for block in model.blocks for name in block.names()]
+        return pd.DataFrame(
+            model.weights.matrix[:, model.hierarchy.columns[level]].astype(float),
+            index=pd.MultiIndex.from_arrays([kinds, names], names=["kind", "feature"]),
+            columns=model.hierarchy.tasks[level].labels,
+        )
 
     def explain(self, text: str) -> Explanation:
         """Return the words and lexicon terms behind each level's decision."""

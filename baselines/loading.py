@@ -10,6 +10,8 @@ from .basics.errors import InputError, as_seed, listed
 from .datasets.fetch import DataFolder
 from .datasets.loader import Loader, warn_of_unused
 from .datasets.resources import standard_lexicon
+from .hierarchy import NONE
+from .labels.numbers import with_whole_numbers
 from .tables.dataset import Dataset, without_leaks
 from .tables.doubtful_labels import refuse_doubtful_labels
 from .tables.options import ANSWER_OPTIONS, OPTIONS, WORD_LIST_OPTIONS, ReadOptions
@@ -64,7 +66,13 @@ def load_dataset(
         else:
             parts = "only 'train'"
         raise InputError(f"{loaded.name} has no part {part!r}; it has {parts}")
-    return rows.frame(loaded.hierarchy)
+    table = pd.DataFrame({"id": rows.ids, "text": rows.texts})
+    for task, codes in zip(with_whole_numbers(loaded.hierarchy), rows.codes.T, strict=True):
+        # scikit-learn takes numbers as classes only in a column of integers, which has no None.
+        is_integers = isinstance(task.labels[0], int) and (codes != NONE).all()
+        labels = pd.Series(task.decode(codes), dtype=int if is_integers else object)
+        table.insert(table.shape[1], task.name, labels, allow_duplicates=True)
+    return table
 
 
 def load_lexicon(

@@ -13,7 +13,7 @@ from typing import Any
 
 VERSION = 5
 _OPTIONAL_IN_TASKS = {"question": "", "meanings": (), "harmless": None, "listed_in": None}
-_OPTIONAL_IN_BLOCKS = {"length_power": 1.0, "is_bare": False}
+_OPTIONAL_IN_BLOCKS = {"length_power": 1.0, "is_bare": False, "titles": ()}
 
 _FIRST_STEPS = [
     "decode-entities",

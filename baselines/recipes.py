@@ -23,6 +23,7 @@ _WORDS = BlockPlan(Ngrams("word", 1, 2))
 _UNIGRAM_COUNTS = BlockPlan(Ngrams("word", 1, 1, min_df=1), "counts")
 _LEXICON_TERMS = BlockPlan(Terms(), "tfidf", 0.3)
 _LEXICON_TOTALS = BlockPlan(Terms(), "totals", 0.3)
+LEXICON_BLOCKS = (_LEXICON_TERMS, _LEXICON_TOTALS)
 
 # The rest of these settings are those of `best`, which a first reading can skip.
 _GRADED_LEXICON_TOTALS = BlockPlan(Terms(graded=True), "totals", 0.3)
@@ -78,8 +79,10 @@ class Recipe:
         name = self.adds_lexicon_to or f"{self.name}{NO_LEXICON}"
         return replace(self, name=name, blocks=blocks, adds_lexicon_to=None)
 
-    def with_regularisation(self, C: float) -> "Recipe":
-        """Return this plain recipe with another C."""
+    def with_regularisation(self, C: float | None) -> "Recipe":
+        """Return this plain recipe with another C. None changes nothing."""
+        if C is None:
+            return self
         if not isinstance(self.learner, OneVsRest):
             raise InputError(f"the recipe {self.name} has no C to set")
         if not (isinstance(C, Real) and 0 < C < math.inf):
@@ -123,7 +126,7 @@ def _plain_recipes(language: Language) -> list[Recipe]:
     feature_sets = {"word": (_WORDS,), "char": (characters,), "wordchar": (_WORDS, characters)}
     listed = []
     for features, blocks in feature_sets.items():
-        with_lexicon = (*blocks, _LEXICON_TERMS, _LEXICON_TOTALS)
+        with_lexicon = (*blocks, *LEXICON_BLOCKS)
         for loss, learner in _PLAIN_LEARNERS.items():
             name = f"{features}-{loss}"
             listed.append(Recipe(name, blocks, learner))

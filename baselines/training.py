@@ -22,7 +22,7 @@ from .basics.types import Floats, Ints, Labels, Lexicon
 from .features.corpus import Corpus
 from .features.matrix import FittedBlock, weigh
 from .features.ngrams import Countable, Counts
-from .features.weighting import BlockPlan
+from .features.weighting import BlockPlan, usual_length
 from .hierarchy import Hierarchy
 from .learners.folds import FoldGroups, inner_folds
 from .learners.learner import FitRecord, TrainingRows
@@ -38,8 +38,6 @@ _FITTING = threading.RLock()
 
 # More first-level labels than this are mostly topics, of which none is harmless.
 _MOST_CANDIDATES = 5
-# A stray long row must not decide from which length on a text's totals are scaled back.
-_USUAL_TEXTS = 0.99
 
 
 class _Counted(NamedTuple):
@@ -180,7 +178,7 @@ class FoldTrainer:
             replace(weights, matrix=weights.matrix[places].astype(np.float32)),
             current_rules(get_language(training.language)),
             ignored=training.group_names if recipe.ignores_names else None,
-            longest_text=int(np.quantile(lengths[rows], _USUAL_TEXTS, method="lower")),
+            longest_text=usual_length(lengths[rows]),
         )
         held_out_counts = [part.counts_of(self._held_out) for part in parts]
         held_out = model.score_counts(held_out_counts, lengths[self._held_out])

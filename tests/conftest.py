@@ -37,9 +37,9 @@ def _offline(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def _remembered_languages():
     """The same few texts have their language told hundreds of times."""
-    import py3langid
+    from py3langid.langid import LanguageIdentifier
 
-    py3langid.rank = cache(py3langid.rank)
+    LanguageIdentifier.rank = cache(LanguageIdentifier.rank)
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from ..basics.errors import InputError, MissingDataError, first_few
 from ..basics.notes import note, warn
@@ -13,6 +13,7 @@ from ..datasets.loader import file_checksums
 from ..datasets.resources import standard_files, standard_lexicon
 from ..features.corpus import Corpus
 from ..hierarchy import Hierarchy
+from ..labels.numbers import with_whole_numbers
 from ..model.linear import Model
 from ..recipes import NAMES, Recipe, get_recipe
 from ..tables.columns import refuse_held_out_rows
@@ -30,9 +31,24 @@ from .estimators import Estimator
 _QUICK_LOOK = 200
 
 
+@runtime_checkable
+class _RecipeWithSettings(Protocol):
+    """A `Classifier`, as far as planning needs to know it."""
+
+    recipe: str
+    C: float | None
+    language: str | None
+    lexicon: Any
+    identity_terms: Any
+
+
 @dataclass(frozen=True)
 class Plan:
-    """What to train on some texts. `asked` has the names that the user gave, in their order."""
+    """What to train on some texts.
+
+    `asked` has the names that the user gave, in their order. Each `Classifier` among them is
+    trained as its recipe, with its own word lists, and so has a plan of its own in `variants`.
+    """
 
     language: str
     recipes: Sequence[Recipe]
@@ -41,6 +57,7 @@ class Plan:
     group_names: GroupNames | None = None
     checksums: Mapping[str, str] = field(default_factory=dict)
     asked: Sequence[str] = ()
+    variants: Mapping[str, "Plan"] = field(default_factory=dict)
 
     @property
     def to_train(self) -> list[Recipe | Estimator]:
@@ -70,7 +87,8 @@ class Experiment(NamedTuple):
     def train_model(self, seed: int = 0, n_jobs: int = 1) -> Model:
         """Train the plan's only recipe, and record in the model where its rows came from."""
         data, (recipe,) = self.data, self.plan.recipes
-        model = train(self.training, recipe, seed, n_jobs=n_jobs)
+        training = replace(self.training, hierarchy=with_whole_numbers(data.hierarchy))
+        model = train(training, recipe, seed, n_jobs=n_jobs)
         about: dict[str, Any] = {}
         rules = data.options.relabelling
         mapped = set().union(*(rules.renamings(task.name, task.labels) for task in data.hierarchy))
@@ -115,7 +133,26 @@ def make_plan(
     needs_lexicon: bool = False,
 ) -> Plan:
     """Plan for the texts of the source `name`. By default, train all that the lexicon allows."""
-    language = language_of(name, texts, options.language)
+    options = replace(options, language=language_of(name, texts, options.language))
+    plan = _plan_recipes(folder, name, options, wanted, needs_lexicon)
+    variants = {}
+    for row in plan.estimators:
+        if isinstance(own := row.estimator, _RecipeWithSettings):
+            given = {key: getattr(own, key) for key in ("language", "lexicon", "identity_terms")}
+            own_options = ReadOptions.of(**given).over(options)
+            variant = _plan_recipes(folder, name, own_options, [own.recipe], needs_lexicon)
+            recipe = replace(variant.recipes[0].with_regularisation(own.C), name=row.name)
+            variants[row.name] = replace(variant, recipes=[recipe])
+    if not variants:
+        _warn_of_idle_word_lists(plan, texts, options)
+    return replace(plan, variants=variants)
+
+
+def _plan_recipes(
+    folder: DataFolder, name: str, options: ReadOptions, wanted: Any, needs_lexicon: bool
+) -> Plan:
+    """Look the wanted recipes up, and read the word lists that they need."""
+    language = named_language(str(options.language)).code
     asked = {} if wanted is None else by_row_name(wanted)
     chosen, estimators = {}, []
     for row_name, choice in (asked or by_row_name(NAMES)).items():
@@ -126,15 +163,13 @@ def make_plan(
     lexicon: Lexicon = {}
     checksums: dict[str, str] = {}
     if any(recipe.uses_lexicon for recipe in chosen.values()):
-        lexicon, checksums = _lexicon(folder, language, options, is_needed=needs_lexicon)
+        lexicon, checksums = find_lexicon(folder, language, options, is_needed=needs_lexicon)
         if not any(lexicon.values()):
             chosen = _without_lexicon(chosen, name, language, were_named=bool(asked))
     recipes = [replace(recipe, name=row_name) for row_name, recipe in chosen.items()]
     ignores_names = any(recipe.ignores_names for recipe in recipes)
     group_names = _group_names(language, options) if ignores_names else None
-    plan = Plan(language, recipes, estimators, lexicon, group_names, checksums, list(asked))
-    _warn_of_idle_word_lists(plan, texts, options)
-    return plan
+    return Plan(language, recipes, estimators, lexicon, group_names, checksums, list(asked))
 
 
 def language_of(name: str, texts: Sequence[str], stated: str | None) -> str:
@@ -146,7 +181,7 @@ def language_of(name: str, texts: Sequence[str], stated: str | None) -> str:
     return language.code
 
 
-def _lexicon(
+def find_lexicon(
     folder: DataFolder, language: str, options: ReadOptions, *, is_needed: bool
 ) -> tuple[Lexicon, dict[str, str]]:
     """Return the user's own lexicon, or else the standard one with its files' checksums."""

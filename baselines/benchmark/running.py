@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -51,11 +51,29 @@ def train_systems(
     experiments: Sequence[Experiment], *, seeds: Sequence[int] = (0,), n_jobs: int = -1
 ) -> list[dict[str, System]]:
     """Train each experiment's recipes and estimators once for each seed. Return them by name."""
-    if len(seeds) > 1:
-        for estimator in {
-            one.name: one for each in experiments for one in each.plan.estimators
-        }.values():
-            estimator.warn_if_seed_is_fixed()
+    estimators = {
+        one.name: one
+        for _, plan in experiments
+        for one in plan.estimators
+        if one.name not in plan.variants
+    }
+    for estimator in estimators.values() if len(seeds) > 1 else ():
+        estimator.warn_if_seed_is_fixed()
+    own = [Experiment(data, one) for data, plan in experiments for one in plan.variants.values()]
+    trained = _train([*experiments, *own], seeds, n_jobs)
+    of_variants = (system for systems in trained[len(experiments) :] for system in systems.values())
+    for (_, plan), systems in zip(experiments, trained, strict=False):
+        for row in plan.estimators:
+            system = next(of_variants) if row.name in plan.variants else systems.pop(row.name)
+            origin = " ".join(repr(row.estimator).split())
+            systems[row.name] = replace(system, diagnostics=None, origin=origin)
+    return trained[: len(experiments)]
+
+
+def _train(
+    experiments: Sequence[Experiment], seeds: Sequence[int], n_jobs: int
+) -> list[dict[str, System]]:
+    """Run all the jobs, and gather their results into each experiment's systems."""
     jobs = _list_jobs(experiments, seeds)
     # By the experiment's position and the system's name.
     results_of: defaultdict[tuple[int, str], list[tuple[_FoldJob, _FoldResult]]] = defaultdict(list)
@@ -86,6 +104,7 @@ def train_systems(
                 one, experiment.data.hierarchy, results_of[number, one.name], seeds
             )
             for one in experiment.plan.to_train
+            if one.name not in experiment.plan.variants
         }
         for number, experiment in enumerate(experiments)
     ]
@@ -98,7 +117,8 @@ def _list_jobs(experiments: Sequence[Experiment], seeds: Sequence[int]) -> list[
         # The plain recipes go together, since `best` alone costs about as much as all of them.
         costly = [[recipe] for recipe in plan.recipes if recipe.learner.cross_validates]
         plain = [recipe for recipe in plan.recipes if not recipe.learner.cross_validates]
-        shares: list[Sequence[Recipe] | Estimator] = [*costly, plain, *plan.estimators]
+        estimators = [one for one in plan.estimators if one.name not in plan.variants]
+        shares: list[Sequence[Recipe] | Estimator] = [*costly, plain, *estimators]
         for seed in seeds:
             for fold, rows in enumerate(outer_folds(data, seed)):
                 jobs += [_FoldJob(number, seed, fold, *rows, share) for share in shares if share]
@@ -164,7 +184,7 @@ def _as_system(
         for scoring, decide in scorings.items()
     }
     if isinstance(trained, Estimator):
-        return System(trained.name, predictions, origin=" ".join(repr(trained.estimator).split()))
+        return System(trained.name, predictions)
     records = [result.fit_record for _, result in results]
     diagnostics = Diagnostics(trained, scores_of[str(seeds[0])], results[0][1].features, records)
     return System(trained.name, predictions, diagnostics)

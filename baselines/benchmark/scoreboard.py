@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 from ..basics.types import Ints
 from ..hierarchy import Column
 from ..learners.folds import N_FOLDS, strata_of
-from ..metrics.significance import ALPHA, Comparison, holm
+from ..metrics.significance import Comparison, holm
+from ..metrics.wording import ALPHA
 from ..tables.dataset import Dataset
 from .planning import Experiment, Plan
 from .signature import signature_of

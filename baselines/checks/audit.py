@@ -5,11 +5,13 @@ only fair cases are scored.
 """
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from ..basics.display import Displayed, Grid, Piece
 from ..basics.errors import InputError
 from ..datasets.fetch import DataFolder
 from ..datasets.resources import load_suite
@@ -128,7 +130,7 @@ class IdentityGroup:
 
 
 @dataclass(frozen=True)
-class Audit:
+class Audit(Displayed):
     """How a model's first level did on a suite of functional tests.
 
     `caught` is the accuracy on the fair hateful cases, and `passed` on the fair harmless ones.
@@ -144,6 +146,9 @@ class Audit:
     passed: float
     tests: list[FunctionalTest]
     groups: list[IdentityGroup]
+
+    def _pieces(self) -> list[Piece]:
+        return pieces_of_audits({"": self}, are_named=False)
 
 
 def run_audit(
@@ -203,3 +208,58 @@ def _summarise_test(name: str, cases: pd.DataFrame) -> FunctionalTest:
         accuracy=float(right.mean()) if len(right) else None,
         note=next(iter(cases["unfair"].dropna()), None),
     )
+
+
+def pieces_of_audits(audits: Mapping[str, Audit], *, are_named: bool) -> list[Piece]:
+    """Set some models' results on one suite side by side. `are_named` says to name each model."""
+    by_prefix = {f"{name}: " if are_named else "": audit for name, audit in audits.items()}
+    side_by_side = zip(*(audit.tests for audit in audits.values()), strict=True)
+    false_alarms: dict[str, list[object]] = {}
+    for group in (group for audit in audits.values() for group in audit.groups):
+        row = false_alarms.setdefault(group.name, [group.name, group.mentions])
+        row.append(f"{group.false_alarms} ({group.false_alarm_rate:.0%})")
+    return [
+        "\n".join(prefix + _introduction(audit) for prefix, audit in by_prefix.items()),
+        Grid(
+            [
+                "test",
+                "what it holds",
+                "should",
+                "scored",
+                *(audits if are_named else ["accuracy"]),
+                "",
+            ],
+            [_test_row(tests) for tests in side_by_side],
+        ),
+        Grid(
+            ["group", "neutral or positive mentions", *(f"{one}false alarms" for one in by_prefix)],
+            list(false_alarms.values()),
+        ),
+        "\n".join(
+            f"{prefix}Of the fair cases, it flags {audit.caught:.0%} of the hateful ones and "
+            f"passes {audit.passed:.0%} of the harmless ones."
+            for prefix, audit in by_prefix.items()
+        ),
+    ]
+
+
+def _introduction(audit: Audit) -> str:
+    heading = f"{audit.suite}, on task {audit.task}. Every label but {audit.harmless} is a flag.\n"
+    if audit.detects:
+        detected = f"The model is taken to detect {audit.detects} text"
+        return f"{heading}{detected}, and scored where that is fair."
+    return (
+        f"{heading}Its labels do not show what it detects, so only the tests that are fair to any "
+        "task are scored; --detects adds more."
+    )
+
+
+def _test_row(tests: Sequence[FunctionalTest]) -> list[str]:
+    """Return the cells for one functional test, given every model's result on it."""
+    first = tests[0]
+    # Models that detect different things may be scored on different cases.
+    scored = " or ".join(dict.fromkeys(str(test.scored) for test in tests))
+    accuracies = ["" if test.accuracy is None else f"{test.accuracy:.0%}" for test in tests]
+    note = next((test.note for test in tests if test.note), "")
+    should = "flag" if first.should_flag else "pass"
+    return [first.name, first.description, should, f"{scored} of {first.cases}", *accuracies, note]

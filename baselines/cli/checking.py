@@ -1,6 +1,6 @@
 """`offlang check` and `offlang audit`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..basics.display import as_text
 from ..basics.errors import counted
 from ..basics.writing import guarded_csv, replacing, require_writable_csv
 from . import options
 from .models import open_model
-from .printing import FAILED, say, say_json, say_table
+from .printing import FAILED, say, say_json
 
 if TYPE_CHECKING:
-    from ..checks.audit import Audit, FunctionalTest
+    from ..checks.audit import Audit
     from ..checks.result import CheckResult
     from ..datasets.loader import Loader
 
@@ -130,7 +131,7 @@ def audit(
       offlang audit best.offlang blind.offlang
       offlang audit mine.offlang --detects sexist --json
     """
-    from ..checks.audit import run_audit
+    from ..checks.audit import pieces_of_audits, run_audit
     from ..datasets.fetch import DataFolder
     from ..tables.dataset import SAMPLE_NOTICE
 
@@ -148,63 +149,9 @@ def audit(
     by_suite: dict[str, dict[str, Audit]] = {}
     for name, result in results.items():
         by_suite.setdefault(result.suite, {})[name] = result
-    for number, audits in enumerate(by_suite.values()):
-        if number > 0:
-            say()
-        _say_audits(audits, are_named=len(results) > 1)
-
-
-def _say_audits(audits: dict[str, "Audit"], *, are_named: bool) -> None:
-    """Print the results of one suite for some models. `are_named` says to name each model."""
-    by_prefix = {f"{name}: " if are_named else "": result for name, result in audits.items()}
-    for prefix, result in by_prefix.items():
-        _say_introduction(prefix, result)
-    accuracy_columns = list(audits) if are_named else ["accuracy"]
-    side_by_side = zip(*(result.tests for result in audits.values()), strict=True)
-    say_table(
-        ["test", "what it holds", "should", "scored", *accuracy_columns, ""],
-        [_test_row(tests) for tests in side_by_side],
-    )
-    _say_false_alarms(by_prefix)
-    say()
-    for prefix, result in by_prefix.items():
-        say(
-            f"{prefix}Of the fair cases, it flags {result.caught:.0%} of the hateful ones and "
-            f"passes {result.passed:.0%} of the harmless ones."
-        )
-
-
-def _say_introduction(prefix: str, result: "Audit") -> None:
+    are_named = len(results) > 1
     say(
-        f"{prefix}{result.suite}, on task {result.task}. "
-        f"Every label but {result.harmless} is a flag."
-    )
-    if result.detects:
-        say(f"The model is taken to detect {result.detects} text, and scored where that is fair.")
-    else:
-        say(
-            "Its labels do not show what it detects, so only the tests that are fair to any "
-            "task are scored; --detects adds more."
+        "\n\n".join(
+            as_text(pieces_of_audits(one, are_named=are_named)) for one in by_suite.values()
         )
-
-
-def _test_row(tests: Sequence["FunctionalTest"]) -> list[str]:
-    """Return the cells for one functional test, given every model's result on it."""
-    first = tests[0]
-    # Models that detect different things may be scored on different cases.
-    scored = " or ".join(dict.fromkeys(str(test.scored) for test in tests))
-    accuracies = ["" if test.accuracy is None else f"{test.accuracy:.0%}" for test in tests]
-    note = next((test.note for test in tests if test.note), "")
-    should = "flag" if first.should_flag else "pass"
-    return [first.name, first.description, should, f"{scored} of {first.cases}", *accuracies, note]
-
-
-def _say_false_alarms(by_prefix: dict[str, "Audit"]) -> None:
-    """Print how often each model flags a harmless mention of each group."""
-    rows: dict[str, list[object]] = {}
-    for result in by_prefix.values():
-        for group in result.groups:
-            row = rows.setdefault(group.name, [group.name, group.mentions])
-            row.append(f"{group.false_alarms} ({group.false_alarm_rate:.0%})")
-    alarm_columns = [f"{prefix}false alarms" for prefix in by_prefix]
-    say_table(["group", "neutral or positive mentions", *alarm_columns], list(rows.values()))
+    )

@@ -13,18 +13,14 @@ from ..basics.errors import MAX_TEXT_CHARS, InputError, counted
 from ..basics.notes import warn
 from ..basics.writing import is_input, replacing, require_writable, require_writable_csv
 from . import options
-from .printing import StandardOutput, say, say_json, say_table, until_closed
+from .printing import StandardOutput, say, say_json, until_closed
 
 if TYPE_CHECKING:
     from ..datasets.loader import Loader
-    from ..model.explanation import Decision
     from ..model.linear import Model
 
 
 _STDOUT = Path("/dev/stdout")
-_WORDS_SHOWN = 10
-# A smaller offset would be printed as 0.000.
-_SMALLEST_OFFSET_SHOWN = 0.0005
 
 
 def open_model(path: Path) -> "Model":
@@ -164,7 +160,8 @@ def _text_output(out: Path | None) -> Iterator[TextIO]:
 def explain(model_path: Path, text: str, as_json: bool) -> None:
     """Show the words and lexicon terms behind each level's label.
 
-    A positive weight speaks for the label shown. The weights and the intercept sum to its score.
+    A positive weight speaks for the label that heads the column. With two labels, that is always
+    the same one. The weights and the intercept sum to its score.
 
     \b
     Example:
@@ -181,40 +178,8 @@ def explain(model_path: Path, text: str, as_json: bool) -> None:
     explained = explain(model, text)
     if as_json:
         say_json(asdict(explained))
-        return
-    if explained.ignored:
-        names = "; ".join(name.text for name in explained.ignored)
-        say(f"ignored, as names of groups: {names}\n")
-    for level, decision in enumerate(explained.levels):
-        if level > 0:
-            say()
-        say(_heading(decision))
-        say_table(["weight", "from", "text"], _weight_rows(decision))
-
-
-def _heading(decision: "Decision") -> str:
-    """Return the line that gives one level's label."""
-    if not decision.applies:
-        return f"{decision.task}: does not apply; on its own it would say {decision.label}"
-    heading = f"{decision.task}: {decision.label}"
-    if decision.probabilities is not None:
-        heading += f", probability {decision.probabilities[decision.label]:.3f}"
-    if abs(decision.offset) >= _SMALLEST_OFFSET_SHOWN:
-        heading += f" (the decision adds a class offset of {decision.offset:+.3f} to the score)"
-    return heading
-
-
-def _weight_rows(decision: "Decision") -> list[list[str]]:
-    """Return the strongest words and terms, the sum of the others, the intercept and the score."""
-    parts = []
-    for kind, evidence in {"word": decision.words, "lexicon": decision.lexicon}.items():
-        strongest = sorted(evidence, key=lambda part: -abs(part.weight))
-        shown, rest = strongest[:_WORDS_SHOWN], strongest[_WORDS_SHOWN:]
-        parts += [(part.weight, kind, part.text) for part in shown]
-        if rest:
-            parts.append((sum(part.weight for part in rest), kind, f"({len(rest):,} more)"))
-    parts += [(decision.intercept, "intercept", ""), (decision.score, "= score", "")]
-    return [[f"{weight:+.3f}", kind, text] for weight, kind, text in parts]
+    else:
+        say(str(explained))
 
 
 @click.command(cls=options.GroupedCommand)

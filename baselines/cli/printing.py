@@ -6,14 +6,14 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from ..basics.notes import LOGGER
-from ..basics.spelling import plain_table, printable
+from ..basics.spelling import printable
 
 # The exit status of a check or threshold that failed.
 FAILED = 1
@@ -78,11 +78,6 @@ def _closed_as_broken_pipe() -> Iterator[None]:
         if error.errno == errno.EINVAL:
             raise BrokenPipeError(errno.EPIPE, "the reader has left") from error
         raise
-
-
-def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Print a table, after a blank line."""
-    say("\n" + plain_table(header, [[printable(str(cell)) for cell in row] for row in rows]))
 
 
 def say_json(document: Any) -> None:

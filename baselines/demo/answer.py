@@ -3,7 +3,6 @@
 A label travels as its code, which is its position among the labels of its level.
 """
 
-from collections import defaultdict
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,7 +11,8 @@ from scipy.special import softmax
 
 from ..basics.types import Floats, Ints
 from ..hierarchy import NONE
-from ..model.explanation import Decision, Evidence, explain
+from ..model.evidence import Decision, Evidence, lexicon_shares
+from ..model.explanation import explain
 from ..model.linear import Model
 from ..model.thresholds import cascade_at, flag_probability
 from ..text.contacts import prose
@@ -184,7 +184,7 @@ def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[st
     cut into words here because JavaScript counts an emoji as two, so positions would not travel.
     """
     words = sorted([*decision.words, *ignored], key=lambda word: word.start)
-    lexicon_shares = _lexicon_shares(len(text), words, decision.lexicon)
+    shares = lexicon_shares(len(text), words, decision.lexicon)
     shown_words = []
     previous_end = 0
     for number, word in enumerate(words):
@@ -193,8 +193,8 @@ def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[st
                 "before": text[previous_end : word.start],
                 "text": word.text,
                 "weight": word.weight,
-                "total": word.weight + lexicon_shares.get(number, 0),
-                "in_lexicon": number in lexicon_shares,
+                "total": word.weight + shares.get(number, 0),
+                "in_lexicon": number in shares,
                 "is_ignored": word in ignored,
             }
         )
@@ -205,21 +205,3 @@ def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[st
         "intercept": decision.intercept,
         "score": decision.score,
     }
-
-
-def _lexicon_shares(n_chars: int, words: list[Evidence], hits: list[Evidence]) -> dict[int, float]:
-    """Share each lexicon hit's weight among the words that it covers, letter by letter.
-
-    The keys are the words' positions in `words`.
-    """
-    word_at: list[int | None] = [None for _ in range(n_chars)]
-    for number, word in enumerate(words):
-        for place in range(word.start, word.end):
-            word_at[place] = number
-
-    shares: defaultdict[int, float] = defaultdict(float)
-    for hit in hits:
-        covered = [number for number in word_at[hit.start : hit.end] if number is not None]
-        for number in covered:
-            shares[number] += hit.weight / len(covered)
-    return shares

@@ -1,16 +1,17 @@
-"""Texts to counts, and counts to weighted features. Of this, only `CharNgrams` is public."""
+"""Texts to counts, and counts to weighted features. Of this, only the transformers are public."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["CharNgrams"]
+__all__ = ["CharNgrams", "CharTfidf", "LexiconCounts", "WordTfidf"]
 
 if TYPE_CHECKING:
+    from ..transformers import CharTfidf, LexiconCounts, WordTfidf
     from .char_ngrams import CharNgrams
 else:
-    # It loads on first use, since a saved model reads its features without scikit-learn.
+    # They load on first use, since a saved model reads its features without scikit-learn.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .char_ngrams import CharNgrams
-
-        return CharNgrams
+        home = ".char_ngrams" if name == "CharNgrams" else "..transformers"
+        return getattr(import_module(home, __name__), name)

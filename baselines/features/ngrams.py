@@ -13,7 +13,7 @@ from ..text.preprocessing import WORD_BREAK, Preprocessor
 from ..text.rules import Step
 from ..text.unspaced import comparable_pieces, join_pieces
 from .corpus import Corpus, lengths_in_letters
-from .slices import document_frequency, row_sizes, row_slices, stack_rows
+from .slices import row_sizes, row_slices, stack_rows
 from .trie import Hits, Trie, char_symbols, discover, gather, spell_chars
 
 # Listed terms are spelled in pieces: words, or single letters of a script that has no spaces.
@@ -260,15 +260,13 @@ class Counts:
     """How often each text holds each n-gram of a vocabulary.
 
     Where the n-grams are listed terms, `groups` is terms by groups: true where a group holds one.
+    `titles` has the groups' names.
     """
 
     vocabulary: Vocabulary
     matrix: Sparse
     groups: Mask | None = None
-
-    def texts_holding_each(self, rows: Ints) -> Ints:
-        """Return how many of these texts hold each n-gram."""
-        return document_frequency(self.matrix, rows)
+    titles: Sequence[str] = ()
 
     def only(self, is_kept: Mask) -> "Counts":
         """Keep the n-grams that the mask marks."""
@@ -358,4 +356,4 @@ def _count_groups(corpus: Corpus, groups: TermGroups, unit: Unit) -> Counts:
     is_member = np.zeros((len(terms), len(groups)), dtype=bool)
     for column, group in enumerate(groups.values()):
         is_member[:, column] = [term in group for term in terms]
-    return Counts(vocabulary, vocabulary.count(corpus).sorted_indices(), is_member)
+    return Counts(vocabulary, vocabulary.count(corpus).sorted_indices(), is_member, list(groups))

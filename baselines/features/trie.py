@@ -27,10 +27,8 @@ import numpy as np
 import pandas as pd
 
 from ..basics.types import Ints, Sparse
+from .hashing import PerfectHash
 from .slices import sparse_rows
-
-# Below this many, the cost of calling pandas outweighs its better algorithm.
-_FEW_KEYS = 1000
 
 
 class Hits(NamedTuple):
@@ -136,7 +134,7 @@ class Trie:
     The vocabularies' rows are numbered one after another, and a hit has the number of the first row
     that spells it. `columns` holds that number for every row.
 
-    Each level keeps its sorted pairs (parent, symbol), each packed into one key.
+    Each level keeps a hash table of its pairs (parent, symbol). A node is a slot of that table.
     """
 
     def __init__(self, *vocabularies: Ints) -> None:
@@ -144,49 +142,39 @@ class Trie:
         symbols = np.concatenate([grams[grams > 0] for grams in vocabularies])
         firsts = _sums_before(lengths)
         # One more than the largest symbol stands for every symbol that the vocabularies lack.
-        self._base = int(symbols.max(initial=0)) + 2
-        self._levels: list[tuple[pd.Index, Ints, Ints]] = []
+        self._base = np.array(int(symbols.max(initial=0)) + 2)
+        self._levels: list[tuple[PerfectHash, Ints]] = []
         self.columns = np.zeros(len(lengths), dtype=np.int32)
         rows = np.arange(len(lengths))
-        nodes = np.zeros(len(lengths), dtype=np.int64)
+        nodes: Ints = np.zeros(len(lengths), dtype=np.int64)
         for depth in range(lengths.max(initial=1)):
             goes_on = lengths[rows] > depth
             rows = rows[goes_on]
             pairs = nodes[goes_on] * self._base + symbols[firsts[rows] + depth]
-            nodes, keys = pd.factorize(pairs, sort=True)
+            table = PerfectHash(pd.unique(pairs))
+            nodes = table.slots(pairs)
             # A node that is only a prefix of n-grams has the column -1.
-            column_of_node = np.full(len(keys), -1, dtype=np.int32)
+            column_of_node = np.full(table.n_slots, -1, dtype=np.int32)
             ends_here = lengths[rows] == depth + 1
             ending_nodes, first = np.unique(nodes[ends_here], return_index=True)
             column_of_node[ending_nodes] = rows[ends_here][first]
             self.columns[rows[ends_here]] = column_of_node[nodes[ends_here]]
-            self._levels.append((pd.Index(keys), keys, column_of_node))
-        # On the first level a key is just a symbol, so a plain array can look it up.
-        self._first_nodes = np.full(self._base, -1)
-        self._first_nodes[self._levels[0][1]] = np.arange(len(self._levels[0][1]))
+            self._levels.append((table, column_of_node))
 
     def find(self, symbols: Ints) -> Hits:
         """Return every occurrence, overlapping ones included."""
-        symbols = np.minimum(symbols, self._base - 1)
-        nodes = self._first_nodes.take(symbols)
-        (starts,) = (nodes >= 0).nonzero()
-        nodes = nodes.take(starts)
-        all_starts, all_columns = [starts], [self._levels[0][2].take(nodes)]
-        for depth, (index, keys, column_of_node) in enumerate(self._levels[1:], start=1):
-            wanted = nodes * self._base + symbols[depth:].take(starts)
-            # A hash table is quicker for many keys, and a binary search for a few.
-            if len(wanted) > _FEW_KEYS:
-                nodes = index.get_indexer(wanted)
-                (known,) = (nodes >= 0).nonzero()
-            else:
-                nodes = keys.searchsorted(wanted)
-                (known,) = (keys.take(nodes, mode="clip") == wanted).nonzero()
-            if not len(known):
-                break
-            # Taking by position is several times as fast as indexing with a mask.
-            starts, nodes = starts.take(known), nodes.take(known)
+        symbols = np.minimum(symbols, self._base - 1, dtype=np.int64)
+        wanted: Ints = symbols
+        starts: Ints = np.arange(len(symbols))
+        all_starts, all_columns = [], []
+        for depth, (table, column_of_node) in enumerate(self._levels, start=1):
+            known, nodes = table.find(wanted)
+            starts = starts.take(known)
             all_starts.append(starts)
             all_columns.append(column_of_node.take(nodes))
+            if not len(known) or depth == len(self._levels):
+                break
+            wanted = nodes * self._base + symbols[depth:].take(starts)
         columns = np.concatenate(all_columns)
         (complete,) = (columns >= 0).nonzero()
         return Hits(np.concatenate(all_starts).take(complete), columns.take(complete))

@@ -14,6 +14,7 @@ something between a text's own length and the typical one:
 A word list gives one feature instead: the log of one plus the number of its terms in the text.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -21,7 +22,7 @@ import numpy as np
 
 from ..basics.types import Floats, Ints, Sparse
 from .ngrams import Countable, Counts, Vocabulary
-from .slices import product, sparse_rows
+from .slices import document_frequency, product, sparse_rows
 
 Weighting: TypeAlias = Literal["counts", "tfidf", "totals"]
 
@@ -59,12 +60,27 @@ def log_totals(counts: Sparse, terms_by_lists: Floats, shrink: Floats | float) -
     return np.asarray(np.log1p(product(counts, terms_by_lists) * shrink))
 
 
+def usual_length(lengths: Ints) -> int:
+    """Return the length that 99% of the training texts keep within. A stray long one is ignored."""
+    return int(np.quantile(lengths, 0.99, method="lower"))
+
+
+def hit_scales(lengths: Ints, usual: int | None) -> Floats:
+    """Return a column of what each text's totals of hits are multiplied by.
+
+    Totals grow without bound, so those of an unusually long text are scaled back to the `usual`
+    length. Otherwise enough harmless words would be flagged.
+    """
+    return usual / np.maximum(lengths[:, None], usual) if usual else np.ones((len(lengths), 1))
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
     """A vocabulary, and the rule that turns its counts into features. A model has a few blocks.
 
     `table` is what the rule has learned or was given: for "tfidf" each n-gram's IDF, and for
     "totals" terms by word lists, with a 1 where a list holds a term. Features are times `scale`.
+    `titles` names those lists.
     """
 
     vocabulary: Vocabulary
@@ -73,11 +89,28 @@ class Block:
     scale: float
     is_lexicon: bool
     length_power: float = 1.0
+    titles: Sequence[str] = ()
 
     @property
     def width(self) -> int:
         """The number of features."""
         return int(self.table.shape[1]) if self.weighting == "totals" else len(self.vocabulary)
+
+    @property
+    def kind(self) -> str:
+        """What people call its features."""
+        if self.weighting == "totals":
+            return "lexicon totals" if self.is_lexicon else "cue totals"
+        if self.is_lexicon:
+            return "lexicon"
+        return "characters" if self.vocabulary.unit == "char" else "words"
+
+    def names(self) -> list[str]:
+        """Return each feature's name. Older models have no titles, so their lists get numbers."""
+        if self.weighting != "totals":
+            return self.vocabulary.names()
+        titles = self.titles or [f"list {number + 1}" for number in range(self.width)]
+        return [f"total of {title}" for title in titles]
 
     def weigh(self, counts: Sparse, shrink: Floats | float = 1.0) -> Sparse | Floats:
         """Turn counts of the vocabulary into features. `shrink` tames a very long text's totals."""
@@ -101,20 +134,23 @@ class BlockPlan:
     scale: float = 1.0
     length_power: float = 1.0
 
-    def fit(self, counts: Counts, rows: Ints) -> tuple[Block, Ints]:
-        """Return the block that these training rows give, and the columns that it keeps."""
+    def fit(self, counts: Counts, rows: Ints | None) -> tuple[Block, Ints]:
+        """Fit a block on `rows`, or on all rows if None. Return it and the columns it keeps."""
         is_lexicon = self.counted.is_lexicon
         if self.weighting == "totals":
             # A fixed list: terms that training never met still count later.
             lists = np.asarray(counts.groups, dtype=np.float64)
-            block = Block(counts.vocabulary, "totals", lists, self.scale, is_lexicon)
+            block = Block(
+                counts.vocabulary, "totals", lists, self.scale, is_lexicon, titles=counts.titles
+            )
             return block, np.arange(len(counts.vocabulary))
 
-        frequency = counts.texts_holding_each(rows)
+        n_texts = counts.matrix.shape[0] if rows is None else len(rows)
+        frequency = document_frequency(counts.matrix, rows)
         columns = np.flatnonzero(frequency >= self.counted.min_df)
-        idf = inverse_document_frequency(frequency[columns], len(rows))
+        idf = inverse_document_frequency(frequency[columns], n_texts)
         # The typical length is the same for every text, so it goes into the scale.
-        pivot = typical_length(frequency[columns], idf, len(rows))
+        pivot = typical_length(frequency[columns], idf, n_texts)
         scale = self.scale / pivot ** (1 - self.length_power)
         vocabulary = counts.vocabulary.select(columns)
         return Block(vocabulary, self.weighting, idf, scale, is_lexicon, self.length_power), columns

@@ -6,9 +6,11 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from ..basics.display import Displayed, Piece
 from ..basics.errors import InputError
 from ..basics.types import Floats, Ints
 from .coding import encode
+from .wording import pieces_of_scores
 
 ClassRule: TypeAlias = Literal["gold", "union"]
 
@@ -46,7 +48,7 @@ class ClassScores:
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Displayed):
     """The figures of one task.
 
     `per_class` holds the classes that macro-F1 averages, and `weighted` their average by
@@ -60,6 +62,9 @@ class Scores:
     per_class: dict[Any, ClassScores]
     weighted: ClassScores
     confusion: dict[Any, dict[Any, int]]
+
+    def _pieces(self) -> list[Piece]:
+        return pieces_of_scores(self)
 
 
 def score(gold: Iterable[Any], predicted: Iterable[Any], classes: ClassRule = "gold") -> Scores:

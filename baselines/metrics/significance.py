@@ -19,19 +19,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import chdtri, stdtr, stdtrit
 
+from ..basics.display import Displayed, Piece
 from ..basics.errors import as_seed
 from ..basics.types import Floats, Ints
 from .resampling import BATCH, ROUNDS, Resampler, Runs
 from .scores import ClassRule, ClassScores, Scores
-
-ALPHA = 0.05
+from .wording import ALPHA, table_of_systems, verdict_on
 
 # With so many degrees of freedom, Student's distribution is the normal one.
 _AS_GOOD_AS_NORMAL = 1e6
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Displayed):
     """Two systems on the same rows. `low` and `high` bound `difference`, first minus second.
 
     `only_first_right` and `only_second_right` count the rows that just one of them gets right.
@@ -46,10 +46,9 @@ class Comparison:
     only_first_right: int = 0
     only_second_right: int = 0
 
-
-def methods_disagree(comparison: Comparison) -> bool:
-    """Return True if the interval and the p-value lead to opposite verdicts."""
-    return (comparison.p_value < ALPHA) == (comparison.low <= 0 <= comparison.high)
+    def _pieces(self) -> list[Piece]:
+        names = "first", "second"
+        return [table_of_systems(self, names), *verdict_on(self, *names)]
 
 
 def interval(

@@ -1,75 +1,22 @@
 """Explaining a prediction: how much each word of a text adds to each score."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..basics.spelling import normal_form
-from ..basics.types import Floats, Ints, Mask
+from ..basics.types import Floats, Ints
 from ..features.corpus import Corpus
-from ..features.trie import char_symbols
-from ..features.weighting import Block
-from ..hierarchy import NONE
-from ..text.preprocessing import Preprocessor
-from ..text.unspaced import split_around_emoji, split_pieces
-from ..text.words import ENTITY
+from ..features.weighting import Block, hit_scales
+from ..hierarchy import NONE, Task
+from .evidence import Decision, Evidence, Explanation
 from .linear import Model
-
-# Where something starts and ends, as in `text[start:end]`.
-Span: TypeAlias = tuple[int, int]
-
-_CHUNK = re.compile(r"\S+")
+from .tracing import name_spans, trace, word_spans
 
 _SHOWN = 12
-_KIND_OF_UNIT = {"word": "words", "piece": "words", "char": "characters"}
 
 # By label, then by kind of feature.
 TopFeatures: TypeAlias = dict[Any, dict[str, list[str]]]
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What a word or lexicon term, at `start:end` in the original text, adds to a score."""
-
-    text: str
-    start: int
-    end: int
-    weight: float
-
-
-@dataclass(frozen=True)
-class Decision:
-    """One level's label, and the parts of that label's score.
-
-    The weights of `words` and `lexicon` and the `intercept` sum to `score`. `offset` is added
-    for the decision alone. Where the cascade stops above, `applies` is false and `label` is
-    what this level would have chosen. `probabilities` is None for an SVM.
-    """
-
-    task: str
-    label: Any
-    applies: bool
-    probabilities: dict[Any, float] | None
-    score: float
-    intercept: float
-    offset: float
-    words: list[Evidence]
-    lexicon: list[Evidence]
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """A text, its normalised word tokens, the decision at each level, and any ignored names."""
-
-    text: str
-    tokens: list[str]
-    levels: list[Decision]
-    ignored: list[Evidence] = field(default_factory=list)
 
 
 class _Passage(NamedTuple):
@@ -86,29 +33,42 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
     if codes is None:
         codes = model.cascade(scores)[0]
     # Where the cascade stops above, explain the label that the level would have chosen.
-    shown = np.where(codes == NONE, model.independent(scores)[0], codes)
-    columns = shown + [labels.start for labels in model.hierarchy.columns]
+    chosen = np.where(codes == NONE, model.independent(scores)[0], codes).tolist()
+    tasks = model.hierarchy.tasks
+    explained = [*enumerate(chosen), *enumerate(map(_label_to_show, tasks, chosen))]
+    columns = np.array([model.hierarchy.columns[level].start + code for level, code in explained])
 
     corpus = model.read([text])
     by_position, by_term = _attribute(model, text, corpus, columns)
     by_word = _add_up_words(text, word_spans(text, corpus.preprocessor), by_position)
-    levels = [
+    decisions = [
         Decision(
-            task=task.name,
-            label=task.labels[shown[level]],
+            task=tasks[level].name,
+            label=tasks[level].labels[code],
             applies=bool(codes[level] != NONE),
             probabilities=_probabilities(model, scores, level),
-            score=float(scores[0, column]),
-            intercept=float(model.weights.intercepts[column]),
-            offset=float(model.weights.offsets[column]),
-            words=_evidence(by_word, level),
-            lexicon=_evidence(by_term, level),
+            score=float(scores[0, columns[place]]),
+            intercept=float(model.weights.intercepts[columns[place]]),
+            offset=float(model.weights.offsets[columns[place]]),
+            words=_evidence(by_word, place),
+            lexicon=_evidence(by_term, place),
         )
-        for level, (task, column) in enumerate(zip(model.hierarchy, columns, strict=True))
+        for place, (level, code) in enumerate(explained)
     ]
     names = name_spans(text, corpus.preprocessor)
     ignored = [Evidence(text[start:end], start, end, 0.0) for start, end in names]
-    return Explanation(text, corpus.words.sequence(0), levels, ignored)
+    levels, shown = decisions[: len(tasks)], decisions[len(tasks) :]
+    return Explanation(text, corpus.words.sequence(0), levels, ignored, shown)
+
+
+def _label_to_show(task: Task, chosen: int) -> int:
+    """Return the code of the label that positive weights speak for.
+
+    It is the predicted label. With two labels it is always the harmful one, or else the second.
+    """
+    if len(task.labels) != 2:
+        return chosen
+    return 0 if task.harmless == task.labels[1] else 1
 
 
 def _probabilities(model: Model, scores: Floats, level: int) -> dict[Any, float] | None:
@@ -119,10 +79,10 @@ def _probabilities(model: Model, scores: Floats, level: int) -> dict[Any, float]
     return dict(zip(model.hierarchy.tasks[level].labels, probabilities, strict=True))
 
 
-def _evidence(weights_of: dict[_Passage, Floats], level: int) -> list[Evidence]:
-    """List the passages in the order of the text, each with its weight at one level."""
+def _evidence(weights_of: dict[_Passage, Floats], place: int) -> list[Evidence]:
+    """List the passages in the order of the text, each with its weight for one explained label."""
     return [
-        Evidence(passage.text, passage.start, passage.end, float(weights_of[passage][level]))
+        Evidence(passage.text, passage.start, passage.end, float(weights_of[passage][place]))
         for passage in sorted(weights_of)
     ]
 
@@ -153,7 +113,9 @@ def _attribute(
         vocabulary = block.vocabulary
         first, last = places[vocabulary.unit]
         starts, found = vocabulary.finder.find(corpus, vocabulary.unit)
-        weighed = block.weigh(vocabulary.count(corpus), model.hit_scales(corpus.lengths))
+        weighed = block.weigh(
+            vocabulary.count(corpus), hit_scales(corpus.lengths, model.longest_text)
+        )
         features = csr_array(weighed).toarray()[0]
         shares = _share_per_hit(block, features, found, weights[:, columns])
         lengths = np.count_nonzero(vocabulary.grams[found], axis=1)
@@ -184,159 +146,6 @@ def _share_per_hit(block: Block, features: Floats, found: Ints, weights: Floats)
     return np.asarray((features[found] / occurrences)[:, None] * weights[found])
 
 
-class Places(NamedTuple):
-    """For each character or word that a model reads, its first and last place in the typed text."""
-
-    first: Ints
-    last: Ints
-
-
-def trace(text: str, corpus: Corpus) -> dict[str, Places]:
-    """Return the places of what a model reads in a text, for the units "char", "word" and "piece".
-
-    The corpus holds this text alone.
-    """
-    symbols, lengths = corpus.chunk_chars
-    is_letter = (symbols > 0) & (symbols != char_symbols(" "))
-    is_letter_by_chunk = np.split(is_letter, lengths.cumsum())
-    chunks = _CHUNK.finditer(corpus.preprocessor.edited(text))
-    spans: dict[str, list[Span]] = {"char": [], "word": [], "piece": []}
-    for chunk, chunk_id in zip(chunks, corpus.chunks.ids, strict=True):
-        normal = corpus.chunks.types[chunk_id]
-        origins = _origins(chunk, normal, corpus.preprocessor)
-        letters = [span for span, char in zip(origins, normal, strict=True) if not char.isspace()]
-        # A chunk such as "&nbsp;" has no letters, but still has its padding.
-        letters = letters or [chunk.span()]
-        nearest = _nearest_letters(is_letter_by_chunk[chunk_id]).clip(0, len(letters) - 1)
-        spans["char"] += [letters[number] for number in nearest]
-
-        words = corpus.chunk_words.sequence(chunk_id)
-        pieces = [piece for word in words for piece in split_pieces(word)]
-        for unit, tokens in (("word", words), ("piece", pieces)):
-            for start, end in _locate(tokens, normal):
-                spans[unit].append((origins[start][0], origins[end - 1][1]))
-    typed_places = _read_places(text, corpus.preprocessor)
-    return {unit: _as_places(found, typed_places) for unit, found in spans.items()}
-
-
-def name_spans(text: str, preprocessor: Preprocessor) -> list[Span]:
-    """Return where the names of groups that a model ignores stand in the typed text."""
-    names = [
-        edit[:2] for edit in preprocessor.edits(preprocessor.visible(text)) if edit.is_group_name
-    ]
-    return _as_typed(names, text, preprocessor)
-
-
-def word_spans(text: str, preprocessor: Preprocessor) -> list[Span]:
-    """Return where each word that an explanation shows stands in the typed text."""
-    chars = list(preprocessor.rules.simplify(preprocessor.visible(text)))
-    for start, end, _, is_group_name in preprocessor.edits(preprocessor.visible(text)):
-        # A contact is one word, whatever signs and spaces it holds.
-        chars[start:end] = (" " if is_group_name else "x") * (end - start)
-    shown = "".join(chars)
-    if preprocessor.language.is_spaced:
-        words = shown.split()
-    else:
-        words = split_around_emoji(shown, preprocessor.tokenise)
-    return _as_typed(_locate(words, shown), text, preprocessor)
-
-
-def _as_typed(spans: Iterable[Span], text: str, preprocessor: Preprocessor) -> list[Span]:
-    """Turn spans of a text's visible characters into spans of the text as it was typed."""
-    places = preprocessor.visible_places(text)
-    return [(places[start], places[end - 1] + 1) for start, end in spans]
-
-
-def _read_places(text: str, preprocessor: Preprocessor) -> Ints:
-    """Return the place in the typed text of each character of `reader.edited(text)`."""
-    if preprocessor.edited(text) == text:
-        return np.arange(len(text))
-    places = list(preprocessor.visible_places(text))
-    for start, end, new, _ in reversed(preprocessor.edits(preprocessor.visible(text))):
-        spread = np.linspace(start, end - 1, len(new)).astype(int)
-        places[start:end] = [places[place] for place in spread]
-    return np.array(places, dtype=np.int64)
-
-
-def _as_places(spans: list[Span], typed_places: Ints) -> Places:
-    """Turn spans of the text that a model reads into places in the typed text."""
-    starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
-    return Places(typed_places[starts], typed_places[ends - 1])
-
-
-def _nearest_letters(is_letter: Mask) -> Ints:
-    """Number a padded chunk's letters, and give each padding space the number of a neighbour.
-
-    A space belongs to the letter that it precedes, or else to the one that it follows.
-    """
-    last_letter = is_letter.cumsum() - 1
-    precedes_letter = ~is_letter & np.roll(is_letter, -1)
-    return np.asarray(np.where(precedes_letter, last_letter + 1, last_letter))
-
-
-def _origins(chunk: re.Match[str], normal: str, preprocessor: Preprocessor) -> list[Span]:
-    """Return the span in the text from which each character of a chunk's normal form comes.
-
-    The normal form is what `_expected_form` gives, with some characters left out, so one pass from
-    left to right pairs the two.
-    """
-    if normal == chunk[0]:
-        return [(place, place + 1) for place in range(*chunk.span())]
-    expected, sources = _expected_form(chunk, preprocessor)
-    origins = []
-    paired_to = 0
-    for char in normal:
-        found = []
-        for component in _taken_apart(char):
-            place = expected.find(component, paired_to)
-            if place >= 0:
-                found.append(sources[place])
-                paired_to = place + 1
-        origins.append((min(found)[0], max(found)[1]) if found else chunk.span())
-    return origins
-
-
-def _expected_form(chunk: re.Match[str], preprocessor: Preprocessor) -> tuple[str, list[Span]]:
-    """Normalise each small segment of a chunk on its own, and join the results.
-
-    Return that text, and the span of the segment that gave each of its characters.
-    """
-    segments = list(
-        _segment_pattern(preprocessor.rules.marks).finditer(chunk.string, *chunk.span())
-    )
-    forms = [_taken_apart(form) for form in preprocessor.normalise([part[0] for part in segments])]
-    joined = "".join(forms)
-    sources = [part.span() for part, form in zip(segments, forms, strict=True) for _ in form]
-    # A hashtag's letters come twice, because normalising adds its words after it.
-    order: list[int] = []
-    start = 0
-    for hashtag in preprocessor.hashtag.finditer(joined):
-        order += range(start, hashtag.end())
-        start = hashtag.start() + 1
-    order += range(start, len(joined))
-    return "".join(joined[place] for place in order), [sources[place] for place in order]
-
-
-@cache
-def _segment_pattern(marks: str) -> re.Pattern[str]:
-    """Match an HTML entity, a stretched letter as in "nooo", or one character with its marks."""
-    return re.compile(rf"{ENTITY.pattern}|(?i:([a-z])\1\1+)|.[{marks}]*")
-
-
-def _taken_apart(text: str) -> str:
-    """Part letters from their accents, and Hangul into its letters, and drop any whitespace."""
-    return "".join(normal_form(text.casefold(), "NFKD").split())
-
-
-def _locate(tokens: Iterable[str], text: str) -> Iterator[Span]:
-    """Yield where each of a text's tokens starts and ends."""
-    end = 0
-    for token in tokens:
-        start = text.index(token, end)
-        end = start + len(token)
-        yield start, end
-
-
 def top_features(model: Model, level: int) -> TopFeatures:
     """Return the n-grams with the highest weights at one level."""
     labels = model.hierarchy.tasks[level].labels
@@ -344,12 +153,11 @@ def top_features(model: Model, level: int) -> TopFeatures:
     for block, weights in zip(model.blocks, model.block_weights, strict=True):
         if block.weighting == "totals" or not block.width:
             continue
-        kind = "lexicon" if block.is_lexicon else _KIND_OF_UNIT[block.vocabulary.unit]
         level_weights = weights[:, model.hierarchy.columns[level]]
         for label, label_weights in zip(labels, level_weights.T, strict=True):
             names = block.vocabulary.select(_highest(label_weights)).names()
             if names:
-                found[label][kind] = names
+                found[label][block.kind] = names
     return {label: kinds for label, kinds in found.items() if kinds}
 
 

@@ -13,7 +13,7 @@ from ..basics.types import Floats, Ints, Sparse
 from ..features.corpus import Corpus
 from ..features.joint import JointBlocks
 from ..features.slices import product
-from ..features.weighting import Block
+from ..features.weighting import Block, hit_scales
 from ..hierarchy import Hierarchy
 from ..learners.linear import Weights
 from ..text.group_names import GroupNames
@@ -94,16 +94,6 @@ class Model:
         """
         return str(self.about.get("mapped", ""))
 
-    def hit_scales(self, lengths: Ints) -> Floats:
-        """Return a column of what each text's totals of hits are multiplied by.
-
-        Totals grow without bound, so those of a text that is longer than `longest_text` are
-        scaled back to that length. Otherwise enough harmless words would be flagged.
-        """
-        if not self.longest_text:
-            return np.ones((len(lengths), 1))
-        return self.longest_text / np.maximum(lengths[:, None], self.longest_text)
-
     def score_counts(self, counts: Sequence[Sparse], lengths: Ints) -> Floats:
         """Return each row's score for each label, given what each block counted in the rows."""
         return self._sum(zip(self.blocks, counts, self.block_weights, strict=True), lengths)
@@ -111,9 +101,9 @@ class Model:
     def _sum(self, parts: Iterable[tuple[Block, Sparse, Floats]], lengths: Ints) -> Floats:
         """Weigh each block's counts, multiply them by its weights, and add the intercepts."""
         scores = np.zeros((len(lengths), 1)) + self.weights.intercepts
-        hit_scales = self.hit_scales(lengths)
+        scales = hit_scales(lengths, self.longest_text)
         for block, counts, weights in parts:
-            features = block.weigh(counts, hit_scales)
+            features = block.weigh(counts, scales)
             scores += (
                 features.dot(weights) if block.weighting == "totals" else product(features, weights)
             )

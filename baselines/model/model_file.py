@@ -5,6 +5,7 @@ import json
 import math
 import zipfile
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain
@@ -103,21 +104,7 @@ def contents_of(model: Model) -> tuple[Document, Arrays]:
     }
     if model.training_hashes is not None:
         arrays["training_hashes"] = model.training_hashes
-    blocks = []
-    for number, block in enumerate(model.blocks):
-        table = block.table.astype(bool) if block.weighting == "totals" else block.table
-        arrays |= {f"grams{number}": block.vocabulary.grams, f"table{number}": table}
-        blocks.append(
-            {
-                "unit": block.vocabulary.unit,
-                "words": block.vocabulary.words,
-                "is_bare": block.vocabulary.is_bare,
-                "weighting": block.weighting,
-                "scale": block.scale,
-                "length_power": block.length_power,
-                "is_lexicon": block.is_lexicon,
-            }
-        )
+    blocks, arrays_of_blocks = blocks_as_values(model.blocks)
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -130,11 +117,43 @@ def contents_of(model: Model) -> tuple[Document, Arrays]:
         ],
         "blocks": blocks,
         "ignored": asdict(model.ignored) if model.ignored else None,
-        "text_rules": asdict(model.text_rules) | {"steps": [*map(str, model.text_rules.steps)]},
+        "text_rules": rules_as_values(model.text_rules),
         "longest_text": model.longest_text,
         "about": model.about,
     }
-    return document, arrays
+    return document, arrays | arrays_of_blocks
+
+
+def blocks_as_values(blocks: Sequence[Block]) -> tuple[list[Document], Arrays]:
+    """Return an entry of plain values for each block, and the blocks' arrays."""
+    entries = []
+    arrays: Arrays = {}
+    for number, block in enumerate(blocks):
+        table = block.table.astype(bool) if block.weighting == "totals" else block.table
+        arrays |= {f"grams{number}": block.vocabulary.grams, f"table{number}": table}
+        entries.append(
+            {
+                "unit": block.vocabulary.unit,
+                "words": block.vocabulary.words,
+                "is_bare": block.vocabulary.is_bare,
+                "weighting": block.weighting,
+                "scale": block.scale,
+                "length_power": block.length_power,
+                "is_lexicon": block.is_lexicon,
+                "titles": block.titles,
+            }
+        )
+    return entries, arrays
+
+
+def blocks_of_values(entries: list[Document], arrays: Arrays) -> tuple[Block, ...]:
+    """Rebuild and check the blocks from what `blocks_as_values` gave."""
+    return tuple(_block(entry, arrays, number) for number, entry in enumerate(entries))
+
+
+def rules_as_values(rules: TextRules) -> Document:
+    """Return the preprocessing rules as plain values."""
+    return asdict(rules) | {"steps": [*map(str, rules.steps)]}
 
 
 def model_of(document: Document, arrays: Arrays) -> Model:
@@ -147,7 +166,7 @@ def model_of(document: Document, arrays: Arrays) -> Model:
     _require(document["version"] in range(1, VERSION + 1), "an unknown format version")
     document = upgraded(document)
     hierarchy = _hierarchy(document["tasks"])
-    blocks = tuple(_block(entry, arrays, number) for number, entry in enumerate(document["blocks"]))
+    blocks = blocks_of_values(document["blocks"], arrays)
     weights = Weights(
         _array(arrays, "matrix", "f", sum(block.width for block in blocks), hierarchy.n_labels),
         _array(arrays, "intercepts", "f", hierarchy.n_labels).astype(np.float64),
@@ -163,7 +182,7 @@ def model_of(document: Document, arrays: Arrays) -> Model:
     _require(longest is None or (type(longest) is int and longest >= 0), "an unusable length")
     fingerprints = about.get("fingerprints", ())
     _require(all(type(number) is int for number in fingerprints), "unusable fingerprints")
-    rules, ignored = _text_rules(document["text_rules"]), _ignored(document["ignored"])
+    rules, ignored = rules_of_values(document["text_rules"]), _ignored(document["ignored"])
     hashes = _array(arrays, "training_hashes", "i", None) if "training_hashes" in arrays else None
     return Model(hierarchy, language, blocks, weights, rules, ignored, longest, about, hashes)
 
@@ -199,7 +218,8 @@ def _parsed(content: bytes) -> NDArray[Any]:
     return np.frombuffer(stream.read(), dtype).reshape(shape, order="F" if by_column else "C")
 
 
-def _text_rules(entry: dict[str, Any]) -> TextRules:
+def rules_of_values(entry: Document) -> TextRules:
+    """Rebuild and check the rules from what `rules_as_values` gave."""
     traditional, simplified = entry["traditional"], entry["simplified"]
     are_pairs = type(traditional) is type(simplified) is str and len(traditional) == len(simplified)
     _require(are_pairs, "unusable pairs of characters")
@@ -269,6 +289,7 @@ def _block(entry: dict[str, Any], arrays: Arrays, number: int) -> Block:
         float(entry["scale"]),
         bool(entry["is_lexicon"]),
         float(entry["length_power"]),
+        list(map(str, entry["titles"])),
     )
 
 

@@ -15,7 +15,8 @@ from ..features.weighting import BlockPlan
 from ..hierarchy import NONE
 from ..labels.parents import Levels
 from ..metrics.resampling import RARE_ROWS, ROUNDS, has_rare_class
-from ..metrics.significance import ALPHA, are_equal
+from ..metrics.significance import are_equal
+from ..metrics.wording import ALPHA
 from ..tables.citations import Citation
 from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from ..tables.options import PARTS

@@ -11,7 +11,8 @@ from .. import __version__
 from ..basics.errors import counted, shortened
 from ..basics.spelling import printable
 from ..benchmark.scoreboard import Scoreboard
-from ..metrics.significance import ALPHA, Comparison, methods_disagree
+from ..metrics.significance import Comparison
+from ..metrics.wording import ALPHA, methods_disagree
 from ..tables.dataset import SAMPLE_NOTICE
 from .corpus_description import describe_corpus, parts_of
 from .findings import (

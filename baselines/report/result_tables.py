@@ -12,7 +12,8 @@ from ..benchmark.scoreboard import Scoreboard
 from ..benchmark.systems import SystemScore
 from ..hierarchy import YES, Column
 from ..metrics.scores import ClassScores
-from ..metrics.significance import ALPHA, Comparison
+from ..metrics.significance import Comparison
+from ..metrics.wording import ALPHA
 from ..recipes import NO_LEXICON
 from ..tables.dataset import SAMPLE_NOTICE, Dataset, describe_leaks
 from .corpus_description import about_copies

@@ -10,7 +10,6 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import note, warn
@@ -94,11 +93,6 @@ class Rows:
     def families(self) -> Families:
         """Which of these rows are copies of each other."""
         return find_families(self.texts)
-
-    def frame(self, hierarchy: Hierarchy) -> pd.DataFrame:
-        """Return a DataFrame with the columns id, text and one for each task."""
-        labels = pd.DataFrame(hierarchy.decode(self.codes), columns=hierarchy.names, dtype=object)
-        return pd.concat([pd.DataFrame({"id": self.ids, "text": self.texts}), labels], axis=1)
 
     def broken(self, hierarchy: Hierarchy, level: int) -> Mask:
         """Mark the rows whose label at this level contradicts its parent in the file."""

@@ -20,7 +20,7 @@ _OTHERS = (
     "th Thai,uk Ukrainian,ur Urdu,vi Vietnamese"
 )
 
-_SAMPLED_TEXTS = 600
+_SAMPLED_TEXTS = (80, 600)
 _SAMPLED_CHARS = 300
 _SECOND_LANGUAGE_SHARE = 0.1
 # In log-likelihood. A short text often fits a neighbouring language a little better than its own.
@@ -192,10 +192,21 @@ def _mixed(*languages: Language) -> Language:
 def detect_language(texts: Sequence[str]) -> Language:
     """Return the commonest language, with any other that holds over a tenth of the rows."""
     # Sorted, so that the order of the rows cannot change the answer.
-    sampled = sorted(texts)[:: len(texts) // _SAMPLED_TEXTS + 1]
-    fits = [fit for text in sampled if (fit := _log_likelihoods(text[:_SAMPLED_CHARS]))]
+    in_order = sorted(texts)
+    # A small sample settles most tables, since it shows no other language at all.
+    for n_sampled in _SAMPLED_TEXTS:
+        main, share_of_other = _languages_in(in_order[:: len(texts) // n_sampled + 1])
+        if not share_of_other and main != UNKNOWN.code:
+            break
+    others = [code for code, share in share_of_other.items() if share > _SECOND_LANGUAGE_SHARE]
+    return get_language("+".join([main, *others]))
+
+
+def _languages_in(texts: Sequence[str]) -> tuple[str, dict[str, float]]:
+    """Return the commonest language, and the share of the texts that are clearly in each other."""
+    fits = [fit for text in texts if (fit := _log_likelihoods(text[:_SAMPLED_CHARS]))]
     if not fits:
-        return UNKNOWN
+        return UNKNOWN.code, {}
     likeliest = [max(fit, key=fit.__getitem__) for fit in fits]
     [(main, _)] = Counter(likeliest).most_common(1)
     clear = Counter(
@@ -203,8 +214,7 @@ def detect_language(texts: Sequence[str]) -> Language:
         for code, fit in zip(likeliest, fits, strict=True)
         if fit[code] - fit[main] > _CLEARLY_LIKELIER
     )
-    others = [code for code, n in clear.items() if n > _SECOND_LANGUAGE_SHARE * len(fits)]
-    return get_language("+".join([main, *others]))
+    return main, {code: n_texts / len(fits) for code, n_texts in clear.items()}
 
 
 def evidence_against(language: Language, text: str) -> float:

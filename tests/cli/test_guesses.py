@@ -180,7 +180,7 @@ def test_a_doubtful_split_column_is_refused():
 def test_a_comma_that_may_mark_thousands_is_refused(offlang):
     assert "1,050" in offlang("run", "thousands.csv", "--cut", 500, status=2).stderr
     means = pd.DataFrame({"text": list("abcd"), "label": ["1,333", "0,5", "2,667", "3"]})
-    assert load_dataset(means, cut=2)["label"].tolist() == list("0011")
+    assert load_dataset(means, cut=2)["label"].tolist() == [0, 0, 1, 1]
 
 
 def test_lists_of_zeros_and_ones_are_refused(offlang):

@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from baselines import InputError, load_dataset
 from baselines.features import CharNgrams
 from baselines.features.corpus import Corpus
+from baselines.features.hashing import PerfectHash
 from baselines.features.ngrams import Ngrams, Terms
 from baselines.features.weighting import BlockPlan
 
@@ -77,3 +78,12 @@ def test_english_terms_match_whole_words_and_phrases():
 
 def test_chinese_terms_match_across_word_boundaries():
     assert hits("我喜欢北京，欢北", "zh", ["欢北"]) == {"欢北": 2}
+
+
+@pytest.mark.parametrize("n_keys", [0, 1, 2, 3, 64, 5000])
+@pytest.mark.parametrize("step", [2, 3, 1024, 65_537])
+def test_a_perfect_hash_finds_its_keys_and_no_others(n_keys, step):
+    keys = step * (np.arange(n_keys) - 2)
+    found, slots = PerfectHash(keys).find(np.concatenate([keys + 1, keys]))
+    assert found.tolist() == list(range(n_keys, 2 * n_keys))
+    assert len(set(slots)) == n_keys

@@ -60,7 +60,7 @@ def test_a_label_of_the_test_rows_alone_names_map_and_can_be_left_out(offlang, s
 
 def test_shares_name_cut(offlang):
     assert "--cut" in offlang("check", "fractions.csv", "--labels", "isHate", status=2).stderr
-    assert counts("fractions.csv", "isHate", labels="isHate", cut=0.5) == {"0": 6, "1": 6}
+    assert counts("fractions.csv", "isHate", labels="isHate", cut=0.5) == {0: 6, 1: 6}
 
 
 def test_no_label_comes_before_the_cut_and_names_after_it():
@@ -80,7 +80,7 @@ def test_no_label_comes_before_the_cut_and_names_after_it():
 def test_a_map_may_be_for_one_task_swap_labels_or_hold_a_comma():
     rows = table(a=["0", "1", "x, y"], b=["0", "1", "1"])
     read = load_dataset(rows, labels="a,b", map=["b:0=1,b:1=0", "x, y=1"])
-    assert (read["a"].tolist(), read["b"].tolist()) == (["0", "1", "1"], ["1", "0", "0"])
+    assert (read["a"].tolist(), read["b"].tolist()) == ([0, 1, 1], [1, 0, 0])
 
 
 def test_a_dataset_can_be_mapped_and_a_misspelt_pair_is_named(offlang):
@@ -142,7 +142,7 @@ def test_the_harmless_label_is_unknown_or_named_and_then_stored(offlang):
     assert "no label is known to be harmless" in offlang(*train).stderr
     assert "the harmless label is 2" in offlang(*train, "--harmless", 2, "--language", "en").stderr
     model = load_model("model")
-    assert model.thresholds_["harmless"] == model.audit(sample=True).harmless == "2"
+    assert model.thresholds_["harmless"] == model.audit(sample=True).harmless == 2
     assert "--harmless" in offlang(*train, "--harmless", 3, status=2).stderr
 
 

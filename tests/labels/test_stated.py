@@ -89,7 +89,7 @@ def test_the_labels_are_those_after_cut_and_map():
     frame = table("share mock", "0.9 4", "0.8 1", "0.1 -1", "0 -1")
     options = {"cut": [0.5, "mock:3"], "map": "share:1=rude,share:0=ok", "labels": "share,mock"}
     rows = load_dataset(frame, "test", test=frame, under="mock=share:rude", **options)
-    assert rows["mock"].tolist() == ["1", "0", None, None]
+    assert rows["mock"].tolist() == [1, 0, None, None]
 
 
 def test_na_stops_under_a_stated_parent():
@@ -115,7 +115,7 @@ def test_listed_labels_as_child_and_parent():
         "rude": ["no", "yes", "yes", "yes"],
         "mock": [None, "no", "yes", "yes"],
         "ok": ["yes", "no", "no", "no"],
-        "aim": [None, None, "0", "1"],
+        "aim": [None, None, 0, 1],
     }
 
 
@@ -154,7 +154,7 @@ def test_a_saved_model_keeps_it(offlang, scored):
     )
     offlang("train", "c.toml", "--under", "scorn=rude:1", "--recipe", "word-lr", "--out", "model")
     model = load_model("model")
-    assert model.predict(["thanks, what a lovely day"]).tolist() == [["0", None, None]]
+    assert model.predict(["thanks, what a lovely day"]).tolist() == [[0, None, None]]
     assert model.under == {"mock": "rude:1", "scorn": "rude:1"}
     results = scored(ZERO_ONE[0], "model", *ZERO_ONE[1:], *UNDER_RUDE)["results"]
     assert [row["n"] for row in results if row["scoring"] == "independent"] == [12, 6, 6]

@@ -7,9 +7,10 @@ import joblib
 import psutil
 import pytest
 
-from baselines import benchmark, run_benchmark
-from baselines import benchmark as capacity
+from baselines import run_benchmark
 from baselines.basics.processes import available_bytes, process_count
+from baselines.benchmark import memory as capacity
+from baselines.benchmark import running
 
 GB = 10**9
 
@@ -91,7 +92,7 @@ def test_a_run_takes_fewer_processes_if_memory_is_short_and_says_so(
         asked_for.append(n_jobs)
         return joblib.Parallel(1, **options)
 
-    monkeypatch.setattr(benchmark, "Parallel", in_this_process)
+    monkeypatch.setattr(running, "Parallel", in_this_process)
     monkeypatch.setattr(capacity, "effective_n_jobs", lambda jobs: 8)
     monkeypatch.setattr(capacity, "available_bytes", lambda: available)
     with caplog.at_level("INFO", "baselines"), joblib.parallel_config(backend=backend):

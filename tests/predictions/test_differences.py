@@ -67,12 +67,16 @@ def test_each_slice_has_its_own_rows_figures(rows, scored, options):
 
 
 def test_slices_for_people(rows, offlang):
-    lines = offlang("score", "gold.csv", "mine.csv", "--by", "topic").stdout.splitlines()
-    line_of = {line.split()[0]: " ".join(line.split()) for line in lines[-4:]}
+    printed = offlang("score", "gold.csv", "mine.csv", "--by", "topic").stdout
+    *_, table, small = printed.strip().split("\n\n")
+    line_of = {line.split()[0]: " ".join(line.split()) for line in table.splitlines()}
     sport = rows[rows["topic"] == "sport"]
     assert line_of["sport"].startswith(f"sport 80 {macro_f1(sport['label'], sport['mine']):.4f} ")
     assert line_of["(empty)"].startswith("(empty) 40 ")
-    assert [name for name, line in line_of.items() if "too small to tell" in line] == ["rare"]
+    assert "rare" not in line_of
+    assert (
+        small == f"By topic, with too few rows to tell: rare ({(rows['topic'] == 'rare').sum()})."
+    )
 
 
 @pytest.mark.parametrize("options", [(), ("--labels", "label")])
@@ -130,6 +134,10 @@ def test_a_cascades_slice_may_hold_false_alarms_alone(rows, scored, offlang):
     command = "two.csv", "cascade.csv", "--labels", "a,b", "--by", "a"
     figures = [(part["value"], part["n"], part["macro_f1"]) for part in scored(*command)["slices"]]
     assert figures == [("OFF", 2, 1), ("NOT", 1, None)]
+    more_rows = range(5, 35)
+    with open("two.csv", "a") as gold, open("cascade.csv", "a") as cascade:
+        gold.writelines(f"{row},NOT,\n" for row in more_rows)
+        cascade.writelines(f"{row},TIN\n" for row in more_rows)
     assert "false alarms only" in offlang("score", *command).stdout
 
 

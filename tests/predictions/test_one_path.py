@@ -168,7 +168,7 @@ def test_a_model_its_output_and_its_recipe_score_alike(offlang, rng):
     offlang("train", "gold.csv", *corpus.flags, "--recipe", "word-svm", "--out", "model")
     offlang("predict", "model", "gold.csv", "--out", "predicted.csv")
     model, texts = load_model("model"), pd.read_csv("gold.csv")["text"]
-    answers = {task.name: list(model.predict(texts, task.name)) for task in corpus.tasks}
+    answers = {task.name: list(map(str, model.predict(texts, task.name))) for task in corpus.tasks}
     right = right_scores(corpus, [answers])
 
     for system in ("model", "predicted.csv"):

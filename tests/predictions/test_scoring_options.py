@@ -107,7 +107,7 @@ def test_a_cut_for_one_task_wins_over_the_plain_one(offlang):
     Path("card.toml").write_text(f'train = "{table}"\ncut = {{ Hate = 0.5 }}\n')
     for source, cut in [(table, [3, "hate:0.5"]), ("card.toml", 3)]:
         rows = load_dataset(source, labels="rude,hate", cut=cut)
-        assert ("".join(rows["rude"]), "".join(rows["hate"])) == ("0011", "0101")
+        assert (list(rows["rude"]), list(rows["hate"])) == ([0, 0, 1, 1], [0, 1, 0, 1])
     for cut, cause in [(9, "'rude' is under 9"), ("rood:3", "--cut finds no task 'rood'")]:
         assert cause in offlang("folds", table, "--labels", "rude", "--cut", cut, status=2).stderr
 

@@ -8,8 +8,8 @@ import pytest
 from sklearn.metrics import f1_score
 
 from baselines import load_dataset, run_benchmark
-from baselines.cli.score_output import _verdict
 from baselines.metrics.significance import Comparison
+from baselines.metrics.wording import verdict_on
 
 GOLD = load_dataset("olid", "test", sample=True)
 # The rows that each added system gets wrong. So few differ that every swap can be tried.
@@ -102,5 +102,5 @@ def test_one_system_leaves_only_the_header(tmp_path):
     [(0.01, 0.01, False), (0.01, 0.06, True), (-0.01, 0.04, True), (-0.01, 0.2, False)],
 )
 def test_compare_says_which_to_trust_only_if_they_disagree(low, p_value, disagree):
-    verdict = _verdict(Comparison(0.8, 0.75, 0.05, low, 0.1, p_value), "ours", "theirs")
+    _, verdict = verdict_on(Comparison(0.8, 0.75, 0.05, low, 0.1, p_value), "ours", "theirs")
     assert ("trust the p-value" in verdict) == disagree

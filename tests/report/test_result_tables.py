@@ -136,8 +136,8 @@ def warnings_under_tables(folder):
         (
             "test",
             [
-                "table: --keep-copies trains on 10 training rows with a copy among the development "
-                "or test rows (10 in task a), which flatters the scores."
+                "table: --keep-copies trains on 10 training rows with a copy among the test "
+                "rows (10 in task a), which flatters the scores."
             ],
         ),
         ("cv", []),

@@ -38,7 +38,7 @@ def test_the_names_are_meanings_and_decide_the_harmless_label(offlang):
     said = offlang("train", BINARY, "--recipe", "word-lr", "--out", "model").stderr
     assert "0 is hate, 1 is nothate" in said
     assert "warning" not in said
-    assert load_model("model").thresholds_["harmless"] == "1"
+    assert load_model("model").thresholds_["harmless"] == 1
 
 
 @pytest.mark.parametrize(
@@ -99,9 +99,9 @@ def test_names_behind_a_dotted_path():
 
 def test_minus_one_is_no_label_unless_it_is_mapped():
     source = save([0, 1, -1, 0, 1], class_label("hate", "nothate"))
-    assert load_dataset(source)["label"].tolist() == list("0101")
+    assert load_dataset(source)["label"].tolist() == [0, 1, 0, 1]
     assert load_dataset(source, map="-1=1")["label"].tolist() == list("01101")
-    assert load_dataset(BINARY, "test", test=source)["label"].tolist() == list("0101")
+    assert load_dataset(BINARY, "test", test=source)["label"].tolist() == [0, 1, 0, 1]
 
 
 def test_a_file_of_hidden_labels_can_only_be_predicted(offlang, sample_models):

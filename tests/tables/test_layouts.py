@@ -93,8 +93,8 @@ def test_nested_json_names_its_paths():
         read("label-studio.json", text="data.txt")
     spacy = [{"text": "a", "cats": {"RUDE": 1.0}}, {"text": "b", "cats": {"RUDE": 0.0}}]
     assert read(save("a.json", json.dumps(spacy)), labels="cats.RUDE") == [
-        ["0", "a", "1"],
-        ["1", "b", "0"],
+        ["0", "a", 1],
+        ["1", "b", 0],
     ]
 
 

@@ -35,7 +35,7 @@ def expected_rows(rows):
     for text, rating, mock, tags in rows[["text", *COLUMNS]].to_numpy():
         if int(rating) >= 3:
             listed = ["yes" if tag in tags else "no" for tag in ("aimed", "loud")]
-            expected.append([text, "rude", mock, *listed])
+            expected.append([text, "rude", int(mock), *listed])
         else:
             expected.append([text, "ok", None, None, None])
     return expected

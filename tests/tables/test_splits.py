@@ -184,7 +184,7 @@ def test_a_card_of_lines_guards_all_its_files(offlang):
 def test_the_case_of_texts_beside_their_labels():
     rows = load_dataset("texts.txt", lines=True, train_labels="tags.txt")
     assert rows["text"].tolist() == Path("texts.txt").read_text().splitlines()
-    assert rows["label"].tolist() == ["1", "0"] * 6
+    assert rows["label"].tolist() == [1, 0] * 6
 
 
 def test_labels_alone_may_hold_commas_and_blank_lines():

@@ -88,7 +88,7 @@ def test_short_floats_inside_lists_and_objects(path):
         "cats": pa.array([(chance,) for chance in CHANCES], pa.struct({"rude": pa.float32()})),
     }
     pq.write_table(pa.table(columns), "nested.parquet")
-    assert load_dataset("nested.parquet", labels=path, cut=0.7)[path].tolist() == list("1010")
+    assert load_dataset("nested.parquet", labels=path, cut=0.7)[path].tolist() == [1, 0, 1, 0]
 
 
 def test_whole_numbers_beside_a_missing_one_keep_every_digit(given):

@@ -1,20 +1,25 @@
 """The lesson runs on the public API, solutions included, and what it shows and says is true."""
 
-import json
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
+from notebooks import (
+    RESULT,
+    SOLUTION,
+    execute,
+    numbers,
+    same_numbers,
+    same_output,
+    saved_cells,
+    solution_cells,
+    text_shown,
+)
 from sklearn.svm import SVC
 
 from baselines import load_dataset
 
-LESSON = Path(__file__).parents[1] / "docs/lesson.ipynb"
-SOLUTION = re.compile(r"<details>\s*<summary>Solution</summary>\s*```python\n(.*?)```", re.DOTALL)
-RESULT = re.compile(r"^\*\*Result:\*\* (.*)", re.MULTILINE)
-# The 1 of "F1" is not a number.
-NUMBER = re.compile(r"(?<![\w.])([+-]?\d+(?:\.\d+)?)")
+LESSON = Path(__file__).parents[2] / "docs/lesson.ipynb"
 
 # A last cell, which hands the lesson's variables over to the tests.
 REPORT = """
@@ -45,92 +50,15 @@ print(json.dumps({
 """
 
 
-class Run(NamedTuple):
-    """The text that each code cell and solution showed, by its cell's id, and the variables."""
-
-    shown: dict
-    variables: dict
-
-
-def saved_cells():
-    cells = json.loads(LESSON.read_text(encoding="utf-8"))["cells"]
-    return [cell | {"source": "".join(cell["source"])} for cell in cells]
-
-
-def solution_cells():
-    """Return the cell of each solution, by the exercise's number."""
-    cells = [cell for cell in saved_cells() if SOLUTION.match(cell["source"])]
-    return dict(enumerate(cells, start=1))
-
-
-def execute(folder, use_sample):
-    """Run the lesson with each solution in its place."""
-    nbclient = pytest.importorskip("nbclient", reason="needs the dev extra's nbclient")
-    from nbformat.v4 import new_code_cell, new_notebook
-
-    cells = []
-    for cell in saved_cells():
-        solution = SOLUTION.match(cell["source"])
-        if solution:
-            cells.append(new_code_cell(solution[1], id=cell["id"]))
-        elif cell["cell_type"] == "code":
-            source = cell["source"].replace("use_sample = True", f"use_sample = {use_sample}")
-            cells.append(new_code_cell(source, id=cell["id"]))
-    report = new_code_cell(REPORT)
-    notebook = new_notebook()
-    notebook.cells = [*cells, report]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("IPYTHONDIR", str(folder))
-        nbclient.execute(notebook, cwd=str(folder))
-
-    outputs = [output for cell in notebook.cells for output in cell.outputs]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
-    shown = {cell.id: text_shown(cell) for cell in notebook.cells}
-    return Run(shown, json.loads(shown[report.id]))
-
-
-def text_shown(cell):
-    """Join what a cell printed and the value that it ended with, leaving out pictures."""
-    lines = []
-    for output in cell["outputs"]:
-        if output["output_type"] == "stream":
-            lines += output["text"]
-        elif output["output_type"] == "execute_result":
-            lines += output["data"]["text/plain"]
-    return "".join(lines)
-
-
-def numbers(text):
-    return [float(number) for number in NUMBER.findall(text)]
-
-
-def roughly(number):
-    """Turn a number as printed into what equals it: a decimal may be off in its last digit."""
-    _, _, decimals = number.partition(".")
-    if not decimals:
-        return int(number)
-    return pytest.approx(float(number), abs=1.5 * 10 ** -len(decimals))
-
-
-def same_numbers(saved, fresh):
-    return [roughly(number) for number in NUMBER.findall(saved)] == numbers(fresh)
-
-
-def same_output(saved, fresh):
-    """Say whether two texts differ in no more than spacing and the last digits of decimals."""
-    same_words = NUMBER.sub("#", saved).split() == NUMBER.sub("#", fresh).split()
-    return same_words and same_numbers(saved, fresh)
-
-
 @pytest.fixture(scope="module")
 def on_sample(tmp_path_factory):
-    return execute(tmp_path_factory.mktemp("lesson"), use_sample=True)
+    return execute(LESSON, tmp_path_factory.mktemp("lesson"), REPORT)
 
 
 @pytest.fixture
 def solutions(on_sample):
     """What each solution printed, by the exercise's number."""
-    return {number: on_sample.shown[cell["id"]] for number, cell in solution_cells().items()}
+    return {number: on_sample.shown[cell["id"]] for number, cell in solution_cells(LESSON).items()}
 
 
 @pytest.fixture
@@ -155,7 +83,7 @@ def test_outputs_may_differ_only_in_spacing_and_a_last_decimal(fresh, is_same):
 
 
 def test_the_saved_outputs_are_those_of_a_fresh_run(on_sample):
-    for cell in saved_cells():
+    for cell in saved_cells(LESSON):
         if cell["cell_type"] == "code":
             saved, fresh = text_shown(cell), on_sample.shown[cell["id"]]
             assert same_output(saved, fresh), f"{cell['id']} holds\n{saved}\nbut gives\n{fresh}"
@@ -222,9 +150,9 @@ def test_lost_posts_count_as_misses_and_those_let_through_as_false_alarms(variab
     assert counts["IND"] == (7, 11, 14)
 
 
-@pytest.mark.parametrize("exercise", solution_cells())
+@pytest.mark.parametrize("exercise", solution_cells(LESSON))
 def test_a_solution_states_the_numbers_that_its_code_prints(exercise, solutions):
-    stated = RESULT.search(solution_cells()[exercise]["source"])[1]
+    stated = RESULT.search(solution_cells(LESSON)[exercise]["source"])[1]
     assert same_numbers(stated, solutions[exercise]), f"{stated}\n{solutions[exercise]}"
 
 
@@ -250,7 +178,7 @@ def test_the_solutions_of_the_extras_bear_out_their_words(solutions):
 
 
 def test_every_exercise_has_a_hidden_solution():
-    sources = [cell["source"] for cell in saved_cells()]
+    sources = [cell["source"] for cell in saved_cells(LESSON)]
     exercises = [place for place, source in enumerate(sources) if source.startswith("### Exercise")]
     hidden = [place for place, source in enumerate(sources) if SOLUTION.match(source)]
     assert len(exercises) == 10
@@ -259,13 +187,13 @@ def test_every_exercise_has_a_hidden_solution():
 
 
 def test_the_four_pictures_are_saved():
-    outputs = [output for cell in saved_cells() for output in cell.get("outputs", [])]
+    outputs = [output for cell in saved_cells(LESSON) for output in cell.get("outputs", [])]
     assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
 
 
 def test_it_runs_on_the_real_data(real_data, monkeypatch, tmp_path):
     monkeypatch.setenv("OFFLANG_DATA", str(real_data))
-    variables = execute(tmp_path, use_sample=False).variables
+    variables = execute(LESSON, tmp_path, REPORT, use_sample=False).variables
     assert variables["n_train"] == 13_240
     assert variables["group_name_adds"] > 0
 
