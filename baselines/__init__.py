@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from .migrations import answer_for_old_modules as _answer_for_old_modules
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Classifier",
     "InputError",

@@ -250,6 +250,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
 
     def explain(self, text: str) -> Explanation:
         """Return the words and lexicon terms behind each level's decision."""
+        if not isinstance(text, str) and isinstance(text, Iterable):
+            raise InputError(f"explain takes one text as a string, not a {type(text).__name__}")
         (text,) = self._checked([text])
         return explain(self._model, text)
 

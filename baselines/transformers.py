@@ -187,6 +187,7 @@ class LexiconCounts(_BlockTransformer):
         lexicon, _ = find_lexicon(folder, language.code, options, is_needed=False)
         if not any(lexicon.values()):
             raise InputError(
-                "there is no lexicon. Pass lexicon= your own terms, or what load_lexicon returns."
+                "LexiconCounts has no lexicon to count. Pass it a list of terms, or what "
+                "load_lexicon returns, or leave it out."
             )
         return list(LEXICON_BLOCKS), lexicon

@@ -11,7 +11,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from baselines.classifier import make_model
 from baselines.cli.program import main
 
 ROOT = Path(__file__).parents[1]
@@ -55,7 +54,20 @@ def test_the_readmes_headline_scores_are_the_committed_ones():
             expected.append(cells.loc[("best", "cascade"), "macro_f1"])
         expected.append(cells.loc[("wordchar-svm", "independent"), "macro_f1"])
         shown = [float(figure) for figure in re.findall(r"(?<!\d)\.\d{3}", line)]
-        assert shown[: len(expected)] == pytest.approx(expected, abs=0.00056)
+        assert shown[: len(expected)] == pytest.approx(expected, abs=0.000551)
+        # results.csv is rounded already, so results.md settles a figure that ends in 5.
+        section = read("results/results.md").partition(f"## {dataset.upper()}\n")[2]
+        assert f"{shown[0]:.3f}"[1:] in re.search(r"^\| best .*", section, re.MULTILINE)[0]
+
+
+def test_the_readmes_first_table_is_part_of_the_committed_one():
+    def rows(page):
+        lines = read(page).splitlines()
+        return [
+            [cell.strip() for cell in line.split("|")[1:5]] for line in lines if line[:2] == "| "
+        ]
+
+    assert all(row in rows("results/results.md") for row in rows("README.md")[:4])
 
 
 def test_every_option_is_in_the_manual():
@@ -63,13 +75,6 @@ def test_every_option_is_in_the_manual():
     options = [option for command in main.commands.values() for option in command.params]
     names = {option.opts[0] for option in options if not getattr(option, "hidden", True)}
     assert [name for name in names if not re.search(rf"{name}\b(?!-)", manual)] == []
-
-
-def test_the_python_page(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(blocks("docs/python.md", "python")), names := {})
-    assert names["cascade"].shape == (len(names["test"]), 3)
-    assert names["scores"].macro_f1 > 0.6
 
 
 def test_adding_a_recipe(tmp_path):
@@ -91,9 +96,9 @@ def test_adding_a_recipe(tmp_path):
     assert set(table["recipe"]) == {"best", "trigram-svm"}
 
 
-def layouts(heading):
+def layouts(page, heading):
     """The arguments of each row of a "looks like this" table: its files, then its options."""
-    table = re.search(rf"^\| {heading}.*\n.*\n((?:\|.*\n)+)", read("docs/files.md"), re.MULTILINE)
+    table = re.search(rf"^\| {heading}.*\n.*\n((?:\|.*\n)+)", read(page), re.MULTILINE)
     rows = (re.findall("`(.*?)`", row.split(" | ", 1)[1]) for row in table[1].splitlines())
     return [" ".join(reversed(cells)).replace("\\|", "|") for cells in rows]
 
@@ -124,7 +129,7 @@ SCORED_ROWS = {
 }
 
 
-@pytest.mark.parametrize("arguments", layouts("My file looks"))
+@pytest.mark.parametrize("arguments", layouts("docs/files.md", "My file looks"))
 def test_each_layout_of_a_table(offlang, cases, arguments):
     cases("guesses")
     said = offlang("run", *shlex.split(arguments), "--recipes", "majority", "--jobs", 1).stderr
@@ -135,7 +140,7 @@ def test_each_layout_of_a_table(offlang, cases, arguments):
     assert dict(classes) == SCORED_ROWS[arguments.split()[0], "--test" in arguments]
 
 
-@pytest.mark.parametrize("arguments", layouts("My predictions look"))
+@pytest.mark.parametrize("arguments", layouts("docs/predictions.md", "My predictions look"))
 def test_each_layout_of_predictions(scored, cases, arguments):
     cases("scoring")
     expected = {"labels-only.gold.txt": 11 / 15, "gold-and-predicted.csv": 1 / 3}
@@ -148,13 +153,6 @@ def test_the_card(offlang, cases):
     offlang("run", "card.toml", "--recipes", "majority", "--jobs", 1)
     report = read(Path("results/local/report.html").resolve())
     assert all(fact in report for fact in ("forum", "not offensive", "Their SVM", ".71"))
-
-
-def test_the_plain_scikit_learn_svm_is_close_to_the_recipe():
-    exec("\n".join(blocks("docs/how-it-works.md", "python")), names := {})
-    train, test = names["train"], names["test"]
-    ours = make_model("wordchar-svm").fit(train["text"], train["a"]).predict(test["text"])
-    assert (names["predicted"]["a"] == ours).mean() > 0.9
 
 
 def test_the_students_path_is_short():

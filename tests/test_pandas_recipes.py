@@ -211,3 +211,21 @@ def test_several_text_columns_become_one(cases, monkeypatch):
     first = made["frame"].iloc[0]
     assert first["text"].split() == [*first["context"].split(), *first["reply"].split()]
     assert made["results"]["n"].tolist() == [300]
+
+
+def test_a_hugging_face_folder_gives_its_sets():
+    pytest.importorskip("pyarrow")
+    Path("data").mkdir()
+    rows = POSTS.assign(label=[1, 0] * 5 + [1, -1])
+    for name, shard in {"train-0": rows[:4], "train-1": rows[4:8], "test-0": rows[8:]}.items():
+        shard.to_parquet(f"data/{name}.parquet", index=False)
+    made = run_recipe("A folder from Hugging Face")
+    assert made["frame"].equals(rows[:8])
+    assert made["results"][["split", "n"]].to_numpy().tolist() == [["test", 3]]
+
+
+def test_a_probability_for_each_class_gives_the_likeliest(scored):
+    Path("chances.csv").write_text("id,GRP,IND,OTH\n01,.2,.7,.1\n02,.1,.2,.7\n03,.5,.3,.2\n")
+    Path("gold.csv").write_text("id,label\n03,GRP\n02,OTH\n01,IND\n")
+    run_recipe("A probability for each class")
+    assert scored("gold.csv", "predictions.csv")["macro_f1"] == 1

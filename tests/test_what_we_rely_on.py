@@ -1,6 +1,8 @@
 """Where other libraries and systems behave in ways that are easy to get wrong."""
 
+import csv
 import errno
+import io
 import os
 import subprocess
 import sys
@@ -9,6 +11,7 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+import py3langid
 import pytest
 from scipy.sparse import csr_matrix
 from sklearn import config_context
@@ -16,8 +19,10 @@ from sklearn.ensemble import VotingClassifier
 from sklearn.model_selection import cross_val_predict
 
 from baselines import Classifier, InputError, load_dataset, run_benchmark, training
-from baselines.basics.writing import replacing
+from baselines.basics.writing import csv_text, replacing
 from baselines.features import CharNgrams
+from baselines.tables.table_file import TableFile
+from baselines.text.languages import detect_language
 
 ROWS = load_dataset("olid", sample=True)
 
@@ -89,20 +94,6 @@ def test_spawned_workers_train_the_same_model(offlang, sample_models, tmp_path, 
     assert (tmp_path / "model").read_bytes() == sample_models["olid"].read_bytes()
 
 
-def test_an_output_is_made_beside_its_place_and_clears_what_a_kill_left(tmp_path):
-    dead = subprocess.run(
-        [sys.executable, "-c", "import os; print(os.getpid())"], capture_output=True
-    )
-    (tmp_path / f".offlang-{int(dead.stdout)}-0.partial").write_text("half")
-    with replacing(tmp_path / "out") as file:
-        # A folder of its own would, on Windows, pass on its private permissions.
-        assert Path(file.name).parent == tmp_path.resolve()
-        with replacing(tmp_path / "other"):
-            pass
-        file.write(b"whole")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["other", "out"]
-
-
 def test_a_locked_output_is_named_and_stays_whole(tmp_path, monkeypatch):
     def locked(source, target):
         raise PermissionError(errno.EACCES, "Access is denied", str(source), None, str(target))
@@ -132,3 +123,38 @@ def test_char_ngrams_have_the_narrow_indices_that_the_solvers_need():
         counter = CharNgrams(analyzer)
         for counts in (counter.fit_transform(ROWS.text), counter.transform(ROWS.text[:2])):
             assert counts.indices.dtype == counts.indptr.dtype == np.int32
+
+
+def test_an_output_is_made_beside_its_place(tmp_path):
+    with replacing(tmp_path / "out") as file:
+        # A folder of its own would, on Windows, pass on its private permissions.
+        assert Path(file.name).parent == tmp_path.resolve()
+        with replacing(tmp_path / "other"):
+            pass
+        file.write(b"whole")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["other", "out"]
+
+
+def test_a_lone_carriage_return_stays_in_its_cell():
+    rows = [["1", "one\rtwo"], ["2", "three\r\nfour\r"], ["3", "five"]]
+    written = csv_text(rows)
+    assert list(csv.reader(io.StringIO(written, newline=""))) == rows
+    assert written.endswith("\n3,five\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_at_a_terminal_one_ctrl_d_ends_the_input(monkeypatch):
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "wb", buffering=0) as keys, open(terminal) as stdin:
+        # What follows the first Ctrl+D is read only if that one was missed.
+        keys.write(b"you idiot\n\x04too late\n\x04\x04\x04")
+        monkeypatch.setattr(sys, "stdin", stdin)
+        assert list(TableFile("-").text_lines()) == ["you idiot\n"]
+
+
+def test_a_host_programs_choice_of_languages_does_not_reach_us():
+    py3langid.set_languages(["de"])
+    try:
+        assert detect_language(["我们今天去公园散步吧"]).code == "zh"
+    finally:
+        py3langid.set_languages(None)

@@ -1,7 +1,6 @@
 """Errors that the user can mend, the limits on input, and the wording of lists in messages."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -16,7 +15,8 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_MODEL_BYTES = 500_000_000
 HIGHEST_SEED = 2**32 - 1
 
-_LONGEST_NAME = 60
+# A message shows a name whole, but a cell may hold a whole document.
+_LONGEST_VALUE = 120
 
 
 class InputError(ValueError):
@@ -36,38 +36,13 @@ def as_seed(seed: object) -> int:
 
 def first_few(values: Collection[object], shown: int = 5) -> str:
     """List the first values for a message, and say how many more there are."""
-    names = [str(value) for value in islice(values, shown)]
-    brief = shortened(names, _LONGEST_NAME, "...")
-    joined = ", ".join(brief[name] for name in names)
+    texts = map(str, islice(values, shown))
+    joined = ", ".join(
+        text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..." for text in texts
+    )
     if len(values) > shown:
         return f"{joined} and {len(values) - shown:,} more"
     return joined
-
-
-def shortened(names: Iterable[str], length: int, gap: str = "…") -> dict[str, str]:
-    """Map each name to a form of at most this length, or to itself if no such form tells it apart.
-
-    >>> list(shortened(["roberta_large_with_weights", "roberta_large_with_noise"], 18).values())
-    ['robert…weights', 'robert…noise']
-    """
-
-    def cut(text: str) -> str:
-        return text if len(text) <= length else text[: length - len(gap)] + gap
-
-    starts = {name: cut(name) for name in names}
-    brief = dict(starts)
-    for name, start in starts.items():
-        alike = [other for other in starts if starts[other] == start]
-        if len(alike) > 1:
-            shared = name
-            while not all(other.startswith(shared) for other in alike):
-                shared = shared[:-1]
-            third = length // 3
-            # Go on from the start of the word in which they part, if that is near.
-            word = re.split(r"[\W_]", shared)[-1][-third:]
-            brief[name] = cut(name[:third] + gap + word + name.removeprefix(shared))
-    uses = Counter(brief.values())
-    return {name: form if uses[form] == 1 else name for name, form in brief.items()}
 
 
 def listed(words: Iterable[str]) -> str:

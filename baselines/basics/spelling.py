@@ -42,12 +42,20 @@ def printable(text: str) -> str:
 def set_apart(name: str) -> str:
     """Add an invisible left-to-right mark after a right-to-left name, such as an Arabic one.
 
-    Without it, the next number or name in the sentence would be drawn on the wrong side.
-
-    The invisible mark that does so works in plain text too, where there is no <bdi>.
+    Without it, the next number or name in the sentence would be drawn on the wrong side. Unlike
+    HTML's <bdi>, the mark works in plain text too.
     """
     is_right_to_left = any(unicodedata.bidirectional(sign) in ("R", "AL") for sign in name)
     return f"{name}\N{LEFT-TO-RIGHT MARK}" if is_right_to_left else name
+
+
+def parts_of_name(name: str) -> list[str]:
+    """Split a name where a line may break in it.
+
+    >>> parts_of_name("bert-base/lr_2")
+    ['bert-', 'base/', 'lr_', '2']
+    """
+    return re.split(r"(?<=[-_/])", name)
 
 
 def clean(cell: str) -> str:

@@ -5,29 +5,36 @@ No input or read-only file is replaced, and no file is left half written.
 
 import csv
 import errno
-import io
 import os
 import shutil
 import stat
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
+from signal import Signals
+from types import SimpleNamespace
 from typing import BinaryIO
 
 from .errors import InputError, error_prefix
 from .spelling import guarded
 
+# Windows has no SIGHUP, which a process gets when its terminal is closed.
+TERMINATING_SIGNALS = [number for number in Signals if number.name in ("SIGTERM", "SIGHUP")]
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# Only its age shows that a scratch file is abandoned, since its owner may be on another host.
+_ABANDONED_SECONDS = 7 * 24 * 3600
 _OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".json", ".jsonl", ".parquet", ".gz", ".zip")
 
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
     """Return rows as CSV, with each cell as it is."""
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(rows)
-    return buffer.getvalue()
+    # Before Python 3.13, a carriage return is quoted only if the line terminator has one too.
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n").writerows(rows)
+    return "".join(f"{line[:-2]}\n" for line in lines)
 
 
 def guarded_csv(rows: Iterable[Iterable[object]], decimals: int = 4) -> bytes:
@@ -119,18 +126,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def scratch_in(folder: Path) -> Iterator[Path]:
-    """Yield a free name for a file or a folder. It is removed later, like any that a kill left.
+    """Yield a free name for a file or a folder. It is removed when the block ends.
 
-    On Windows, what is made through `tempfile` would stay private to its owner after a move.
+    What a killed process left here is removed too, once it is a week old. `tempfile` is not used,
+    because on Windows what it makes stays private to its owner after a move.
     """
-    # Imported here, since `offlang --help` writes nothing.
-    from psutil import pid_exists
-
     for left in folder.glob(".offlang-*.partial"):
-        owner = left.name.split("-")[1]
-        if owner.isdecimal() and not pid_exists(int(owner)):
-            _remove(left)
-    scratch = folder / f".offlang-{os.getpid()}-{token_hex(4)}.partial"
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                _remove(left)
+    scratch = folder / f".offlang-{token_hex(8)}.partial"
     try:
         yield scratch
     finally:

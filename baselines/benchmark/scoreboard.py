@@ -88,10 +88,14 @@ def score_systems(
         answering = [system for system in systems.values() if column in system.predictions]
         return {system.name: score_system(data, column, system, seed) for system in answering}
 
+    def ranked(column: Column) -> dict[str, SystemScore]:
+        """Return the scores that may lead a column, which are those that no leak inflates."""
+        return {name: entry for name, entry in entries[column].items() if not systems[name].leak}
+
     def test_column(column: Column) -> dict[tuple[str, str], CorrectedComparison]:
         """Test every system against the top one, and the user's own against the featured one."""
         names = list(entries[column])
-        rivals_of = {_top_of(entries[column]): names}
+        rivals_of = {_top_of(ranked(column)): names}
         rivals_of.setdefault(featured.name, [name for name in names if systems[name].origin])
         tested: dict[tuple[str, str], CorrectedComparison] = {}
         for second, firsts in rivals_of.items():
@@ -116,7 +120,10 @@ def score_systems(
         experiment.plan,
         systems,
         seeds,
-        {column: _with_marks(entries[column], comparisons[column]) for column in entries},
+        {
+            column: entries[column] | _with_marks(ranked(column), comparisons[column])
+            for column in entries
+        },
         comparisons,
         lexicon_gains,
         featured,

@@ -48,12 +48,12 @@ class Diagnostics(NamedTuple):
 
 @dataclass(frozen=True)
 class System:
-    """A system's name and its `predictions`: by column of the table, then by run, a label for each
-    row.
+    """A system's name and its predictions.
 
-    `origin` says where a system that is no recipe came from: a pattern of files, or an estimator.
-    `leak` is a sentence, if it is a saved model that was trained on the rows that are scored.
-    `used_rules` are the rules of --map and --cut that applied to its files.
+    - `predictions[column][run]` holds a label for each row.
+    - `origin` says where a system that is no recipe came from: some files, or an estimator.
+    - `leak` is a warning, if the system is a saved model that was trained on the scored rows.
+    - `used_rules` are the rules of --map and --cut that applied to its files.
     """
 
     name: str
@@ -63,6 +63,11 @@ class System:
     is_added: bool = False
     leak: str | None = None
     used_rules: frozenset[str] = frozenset()
+
+    @property
+    def title(self) -> str:
+        """Its name in a table or a figure, which says so if its scores are inflated."""
+        return f"{self.name} (trained on the scored rows)" if self.leak else self.name
 
     @property
     def is_headline(self) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from .. import __version__
-from ..basics.errors import InputError, counted, error_prefix, listed
+from ..basics.errors import InputError, counted, error_prefix, first_few, listed
 from ..basics.notes import note
 from ..basics.spelling import as_number, key
 from ..basics.writing import is_input
@@ -154,7 +154,7 @@ def failures(
     """
     gates = [_Gate(reference, board, added) for board in boards]
     if not any(gate.compared or gate.vanished for gate in gates):
-        raise InputError(f"{reference.name} has no row for this run's datasets, split and recipes")
+        raise InputError(_nothing_to_compare(reference, boards))
     n_compared = sum(len(gate.compared) for gate in gates)
     note(f"compared {counted(n_compared, 'score')} with {reference.name}")
     lines = []
@@ -174,6 +174,19 @@ def failures(
             "recipes have changed since."
         )
     return lines
+
+
+def _nothing_to_compare(reference: Reference, boards: Sequence[Scoreboard]) -> str:
+    """Say that a reference has none of this run's scores, and what to do if a file was renamed."""
+    message = f"{reference.name} has no row for this run's datasets, split and recipes"
+    earlier = list(dict.fromkeys(cell.dataset for cell in reference.scores))
+    now = [board.data.name for board in boards]
+    if set(map(key, now)).isdisjoint(earlier):
+        message += (
+            f". It holds {first_few(earlier)}, and this run has {first_few(now)}. If a file was "
+            "renamed, give its old name with --name"
+        )
+    return message
 
 
 def would_be_lost(

@@ -9,6 +9,7 @@ import sys
 import threading
 import traceback
 from concurrent.futures import BrokenExecutor
+from functools import partial
 from typing import Any
 
 import click
@@ -16,6 +17,7 @@ import click
 from .. import __version__
 from ..basics.errors import InputError
 from ..basics.notes import LOGGER
+from ..basics.writing import TERMINATING_SIGNALS
 from .checking import audit, check
 from .models import demo, explain, predict, train
 from .printing import say
@@ -28,7 +30,7 @@ _SIGNALLED = 128
 
 
 class _Terminated(KeyboardInterrupt):
-    """SIGTERM, which unwinds as Ctrl-C does, so that workers and scratch files go too."""
+    """Raised with a signal's number. It unwinds as Ctrl-C does, so workers and scratch files go."""
 
 
 class _Notes(logging.Handler):
@@ -64,7 +66,7 @@ class _Offlang(click.Group):
 
 
 def _set_up(ctx: click.Context) -> None:
-    """Print as UTF-8 and, until the command ends, show notes and treat SIGTERM as Ctrl-C."""
+    """Print as UTF-8 and, until the command ends, show notes and treat a kill as Ctrl-C."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -74,18 +76,20 @@ def _set_up(ctx: click.Context) -> None:
     ctx.call_on_close(lambda: LOGGER.removeHandler(notes))
     # Only the main thread may set a signal's handler.
     if threading.current_thread() is threading.main_thread():
-        previous = signal.signal(signal.SIGTERM, _terminate)
-        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
+        for number in TERMINATING_SIGNALS:
+            # Under nohup, SIGHUP must stay ignored.
+            if signal.getsignal(number) != signal.SIG_IGN:
+                ctx.call_on_close(partial(signal.signal, number, signal.signal(number, _terminate)))
 
 
 def _terminate(number: int, frame: object) -> None:
-    raise _Terminated
+    raise _Terminated(number)
 
 
 def _message_and_status(error: BaseException) -> tuple[str, int]:
     """Return what to print for a failure, and the exit status."""
     if isinstance(error, KeyboardInterrupt):
-        number = signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT
+        number = error.args[0] if isinstance(error, _Terminated) else signal.SIGINT
         return "Interrupted.", _SIGNALLED + number
     if isinstance(error, OSError) and error.filename:
         return f"Error: {error.filename}: {error.strerror}", _BAD_INPUT

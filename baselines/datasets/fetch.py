@@ -116,14 +116,14 @@ def _missing(file: RemoteFile, path: Path, reasons: list[str]) -> MissingDataErr
 
 
 def _fetch(url: str, attempt: int = 0) -> bytes:
-    """Download a file. Ask again, after a pause, if the server is busy or its reply breaks off."""
+    """Download a file. Ask again, after a pause, if the server is busy, stalls or breaks off."""
     try:
         with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
             content: bytes = response.read(_LARGEST_DOWNLOAD)
             if response.length and len(content) < _LARGEST_DOWNLOAD:
                 raise IncompleteRead(content, response.length)
             return content
-    except (HTTPError, IncompleteRead, ConnectionResetError) as error:
+    except (HTTPError, IncompleteRead, ConnectionResetError, TimeoutError) as error:
         may_pass = True
         if isinstance(error, HTTPError):
             # The error is a response too, and holds the connection.

@@ -15,8 +15,8 @@ from ..model.evidence import Decision, Evidence, lexicon_shares
 from ..model.explanation import explain
 from ..model.linear import Model
 from ..model.thresholds import cascade_at, flag_probability
-from ..text.contacts import prose
-from ..text.scripts import mixed_text_warning
+from ..text.contacts import LINK, PERSON, prose
+from ..text.scripts import mixes_scripts
 
 
 @dataclass(frozen=True)
@@ -63,18 +63,34 @@ def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
         }
         for level in tree
     ]
-    warning = model.warning_for([text])
-    is_bilingual = "+" in model.language
-    if warning is None and not is_bilingual:
-        warning = mixed_text_warning(prose(text))
     return {
-        "warning": warning,
+        "warning": _warning(model, text),
+        "placeholders": _placeholders(model, text),
         "tokens": explanation.tokens,
         "flag_probability": float(flag_probability(model, scores)[0]) if can_flag else None,
         "forks": [asdict(fork) for fork in tree.values()],
         "evidence": evidence,
         "is_flagged": bool(codes[0] != model.harmless) if can_flag else None,
     }
+
+
+def _warning(model: Model, text: str) -> str | None:
+    """Return why the verdict is unreliable: "language", "scripts", or None if it is not."""
+    if model.warning_for([text]):
+        return "language"
+    is_bilingual = "+" in model.language
+    return "scripts" if not is_bilingual and mixes_scripts(prose(text)) else None
+
+
+def _placeholders(model: Model, text: str) -> list[dict[str, str]]:
+    """Return each link, name, address or phone number, and the placeholder that the model reads."""
+    preprocessor = model.read([text]).preprocessor
+    visible = preprocessor.visible(text)
+    return [
+        {"typed": visible[edit.start : edit.end], "read_as": edit.new.strip()}
+        for edit in preprocessor.edits(visible)
+        if edit.new.strip() in (LINK, PERSON)
+    ]
 
 
 def _forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
@@ -201,7 +217,9 @@ def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[st
         previous_end = word.end
     return {
         "words": shown_words,
-        "lexicon": [{"text": hit.text, "weight": hit.weight} for hit in decision.lexicon],
+        "lexicon": [
+            {"text": text[hit.start : hit.end], "weight": hit.weight} for hit in decision.lexicon
+        ],
         "intercept": decision.intercept,
         "score": decision.score,
     }

@@ -110,7 +110,6 @@ def _read_question(fields: dict[str, Any], n_models: int) -> Question:
         text=fields["text"],
         model=_read_position(fields, "model", n_models),
         present=_read_position(fields, "present", n_models),
-        preferred=_read_position(fields, "preferred", n_models),
         second=BLIND if asks_for_twin else _read_position(fields, "second", n_models),
         thresholds=_read_thresholds(fields, "thresholds", n_models),
         twin_thresholds=_read_thresholds(fields, "twin_thresholds", n_models),

@@ -24,18 +24,18 @@ _WORD = re.compile(r"(?<!\S)(?!#)\S*[^\W\d_]")
 
 
 class Question(NamedTuple):
-    """What the page asks about a text. Models go by their positions.
+    """One request from the page. It refers to each model by its position in the catalogue.
 
-    A `model` of None leaves the choice to the text's language. The `present` model is then the one
-    on the screen, and the `preferred` one that of the example which the text was made from.
-    `second` is another model, or BLIND for the first one's twin that ignores groups' names.
-    There is a threshold for each model and for each model's twin, where None means its own.
+    - `model` is the model that the user chose from the menu, or None.
+    - `present` is the model on the screen. It answers unless the text is in another's language.
+    - `second` is a model to show beside the first, or BLIND for the first one's `best-blind`.
+    - `thresholds` has one for each model, and `twin_thresholds` one for each model's `best-blind`.
+      None stands for a model's own decision.
     """
 
     text: str
     model: int | None
     present: int | None
-    preferred: int | None
     second: int | str | None
     thresholds: list[float | None]
     twin_thresholds: list[float | None]
@@ -91,17 +91,13 @@ class Catalogue:
         return answer
 
     def _pick(self, question: Question) -> int:
-        """Return the position of the model that should read a text.
-
-        Of several in the text's language the preferred one is taken, or else the first, so that
-        the page does not jump between them from word to word.
-        """
+        """Return the present model, or the first in the text's language if that is another."""
         position = _most_familiar(self.models, question.text, question.present)
         languages = [model.language for model in self.models]
         if languages[position] == UNKNOWN.code:
             return position
-        if question.preferred is not None and languages[question.preferred] == languages[position]:
-            return question.preferred
+        if question.present is not None and languages[question.present] == languages[position]:
+            return question.present
         return languages.index(languages[position])
 
     def _answer_of_twin(self, position: int, question: Question) -> dict[str, Any]:

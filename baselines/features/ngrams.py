@@ -342,7 +342,7 @@ class Cues:
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
         """Count every term of every group."""
-        groups = {group: frozenset(group.split("|")) for group in self.groups}
+        groups = {repr(group): frozenset(group.split("|")) for group in self.groups}
         return _count_groups(corpus, groups, self.unit)
 
 

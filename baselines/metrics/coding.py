@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..basics.errors import InputError
+from ..basics.errors import InputError, first_few
 from ..basics.spelling import BLANK_AT_TOP, BLANK_BELOW, NA_NAMES, as_label, key
 from ..basics.types import Ints, Mask
 
@@ -39,6 +39,8 @@ def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
     codes = np.where(codes < 0, len(labels), codes).reshape(len(lists), -1)
     if (codes[0] == len(labels)).all():
         raise InputError("there is no gold label to score")
+    for answers in codes[1:]:
+        _refuse_other_kind(*(labels[np.setdiff1d(row, len(labels))] for row in (codes[0], answers)))
     has_label = np.asarray((codes < len(labels)).any(axis=0))
     return labels.tolist(), codes[:, has_label], has_label
 
@@ -50,6 +52,16 @@ def _refuse_different_orders(indexes: list[pd.Index]) -> None:
             raise InputError(f"the labels differ in their index {first.name!r}; reindex them first")
 
 
+def _refuse_other_kind(gold: pd.Index, answers: pd.Index) -> None:
+    """Refuse numbers as answers where gold has names, and the reverse. All would count as wrong."""
+    in_gold, in_answers = ({str(label).isdigit() for label in labels} for labels in (gold, answers))
+    if len(gold) > 1 and in_answers and in_gold.isdisjoint(in_answers):
+        raise InputError(
+            f"the gold labels are {first_few(gold)}, but the answers are {first_few(answers)}; "
+            "give both the same labels"
+        )
+
+
 def _as_list(column: Iterable[Any]) -> list[Any]:
     """Return a column's labels as Python values. Iterating over pyarrow's gives wrappers."""
     if isinstance(column, str | Mapping | Set) or not isinstance(column, Iterable):
@@ -57,7 +69,9 @@ def _as_list(column: Iterable[Any]) -> list[Any]:
             f"labels must be a list, an array or a Series, not {type(column).__name__}"
         )
     if getattr(column, "ndim", 1) != 1:
-        raise InputError("score one task at a time: labels must be a single column")
+        raise InputError(
+            'score one task at a time: labels must be a single column, like frame["a"]'
+        )
     return list(column.to_pylist() if hasattr(column, "to_pylist") else column)
 
 

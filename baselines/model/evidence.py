@@ -97,7 +97,7 @@ def _heading(chosen: Decision, shown: Decision) -> str:
     if chosen.probabilities is not None:
         heading += f", probability {chosen.probabilities[chosen.label]:.3f}"
     if abs(shown.offset) >= _SMALLEST_OFFSET_SHOWN:
-        heading += f" (the decision adds a class offset of {shown.offset:+.3f} to the score)"
+        heading += f" (the decision adds {shown.offset:+.3f} to the score of {shown.label})"
     return heading
 
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from io import BytesIO
+from textwrap import fill
 from typing import Any
 
 from matplotlib import font_manager, rc_context
@@ -10,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..basics.errors import shortened
 from ..basics.notes import note
 from ..benchmark.scoreboard import Scoreboard
 from ..benchmark.systems import System
@@ -26,8 +26,9 @@ _PANEL_INCHES = 2.0
 _GAP_INCHES = 0.6
 _ROW_INCHES = 0.15
 _CHARACTER_INCHES = 0.056
-_LONGEST_NAME = 60
-_LONGEST_TITLE = 24
+# Longer names and titles are wrapped.
+_LONGEST_LINE = 60
+_LONGEST_TITLE_LINE = 34
 _USERS_COLOUR = "#1b7a43"
 _HEADLINE_COLOUR = "#b3400a"
 _PLAIN_COLOUR = "#1f5d99"
@@ -63,23 +64,24 @@ def _figure(boards: Sequence[Scoreboard]) -> Figure:
         for start in range(0, len(board.tasks), _PANELS_ACROSS)
     ]
     most_panels = max(len(tasks) for _, tasks in strips)
-    strip_heights = [_ROW_INCHES * (len(_row_names(board)) + 0.4) for board, _ in strips]
-    longest_name = max(len(name) for board in boards for name in _row_names(board))
+    strip_heights = [_strip_height(_row_names(board)) for board, _ in strips]
+    titles = (_title(board, task) for board in boards for task in board.tasks)
+    gap = _GAP_INCHES + _ROW_INCHES * max(title.count("\n") for title in titles)
+    names = "\n".join(name for board in boards for name in _row_names(board))
+    longest_name = max(map(len, names.splitlines()))
     names_width = 0.3 + _CHARACTER_INCHES * longest_name
     width = max(names_width + most_panels * (_PANEL_INCHES + _GAP_INCHES), 6.5)
-    height = sum(strip_heights) + len(strips) * _GAP_INCHES + 0.7
+    height = sum(strip_heights) + len(strips) * gap + 0.7
 
     # Placed by hand: matplotlib's automatic layout would double the time.
     figure, bottom = Figure(figsize=(width, height)), height - 0.1
-    sources = shortened((board.data.title for board in boards), _LONGEST_TITLE)
     for (board, tasks), strip_height in zip(strips, strip_heights, strict=True):
-        bottom -= _GAP_INCHES + strip_height
+        bottom -= gap + strip_height
         for place, task in enumerate(tasks):
             left = names_width + place * (_PANEL_INCHES + _GAP_INCHES)
             box = left / width, bottom / height, _PANEL_INCHES / width, strip_height / height
             panel = figure.add_axes(box)
-            title = f"{sources[board.data.title]}: {shortened(board.tasks, _LONGEST_TITLE)[task]}"
-            panel.set_title(title, loc="left", size=8.5, weight="bold")
+            panel.set_title(_title(board, task), loc="left", size=8.5, weight="bold")
             _draw_panel(panel, board, task, shows_names=place == 0)
 
     is_sample = boards[0].data.is_sample
@@ -100,10 +102,20 @@ def _legend(boards: Sequence[Scoreboard]) -> list[Line2D]:
 
 
 def _row_names(board: Scoreboard) -> list[str]:
-    """Name the systems and then the published rows, cutting very long names short."""
-    names = [*system_order(board), *(f"{row.system} (published)" for row in board.data.comparable)]
-    brief = shortened(names, _LONGEST_NAME)
-    return [brief[name] for name in names]
+    """Name the systems and then the published rows, with a long name on several lines."""
+    names = [board.systems[name].title for name in system_order(board)]
+    names += [f"{row.system} (published)" for row in board.data.comparable]
+    return [fill(name, _LONGEST_LINE) for name in names]
+
+
+def _strip_height(row_names: Sequence[str]) -> float:
+    """Return the height in inches of rows that each have room for the tallest name."""
+    most_lines = 1 + max(name.count("\n") for name in row_names)
+    return _ROW_INCHES * most_lines * (len(row_names) + 0.4)
+
+
+def _title(board: Scoreboard, task: str) -> str:
+    return fill(f"{board.data.title}: {task}", _LONGEST_TITLE_LINE)
 
 
 def _draw_panel(panel: Axes, board: Scoreboard, task: str, *, shows_names: bool) -> None:

@@ -59,15 +59,9 @@ class Mistake(NamedTuple):
     margin: float | None = None
 
 
-def leads(board: Scoreboard, brief: Mapping[str, str]) -> list[str]:
-    """Say in a sentence for each task which system leads it, and whether by more than chance.
-
-    `brief` has the name by which each system is called.
-    """
-    return [
-        f"On task {set_apart(task)}, {_leader(board.entries[task, 'independent'], brief)}."
-        for task in board.tasks
-    ]
+def leads(board: Scoreboard) -> list[str]:
+    """Say in a sentence for each task which system leads it, and whether by more than chance."""
+    return [f"On task {set_apart(task)}, {_leader(board, task)}." for task in board.tasks]
 
 
 def named_in_leads(board: Scoreboard) -> list[str]:
@@ -76,7 +70,7 @@ def named_in_leads(board: Scoreboard) -> list[str]:
     for task in board.tasks:
         tops, tied = _tops_and_tied(board.entries[task, "independent"])
         names += tops[:_LEADERS_NAMED]
-        if len(tops) == len(tied) == 1:
+        if len(tied) == 1:
             names += tied
     return names
 
@@ -88,22 +82,25 @@ def _tops_and_tied(entries: Mapping[str, SystemScore]) -> tuple[list[str], list[
     return tops, tied
 
 
-def _leader(entries: Mapping[str, SystemScore], brief: Mapping[str, str]) -> str:
+def _leader(board: Scoreboard, task: str) -> str:
     """Return the part of a sentence that says which system leads one task."""
+    everyone = board.entries[task, "independent"]
+    entries = {name: entry for name, entry in everyone.items() if not board.systems[name].leak}
+    in_ranking = "" if len(entries) == len(everyone) else " in the ranking"
     tops, tied = _tops_and_tied(entries)
     score = short(entries[tops[0]].scores.macro_f1)
-    named = [set_apart(brief[name]) for name in tops[:_LEADERS_NAMED]]
+    named = [set_apart(name) for name in tops[:_LEADERS_NAMED]]
     if len(tops) > len(named):
         named.append(f"{len(tops) - len(named)} more")
-    leaders = listed(named)
     if len(entries) == 1:
-        return f"{leaders} is the only system, with {score}"
-    if len(tops) > 1:
-        return f"{leaders} share the lead with {score}"
+        return f"{named[0]} is the only system{in_ranking}, with {score}"
+    lead = f"{listed(named)} {'leads' if len(tops) == 1 else 'share the lead'} with {score}"
+    if len(tops) == len(entries):
+        return lead
     if not tied:
-        return f"{leaders} leads with {score}, significantly ahead of every other system"
-    rivals = brief[tied[0]] if len(tied) == 1 else f"{len(tied)} other systems"
-    return f"{leaders} leads with {score}, not significantly ahead of {rivals}"
+        return f"{lead}, significantly ahead of every other system{in_ranking}"
+    rivals = tied[0] if len(tied) == 1 else f"{len(tied)} other systems"
+    return f"{lead}, not significantly ahead of {rivals}"
 
 
 def label_tree(

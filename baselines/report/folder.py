@@ -15,8 +15,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..basics.errors import InputError, first_few
+from filelock import SoftFileLock, Timeout
+
+from ..basics.errors import InputError, error_prefix, first_few
 from ..basics.writing import (
+    TERMINATING_SIGNALS,
     is_input,
     is_read_only,
     output_errors,
@@ -61,6 +64,7 @@ FIXED_FILES = (
     LIST_COPY,
     SAMPLE_MARKER,
 )
+_LONGEST_SWAP_SECONDS = 60
 _UNSAFE_IN_PATHS = re.compile(r'[<>:"/\\|?*%]|^\.|[. ]$')
 
 
@@ -144,15 +148,21 @@ def replace_results(
             listed = {path.as_posix(): checksums[path] for path in sorted(checksums)}
             stage(place, f"{json.dumps(record | {'files': listed}, indent=2)}\n".encode())
 
-        # The user may have put a file there while the run was training.
-        require_replaceable(out, checksums, inputs)
-        outdated = [
-            path
-            for path in sorted(files_of_runs(out).difference(checksums))
-            if not is_input(out / path, inputs) and not is_read_only(out / path)
-        ]
-        # The new list comes first and the old one goes last, so even a kill leaves all listed.
-        _swap(out, [*outdated, LIST_COPY, *others, RUN_JSON], new, old)
+        # Of two runs that finish together, one must replace the other's files whole.
+        lock = out / ".offlang.lock"
+        with (
+            error_prefix(f"another run is writing to {out}; if none is, delete {lock}", Timeout),
+            SoftFileLock(lock, timeout=_LONGEST_SWAP_SECONDS),
+        ):
+            # The user may have put a file there while the run was training.
+            require_replaceable(out, checksums, inputs)
+            outdated = [
+                path
+                for path in sorted(files_of_runs(out).difference(checksums))
+                if not is_input(out / path, inputs) and not is_read_only(out / path)
+            ]
+            # The new list comes first and the old one goes last, so even a kill leaves all listed.
+            _swap(out, [*outdated, LIST_COPY, *others, RUN_JSON], new, old)
 
 
 def _swap(out: Path, paths: Sequence[Path], new: Path, old: Path) -> None:
@@ -187,7 +197,7 @@ def _take(path: Path, source: Path, out: Path) -> None:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Put off Ctrl-C and SIGTERM until the block has ended."""
+    """Put off Ctrl-C, SIGTERM and the closing of the terminal until the block has ended."""
     if threading.current_thread() is not threading.main_thread():
         # Only the main thread is interrupted, and only it may set handlers.
         yield
@@ -195,7 +205,7 @@ def _uninterrupted() -> Iterator[None]:
     postponed: list[int] = []
     handlers = {
         number: signal.signal(number, lambda caught, _: postponed.append(caught))
-        for number in (signal.SIGINT, signal.SIGTERM)
+        for number in (signal.SIGINT, *TERMINATING_SIGNALS)
     }
     try:
         yield

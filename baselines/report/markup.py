@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from tabulate import SEPARATING_LINE
 
-from ..basics.spelling import plain_table, unused_name
+from ..basics.spelling import parts_of_name, plain_table, unused_name
 from .folder import STAMP
 from .result_tables import TIED_MARK, Cell, ResultTable, Row, legend
 
@@ -184,11 +184,8 @@ def _note_lines(sheet: ResultTable, marks: str, *, is_first: bool) -> list[str]:
 
 
 def _prose(text: str) -> str:
-    """Write running text, in which a long name may break anywhere."""
-    words = []
-    for word in text.split():
-        is_long = _width(word) > _LONGEST_WORD
-        words.append(r"\allowbreak{}".join(map(escape, word)) if is_long else escape(word))
+    """Write running text, in which a long name may break."""
+    words = [r"\allowbreak{}".join(map(escape, _unbreakable_parts(word))) for word in text.split()]
     # TeX would join the two hyphens of an option into a dash.
     return re.sub(r"(?<!\S)--(?=[a-z])", "-{}-", " ".join(words))
 
@@ -245,19 +242,27 @@ def _wrapped_cell(text: str, width: float, alignment: str) -> str:
 
 
 def _wrapped(text: str, width: float) -> list[str]:
-    """Wrap at spaces, and inside a word only if it is too long for any table."""
+    """Wrap at spaces, and inside a name only if it is too long for any table."""
     pieces = []
     for word in text.split():
-        if _width(word) <= _LONGEST_WORD:
-            pieces.append(f" {word}")
-        else:
-            pieces += [" ", *word]
+        first, *others = _unbreakable_parts(word)
+        pieces += [f" {first}", *others]
     lines = [""]
     for piece in pieces:
         if lines[-1].strip() and _width((lines[-1] + piece).strip()) > width:
             lines.append("")
         lines[-1] += piece
     return [line.strip() for line in lines]
+
+
+def _unbreakable_parts(word: str) -> list[str]:
+    """Split a long name at signs such as "-", and into letters only where a part is too long."""
+    if _width(word) <= _LONGEST_WORD:
+        return [word]
+    parts = parts_of_name(word)
+    return [
+        piece for part in parts for piece in ([part] if _width(part) <= _LONGEST_WORD else part)
+    ]
 
 
 def _cell_of_lines(lines: Sequence[str], alignment: str) -> str:

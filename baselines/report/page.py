@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup
 
 from .. import __version__
-from ..basics.errors import counted, shortened
-from ..basics.spelling import printable
+from ..basics.errors import counted
+from ..basics.spelling import parts_of_name, printable
 from ..benchmark.scoreboard import Scoreboard
 from ..metrics.significance import Comparison
 from ..metrics.wording import ALPHA, methods_disagree
@@ -37,8 +38,10 @@ from .system_descriptions import describe_system
 
 # The number of patterns that report.css has for rows lost at the levels above.
 _PATTERNS = 3
-_LONGEST_NAME = 30
-_LONGEST_IN_BAR = 16
+_SHORT_NAME = 16
+# So many characters of the sources' titles fit on one line of the bar.
+_ROOM_IN_BAR = 80
+_ROOM_AROUND_TITLE = 4
 
 
 class _Stage(NamedTuple):
@@ -53,7 +56,8 @@ def render(boards: Sequence[Scoreboard]) -> str:
     """Return the whole page."""
     page = _template().render(
         sources=[_source_facts(board) for board in boards],
-        in_bar=shortened((board.data.title for board in boards), _LONGEST_IN_BAR),
+        is_bar_one_line=sum(len(board.data.title) + _ROOM_AROUND_TITLE for board in boards)
+        <= _ROOM_IN_BAR,
         notice=SAMPLE_NOTICE if boards[0].data.is_sample else None,
         tied_mark=TIED_MARK,
         alpha=ALPHA,
@@ -77,6 +81,7 @@ def _template() -> Template:
         "signed": partial(short, sign="+"),
         "rows": "{:,}".format,
         "counted": counted,
+        "breakable": _breakable,
         "disagreement": _disagreement,
         "direction": _direction,
         "p_value": _p_value,
@@ -89,17 +94,16 @@ def _source_facts(board: Scoreboard) -> dict[str, Any]:
     """Gather what the template shows of one dataset or table."""
     data = board.data
     scores = score_table(board)
-    brief = shortened(board.systems, _LONGEST_NAME)
     return {
         "data": data,
         "language": board.plan.language,
-        "leads": leads(board, brief),
+        "leads": leads(board),
+        "inflated": [name for name, system in board.systems.items() if system.leak],
         "first_named": dict.fromkeys([*named_in_leads(board), board.featured.name]),
         "systems": {
             name: describe_system(system, has_lexicon=bool(board.plan.lexicon))
             for name, system in board.systems.items()
         },
-        "brief": brief,
         "questions": {task.name: task.question for task in data.hierarchy},
         "n_runs": len(board.seeds),
         "declared": {task.name: task for task in data.hierarchy},
@@ -155,6 +159,12 @@ def _stages(fates: CascadeOutcomes) -> list[_Stage]:
     for depth, (parent, rows) in enumerate(lost_above):
         stages.append(_Stage(f"above above-{depth % _PATTERNS}", f"lost above, at {parent}", rows))
     return [*stages, _Stage("here", f"reached {task}, and got the wrong label", wrong_here)]
+
+
+def _breakable(name: object) -> Markup:
+    """Let a long name such as "xlm_roberta_large" wrap between its words, and not inside one."""
+    text = str(name)
+    return Markup("<wbr>").join(parts_of_name(text) if len(text) > _SHORT_NAME else [text])
 
 
 def _direction(change: float) -> str:

@@ -177,7 +177,7 @@ def score_table(board: Scoreboard) -> ResultTable:
     for system in system_order(board):
         scores = [_score_cell(board.entries[column].get(system)) for column in columns]
         means = [_mean_cell(board, system, names) for names in label_lists.values()]
-        rows.append(Row(system, scores + means))
+        rows.append(Row(board.systems[system].title, scores + means))
 
     references = tuple(dict.fromkeys(as_sentence(row.reference) for row in data.comparable))
     published = []
@@ -288,7 +288,7 @@ def class_table(board: Scoreboard, task: str) -> ResultTable:
         if system in entries:
             scores = entries[system].scores
             cells = [cell for label in labels for cell in _class_cells(scores.per_class.get(label))]
-            rows.append(Row(system, cells + _class_cells(scores.weighted)))
+            rows.append(Row(board.systems[system].title, cells + _class_cells(scores.weighted)))
 
     notes = []
     if board.has_runs:

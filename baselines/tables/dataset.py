@@ -13,6 +13,7 @@ import numpy as np
 
 from ..basics.errors import InputError, counted, first_few
 from ..basics.notes import note, warn
+from ..basics.spelling import set_apart
 from ..basics.types import Ints, Labels, Mask
 from ..hierarchy import NONE, Column, Hierarchy
 from ..labels.relabelling import RatingRange
@@ -318,7 +319,8 @@ def describe_leaks(data: Dataset, rows: Rows) -> str:
     """Count the training rows that copy a held-out row, in all and for each task."""
     labelled = (rows.codes != NONE).sum(axis=0)
     by_task = [
-        f"{n:,} in task {task}" for task, n in zip(data.hierarchy.names, labelled, strict=True)
+        f"{n:,} in task {set_apart(task)}"
+        for task, n in zip(data.hierarchy.names, labelled, strict=True)
     ]
     held_out = " or ".join(
         PARTS.get(name, "other held-out") for name in data.sizes if name != "train"

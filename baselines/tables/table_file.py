@@ -244,7 +244,8 @@ class TableFile:
         if self.path == "-":
             if sys.stdin is None or sys.stdin.closed:
                 raise InputError("standard input is closed; only one file can be -")
-            yield sys.stdin.buffer
+            # A terminal says only once that the input has ended, and a peek would swallow that.
+            yield io.BytesIO(sys.stdin.buffer.read()) if sys.stdin.isatty() else sys.stdin.buffer
             return
         if Path(self.path).is_dir():
             names = sorted(entry.name for entry in Path(self.path).iterdir())

@@ -179,16 +179,14 @@ def is_in_other_script(text: str, scripts: frozenset[str]) -> bool:
     return n_unknown > _FOREIGN_LETTER_SHARE * letters.total()
 
 
-def mixed_text_warning(text: str) -> str | None:
-    """Return a warning if two scripts each make up a fair share of one text."""
+def mixes_scripts(text: str) -> bool:
+    """Return True if two scripts each make up a fair share of one text."""
     letters = _letters_by_script(text)
     # Japanese is written in three scripts, which count as one.
     letters["CJK"] += letters.pop("HIRAGANA", 0) + letters.pop("KATAKANA", 0)
     letters["CJK"] *= _LETTERS_PER_HAN
     large_scripts = [name for name in letters if letters[name] > _MIXED_SHARE * letters.total()]
-    if len(large_scripts) < 2:
-        return None
-    return "this text mixes two scripts, and a model reads well only the one that it was trained on"
+    return len(large_scripts) > 1
 
 
 def _letters_by_script(text: str) -> Counter[str]:

@@ -5,9 +5,12 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
@@ -16,6 +19,7 @@ import pytest
 from baselines import InputError, load_model, make_model, run_benchmark
 from baselines import training as final_model
 from baselines.basics.errors import MissingDataError
+from baselines.basics.writing import TERMINATING_SIGNALS
 from baselines.cli.program import main
 from baselines.datasets import fetch
 from baselines.report import folder
@@ -301,17 +305,62 @@ def test_no_output_is_made_in_a_private_folder(run, monkeypatch):
     assert modes == {0o777}
 
 
-def test_the_next_run_clears_away_what_a_killed_one_left(run):
+def test_what_a_killed_run_left_is_cleared_away_only_once_it_is_old(run):
     killed = (
         "import os; from pathlib import Path; from baselines.report.folder import replace_results;"
         "os.replace = lambda *_: os._exit(9); replace_results(Path('out'), [], {}, [])"
     )
     assert subprocess.run([sys.executable, "-c", killed], check=False).returncode == 9
-    assert list(Path("out").glob(".offlang-*"))
-    still_running = Path(f"out/.offlang-{os.getppid()}-0.partial")
-    still_running.mkdir()
+    (left,) = Path("out").glob(".offlang-*")
     run()
-    assert list(Path("out").glob(".offlang-*")) == [still_running]
+    assert list(Path("out").glob(".offlang*")) == [left]
+    os.utime(left, (0, 0))
+    run()
+    assert list(Path("out").glob(".offlang*")) == []
+
+
+def write_run(name):
+    folder.replace_results(
+        Path("out"),
+        [(Path(file), name.encode()) for file in ("a", "b", name)],
+        {"format": folder.RUN_FORMAT},
+        [],
+    )
+
+
+def assert_one_whole_run():
+    files = [path for path in Path("out").rglob("*") if path.is_file()]
+    assert {path.relative_to("out") for path in files} == folder.files_of_runs(Path("out"))
+    name = Path("out/a").read_text()
+    assert Path("out/b").read_text() == Path("out", name).read_text() == name
+    assert len(files) == 5
+
+
+def test_two_runs_that_finish_together_leave_one_of_them_whole(monkeypatch):
+    def slow_replace(source, target, replace=os.replace):
+        time.sleep(0.01)
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", slow_replace)
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(write_run, ["first", "second"]))
+    assert_one_whole_run()
+
+
+@pytest.mark.parametrize("number", TERMINATING_SIGNALS, ids=str)
+def test_a_signal_waits_until_the_files_are_swapped(monkeypatch, number):
+    def interrupted_replace(source, target, replace=os.replace):
+        signal.raise_signal(number)
+        replace(source, target)
+
+    write_run("first")
+    monkeypatch.setattr(os, "replace", interrupted_replace)
+    previous = signal.signal(number, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        write_run("second")
+    signal.signal(number, previous)
+    assert Path("out/second").exists()
+    assert_one_whole_run()
 
 
 @pytest.mark.parametrize("name", CARD_FILES)

@@ -201,13 +201,13 @@ def test_ignored_words_are_no_sign_of_another_language(offlang, tmp_path):
     client = create_app({"mine": load(out)}).test_client()
     assert ask(client, "I am a black gay man")["warning"] is None
     german = "der gay man ist heute hier, und die Kinder spielen schon den ganzen Tag im Garten"
-    assert "another language" in ask(client, german)["warning"]
+    assert ask(client, german)["warning"] == "language"
 
 
 def test_a_chosen_model_warns_of_a_foreign_script(client):
     answer = ask(client, CHINESE, model=0)
     assert answer["model"] == 0
-    assert "trained on another language" in answer["warning"]
+    assert answer["warning"] == "language"
 
 
 def test_nested_labels_show_only_those_under_the_chosen_parent(client_for):
@@ -273,7 +273,7 @@ def test_examples_follow_the_models_languages():
         (b'{"text": "", "model": 2}', "from 0 to 1"),
         (b'{"text": "", "model": true}', '"model"'),
         (b'{"text": "", "present": 2}', '"present"'),
-        (b'{"text": "", "preferred": "0"}', '"preferred"'),
+        (b'{"text": "", "present": "0"}', '"present"'),
         (b'{"text": "", "twin_thresholds": [2, null]}', '"twin_thresholds"'),
         (b'{"text": "", "thresholds": [0.5]}', '"thresholds"'),
         (b'{"text": "", "thresholds": [NaN, null]}', '"thresholds"'),

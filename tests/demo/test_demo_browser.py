@@ -182,7 +182,7 @@ def test_chinese_picks_its_model_unless_another_is_chosen(page):
     assert page.is_hidden("#warning")
     page.select_option("#model", label="olid (en)")
     assert texts(settled(page), ".task b") == ["a", "b", "c"]
-    assert "almost no features for this text" in page.inner_text("#warning")
+    assert "not this model’s language" in page.inner_text("#warning")
 
 
 @pytest.mark.in_firefox_too
@@ -521,22 +521,43 @@ def test_each_example_goes_to_its_own_model(visit, with_edos):
     assert answering_model(click_example(page, "At a person")) == "olid"
 
 
-def test_an_examples_model_lasts_while_its_text_is_edited(visit, with_edos):
+def test_the_model_on_the_screen_stays_for_any_text_in_its_language(visit, with_edos):
     page = click_example(visit(with_edos), "Threat")
-    enter(page, "Women like her should be thanked")
-    assert answering_model(page) == "edos"
-    page.keyboard.type(" by you")
-    assert answering_model(page) == "edos"
+    for text in ("Women belong in the kitchen", INSULT):
+        enter(page, "")
+        enter(page, text)
+        assert answering_model(page) == "edos"
     page.reload()
     assert answering_model(page) == "edos"
     enter(page, f"Women like her {CHINESE * 3}")
     assert answering_model(page) == "swsr"
 
-    for new_texts in (["", "Women like her"], [INSULT]):
-        click_example(page, "Threat")
-        for text in new_texts:
-            enter(page, text)
-        assert answering_model(page) == "olid"
+
+@pytest.mark.parametrize(("width", "height"), [(390, 664), (853, 400)], ids=["phone", "150%"])
+def test_each_models_warning_is_in_view_with_its_verdict(visit, models, width, height):
+    page = visit(models, width, height)
+    page.select_option("#model", label="olid (en)")
+    page.select_option("#second", label="swsr (zh)")
+    click_example(page, "At a group")
+    assert is_in_view(page, "#second-verdict .caution")
+    assert page.is_hidden("#warning")
+    assert page.locator("#example-note").evaluate("note => note.scrollHeight <= note.clientHeight")
+    enter(page, CHINESE)
+    assert is_in_view(page, "#warning")
+    assert page.is_hidden("#second-verdict .caution")
+
+
+def test_placeholders_are_pointed_out_and_lexicon_hits_are_as_typed(page, models):
+    enter(page, "@ana_b see https://example.org/x, you idiot")
+    assert page.inner_text("#placeholders").strip() == (
+        "“@ana_b” was read as the placeholder @USER. "
+        "“https://example.org/x” was read as the placeholder URL."
+    )
+    enter(page, "你們這些廢物，女權癌，滾開，腦殘")
+    assert page.is_hidden("#placeholders")
+    hits = texts(page, "#lexicon .text")
+    assert all(hit in page.input_value("#text") for hit in hits)
+    assert set("廢權滾腦").intersection("".join(hits))
 
 
 def test_an_example_goes_to_its_dataset_wherever_that_is_listed(visit, with_edos):
@@ -668,6 +689,8 @@ def test_the_model_stays_until_a_text_is_clearly_anothers(visit, models, german)
     ]:
         enter(page, text)
         assert answering_model(page) == name, text
+        page.reload()
+        assert answering_model(page) == name, text
 
 
 def test_the_second_model_shows_its_threshold_and_has_a_slider(visit, with_edos):
@@ -682,11 +705,11 @@ def test_the_second_model_shows_its_threshold_and_has_a_slider(visit, with_edos)
     assert float(shown) == pytest.approx(summary["default"], abs=0.005)
 
     assert enter(page, "0", "#second-slider") == verdict
-    assert page.inner_text("#second-verdict") == "edos: Flagged"
+    assert re.fullmatch("Flagged: sexist → 2.* → 2.*", page.inner_text("#second-verdict .badge"))
     precision = summary["positives"] / summary["rows"]
     assert f"precision {precision:.0%} and recall 100%" in page.inner_text("#second-scores")
     assert enter(page, "1", "#second-slider") == verdict
-    assert page.inner_text("#second-verdict") == "edos: Not flagged"
+    assert texts(page, "#second-verdict p")[:2] == ["Not flagged: not sexist", "by edos"]
     page.click("#second-reset")
     assert settled(page).inner_text("#second-threshold-value") == default
 
@@ -746,6 +769,10 @@ def test_an_examples_tip_goes_with_the_level_shown(page):
     assert "about the target" in page.inner_text("#example-note")
     page.locator("#levels input").nth(1).check()
     assert page.inner_text("#example-note") == "An insult aimed at a group. This model flags it."
+
+    click_example(page, "At a group")
+    enter(page, page.input_value("#text") + "!")
+    assert shown_level(page) == "c"
 
     click_example(page, "At a person")
     assert shown_level(page) == "a"

@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from baselines import load_dataset, load_lexicon, load_model, make_model, metrics, run_benchmark
+from baselines import (
+    InputError,
+    load_dataset,
+    load_lexicon,
+    load_model,
+    make_model,
+    metrics,
+    run_benchmark,
+)
 from baselines.features import WordTfidf
 
 POSTS = load_dataset("olid", sample=True)
@@ -115,3 +123,14 @@ def test_labels_are_numbers_only_if_all_are_whole_numbers(offlang, written, read
     offlang("train", "posts.csv", "--recipe", "word-svm", "--out", "model")
     texts = ["thanks, what a lovely day", "you stupid idiot"]
     assert tuple(load_model("model").predict(texts)) == read
+
+
+def test_numbers_are_not_scored_against_names():
+    with pytest.raises(InputError, match="are NOT, OFF, but the answers are 0, 1"):
+        metrics.compare(["OFF", "NOT"], ["OFF", "OFF"], [1, 0])
+    with pytest.raises(InputError, match="same labels"):
+        metrics.score([1, 0], ["OFF", "OFF"])
+    # Answers that are merely all wrong are scored.
+    assert metrics.score(["GRP", "IND"], ["OTH", "OTH"]).macro_f1 == 0
+    assert metrics.score(["GRP", "IND"], [None, None]).macro_f1 == 0
+    assert metrics.score(["many", "many"], ["1", "2"]).macro_f1 == 0

@@ -246,7 +246,7 @@ EXPECTED = "dataset,task,split,scoring,recipe,macro_f1\nmine,label,cv,independen
         (EXPECTED.upper().replace(",", ";").format("0,5"), 1, "from 0.5000 to 0.4000"),
         (EXPECTED.replace("f1", "f1,note").format("0.3,my own remark"), 0, "compared 1 score"),
         (EXPECTED.format(40), 2, "line 2: macro_f1 must be a number from 0 to 1"),
-        (EXPECTED.format(0.4).replace("mine", "other"), 2, "has no row for this run"),
+        (EXPECTED.format(0.4).replace("mine", "other"), 2, "give its old name with --name"),
         (EXPECTED.format("0.5\nmine,label,cv,independent,majority,0.1"), 2, "a second score"),
         (GOLD, 2, "has no column 'dataset'"),
     ],

@@ -58,50 +58,69 @@ def page(browser, crowded):
 
 @pytest.mark.in_firefox_too
 def test_the_bar_shows_every_source_and_every_part_has_a_link(page):
-    for width in (900, 1024, 1280):
+    for width in (360, 900, 1280):
         page.set_viewport_size({"width": width, "height": 720})
         hidden = page.locator("nav").evaluate(
             "bar => [bar.scrollWidth - bar.clientWidth, bar.scrollHeight - bar.clientHeight]"
         )
         assert hidden == [0, 0]
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
         links = page.locator("nav a")
         assert links.evaluate_all("links => links.every(a => a.scrollWidth <= a.clientWidth)")
-    assert len(set(links.all_inner_texts())) == 1 + len(SOURCES)
     linked = page.locator("a").evaluate_all("links => links.map(link => link.hash.slice(1))")
     assert set(page.locator("[id]").evaluate_all("all => all.map(one => one.id)")) == set(linked)
 
 
 @pytest.mark.in_firefox_too
-@pytest.mark.parametrize("width", [390, 1024])
-def test_focus_never_lands_under_the_bar(page, width):
-    page.set_viewport_size({"width": width, "height": 720})
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    first, second = (page.locator("#source-1-1 summary").nth(place) for place in (0, 1))
-    second.focus()
-    first.evaluate("part => scrollBy(0, part.getBoundingClientRect().top - 5)")
-    page.keyboard.press("Shift+Tab")
-    bar = page.locator("nav").bounding_box()
-    assert page.locator(":focus").bounding_box()["y"] >= bar["y"] + bar["height"]
+def test_focus_never_lands_under_the_bar(browser, board):
+    with browser.new_page(viewport={"width": 1024, "height": 720}) as page:
+        page.set_content(render([board]))
+        first, second = (page.locator("#source-1-1 summary").nth(place) for place in (0, 1))
+        second.focus()
+        first.evaluate("part => scrollBy(0, part.getBoundingClientRect().top - 5)")
+        page.keyboard.press("Shift+Tab")
+        bar = page.locator("nav").bounding_box()
+        assert page.locator(":focus").bounding_box()["y"] >= bar["y"] + bar["height"] > 0
 
-    place = page.evaluate("scrollY")
-    page.locator("nav a").last.focus()
-    assert page.evaluate("scrollY") == place
+        place = page.evaluate("scrollY")
+        page.locator("nav a").last.focus()
+        assert page.evaluate("scrollY") == place
 
 
-def test_names_that_differ_in_the_middle_stay_apart(page):
+def test_names_are_whole(page):
     for place in (
         "#source-1 a[href*=system]",
         "#source-1 .differences > section:first-of-type .alone",
     ):
-        first, second = page.locator(place).all_inner_texts()
-        assert "…noise" in first
-        assert "…augmentation" in second
+        for name, shown in zip(NAMES, page.locator(place).all_inner_texts(), strict=True):
+            assert name in shown
+    assert page.locator("nav .source").all_inner_texts() == SOURCES
+    assert first_few(NAMES) == ", ".join(NAMES)
 
 
-def test_messages_keep_long_names_apart():
-    assert max(map(len, first_few(NAMES).split(", "))) <= 60
-    names = [*NAMES, *(f"{name}_{'and_more_' * 9}{end}" for name in NAMES for end in "12")]
-    assert len(set(first_few(names, 6).split(", "))) == 6
+# The words in tables that lie on more than one line.
+BROKEN_WORDS = """() => [...document.querySelectorAll("th, th *")]
+    .flatMap(cell => [...cell.childNodes].filter(node => node.nodeType === Node.TEXT_NODE))
+    .flatMap(text => [...text.data.matchAll(/[a-z]+/gi)].filter(word => {
+        const range = new Range();
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    }).map(word => word[0]))"""
+
+
+@pytest.mark.in_firefox_too
+def test_no_word_breaks_in_a_narrow_table(page):
+    page.set_viewport_size({"width": 360, "height": 720})
+    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    assert page.evaluate(BROKEN_WORDS) == []
+
+
+def test_latex_breaks_a_long_name_between_its_words(crowded):
+    (cell, *_) = re.findall(r"xlm.*?weights", (crowded / "per_class.tex").read_text("utf-8"))
+    *lines, _ = cell.split("\\\\")
+    assert len(lines) > 1
+    assert all(line.endswith("_") for line in lines)
 
 
 def test_the_cascade_is_compared_too_with_the_scores_of_the_table(page):
@@ -133,7 +152,10 @@ def test_each_share_stands_before_its_right_to_left_label(page):
 def test_each_task_has_its_own_sentence_and_a_list_ends_with_and(page):
     leads = page.locator("#source-4 .leads li").all_inner_texts()
     for topic, lead in zip(TOPICS, leads, strict=True):
-        assert re.fullmatch(rf"On task {topic}, xlm\S+ and xlm\S+ share the lead with 1.000.", lead)
+        assert lead == (
+            f"On task {topic}, {NAMES[0]} and {NAMES[1]} share the lead with 1.000, "
+            "significantly ahead of every other system."
+        )
 
 
 @pytest.mark.in_firefox_too
@@ -145,7 +167,7 @@ def test_the_tables_by_class_open_on_a_screen(page):
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter", "A5"])
-def test_print_has_the_tables_by_class_and_keeps_each_under_its_heading(page, tmp_path, paper):
+def test_print_names_each_pages_source_and_keeps_tables_under_their_headings(page, tmp_path, paper):
     if not shutil.which("pdftotext"):
         pytest.skip("needs pdftotext, from poppler")
     page.pdf(path=tmp_path / "report.pdf", format=paper)
@@ -154,6 +176,8 @@ def test_print_has_the_tables_by_class_and_keeps_each_under_its_heading(page, tm
         part for sheet in printed.decode().split("\f") for part in sheet.split("Every system")[1:]
     ]
     assert all(re.search(r"^ *recipe ", part, re.MULTILINE) for part in under_headings)
+    _, *later_sheets, _ = printed.decode().split("\f")
+    assert all(sheet.split()[0] in SOURCES for sheet in later_sheets)
     assert len(under_headings) == len(SOURCES) + page.locator(".card:not(.differences)").count()
 
 
@@ -221,3 +245,43 @@ def test_an_interval_and_a_p_value_that_disagree_are_pointed_out(board, low, hig
     for place in (lexicon, verdict):
         found = re.search(r"The interval (.*?)\. The two .* trust the p-value\.", place)
         assert (found and found[1]) == said
+
+
+@pytest.mark.in_firefox_too
+def test_each_count_of_copies_stands_before_its_right_to_left_task(browser, tmp_path):
+    rows = load_dataset("olid", sample=True).rename(columns={"a": ABUSIVE, "b": POLITE})
+    options = {"labels": [ABUSIVE, POLITE], "recipes": "majority", "jobs": 1, "out": tmp_path}
+    run_benchmark(rows, test=rows[:25], **options)
+    with browser.new_page() as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        sentence = page.locator(".glossary + .aside")
+        counts = re.search(rf"\((\d+ in) task {ABUSIVE}\S* (\d+ in)", sentence.inner_text())
+        edges = sentence.evaluate(LEFT_EDGES, [counts[1], ABUSIVE, counts[2], POLITE])
+    assert edges == sorted(edges)
+
+
+def test_a_model_that_knows_the_answers_never_leads(offlang, sample_models, tmp_path):
+    options = ["--split", "cv", "--recipes", "word-svm,majority", "--jobs", 1, "--out", tmp_path]
+    offlang("run", "olid", "--sample", "--add", f"Old={sample_models['olid']}", *options)
+    scores = pd.read_csv(tmp_path / "results.csv").query("task == 'a'")
+    assert scores.loc[scores["macro_f1"].idxmax(), "recipe"] == "Old"
+
+    markup = (tmp_path / "report.html").read_text(encoding="utf-8")
+    leads, after_leads = markup.partition('class="leads">')[2].split("</ul>")[:2]
+    assert "word-svm leads" in leads
+    assert "Old" not in leads
+    assert "Its scores are too high" in after_leads
+    claims = markup.split('<p class="verdict">')[1:]
+    assert len(claims) == 5
+    assert all("Its scores are too high" in claim.split("</p>")[1] for claim in claims)
+    (row,) = re.findall(r"^\| Old.*", (tmp_path / "results.md").read_text("utf-8"), re.MULTILINE)
+    assert "trained on the scored rows" in row
+    assert not {"*", "†"}.intersection(row)
+
+
+def test_a_matrixs_columns_are_headed_by_their_own_labels(tmp_path):
+    rows = load_dataset("olid", sample=True)[:60].assign(label=["0", "1", "2", "undecided"] * 15)
+    run_benchmark(rows, recipes="majority", jobs=1, out=tmp_path)
+    markup = (tmp_path / "report.html").read_text(encoding="utf-8")
+    header = markup.partition('<table class="confusion')[2].partition("</thead>")[0]
+    assert re.findall("<bdi>(.*?)</bdi>", header) == ["0", "1", "2", "undecided"]

@@ -206,18 +206,17 @@ def test_a_cascade_is_explained_and_each_stage_has_its_own_pattern(visit):
 def test_long_labels_are_whole_and_leave_room_for_the_counts(visit):
     page = visit("long")
     assert "hate speech absent" in page.locator(".confusion tbody").first.inner_text()
-    assert page.locator(".confusion thead").first.locator("th").all_inner_texts() == ["1", "2"]
+    assert "hate speech absent" in page.locator(".confusion thead").first.inner_text()
     assert page.evaluate(CLIPPED) == 0
 
 
 @pytest.mark.in_firefox_too
-def test_on_a_phone_the_row_labels_and_the_navigation_stay_in_view(visit):
+def test_on_a_phone_the_row_labels_stay_in_view(visit):
     page = visit("sample", 390)
     matrix = page.locator("#source-3-3 .confusion").first
     matrix.locator("tbody td").last.scroll_into_view_if_needed()
     assert matrix.evaluate("table => table.parentElement.scrollLeft") > 0
     assert matrix.locator("tbody th").last.bounding_box()["x"] >= 0
-    assert page.locator("nav").bounding_box()["y"] == pytest.approx(0, abs=1)
 
 
 @pytest.mark.in_firefox_too
@@ -251,7 +250,7 @@ def test_after_a_jump_the_mouse_and_the_keyboard_lead_back_to_the_top(visit, tar
     link.click()
     assert page.evaluate("scrollY") > 1000
     navigation = page.locator("nav").bounding_box()
-    heading = page.locator(f"{target} > :first-child").bounding_box()
+    heading = page.locator(f"{target} > :is(h2, h3)").bounding_box()
     assert heading["y"] >= navigation["y"] + navigation["height"]
     page.locator("nav").get_by_text("Top").click()
     assert page.evaluate("scrollY") == 0
@@ -333,7 +332,7 @@ def test_printing_loses_no_column(visit, tmp_path, paper):
         pytest.skip("needs pdftotext, from poppler")
     page.pdf(path=tmp_path / "report.pdf", format=paper)
     printed = subprocess.check_output(["pdftotext", "-layout", tmp_path / "report.pdf", "-"])
-    assert b"7 8 9 10 11 none" in b" ".join(printed.split())
+    assert b"supporting systemic discrimination" in b" ".join(printed.split())
 
 
 @pytest.mark.parametrize("mode", [{"media": "print"}, {"forced_colors": "active"}])

@@ -124,7 +124,7 @@ def warnings_under_tables(folder):
     """Return the warnings of results.md, after checking that the other files have as many."""
     lines = re.findall(r"^\*\*Warning:\*\* (.*)", read(folder / "results.md"), re.MULTILINE)
     warnings = [html.unescape(line.replace("\\", "")) for line in lines]
-    on_page = re.findall("<b>Warning:</b> (.*?)</p>", read(folder / "report.html"))
+    on_page = re.findall('warning"><b>Warning:</b> (.*?)</p>', read(folder / "report.html"))
     assert list(map(html.unescape, on_page)) == warnings
     assert read(folder / "results.tex").count(r"\textbf{Warning:}") == len(warnings)
     return warnings

@@ -100,7 +100,7 @@ def test_names_behind_a_dotted_path():
 def test_minus_one_is_no_label_unless_it_is_mapped():
     source = save([0, 1, -1, 0, 1], class_label("hate", "nothate"))
     assert load_dataset(source)["label"].tolist() == [0, 1, 0, 1]
-    assert load_dataset(source, map="-1=1")["label"].tolist() == list("01101")
+    assert load_dataset(source, map="-1=1")["label"].tolist() == [0, 1, 1, 0, 1]
     assert load_dataset(BINARY, "test", test=source)["label"].tolist() == [0, 1, 0, 1]
 
 

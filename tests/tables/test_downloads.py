@@ -27,11 +27,18 @@ class Mirror(BaseHTTPRequestHandler):
             self.send_error(int(self.path[1:]))
             return
         self.path = "/good" if self.path[1:].isdigit() else self.path
-        bodies = {"/good": CONTENT, "/short": CONTENT[:5], "/altered": CONTENT.upper()}
+        bodies = {
+            "/stalled": CONTENT[:5],
+            "/good": CONTENT,
+            "/short": CONTENT[:5],
+            "/altered": CONTENT.upper(),
+        }
         self.send_response(200 if self.path in bodies else 404)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
         self.wfile.write(bodies.get(self.path, b""))
+        if self.path == "/stalled":
+            self.server.finished.wait()
 
     def log_message(self, *arguments):
         pass
@@ -41,7 +48,7 @@ class Mirror(BaseHTTPRequestHandler):
 def server(monkeypatch):
     monkeypatch.delenv("OFFLANG_OFFLINE")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(fetch, "TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr(fetch, "TIMEOUT_SECONDS", 0.5)
     monkeypatch.setattr(fetch, "RETRY_SECONDS", (0, 0))
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as mirror:
         mirror.asked, mirror.finished = [], threading.Event()
@@ -109,7 +116,9 @@ def test_a_busy_server_is_asked_again(server, tmp_path, status):
     assert DataFolder(tmp_path).get(remote(server, status)).read_bytes() == CONTENT
 
 
-@pytest.mark.parametrize(("fault", "times"), [("short", 3), ("absent", 1), ("altered", 1)])
+@pytest.mark.parametrize(
+    ("fault", "times"), [("short", 3), ("stalled", 3), ("absent", 1), ("altered", 1)]
+)
 def test_only_a_passing_fault_is_tried_again(server, tmp_path, fault, times):
     with pytest.raises(MissingDataError):
         DataFolder(tmp_path).get(remote(server, fault))

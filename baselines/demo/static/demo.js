@@ -3,8 +3,8 @@
 import { connect } from "./connection.js";
 import { byId, setText } from "./dom.js";
 import { showEvidence } from "./evidence.js";
-import { exampleOf, levelOfTip, modelFor, noteOn, showExamples } from "./examples.js";
-import { keptExample, keptText, keptThreshold } from "./memory.js";
+import { exampleOf, levelOfTip, modelFor, noteOn, reaches, showExamples } from "./examples.js";
+import { keptPresent, keptText, keptThreshold } from "./memory.js";
 import { BLIND, chosenIn, fillMenus, showChoice, watchMenus } from "./menus.js";
 import { showOrigins, showPair } from "./models.js";
 import { showSecondThreshold, showThreshold } from "./threshold.js";
@@ -17,7 +17,7 @@ import {
 let catalogue = null;
 // The answer on the screen, and the question that it answers.
 let shown = null;
-// The level of evidence that the reader turned to, for this text and this model, or null.
+// The level of evidence that the reader or an example turned to, or null for the first.
 let chosenLevel = null;
 let isComposing = false;
 
@@ -37,9 +37,8 @@ function question() {
   return {
     served,
     text,
-    model: chosenIn("model") ?? modelFor(catalogue, exampleOf(catalogue, text)),
-    present: shown?.answer.model ?? null,
-    preferred: modelFor(catalogue, exampleBeingEdited()),
+    model: chosenIn("model"),
+    present: presentModel(),
     second: chosenIn("second"),
     // A model without a slider must not inherit a threshold from an earlier one of its name.
     thresholds: models.map((model) => (model.thresholds ? keptThreshold(model.name).get() : null)),
@@ -48,51 +47,43 @@ function question() {
 }
 
 const twinName = (model) => `${model.name}, best-blind`;
-const exampleBeingEdited = () => exampleOf(catalogue, keptExample.get());
+
+// The present model stays until the server finds that a text is clearly in another's language.
+function presentModel() {
+  const position = catalogue.models.findIndex((model) => model.name === keptPresent.get());
+  return position < 0 ? null : position;
+}
 
 function useCatalogue(newCatalogue) {
   catalogue = newCatalogue;
   shown = null;
   fillMenus(catalogue);
   showExamples(catalogue.examples, useExample);
-  keepRoomForVerdicts(catalogue.models);
+  keepRoomForVerdicts(catalogue);
   if (keptText.get() === null && byId("text").value === "") useExample(catalogue.examples[0]);
 }
 
 function useExample(example) {
   byId("text").value = example.text;
-  keptText.set(example.text);
-  startNewText(example);
-  refresh();
-}
-
-function useTypedText() {
-  const text = byId("text").value;
-  if (!isEditOf(keptText.get() ?? "", text)) startNewText(null);
-  keptText.set(text);
-  refresh();
-}
-
-// An example's model and a chosen level last while a text is edited, and end with it.
-function startNewText(example) {
-  keptExample.set(example?.text ?? null);
+  keptPresent.set(catalogue.models[modelFor(catalogue, example)]?.name ?? null);
   chosenLevel = null;
+  useText();
 }
 
-// An edit leaves a fair part of the text as it was, at its start or its end.
-function isEditOf(before, after) {
-  const shorter = Math.min(before.length, after.length);
-  let start = 0;
-  while (start < shorter && before[start] === after[start]) start += 1;
-  let end = 0;
-  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end += 1;
-  return start + end > Math.max(before.length, after.length) / 4;
+function useText() {
+  keptText.set(byId("text").value);
+  refresh();
 }
 
 function useAnswer(answer, asked) {
-  if (answer.model !== shown?.answer.model) chosenLevel = null;
-  shown = { answer, asked };
   const model = catalogue.models[answer.model];
+  // An example that was clicked while this answer was on its way has set a model of its own.
+  if (asked.model === null && asked.present === presentModel()) keptPresent.set(model.name);
+  // The level of an example's tip stays while the example is edited.
+  if (shown && exampleOf(catalogue, asked.text) === undefined) chosenLevel ??= shownLevel();
+  const hasLeftLevel = asked.text !== shown?.asked.text && !reaches(answer, chosenLevel);
+  if (hasLeftLevel || answer.model !== shown?.answer.model) chosenLevel = null;
+  shown = { answer, asked };
   const isEmpty = asked.text.trim() === "";
   const example = exampleOf(catalogue, asked.text);
   const thresholds = thresholdsIn(asked, answer);
@@ -117,16 +108,19 @@ function thresholdsIn(asked, answer) {
   return { first, second: asked.thresholds[asked.second] ?? null };
 }
 
+// Returns the level of evidence to show: the chosen one, or else that of an example's tip.
+function shownLevel() {
+  const { answer, asked } = shown;
+  if (answer.evidence.some(({ level }) => level === chosenLevel)) return chosenLevel;
+  return levelOfTip(exampleOf(catalogue, asked.text), catalogue.models[answer.model], answer) ?? 0;
+}
+
 // The two are drawn together, so that the note never speaks of a level that is not shown.
 function showEvidenceAndNote() {
   const { answer, asked } = shown;
   const model = catalogue.models[answer.model];
-  const example = exampleOf(catalogue, asked.text);
-  const hasChosenLevel = answer.evidence.some(({ level }) => level === chosenLevel);
-  const usualLevel = levelOfTip(example ?? exampleBeingEdited(), model, answer) ?? 0;
-  const level = hasChosenLevel ? chosenLevel : usualLevel;
-  showEvidence(model, answer, level, turnToLevel);
-  setText("example-note", noteOn(example, model, answer, level));
+  showEvidence(model, answer, shownLevel(), turnToLevel);
+  setText("example-note", noteOn(exampleOf(catalogue, asked.text), model, answer, shownLevel()));
 }
 
 function turnToLevel(level) {
@@ -169,14 +163,14 @@ byId("text").value ||= keptText.get() ?? "";
 // The verdict may have grown while the focus was elsewhere, as on a change of model.
 byId("text").addEventListener("click", bringVerdictIntoView);
 byId("text").addEventListener("input", (event) => {
-  if (!event.isComposing) useTypedText();
+  if (!event.isComposing) useText();
 });
 byId("text").addEventListener("compositionstart", () => {
   isComposing = true;
 });
 byId("text").addEventListener("compositionend", () => {
   isComposing = false;
-  useTypedText();
+  useText();
 });
 watchMenus(refresh);
 watchSlider("slider", "reset", firstThreshold);

@@ -12,6 +12,7 @@ export function showEvidence(model, answer, level, onLevel) {
   const shown = answer.evidence.find((evidence) => evidence.level === level);
   showLevelChooser(model, answer, shown, onLevel);
   showLevel(model, answer, shown);
+  showPlaceholders(answer.placeholders);
   showTokens(model, answer.tokens);
   for (const id of ["highlights", "lexicon", "tokens"]) {
     byId(id).lang = model.language;
@@ -128,6 +129,13 @@ function styleOf(word, weight) {
   if (word.is_ignored) return "ignored";
   if (Math.abs(weight) < FAINT) return "faint";
   return weight > 0 ? "for" : "against";
+}
+
+function showPlaceholders(placeholders) {
+  const sentences = placeholders.map(({ typed, read_as: readAs }) => [
+    "“", element("bdi", "", typed), `” was read as the placeholder ${readAs}. `,
+  ]);
+  byId("placeholders").replaceChildren(...sentences.flat());
 }
 
 function showTokens(model, tokens) {

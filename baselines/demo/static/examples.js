@@ -14,7 +14,7 @@ export function showExamples(examples, onClick) {
   });
   byId("examples").replaceChildren(...buttons);
   const longestNote = ({ reading, tip }) => element("p", "", `${reading} ${tip} This model ${MISS}.`);
-  keepRoom("remarks", examples.map(longestNote));
+  keepRoom("example-note", examples.map(longestNote));
 }
 
 // Returns the example that has this text, if any.
@@ -37,9 +37,11 @@ export function modelFor({ models }, example) {
 export function levelOfTip(example, model, answer) {
   if (!example) return null;
   if (example.level === 0) return 0;
-  const isReached = answer.forks.some((fork) => fork.level === example.level && fork.reached);
-  return isReached && model.dataset === example.written_for ? example.level : null;
+  const applies = reaches(answer, example.level) && model.dataset === example.written_for;
+  return applies ? example.level : null;
 }
+
+export const reaches = ({ forks }, level) => forks.some((fork) => fork.level === level && fork.reached);
 
 // Says how a person reads an example and how the model did. The tip goes only with its level.
 export function noteOn(example, model, answer, shownLevel) {

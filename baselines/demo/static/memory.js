@@ -29,8 +29,8 @@ function kept(storage, name) {
 }
 
 export const keptText = kept(tab, "text");
-// The text of the example that the text in the box was made from.
-export const keptExample = kept(tab, "example");
+// The model that answers while the user has chosen none from the menu.
+export const keptPresent = kept(tab, "present model");
 export const keptModel = kept(browser, "model");
 export const keptSecond = kept(browser, "second model");
 

@@ -3,7 +3,7 @@
 import { byId, directionOf, element, percent, setText } from "./dom.js";
 import { highlighted, labelOf } from "./evidence.js";
 import { rule } from "./threshold.js";
-import { badgeStyle, spelledOut, warningOf } from "./verdict.js";
+import { badgeStyle, spelledOut } from "./verdict.js";
 
 export function showOrigins(model, { second }) {
   showOrigin("origin", model.short_name, model);
@@ -37,14 +37,13 @@ function drawSide(name, model, answer, threshold) {
   const words = element("p", "words", ...highlighted(evidence));
   words.dir = directionOf(evidence.words.map((word) => word.text).join(""));
   const reason = element("p", "hint rule", rule(model, threshold, answer.flag_probability));
-  const warning = element("p", "notice", warningOf(answer));
   const caption = `Evidence for ${labelOf(model, evidence)}, at level ${model.tasks[0].name}:`;
   return element(
     "div",
     "side",
     element("h3", "", name),
     element("p", badgeStyle(answer), spelledOut(model, answer)),
-    element("div", "", reason, warning),
+    element("div", "", reason),
     element("p", "hint", caption),
     words,
   );

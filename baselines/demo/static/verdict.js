@@ -3,6 +3,12 @@
 import { byId, element, keepRoom, percent, setText } from "./dom.js";
 import { pathOf } from "./tree.js";
 
+// They are short, since room is kept for them beside every verdict.
+const WARNINGS = {
+  language: "Unreliable: not this model’s language",
+  scripts: "Unreliable: the text mixes two scripts",
+};
+
 export function showVerdict(model, answer, isEmpty) {
   setText("verdict", isEmpty ? "" : pathOf(model, answer));
   byId("verdict").className = badgeStyle(answer);
@@ -11,37 +17,50 @@ export function showVerdict(model, answer, isEmpty) {
   setText("warning", warningOf(answer));
 }
 
-// The line stays for as long as a second model is chosen, even with nothing to say.
+// Its room stays for as long as a second model is chosen, even with nothing to say.
 export function showSecondVerdict(answer, asked, isEmpty) {
   const { second } = answer;
-  const line = byId("second-verdict");
-  line.hidden = asked.second === null;
+  byId("second-room").hidden = asked.second === null;
+  let parts = [];
   if (asked.second === answer.model) {
-    line.replaceChildren(element("span", "hint", "The second model is the same as the first."));
+    parts = [element("p", "hint", "The second model is the same as the first.")];
   } else if (second?.about && !isEmpty) {
-    const verdict = flaggedOrNot(second) || pathOf(second.about, second);
-    line.replaceChildren(`${second.about.name}: `, element("span", badgeStyle(second), verdict));
-  } else {
-    line.replaceChildren();
+    const path = [flaggedOrNot(second), pathOf(second.about, second)].filter(Boolean).join(": ");
+    parts = [
+      element("p", badgeStyle(second), path),
+      element("p", "hint", `by ${second.about.name}`),
+      element("p", "caution", warningOf(second)),
+    ];
   }
+  byId("second-verdict").replaceChildren(...parts);
 }
 
-export function keepRoomForVerdicts(models) {
-  keepRoom("first-verdict", models.map(drawLongestVerdict));
+// Keeps room for the verdict that each model would give with the longest label of every level.
+export function keepRoomForVerdicts({ models, has_twins: hasTwins }) {
+  const first = models.map((model) => {
+    const meanings = longestOfEachLevel(model, "meaning").filter(Boolean).join(", ");
+    const spelled = element("p", "spelled", meanings ? `Flagged: ${meanings}` : "Not flagged");
+    return drawStandIn(longestPath(model), spelled, model.short_name);
+  });
+  const second = models.map((model) => {
+    const name = hasTwins ? `${model.short_name}, best-blind` : model.short_name;
+    return drawStandIn(`Flagged: ${longestPath(model)}`, "", name);
+  });
+  keepRoom("first-verdict", first);
+  keepRoom("second-verdict", second);
 }
 
-// Returns the verdict that a model would give with the longest label of every level.
-function drawLongestVerdict({ tasks, short_name: name }) {
+function longestOfEachLevel({ tasks }, part) {
   const longest = (texts) => texts.reduce((best, text) => (text.length > best.length ? text : best));
-  const ofEachLevel = (part) => tasks.map(({ labels }) => longest(labels.map((label) => label[part])));
-  const meanings = ofEachLevel("meaning").filter(Boolean).join(", ");
-  return element(
-    "div",
-    "verdict",
-    element("p", "badge", ofEachLevel("name").join(" → ")),
-    element("p", "spelled", meanings ? `Flagged: ${meanings}` : "Not flagged"),
-    element("p", "hint", `by ${name}`),
-  );
+  return tasks.map(({ labels }) => longest(labels.map((label) => label[part])));
+}
+
+const longestPath = (model) => longestOfEachLevel(model, "name").join(" → ");
+
+function drawStandIn(path, spelled, name) {
+  const warning = element("p", "caution", WARNINGS.language);
+  const by = element("p", "hint", `by ${name}`);
+  return element("div", "verdict", element("p", "badge", path), spelled, by, warning);
 }
 
 // On a low screen the verdict may be under the edge while one types. This scrolls just far enough.
@@ -53,7 +72,8 @@ export function badgeStyle({ is_flagged }) {
   if (is_flagged === null) return "badge plain";
   return is_flagged ? "badge" : "badge harmless";
 }
-export const warningOf = (answer) => (answer.warning ? `Careful: ${answer.warning}.` : "");
+
+const warningOf = (answer) => WARNINGS[answer.warning] ?? "";
 
 // Returns the verdict in words, such as "Flagged: offensive, targeted, a group".
 export function spelledOut(model, answer) {
@@ -84,10 +104,7 @@ export function showProblem(message) {
   setText("error", message);
   // The panels would describe an earlier text.
   byId("main").classList.toggle("failed", message !== "");
-  if (message !== "") {
-    setText("warning", "");
-    setText("example-note", "");
-  }
+  if (message !== "") setText("example-note", "");
 }
 
 // Shows how far the server is with the models that it trains at its start.
