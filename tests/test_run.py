@@ -252,7 +252,7 @@ def test_run_benchmark_takes_every_option_of_run_that_the_manual_does_not_except
     ]
     lacking = {option.opts[0] for option in shown if option.name not in keywords}
     manual = read(Path(__file__).parents[1] / "docs/python.md")
-    (promise,) = re.findall(r"`run_benchmark` is `offlang run`[^.]*", manual)
+    (promise,) = re.findall(r"[^.]* only on the command line", manual)
     assert lacking == set(re.findall(r"--[\w-]+", promise))
 
 

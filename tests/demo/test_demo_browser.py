@@ -553,11 +553,9 @@ def test_placeholders_are_pointed_out_and_lexicon_hits_are_as_typed(page, models
         "“@ana_b” was read as the placeholder @USER. "
         "“https://example.org/x” was read as the placeholder URL."
     )
-    enter(page, "你們這些廢物，女權癌，滾開，腦殘")
+    enter(page, "你這個黃臉婆，真是賠錢貨")
     assert page.is_hidden("#placeholders")
-    hits = texts(page, "#lexicon .text")
-    assert all(hit in page.input_value("#text") for hit in hits)
-    assert set("廢權滾腦").intersection("".join(hits))
+    assert texts(page, "#lexicon .text") == ["黃臉婆", "賠錢貨"]
 
 
 def test_an_example_goes_to_its_dataset_wherever_that_is_listed(visit, with_edos):
