@@ -41,7 +41,7 @@ from .training import train
 LexiconArgument: TypeAlias = str | os.PathLike[str] | Iterable[str] | Mapping[str, Any] | None
 UnderArgument: TypeAlias = str | Iterable[str] | Mapping[str, str] | None
 
-# The options of the commands that a Classifier has too.
+# The command-line options that are also parameters of `Classifier`.
 _KEYWORDS = ("language", "lexicon", "harmless", "identity_terms", "under")
 _PREDICT_KEYWORDS = ("harmless", "threshold", "min_precision", "min_recall")
 
@@ -54,7 +54,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     recipe : str
         A name from docs/recipes.md.
     language : str or None
-        "en", "zh" or any other code. None tells it from the training texts.
+        "en", "zh" or any other code. None detects the language from the training texts.
     lexicon : path, list of terms, dict of strengths, or what `load_lexicon` returns
         None takes the language's standard lexicon if the data folder has it. Nothing is downloaded.
     C : float or None
@@ -62,8 +62,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     random_state : int
         The seed.
     harmless : label or None
-        The first-level label that means "nothing found". None takes one only if it is certain.
-        A threshold and the audit need it.
+        The first-level label that means "nothing found". Thresholds and the audit need this label.
+        With None, it is inferred where that is certain, as for a label named "NOT".
     identity_terms : path, list of terms or None
         The names that "best-blind" ignores. None takes the package's English or Chinese list.
     under : "CHILD=PARENT", "CHILD=PARENT:LABEL", a list of those, a dict by child, or None
@@ -75,7 +75,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     classes_ : array of shape (classes,), or one such array per task
     language_ : str
     thresholds_ : dict or None
-        What each threshold gave out of fold; see docs/model-files.md.
+        Each threshold's out-of-fold precision and recall; see docs/model-files.md.
 
     Examples
     --------
@@ -88,7 +88,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     [(1, 2), (1, 2)]
     """
 
-    # What a pickle names, so that the class is free to move.
+    # Pickles record this public module, so they still load if the class moves to another file.
     __module__ = "baselines"
 
     def __init__(
@@ -114,10 +114,10 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
 
     @offering(_KEYWORDS, as_keywords=True)
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        """Learn from (texts,) strings and their labels.
+        """Learn from a list of texts and their labels.
 
-        `y` is (texts,), or (texts, levels) from coarse to fine, with None where a level does not
-        apply. A DataFrame's column names become the tasks' names.
+        `y` has the shape (texts,), or (texts, levels) from coarse to fine, with None where a level
+        does not apply. A DataFrame's column names become the tasks' names.
         """
         texts = as_texts(X)
         options = ReadOptions.of(**{name: getattr(self, name) for name in _KEYWORDS})
@@ -159,13 +159,15 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         min_precision: float | None = None,
         min_recall: float | None = None,
     ) -> NDArray[Any]:
-        """Return (texts,) labels, or (texts, levels) cascade labels with None where one stops.
+        """Return the predicted labels, of shape (texts,), or (texts, levels) for several tasks.
 
-        With `task`, return that task's own label for every text, whatever the level above says.
-        With `threshold`, the first level flags a text if any label but the harmless one has at
-        least that probability; `thresholds_` says what each gave out of fold. `min_precision` and
-        `min_recall` choose a threshold that can promise that figure on texts like the training
-        rows.
+        Several tasks are predicted as a cascade, with None where a level does not apply.
+
+        - `task` returns only that task's label for every text, whatever the level above says.
+        - `threshold` flags a text if the labels other than the harmless one together have at least
+          this probability. `thresholds_` has each threshold's out-of-fold figures.
+        - `min_precision` or `min_recall` chooses a threshold that can promise that precision or
+          recall on texts like the training rows.
         """
         scores, model = self._scores(X), self._model
         if (threshold, min_precision, min_recall) != (None, None, None):
@@ -187,7 +189,8 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Iterable[str]) -> Floats | list[Floats]:
         """Return (texts, classes) probabilities, or one such array per level.
 
-        At a lower level a row sums to less than 1: the rest is the chance of stopping above it.
+        At a lower level, a row sums to less than 1. The remainder is the probability that the
+        cascade stops before that level.
         """
         scores = self._scores(X)
         return _one_or_all(self._model.hierarchy.probabilities(scores))
@@ -228,9 +231,10 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return np.array(labels, dtype=object).T
 
     def weights(self, task: str | None = None) -> pd.DataFrame:
-        """Return features by labels: the weights of a task, by default the first.
+        """Return a task's weights, with a row per feature and a column per label.
 
-        The index has the levels `kind`, such as "words" or "characters", and `feature`.
+        The default is the first task. The rows have a MultiIndex of `kind`, such as "words" or
+        "characters", and `feature`.
 
         >>> texts = ["you fool", "what a fool", "nice day", "nice work"]
         >>> model = Classifier("word-svm", language="en").fit(texts, ["OFF", "OFF", "NOT", "NOT"])
@@ -314,11 +318,11 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return self._model.score(texts)
 
     def _harmless_among(self, hierarchy: Hierarchy) -> Any:
-        """Return the harmless label: the one that the user named, or else a certain one."""
+        """Return the harmless label that the user named, or else infer it if that is certain."""
         if self.harmless is None:
             return certain_harmless(hierarchy)
         labels = hierarchy.tasks[0].labels
-        # `cross_val_predict` and ensembles fit on codes, of which no name says which is which.
+        # `cross_val_predict` and ensembles encode labels as integers, which a name cannot match.
         are_codes = all(type(label) is int for label in labels)
         is_a_name = isinstance(self.harmless, str) and not self.harmless.strip().isdecimal()
         return None if are_codes and is_a_name else self.harmless
@@ -335,7 +339,7 @@ def make_model(
     identity_terms: LexiconArgument = None,
     under: UnderArgument = None,
 ) -> Classifier:
-    """Return an unfitted `Classifier`, which describes the parameters, for a named recipe.
+    """Return an unfitted `Classifier` for a named recipe. See `Classifier` for the parameters.
 
     >>> from baselines import load_dataset
     >>> rows = load_dataset("olid", sample=True)
@@ -383,7 +387,7 @@ def _label_array(labels: tuple[Any, ...]) -> NDArray[Any]:
 
 
 def _margin_if_binary(scores: Floats) -> Floats:
-    """Turn the scores of two classes into the second one's lead, as scikit-learn expects."""
+    """For two classes, return the second score minus the first, as scikit-learn expects."""
     return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
 
@@ -426,7 +430,7 @@ def _level_names(columns: list[Any]) -> list[str]:
 
 
 def _plain_label(cell: Any) -> Any:
-    """Return a cell as one of Python's own values, or None if it is missing."""
+    """Return a cell as a built-in Python value, such as an int, or None if it is missing."""
     if isinstance(cell, list | tuple | set | dict | np.ndarray):
         raise InputError(
             f"a label is one value, not {cell!r}. Give one column per level, or one yes/no "

@@ -1,7 +1,7 @@
 """Tasks, their labels, and which labels each parent label allows.
 
-Inside the package labels travel as codes: a (rows, tasks) array of positions in each task's
-labels, with NONE where the task does not apply.
+Inside the package, labels are stored as integer *codes*, in an array of shape (rows, tasks). A code
+is the label's index in its task's `labels`, or NONE (-1) where the task does not apply.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ from .basics.spelling import key
 from .basics.types import Floats, Ints, Labels, Mask
 
 NONE = -1
-# The labels of a task that asks whether a cell lists some label.
+# The labels of the yes/no tasks that --multi makes from a multi-label column.
 NO, YES = "no", "yes"
 # Odds must not round to 0, or a parent label's probability would have no label to go to.
 _LOWEST_LOG_ODDS = -500
@@ -28,13 +28,15 @@ Column: TypeAlias = tuple[str, Scoring]
 
 @dataclass(frozen=True)
 class Task:
-    """One level of a hierarchy.
+    """One question about a text, such as "is it offensive?", and its possible labels.
 
-    `allows` maps each parent label to the labels that may follow it; a parent label that is
-    left out stops the row. An outside label such as SWSR's "non-sexist" needs no special
-    case: it is the only label that its parent label allows. `question` and `meanings` are for
-    readers, and `harmless` is the first-level label that means "nothing found". A yes/no task that
-    was made from a column of several labels a cell has that column's name as `listed_in`.
+    - `parent` is the name of the task above this one, if there is one.
+    - `allows` maps a parent label to the labels that may follow, as in {"OFF": ("TIN", "UNT")}.
+      Under a parent label that is not a key, such as "NOT", this task does not apply.
+    - `question` and `meanings` describe the task and each label in words, for reports.
+    - `harmless` is the label that means "nothing found". Only the first task has one.
+    - `listed_in` is set for a yes/no task that --multi made from a multi-label column, whose cells
+      look like "insult,threat". It is the name of that column.
     """
 
     name: str
@@ -50,7 +52,7 @@ class Task:
     def under(
         cls, parent: str, name: str, allows: Mapping[Any, tuple[Any, ...]], **facts: Any
     ) -> "Task":
-        """Declare a task by what each label of its parent allows."""
+        """Build a child task from `allows`, which maps each parent label to the child's labels."""
         labels = dict.fromkeys(label for group in allows.values() for label in group)
         return cls(name, tuple(labels), parent, allows, **facts)
 
@@ -85,8 +87,9 @@ def rows_per_label(codes: Ints, n_labels: int) -> Ints:
 class Hierarchy:
     """Tasks from coarse to fine. A task's position among them is its level.
 
-    `parents` holds the level of each task's parent. An array of scores has one column per label,
-    task after task, and `columns` holds each task's slice of them.
+    - `parents[level]` is the level of that task's parent, or None.
+    - `columns[level]` is that task's slice of a score array, which has one column for every label
+      of every task.
     """
 
     def __init__(self, *tasks: Task) -> None:
@@ -133,15 +136,15 @@ class Hierarchy:
         return Hierarchy(replace(first, harmless=label_of[key(str(name))]), *lower)
 
     def path(self, level: int) -> list[int]:
-        """Return the levels of this task's ancestors, from the top down, and last its own."""
+        """Return the levels from the top task down to this one, such as [0, 1, 2] for level 2."""
         parent = self.parents[level]
         return [level] if parent is None else [*self.path(parent), level]
 
     def _allowed(self, level: int) -> Mask:
-        """Return a table of which labels (columns) of a task each parent label (rows) allows.
+        """Return a boolean (parent labels + 1, labels) table of what each parent label allows.
 
-        The last row is for the parent code NONE, which is -1. It allows nothing, except that a
-        task without a parent has only this row, and it allows everything.
+        The extra last row is for the parent code NONE (-1), and is all False. A task without a
+        parent has just one row, which is all True.
         """
         task, parent = self.tasks[level], self.parents[level]
         if parent is None:
@@ -151,7 +154,7 @@ class Hierarchy:
         return np.array([[label in group for label in task.labels] for group in groups])
 
     def choices(self, codes: Ints, level: int) -> Mask:
-        """Return rows by labels: the labels of this level that each row's parent label allows."""
+        """Return a (rows, labels) mask of this level's labels that each row's parent allows."""
         parent = self.parents[level]
         # As an index, NONE is -1, and so takes the last row of the table.
         parent_codes = np.full(len(codes), NONE) if parent is None else codes[:, parent]
@@ -162,7 +165,7 @@ class Hierarchy:
         return np.asarray(self.choices(codes, level).sum(axis=1) == 1)
 
     def broken(self, codes: Ints, level: int) -> Mask:
-        """Mark the rows whose label, or lack of one, their parent label does not allow."""
+        """Mark the rows whose label here is not allowed by the parent label, or is missing."""
         choices, level_codes = self.choices(codes, level), codes[:, level]
         # A task with no parent may be labelled on any share of the rows.
         needs_label = choices.any(axis=1) & (self.parents[level] is not None)
@@ -184,10 +187,10 @@ class Hierarchy:
         return codes
 
     def probabilities(self, scores: Floats) -> list[Floats]:
-        """Per task, the chance of reaching it and getting each label.
+        """Return, for each task, the probability of reaching that task and getting each label.
 
-        Each parent label's probability is shared among the labels that it allows, so a
-        row sums to 1 minus the chance that the cascade stops above this task.
+        Each parent label's probability is shared among the labels that it allows. So a row sums to
+        1 minus the probability that the cascade stops above the task.
         """
         joint: list[Floats] = []
         for columns, parent, allowed in zip(self.columns, self.parents, self.allowed, strict=True):
@@ -206,7 +209,10 @@ class Hierarchy:
         return joint
 
     def encode(self, columns: Sequence[Sequence[Any]]) -> Ints:
-        """Turn one column of labels per task into codes; None stands for NONE."""
+        """Turn a column of labels for each task into a (rows, tasks) array of integer codes.
+
+        A missing label, given as None, gets the code -1 (the constant NONE).
+        """
         coded = []
         for task, column in zip(self.tasks, columns, strict=True):
             code_of = {None: NONE} | {label: code for code, label in enumerate(task.labels)}
@@ -221,5 +227,5 @@ class Hierarchy:
         return np.array([task.decode(codes[:, level]) for level, task in enumerate(self.tasks)]).T
 
     def describe(self) -> list[str]:
-        """Say of each task which labels it has and when it applies."""
+        """Return lines that give each task's labels, and the parent labels that allow them."""
         return [line for task in self.tasks for line in task.describe()]

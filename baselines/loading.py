@@ -16,7 +16,7 @@ from .tables.dataset import Dataset, without_leaks
 from .tables.doubtful_labels import refuse_doubtful_labels
 from .tables.options import ANSWER_OPTIONS, OPTIONS, WORD_LIST_OPTIONS, ReadOptions
 
-# A smaller table is only being looked at, and most of its labels have a single row.
+# A table with fewer rows is probably just a preview, so labels that occur once are not refused.
 _FEWEST_ROWS_TO_LEARN = 20
 
 
@@ -103,8 +103,8 @@ def load_folds(
 ) -> pd.DataFrame:
     """Return the columns id and fold: the folds in which `run_benchmark` cross-validates.
 
-    `split` is "cv" or "grouped-cv", by default the second if `group` is given. The other arguments
-    are as for `load_dataset`.
+    `split` is "cv" or "grouped-cv". The default is "grouped-cv" if `group` is given, and else "cv".
+    The other arguments are as for `load_dataset`.
 
     >>> sorted(load_folds("swsr", sample=True)["fold"].unique().tolist())
     [0, 1, 2, 3, 4]

@@ -1,8 +1,8 @@
-"""The model files, pickled estimators and results of earlier releases, brought to today's form.
+"""Converting the model files, pickles and results of earlier releases to the current format.
 
-A model is stored as a *document* of plain values and some named arrays; see docs/model-files.md.
-Releases up to 0.3.0 also pickled an estimator as their own private classes. Those open here as bare
-bags of attributes, from which the same document and arrays are made.
+A model is stored as a *document* (a dict of plain values) and some named arrays; see
+docs/model-files.md. Pickles from releases up to 0.3.0 also refer to private classes that no longer
+exist. Such objects are loaded as `SimpleNamespace`, and converted to a document and arrays.
 """
 
 import sys
@@ -46,7 +46,7 @@ _OLD_MODULES = (
 
 
 def upgraded(document: dict[str, Any]) -> dict[str, Any]:
-    """Return a model's document as today's version would have it, with every optional field."""
+    """Convert a model's document to the current format, and fill in every optional field."""
     version = document["version"]
     if version == 2 and "ignored" not in document:
         raise ValueError("it has format version 2 without its list of names")
@@ -63,8 +63,8 @@ def upgraded(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _harmless_of_first_release(document: dict[str, Any], tasks: list[dict[str, Any]]) -> Any:
-    """Release 0.1.0 kept the harmless label in its summary of thresholds, or not at all."""
-    # Imported here, since the package's front loads this module, and must start quickly.
+    """Find the harmless label of a 0.1.0 model: in its threshold summary, or else by inference."""
+    # Imported here, since baselines/__init__.py loads this module and must start quickly.
     from .hierarchy import Hierarchy, Task
     from .labels.harmless import certain_harmless
 
@@ -112,7 +112,7 @@ def contents_of_pickled(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def answer_for_old_modules() -> None:
-    """Let pickle find the classes that it names, although their modules are gone."""
+    """Register stand-ins for removed modules, so that old pickles can still find their classes."""
     for name in _OLD_MODULES:
         module = ModuleType(f"baselines.{name}")
         vars(module)["__getattr__"] = _old_class

@@ -29,7 +29,7 @@ class _Batch(NamedTuple):
 
 
 class _Labelled(NamedTuple):
-    """A batch's lines of CSV, their number, and any warning that the model has about its texts."""
+    """One labelled batch: its CSV text, its number of rows, and any language warning."""
 
     lines: str
     rows: int
@@ -38,7 +38,11 @@ class _Labelled(NamedTuple):
 
 @dataclass(frozen=True)
 class Labeller:
-    """Turns texts into CSV: the cascade with its scores or, given a level, that task's labels."""
+    """Turns texts into the CSV that `offlang predict` writes.
+
+    By default, a row has the cascade's labels and scores. With `level`, it has just that task's
+    label.
+    """
 
     model: Model
     level: int | None = None
@@ -46,7 +50,7 @@ class Labeller:
     with_fingerprints: bool = False
 
     def header(self) -> str:
-        """Return the first line. One task's labels are in OffensEval's format, which has none."""
+        """Return the header line, or "" for a single task, as in OffensEval's headerless format."""
         if self.level is not None:
             return ""
         hierarchy = self.model.hierarchy
@@ -70,7 +74,11 @@ class Labeller:
         return _Labelled(lines, len(batch.ids), self.model.warning_for(batch.texts))
 
     def _for_score(self, texts: list[str]) -> dict[str, list[str]]:
-        """Return the columns without which `score` could misjoin the rows or misread the labels."""
+        """Return the extra columns that `offlang score` needs in order to read this output.
+
+        They are the texts' fingerprints, for joining rows that have no ids, and the --map pairs
+        that the model was trained with.
+        """
         columns = {}
         if self.with_fingerprints:
             columns[FINGERPRINT] = list(map(fingerprint, texts))
@@ -79,7 +87,7 @@ class Labeller:
         return columns
 
     def _labels(self, level: int, codes: Ints) -> list[str]:
-        """Return the cells for one level's codes. The code for no label, -1, takes the last."""
+        """Turn one level's codes into CSV cells. The code -1, for no label, gives an empty cell."""
         labels = self.model.hierarchy.tasks[level].labels
         cells = [*(guarded(str(label)) for label in labels), ""]
         return [cells[code] for code in codes.tolist()]
@@ -92,9 +100,9 @@ class Labeller:
 
 
 def posts_to_label(path: str, options: ReadOptions) -> Iterator[Post]:
-    """Start reading a file's posts, or with a split column only its test rows.
+    """Start reading the posts of a file. With --split-column, keep only the test rows.
 
-    A card stands for its test file, or else its training file.
+    If the path is a card, read the card's test file, or its training file if there is no test file.
     """
     file = options.file(path, lines=bool(options.lines))
     if is_card(path):
@@ -110,7 +118,7 @@ def posts_to_label(path: str, options: ReadOptions) -> Iterator[Post]:
 
 
 def _test_rows(posts: Iterator[Post], name: str) -> Iterator[Post]:
-    """Keep the test rows. The first is looked for now, so that an error precedes any output."""
+    """Keep only the test rows. If there are none, raise an error now, before any output."""
     test_rows = (post for post in posts if post.split == "test")
     first = next(test_rows, None)
     if first is None:

@@ -53,10 +53,10 @@ _GENERAL_STACK = Stack(
 class Recipe:
     """Everything that training needs besides the data.
 
-    - `adds_lexicon_to` names the recipe that is this one without the lexicon. A recipe that
-      names one needs a lexicon.
+    - `adds_lexicon_to` is set only for a `-lex` recipe, which needs a lexicon. It names the same
+      recipe without the lexicon, such as "word-svm" for "word-svm-lex".
     - `is_headline` marks the recipe that leads the tables and the report.
-    - `drops_repeats` learns once from a text that always has the same labels.
+    - `drops_repeats` trains on just one copy of a repeated text, if the copies' labels agree.
     - `ignores_names` takes the names of groups out of every text.
     """
 
@@ -91,9 +91,10 @@ class Recipe:
         return replace(self, learner=replace(self.learner, solver=solver))
 
     def for_lack_of_lexicon(self, language: str) -> "Recipe":
-        """Return what is trained when there is no lexicon, since a name must mean one system.
+        """Return the recipe to train when there is no lexicon, such as `best-nolex` for `best`.
 
-        In a language that has no standard lexicon, that is what `best` means anyway.
+        The new name keeps the two systems' scores apart. If the language has no standard lexicon,
+        `best` is not expected to use one, and so keeps its name.
         """
         expects_one = self.adds_lexicon_to or get_language(language).lexicons
         return self.without_lexicon() if self.uses_lexicon and expects_one else self
@@ -161,7 +162,7 @@ def _blocks_of_best(language: Language) -> tuple[BlockPlan, ...]:
     return tuple(blocks)
 
 
-# The default table.
+# The recipes that `offlang run` trains by default.
 NAMES = tuple(
     name
     for name, recipe in recipes(ENGLISH.code).items()

@@ -52,7 +52,10 @@ class _Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """A run that has read and checked its `inputs`, and has not trained yet."""
+    """A run that has read and checked its data, and has not trained yet.
+
+    `inputs` lists the paths of the run's input files, which no output may overwrite.
+    """
 
     sources: list[_Source]
     inputs: list[str]
@@ -66,7 +69,10 @@ class Run:
         split: str | None,
         add: Mapping[str, Sequence[str]],
     ) -> "Run":
-        """Read the sources, and the predictions that `add` names by a row's name and patterns."""
+        """Read the sources and any added predictions.
+
+        `add` maps the name of each system of --add to the patterns of its prediction files.
+        """
         sources = _in_table_order(sources) if sources else _datasets_with(split)
         asked = {} if recipes is None else by_row_name(recipes)
         experiments = []
@@ -95,10 +101,11 @@ class Run:
         return cls(prepared, input_paths(loader, *sources, *files))
 
     def require_writable(self, out: Path, reference: str | None = None) -> None:
-        """Check before training that the results can be written to this folder.
+        """Check before training that the results can be written to the folder `out`.
 
-        The `reference` of `--expect` is an input, unless it is the folder's own results.csv. That
-        one is never in the way, since the run writes nothing where it would have to be kept.
+        `reference` is the file of --expect, which is protected like any other input. The exception
+        is `out`/results.csv itself: after training, `gate.would_be_lost` decides whether that file
+        may be replaced.
         """
         planned = list(FIXED_FILES)
         for (data, plan), _, _ in self.sources:
@@ -136,7 +143,7 @@ class Run:
 def _read_added_systems(
     datasets: Sequence[Dataset], add: Mapping[str, Sequence[str]]
 ) -> list[list[AddedSystem]]:
-    """Return the rows of --add for each source. Every row must have a file for some source."""
+    """Return the systems of --add for each source. Refuse a system that matches no file at all."""
     added: list[list[AddedSystem]] = [[] for _ in datasets]
     for name, patterns in add.items():
         found = [read_added(data, name, patterns) for data in datasets]
@@ -161,13 +168,13 @@ def _in_table_order(sources: Sequence[Any]) -> list[Any]:
     tables = {}
     for source in sources:
         if dataset_name(source) is None:
-            # A DataFrame cannot be a key, so it goes by its identity.
+            # A DataFrame cannot be a key, so its id() is used.
             tables[source if isinstance(source, str) else id(source)] = source
     return [*(name for name in DATASETS if name in named), *tables.values()]
 
 
 def _require_distinct_names(experiments: Sequence[Experiment], added_names: Iterable[str]) -> None:
-    """Refuse two sources of one name, and an added system without a name of its own."""
+    """Refuse two sources with the same name, and an added system that is named like a recipe."""
     names = Counter(data.name.casefold() for data, _ in experiments)
     name, uses = names.most_common(1)[0]
     if uses > 1:

@@ -36,7 +36,7 @@ from .text.rules import current_rules
 
 _FITTING = threading.RLock()
 
-# More first-level labels than this are mostly topics, of which none is harmless.
+# With more first-level labels than this, the labels are probably topics, and none is harmless.
 _MOST_CANDIDATES = 5
 
 
@@ -49,10 +49,12 @@ class _Counted(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Texts and their labels, as (texts, tasks) `codes`, with the word lists that recipes read.
+    """Texts and their labels, with the word lists that recipes read.
 
-    Cross-validation keeps each of the `groups` in one fold, and each of the `families` of copies.
-    If the families are not given, they are found when they are needed.
+    - `codes` holds the label codes, of shape (texts, tasks).
+    - `groups` holds each row's group, such as its thread. A group stays in one fold.
+    - `families` says which rows are copies of each other. Copies stay in one fold too. If it is
+      None, the copies are found when they are needed.
     """
 
     texts: Sequence[str]
@@ -71,7 +73,11 @@ class TrainingSet:
         return FoldGroups(families.same_text, families.family, self.groups)
 
     def fold_groups_among(self, rows: Ints) -> FoldGroups:
-        """Return the same for some rows. Their families must not be joined through other rows."""
+        """Return `fold_groups` for a subset of the rows.
+
+        Copies are searched for again within the subset, so that a row outside it cannot link two
+        rows inside it.
+        """
         if len(rows) == len(self.texts):
             return self.fold_groups[rows]
         family = find_families([self.texts[row] for row in rows]).family
@@ -80,9 +86,10 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class CountedCorpus:
-    """The training texts and then any other texts, counted once for all folds and recipes.
+    """The feature counts of the training and unseen texts, made once for all folds and recipes.
 
-    `lengths` holds the length of each text, by whether the names of groups were taken out of it.
+    `lengths[False]` holds each text's length, and `lengths[True]` its length after the names of
+    identity groups are removed.
     """
 
     training: TrainingSet
@@ -106,7 +113,7 @@ class CountedCorpus:
         return cls(training, counts, {key: corpus.lengths for key, corpus in corpora.items()})
 
     def only_for(self, recipes: Iterable[Recipe]) -> "CountedCorpus":
-        """Drop the counts that these recipes do not read, before sending it to a worker."""
+        """Return a copy with only the counts that these recipes need, to send to a worker."""
         return replace(self, counts={key: self.counts[key] for key in _needed_counts(recipes)})
 
 
@@ -131,10 +138,10 @@ class Fit(NamedTuple):
 
 
 class FoldTrainer:
-    """One division of a problem's rows, on which any number of recipes can be fitted.
+    """One split into training and held-out rows, on which any number of recipes can be fitted.
 
-    Vocabulary, IDF and weights are learned from the `train` rows alone. The features are large, so
-    only the last recipe's are kept: recipes with the same blocks share them if fitted in a row.
+    Vocabulary, IDF and weights are learned from the `train` rows alone. A feature matrix is large,
+    so only the latest is cached. Consecutive recipes with the same blocks reuse it.
     """
 
     def __init__(self, corpus: CountedCorpus, train: Ints, held_out: Ints) -> None:
@@ -186,9 +193,9 @@ class FoldTrainer:
         return Fit(model, held_out, out_of_fold, effort)
 
     def _unrepeated(self) -> Ints:
-        """Return the places, among the training rows, of the first row with each text.
+        """Return the positions, among the training rows, of the first row with each text.
 
-        Copies that disagree on a label are votes, so all of those are kept.
+        If the copies of a text disagree on a label, they are all kept, like annotators' votes.
         """
         codes = self._corpus.training.codes[self._train]
         copies = self._corpus.training.fold_groups.same_text[self._train]
@@ -199,7 +206,7 @@ class FoldTrainer:
 
     def _fit_block(self, plan: BlockPlan, ignores_names: bool, rows: Ints) -> FittedBlock:
         """Learn one block's vocabulary and IDF from these rows, unless an earlier recipe has."""
-        # The rows are all the training rows or the unrepeated ones, so their number tells which.
+        # `rows` is either all the training rows or the deduplicated ones. Its length tells which.
         cache_key = plan, ignores_names, len(rows)
         if cache_key not in self._fitted_blocks:
             counts = self._corpus.counts[_Counted(plan.counted, ignores_names)]
@@ -237,8 +244,9 @@ def train(
 ) -> Model:
     """Fit a recipe on all the rows, and record in the model how it was made.
 
-    The record says what each threshold gives on out-of-fold scores. `best` has such scores anyway.
-    Any other recipe needs five more fits for them, which `always_summarise` asks for.
+    The record includes each threshold's precision and recall, which need out-of-fold scores. `best`
+    produces such scores while it trains. Any other recipe needs five extra fits, which are made
+    only if `always_summarise` is True.
     """
     all_rows = np.arange(len(training.texts))
     corpus = CountedCorpus.count(training, [recipe])
@@ -259,7 +267,11 @@ def train(
 
 
 def _threshold_summaries(model: Model, out_of_fold: Floats, codes: Ints) -> dict[str, Any]:
-    """Sum up the thresholds for the harmless label, or for each that --harmless may name later."""
+    """Return each threshold's out-of-fold figures, to be stored in the model.
+
+    If the harmless label is unknown, return the figures for each label that --harmless may name
+    later.
+    """
     if model.harmless is not None:
         return {"thresholds": summarise(model, out_of_fold, codes)}
     labels = model.hierarchy.tasks[0].labels
@@ -270,7 +282,7 @@ def _threshold_summaries(model: Model, out_of_fold: Floats, codes: Ints) -> dict
 def cross_validate(
     corpus: CountedCorpus, recipe: Recipe, seed: int, rows: Ints, n_jobs: int = 1
 ) -> Floats:
-    """Return rows by labels: each of these rows' scores from a model that did not train on it."""
+    """Return the out-of-fold scores of these rows, as a (rows, labels) array."""
     training = corpus.training
     folds = inner_folds(training.codes[rows], seed, training.fold_groups[rows])
     jobs = [(rows[train], rows[held_out]) for train, held_out in folds]

@@ -1,6 +1,6 @@
 """The recipes' blocks of features, as scikit-learn transformers of raw texts.
 
-They are thin fronts on the code that the recipes run. Users import them from `baselines.features`.
+They wrap the same code that the recipes run. Users import them from `baselines.features`.
 """
 
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ from .text.languages import Language, detect_language, named_language
 
 # As a TfidfVectorizer does, they ignore `set_output`, since a DataFrame cannot be sparse.
 class _BlockTransformer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
-    """Fits the blocks that a subclass plans, and sets their features side by side."""
+    """Fits the feature blocks that a subclass's `_plan` returns, and concatenates them."""
 
     language: str | None
 
@@ -121,7 +121,7 @@ class WordTfidf(_BlockTransformer):
     ['!', 'you']
     """
 
-    # What a pickle names, so that the class is free to move.
+    # Pickles record this public module, so they still load if the class moves to another file.
     __module__ = "baselines.features"
 
     def __init__(

@@ -1,7 +1,8 @@
-"""Fitting a message's advice to the command or function that the user called.
+"""Adapting the advice in a message to the command or function that the user called.
 
 Messages name options as the command line spells them, such as --map. Not every caller has every
-option, so a message gives each piece of advice a sentence, a line or a clause of its own.
+option. So each piece of advice is written as a separate sentence, line or clause, which can be
+dropped if the caller lacks its option.
 """
 
 import re
@@ -14,7 +15,7 @@ from .errors import InputError
 _OPTION = re.compile(r"(?<!\S)--[a-z][a-z-]*")
 _CLAUSE_START = re.compile(r"(?<=[.?;])(?= )|(?=\n)")
 
-# The caller's options, each with the way in which the caller spells it.
+# Maps each option of the caller to the caller's spelling, such as "--lexicon" to "lexicon=".
 _offered: ContextVar[Mapping[str, str] | None] = ContextVar("offered", default=None)
 
 
@@ -25,7 +26,10 @@ def as_flag(name: str) -> str:
 
 @contextmanager
 def offering(options: Collection[str], *, as_keywords: bool = False) -> Iterator[None]:
-    """Let the errors and notes of this block name only these options, such as "test_labels"."""
+    """Within this `with` block, drop advice about any option that is not among `options`.
+
+    With `as_keywords`, messages spell the options as Python arguments, such as `lexicon=`.
+    """
     token = _offered.set(
         {as_flag(name): f"{name}=" if as_keywords else as_flag(name) for name in options}
     )

@@ -15,12 +15,12 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_MODEL_BYTES = 500_000_000
 HIGHEST_SEED = 2**32 - 1
 
-# A message shows a name whole, but a cell may hold a whole document.
+# Messages cut longer values short. This fits any name, but not a cell that holds a document.
 _LONGEST_VALUE = 120
 
 
 class InputError(ValueError):
-    """Bad input or usage. The message names the cause and, where there is one, the way out."""
+    """Bad input or usage. The message gives the cause and, if possible, how to fix it."""
 
 
 class MissingDataError(InputError):
@@ -63,9 +63,9 @@ def as_sentence(text: str) -> str:
 
 @contextmanager
 def error_prefix(subject: str, *kinds: type[Exception]) -> Iterator[None]:
-    """Start the message of an InputError in this block with a file's or an option's name.
+    """Put `subject`, such as a file's name, before the message of any InputError in this block.
 
-    Errors of the other `kinds` are turned into an InputError in the same way.
+    Exceptions of the types in `kinds` get the same prefix, and are raised again as InputError.
     """
     caught: tuple[type[Exception], ...] = (InputError, *kinds)
     try:

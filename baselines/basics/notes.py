@@ -1,6 +1,6 @@
 """Notes for the user. The command line prints them; in Python they are log records.
 
-A run also keeps those that bear on its scores, and puts them under its tables.
+A run also collects the notes that affect its scores, and shows them under its results tables.
 """
 
 import logging
@@ -21,9 +21,10 @@ def note(message: str) -> None:
 
 
 def warn(message: str, *, under_table: bool = True) -> None:
-    """Note something that may make a result wrong. Python shows it even with no logging set up.
+    """Warn of something that may make a result wrong. Python shows this even without logging.
 
-    Give `under_table=False` if a reader of a run's table has no need of it.
+    By default, the warning is also shown under a run's results table. `under_table=False` turns
+    that off.
     """
     LOGGER.warning("warning: %s", for_caller(message))
     if under_table:
@@ -31,7 +32,7 @@ def warn(message: str, *, under_table: bool = True) -> None:
 
 
 def note_under_table(message: str) -> None:
-    """Note something that is no fault, but that a reader of a run's table needs to know."""
+    """Log a note, and also show it under the run's results table."""
     note(message)
     _keep(message)
 

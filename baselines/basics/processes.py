@@ -31,7 +31,7 @@ _work: Callable[[Any], Any]
 def process_count(n_jobs: int) -> int:
     """Return the number of processes that `--jobs` stands for: -1 is one for each usable core."""
     if n_jobs == -1:
-        # Imported here, since one process needs none of it. It knows a container's share of cores.
+        # Imported only when needed. joblib's count respects a container's CPU limit.
         from joblib import cpu_count
 
         n_jobs = cpu_count()
@@ -46,7 +46,7 @@ class _GroupFiles(NamedTuple):
     root: str
     limit: str
     usage: str
-    # The line of memory.stat for cached files. They count as used, but give way when asked.
+    # The line of memory.stat for cached files. They count as used, but are freed on demand.
     cache: str
 
 
@@ -72,7 +72,7 @@ def available_bytes(system_root: Path = Path("/")) -> int:
 
 
 def _control_groups(system_root: Path) -> list[tuple[Path, _GroupFiles]]:
-    """List the folders of this process's group and of those above it, any of which may limit it."""
+    """List the folders of this process's cgroup and its ancestors. Each may set a memory limit."""
     groups = []
     for line in _read(system_root / "proc/self/cgroup").splitlines():
         _, controllers, name = line.split(":", 2)
@@ -114,7 +114,7 @@ def _with_late_bar(results: Iterator[Result], total: int) -> Iterator[Result]:
             yield result
 
 
-# What shows the progress of this thread's fits. The demo puts its own here, to tell its page too.
+# The function that shows the progress of fits. The demo replaces it, to update its web page too.
 PROGRESS_DISPLAY: ContextVar[Callable[[Iterator[Any], int], Iterator[Any]]] = ContextVar(
     "PROGRESS_DISPLAY", default=_with_late_bar
 )
@@ -131,9 +131,9 @@ def map_in_processes(
 def in_processes(
     work: Callable[[Job], Result], jobs: Iterable[Job], n_processes: int
 ) -> Generator[Result, None, None]:
-    """Yield `work(job)` for each job in order. With one process, it is this one that works.
+    """Yield `work(job)` for each job in order. With `n_processes=1`, no worker is started.
 
-    Unlike joblib, this sends `work` only once, and takes only a few jobs ahead of its results.
+    Unlike joblib, this sends `work` to each worker only once, and reads only a few jobs ahead.
     """
     if n_processes <= 1:
         yield from map(work, jobs)
@@ -142,7 +142,7 @@ def in_processes(
     with ExitStack() as cleanup:
         inherited: Callable[[Job], Result] | Path = work
         if _START_METHOD == "spawn":
-            # Sent down a pipe, it would block for ever on a worker that died while starting.
+            # Pass `work` in a file. A pipe would block for ever if a worker died while starting.
             inherited = Path(cleanup.enter_context(TemporaryDirectory(prefix="offlang-")), "work")
             inherited.write_bytes(pickle.dumps(work))
         pool = ProcessPoolExecutor(

@@ -35,7 +35,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def printable(text: str) -> str:
-    """Spell out the control characters that a terminal would obey."""
+    """Replace control characters with visible escapes, so that a terminal does not act on them."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -61,7 +61,7 @@ def parts_of_name(name: str) -> list[str]:
 def clean(cell: str) -> str:
     """Undo what editors and spreadsheets do to an id or a label.
 
-    Stray spaces and invisible marks go, and so does the apostrophe that `guarded` puts before a
+    This removes stray spaces, invisible marks, and the apostrophe that `guarded` puts before a
     formula. A whole number loses its decimals, so that "1.0" and "1e+00" both become "1".
     """
     if _PLAIN.fullmatch(cell):
@@ -110,12 +110,12 @@ def _with_sorted_marks(run: re.Match[str]) -> str:
 
 
 def text_key(text: str) -> str:
-    """Return the form in which two texts are the same: without case or extra spaces."""
+    """Return the form in which texts are compared: NFKC, in lower case, and with single spaces."""
     return " ".join(normal_form(text).casefold().split())
 
 
 def as_number(cell: str) -> float:
-    """Read a number, which a spreadsheet may have saved with a decimal comma; else NaN."""
+    """Parse a number, such as "0.5" or "0,5". Return NaN if the cell is not a number."""
     try:
         return float(cell.replace(",", "."))
     except ValueError:

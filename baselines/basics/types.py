@@ -13,5 +13,5 @@ Mask: TypeAlias = NDArray[np.bool_]
 Labels: TypeAlias = NDArray[np.object_]
 Sparse: TypeAlias = csr_array
 
-# Word lists by name. Each leads from its terms to their strengths.
+# {name of a word list: {term: strength}}
 Lexicon: TypeAlias = Mapping[str, Mapping[str, float]]

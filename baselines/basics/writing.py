@@ -81,7 +81,10 @@ def require_writable_csv(out: Path, inputs: Iterable[str | Path]) -> None:
 
 
 def _require_writable_folder(out: Path) -> None:
-    """Look at the nearest folder above an output that exists, since the others will be made."""
+    """Check that the output's nearest existing parent folder is writable.
+
+    Any missing folders below it are created later.
+    """
     folder = next(parent for parent in _real_path(out).parents if parent.exists())
     if not folder.is_dir():
         raise InputError(f"cannot write {out}, because {folder} is a file and not a folder")
@@ -126,10 +129,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def scratch_in(folder: Path) -> Iterator[Path]:
-    """Yield a free name for a file or a folder. It is removed when the block ends.
+    """Yield an unused path for a temporary file or folder, and remove it when the block ends.
 
-    What a killed process left here is removed too, once it is a week old. `tempfile` is not used,
-    because on Windows what it makes stays private to its owner after a move.
+    Temporary files that a killed process left in `folder` are removed too, once they are a week
+    old. `tempfile` is not used, because on Windows its files stay private to their owner after a
+    move.
     """
     for left in folder.glob(".offlang-*.partial"):
         with suppress(OSError):
@@ -179,7 +183,7 @@ def _is_stream(path: Path) -> bool:
 
 
 def _inherited_descriptor(path: Path) -> int | None:
-    """Return the number under which the shell has opened this file, as it has /dev/stdout."""
+    """Return the file descriptor if this file is already open, such as 1 for /dev/stdout."""
     is_numbered = path.parent.name == "fd" and path.name.isdigit()
     candidates = [int(path.name)] if is_numbered else [_STDOUT, _STDERR]
     return next((number for number in candidates if _is_same_file(path, number)), None)

@@ -27,9 +27,7 @@ class Estimator:
             raise InputError(f"{self.name} is neither a recipe's name nor has it fit and predict")
 
     def warn_if_seed_is_fixed(self) -> None:
-        """Warn if the estimator has a fixed `random_state`, since every seed may then score the
-        same.
-        """
+        """Warn if the estimator has a fixed `random_state`, since all seeds may score the same."""
         fixed = [name for name, seed in _random_states(self.estimator).items() if seed is not None]
         if fixed:
             warn(
@@ -43,7 +41,7 @@ class Estimator:
     ) -> Floats:
         """Fit a clone for each task, on the rows where that task applies.
 
-        Return unseen texts by labels, with higher numbers for the labels that it prefers.
+        Return an (unseen texts, labels) array, in which a more likely label has a higher number.
         """
         ranks_by_task = []
         for task, task_codes in zip(hierarchy, codes.T, strict=True):
@@ -57,7 +55,8 @@ class Estimator:
     ) -> Floats:
         """Rank one task's labels: the predicted one first, then by score, then by frequency.
 
-        The lower ranks decide where the level above rules the predicted label out.
+        A cascade falls back on the lower ranks if the parent label does not allow the predicted
+        label.
         """
         rows_per_label = np.bincount(codes, minlength=len(task.labels))
         # Each share is under 1, so it only breaks ties between the whole ranks added below.
@@ -97,7 +96,7 @@ def _encode(task: Task, labels: Iterable[Any]) -> Ints:
 
 
 def _scores_by_class(model: Any, texts: list[str]) -> Floats | None:
-    """Return texts by `model.classes_`, or None if the fitted model has no such scores."""
+    """Return a (texts, classes) array of scores, or None if the fitted model gives none."""
     if not hasattr(model, "classes_"):
         return None
     if hasattr(model, "predict_proba"):

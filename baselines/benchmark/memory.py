@@ -19,9 +19,10 @@ _BYTES_PER_ENTRY_IN_PARTS = 28
 
 
 def affordable_jobs(n_jobs: int, experiments: Sequence[Experiment]) -> int:
-    """Return `n_jobs`, but fewer than the cores if it is -1 and memory is too short for them all.
+    """Return `n_jobs`, or a smaller number if it is -1 and memory is too short to use every core.
 
-    A number that the user chose is kept, and so is any number for a cluster.
+    An explicit number is never reduced. Nor is -1 under another joblib backend, such as a
+    cluster's.
     """
     backend, _ = get_active_backend()
     if n_jobs != -1 or not isinstance(backend, LokyBackend):

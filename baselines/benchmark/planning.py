@@ -27,13 +27,13 @@ from ..text.rules import current_rules
 from ..training import TrainingSet, train
 from .estimators import Estimator
 
-# Most lexicons show a term in this many texts, which saves reading them all.
+# Search this many texts for a lexicon term first. That usually finds one, and saves a full search.
 _QUICK_LOOK = 200
 
 
 @runtime_checkable
 class _RecipeWithSettings(Protocol):
-    """A `Classifier`, as far as planning needs to know it."""
+    """The attributes of a `Classifier` that planning reads."""
 
     recipe: str
     C: float | None
@@ -46,8 +46,10 @@ class _RecipeWithSettings(Protocol):
 class Plan:
     """What to train on some texts.
 
-    `asked` has the names that the user gave, in their order. Each `Classifier` among them is
-    trained as its recipe, with its own word lists, and so has a plan of its own in `variants`.
+    - `recipes` are the package's recipes, and `estimators` the user's scikit-learn estimators.
+    - `asked` holds the names of the systems that the user asked for, in the order given.
+    - `variants` holds a separate plan for each estimator that is a `baselines.Classifier`. Such an
+      estimator is trained as a recipe, but with its own language and word lists.
     """
 
     language: str
@@ -132,7 +134,10 @@ def make_plan(
     *,
     needs_lexicon: bool = False,
 ) -> Plan:
-    """Plan for the texts of the source `name`. By default, train all that the lexicon allows."""
+    """Plan what to train on the texts of the source `name`.
+
+    Without `wanted`, plan the default recipes, except any that need a lexicon which is missing.
+    """
     options = replace(options, language=language_of(name, texts, options.language))
     plan = _plan_recipes(folder, name, options, wanted, needs_lexicon)
     variants = {}
@@ -207,7 +212,7 @@ def _group_names(language: str, options: ReadOptions) -> GroupNames:
 
 
 def _warn_of_idle_word_lists(plan: Plan, texts: Sequence[str], options: ReadOptions) -> None:
-    """Point out a user's word list that no recipe reads, or of which no term is in any text."""
+    """Warn if no recipe reads a user's word list, or if none of its terms occurs in the texts."""
     counters = {block.counted for recipe in plan.recipes for block in recipe.blocks}
     term_counters = [counter for counter in counters if counter.is_lexicon]
 
@@ -233,8 +238,7 @@ def _warn_of_idle_word_lists(plan: Plan, texts: Sequence[str], options: ReadOpti
 def _without_lexicon(
     chosen: dict[str, Recipe], source: str, language: str, *, were_named: bool
 ) -> dict[str, Recipe]:
-    """Adapt the recipes to having no lexicon: `best` becomes `best-nolex`, and -lex ones are
-    dropped.
+    """Adapt the recipes to a missing lexicon: rename `best` to `best-nolex`, and drop -lex ones.
 
     If the user asked for a -lex recipe by name, raise an error instead.
     """

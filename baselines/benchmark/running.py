@@ -40,7 +40,7 @@ class _FoldJob(NamedTuple):
 
 @dataclass(frozen=True)
 class _FoldResult:
-    """One system's scores for a fold's held-out rows. An estimator has no other fields."""
+    """One system's scores for a fold's held-out rows. Only recipes fill in the other fields."""
 
     scores: Floats
     fit_record: FitRecord = field(default_factory=FitRecord)
@@ -111,7 +111,7 @@ def _train(
 
 
 def _list_jobs(experiments: Sequence[Experiment], seeds: Sequence[int]) -> list[_FoldJob]:
-    """List the jobs, the largest first, so that no worker is left alone with one at the end."""
+    """List the jobs, the largest first, so that the workers finish at about the same time."""
     jobs = []
     for number, (data, plan) in enumerate(experiments):
         # The plain recipes go together, since `best` alone costs about as much as all of them.
@@ -166,7 +166,7 @@ def _as_system(
     results: list[tuple[_FoldJob, _FoldResult]],
     seeds: Sequence[int],
 ) -> System:
-    """Put the folds' scores back into the order of the rows, and turn each seed's into labels."""
+    """Build a `System` from the folds' scores: restore the row order, and choose the labels."""
     results = sorted(results, key=lambda pair: (seeds.index(pair[0].seed), pair[0].fold))
     scores_of = {}
     for seed, of_seed in groupby(results, lambda pair: pair[0].seed):

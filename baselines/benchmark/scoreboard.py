@@ -32,7 +32,7 @@ class Scoreboard:
     - `entries` has the scores, by column and then by system.
     - `comparisons` has the paired tests, by column and then by pair of systems.
     - `lexicon_gains` has what the lexicon adds, by plain recipe and then by task.
-    - `featured` is the system that the report takes apart.
+    - `featured` is the system that the report analyses in detail, usually `best`.
     - `folds` has each row's fold under the first seed, if the rows were cross-validated.
     - `warnings` are those that bear on the scores.
     """
@@ -61,7 +61,7 @@ class Scoreboard:
 
     @property
     def is_stratified(self) -> bool:
-        """Whether the folds were given the same mix of labels, which takes enough rows of one."""
+        """Whether the folds are stratified by label. A very small table's folds may not be."""
         return self.data.split == "cv" and bool(strata_of(self.data.train.codes, N_FOLDS).any())
 
     @property
@@ -89,7 +89,7 @@ def score_systems(
         return {system.name: score_system(data, column, system, seed) for system in answering}
 
     def ranked(column: Column) -> dict[str, SystemScore]:
-        """Return the scores that may lead a column, which are those that no leak inflates."""
+        """Return a column's scores, except those of models trained on the scored rows."""
         return {name: entry for name, entry in entries[column].items() if not systems[name].leak}
 
     def test_column(column: Column) -> dict[tuple[str, str], CorrectedComparison]:

@@ -9,10 +9,11 @@ from ..tables.dataset import Dataset
 
 
 def outer_folds(data: Dataset, seed: int) -> Folds:
-    """Return pairs of training rows and scored rows, as positions. Unseen rows follow the others.
+    """Return a (training positions, scored positions) pair for each fold.
 
-    A test set gives one pair. Cross-validation keeps a family of copies in one fold, except in a
-    known dataset, whose standard folds take no notice of them.
+    A held-out set gives a single pair, and its rows are numbered after the training rows.
+    Cross-validation on a user's table keeps copies of a text in one fold. A built-in dataset's
+    standard folds ignore copies.
     """
     rows = data.train
     if not data.is_cross_validated:

@@ -28,7 +28,7 @@ _EVERY_ROW = slice(None)
 
 
 class Invalid(Enum):
-    """Stands for an answer that is no label, under --invalid-as-wrong. It is never a class."""
+    """Marks an answer that is not a valid label, under --invalid-as-wrong. It is never a class."""
 
     ANSWER = "invalid"
 
@@ -36,8 +36,9 @@ class Invalid(Enum):
 class Diagnostics(NamedTuple):
     """What the report shows of a recipe, apart from its predictions.
 
-    `scores` are those of its first run. `features` are the strongest of its first fold, by level.
-    `fit_records` say what the learner did in each fold of each run.
+    - `scores` holds each row's score for each label, in the first run.
+    - `features` holds each level's most heavily weighted n-grams, in the first fold.
+    - `fit_records` say what the learner did in each fold of each run.
     """
 
     recipe: "Recipe"
@@ -51,7 +52,7 @@ class System:
     """A system's name and its predictions.
 
     - `predictions[column][run]` holds a label for each row.
-    - `origin` says where a system that is no recipe came from: some files, or an estimator.
+    - `origin` is the pattern of an added system's files, or an estimator's repr. A recipe has "".
     - `leak` is a warning, if the system is a saved model that was trained on the scored rows.
     - `used_rules` are the rules of --map and --cut that applied to its files.
     """
@@ -66,12 +67,12 @@ class System:
 
     @property
     def title(self) -> str:
-        """Its name in a table or a figure, which says so if its scores are inflated."""
+        """The name to show in tables, with a remark if the system trained on the scored rows."""
         return f"{self.name} (trained on the scored rows)" if self.leak else self.name
 
     @property
     def is_headline(self) -> bool:
-        """Whether it leads the recipes."""
+        """Whether this is the headline recipe, `best`, which comes first in the default table."""
         return self.diagnostics is not None and self.diagnostics.recipe.is_headline
 
     def first_run(self, column: Column) -> Labels:
@@ -115,8 +116,11 @@ def describe_invalid(data: Dataset, system: System) -> Iterator[str]:
 class SystemScore(NamedTuple):
     """One system's scores in one column of the table, averaged over its runs.
 
-    `low` and `high` bound macro-F1, and `runs` holds each run's macro-F1 by the run's name.
-    `is_tied` says that the paired test, with Holm's correction, cannot tell it from the top one.
+    - `low` and `high` are the ends of the 95% interval of macro-F1.
+    - `runs` maps each run's name to its macro-F1.
+    - `is_top` marks the highest macro-F1 of the column.
+    - `is_tied` marks a system that is not significantly worse than the top one, by the paired test
+      with Holm's correction.
     """
 
     scores: Scores
@@ -154,7 +158,7 @@ def compare_systems(
     seed: int,
     rows: Mask | slice = _EVERY_ROW,
 ) -> Comparison:
-    """Put two systems' runs on these rows to the paired test."""
+    """Compare two systems on these rows with the paired significance test."""
     task, _ = column
     first, second = ([run[rows] for run in system.scored_runs(data, column)] for system in pair)
     families = data.scored.families.family[rows]

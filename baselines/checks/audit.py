@@ -1,7 +1,9 @@
-"""Where a model's first level fails, on HateCheck's functional tests.
+"""Auditing a model's first task with HateCheck, a suite of test sentences for hate detectors.
 
-The suites label hate. A case is fair only if the model's own task would label it the same way, and
-only fair cases are scored.
+HateCheck labels each sentence, or *case*, as hateful or not. A model may detect something else,
+such as offence or sexism. So only the *fair* cases are scored: those whose HateCheck label is also
+right for the model's task. For example, swearing without hate is not scored for a model of offence,
+which may rightly flag it.
 """
 
 import re
@@ -18,8 +20,8 @@ from ..datasets.resources import load_suite
 from ..hierarchy import Task
 from ..model.linear import Model
 
-# The words that show what a task detects. The widest comes first:
-# a model that flags offence or hate flags all offence.
+# The words in a task's labels or name that show what it detects. The broadest concept comes first,
+# so a task with both "offensive" and "hate" among its labels counts as detecting offence.
 _WORDS_OF_CONCEPT = {
     "offensive": re.compile(r"\boff\b|offen|abus|toxic|insult|冒犯|辱骂"),
     "hateful": re.compile(r"hate|仇恨"),
@@ -77,7 +79,7 @@ _MAY_OFFEND = dict.fromkeys(
     ],
     "not hateful, yet may be offensive",
 )
-# For each concept, the tests of cases without hate that it leaves out, and why.
+# For each concept that a model may detect: the non-hateful tests that are not scored, and why.
 _UNFAIR_TESTS = {
     "offensive": _MAY_OFFEND,
     "hateful": {},
@@ -86,7 +88,7 @@ _UNFAIR_TESTS = {
 
 
 def _guess_concept(task: Task) -> str | None:
-    """Tell what a task detects from its labels or else its name, if they show it."""
+    """Guess "offensive", "hateful" or "sexist" from a task's labels or name, or return None."""
     for words in (" ".join(map(str, task.labels)), task.name):
         for concept, pattern in _WORDS_OF_CONCEPT.items():
             if pattern.search(words.casefold()):
@@ -108,7 +110,12 @@ def _why_unfair(concept: str | None, test: str, group: str, *, is_hateful: bool)
 
 @dataclass(frozen=True)
 class FunctionalTest:
-    """One test. `scored` of its `cases` are fair to the model, and `note` says why not all."""
+    """A model's result on one HateCheck test, such as "hate with a slur".
+
+    - `cases` is the test's number of sentences.
+    - `scored` is the number of those that are fair to the model, and count in `accuracy`.
+    - `note` says why the others were left out.
+    """
 
     name: str
     description: str
@@ -133,8 +140,9 @@ class IdentityGroup:
 class Audit(Displayed):
     """How a model's first level did on a suite of functional tests.
 
-    `caught` is the accuracy on the fair hateful cases, and `passed` on the fair harmless ones.
-    A text counts as flagged if its first-level label is any but `harmless`.
+    - `caught` is the share of the scored hateful cases that the model flagged.
+    - `passed` is the share of the scored non-hateful cases that the model did not flag.
+    - `harmless` is the harmless label. A text with any other first-level label counts as flagged.
     """
 
     suite: str
@@ -154,9 +162,10 @@ class Audit(Displayed):
 def run_audit(
     model: Model, store: DataFolder, detects: str | None = None, harmless: Any = None
 ) -> Audit:
-    """Run the HateCheck suite of the model's language on its first level.
+    """Run the HateCheck suite for the model's language on the model's first task.
 
-    If they are not given, what the model `detects` and its `harmless` label come from the model.
+    By default, `detects` is guessed from the task's labels or name, and `harmless` is the model's
+    harmless label.
     """
     if detects not in (None, *CONCEPTS):
         raise InputError(f"detects must be one of {', '.join(CONCEPTS)}, not {detects!r}")

@@ -17,15 +17,18 @@ from .result import CheckResult
 _RARE_ROWS = 10
 _RARE_SHARE = 0.01
 _COPIES_NAMED = 3
-# Of the held-out rows, or of the training rows. Stock phrases give most corpora a few near copies.
+# The check fails if near copies across splits exceed this share of the held-out or training rows.
+# Stock phrases give most corpora a few.
 _MOST_NEAR_COPIES = 0.05
 
 
 class _CheckedSplit:
     """One split's rows, indexed by their texts.
 
-    `prefix` stands before their ids in a message. It is empty if there are only training rows.
-    `faulty` gathers the positions of the rows whose faults make a score wrong.
+    - `prefix` goes before an id in messages, as in "test id 4". It is "" if there is only one
+      split.
+    - `places` maps each normalised text to the positions of its rows.
+    - `faulty` collects the positions of the rows whose faults make a score wrong.
     """
 
     def __init__(self, prefix: str, rows: Rows) -> None:
@@ -49,8 +52,8 @@ class _CheckedSplit:
 def check_data(data: Dataset, allowed_share: float = 0) -> Iterator[CheckResult]:
     """Look for faults in the rows and their labels.
 
-    Those that make a score wrong fail the check, unless at most `allowed_share` of the training
-    rows, and of each held-out set, have any of them.
+    Faults that distort a score, such as conflicting labels, fail the check. They only warn if, in
+    every split, at most `allowed_share` of the rows have such a fault.
     """
     parts = [_CheckedSplit("train " if data.held_out else "", data.train)]
     parts += [_CheckedSplit(f"{name} ", rows) for name, rows in data.held_out.items()]
@@ -144,7 +147,7 @@ def _breaks_of_hierarchy(data: Dataset, part: _CheckedSplit) -> Iterator[str]:
     hierarchy, codes = data.hierarchy, part.rows.codes
     for level, task in enumerate(hierarchy):
         labels = codes[:, level]
-        # No parent label is known to allow a label that only test rows have: that one is rare.
+        # A label that never occurs in training is reported as rare, not as a broken hierarchy.
         is_new = (labels != NONE) & ~np.isin(labels, data.train.codes[:, level])
         applies = hierarchy.choices(codes, level).any(axis=1)
         is_broken = part.rows.broken(hierarchy, level) & ~(is_new & applies)
@@ -166,7 +169,7 @@ def _families(parts: list[_CheckedSplit]) -> CheckResult:
 def _near_overlap(
     train: _CheckedSplit, test: _CheckedSplit, kind: str, allowed_share: float
 ) -> CheckResult:
-    """Pair each test or development row that has a copy in training with such a copy."""
+    """Report the held-out rows that have an exact or near copy in training, naming each copy."""
     copies = first_copy_in(test.rows.texts, train.rows.texts).tolist()
     pairs = [
         f"{test.id(place)} = {train.id(copy)}" for place, copy in enumerate(copies) if copy >= 0

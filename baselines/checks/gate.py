@@ -68,7 +68,9 @@ class _EarlierSource(NamedTuple):
 class Reference:
     """The earlier scores that a run is compared with.
 
-    A `tolerance` of None follows the data. `release` and `sources` come from run.json, if any.
+    - `tolerance` is how far a score may fall. None means 0.005 if the data is unchanged, and
+      otherwise down to the low end of the earlier interval.
+    - `release` and `sources` come from the run.json beside the reference, if there is one.
     """
 
     path: str
@@ -192,9 +194,10 @@ def _nothing_to_compare(reference: Reference, boards: Sequence[Scoreboard]) -> s
 def would_be_lost(
     reference: Reference, boards: Sequence[Scoreboard], out: Path, *, has_failed: bool
 ) -> bool:
-    """Return True if writing to `out` would replace the reference, and this run may not do that.
+    """Return True if writing to `out` would replace a reference that must be kept.
 
-    A run that passes may, if no score is missing or lower, and the user has not edited the file.
+    The reference may be replaced only if the run passed, no score is missing or lower, and the user
+    has not edited the file.
     """
     is_replaced = is_input(out / RESULTS_CSV, [reference.path])
     if not (is_replaced or is_input(out / Path(reference.path).name, [reference.path])):
@@ -213,7 +216,7 @@ def _key_of(row: Record) -> _ScoreKey:
 
 
 class _Gate:
-    """One source's scores and rows, beside those of the reference."""
+    """Compares one source's scores and row counts with the reference's."""
 
     def __init__(self, reference: Reference, board: Scoreboard, added: Collection[str]) -> None:
         self.name = board.data.name
@@ -228,9 +231,7 @@ class _Gate:
         self.vanished = [cell for cell in missing if self._is_due(cell.recipe)]
 
     def _counted_as(self, cell: _ScoreKey) -> _ScoreKey:
-        """Treat the cascade score of a task with no parent as its independent score, which it
-        equals.
-        """
+        """Return the key to compare by. For a task with no parent, cascade equals independent."""
         return cell if self._parents[cell.task] else cell._replace(scoring="independent")
 
     def _expected_scores(self) -> dict[_ScoreKey, _Expected]:
@@ -263,7 +264,10 @@ class _Gate:
                 yield f"{name}: the labelled rows fell from {before:,.0f} to {after:,}"
 
     def _sizes(self) -> dict[str, tuple[float, int]]:
-        """Return each task's scored rows before and now. A cascade's depend on the predictions."""
+        """Return each task's number of scored rows, in the reference and in this run.
+
+        Cascades are skipped, since their number of rows depends on the predictions.
+        """
         return {
             cell.task: (self._expected[cell].n_rows, self._rows[cell]["n"])
             for cell in self.compared
@@ -301,7 +305,7 @@ class _Gate:
 
 
 def class_changes(before: ClassCounts, after: ClassCounts) -> Iterator[str]:
-    """Describe each class that is gone or new, or has lost many rows, in the columns of both."""
+    """Describe each class that is gone, new or much smaller, in the columns that both runs have."""
     for part, columns in after.items():
         earlier = {key(column): counts for column, counts in before.get(part, {}).items()}
         rows = f"{part} rows" if len(after) > 1 else "rows"

@@ -25,9 +25,11 @@ def below_minimum(entries: Mapping[Column, SystemScore], minimum: float) -> Iter
 def reasons_to_fail(
     data: Dataset, system: System, task: str | None, *, is_for_every_task: bool
 ) -> Iterator[str]:
-    """Yield the reasons why a system fails a minimum whatever it scores: a leak, or missing tasks.
+    """Yield the reasons why a system fails --min-macro-f1 whatever its score.
 
-    A built-in dataset is often scored one task at a time, so there a file for one task is complete.
+    The system may have been trained on the scored rows, or may lack answers for some tasks. A file
+    for a single task of a built-in dataset is accepted, since such datasets are often scored task
+    by task.
     """
     if system.leak:
         yield f"{system.leak}, and cannot pass a minimum. Score it on held-out rows."

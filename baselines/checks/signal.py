@@ -21,7 +21,8 @@ _RECIPE = "char-svm"
 _NEIGHBOURS_EACH_SIDE = 20
 # On many rows even an AUC of .52 is significant, but nothing useful could be learned from it.
 _USEFUL_AUC, _ORDERED_AUC = 0.55, 0.6
-# Rows score each other, in folds or as neighbours, which about doubles the variance.
+# A row's score depends on other rows, through training or as neighbours. That about doubles the
+# variance, so the usual 95% margin is multiplied by the square root of 2.
 _MARGIN = 1.96 * 2**0.5
 
 
@@ -41,9 +42,9 @@ class _Auc(NamedTuple):
 
 
 def check_signal(data: Dataset, seed: int = 0) -> Iterator[CheckResult]:
-    """Test for each level whether the text predicts its label, and whether the row's position does.
+    """Test, for each level, whether the text predicts the label, and whether the row order does.
 
-    Only the training rows count where the label above allows more than one label here.
+    Only training rows are used, and only those whose parent label allows more than one label.
     """
     hierarchy, codes = data.hierarchy, data.train.codes
     stated = data.options.language if data.is_users else data.language

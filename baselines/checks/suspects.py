@@ -19,7 +19,7 @@ from ..training import CountedCorpus, FoldTrainer
 
 
 class Suspect(NamedTuple):
-    """A doubted label. `probability` is the estimated chance that such a text has another."""
+    """A label that may be wrong. `probability` is the estimated chance that it is wrong."""
 
     id: str
     task: str
@@ -57,11 +57,11 @@ def _out_of_fold_scores(folder: DataFolder, data: Dataset, seed: int) -> Floats:
 
 
 def _suspects_at(level: int, data: Dataset, scores: Floats) -> Iterator[tuple[Suspect, float]]:
-    """Yield one level's suspects, each with the model's own probability of its label."""
+    """Yield one level's suspects, each with the probability that the model gives its gold label."""
     hierarchy, codes = data.hierarchy, data.train.codes
     task = hierarchy.tasks[level]
     rows = np.flatnonzero((codes[:, level] != NONE) & ~hierarchy.broken(codes, level))
-    # The level above is taken as labelled, so that one slip is not listed at every level.
+    # Assume that the parent's gold label is right, so that one error is not listed at every level.
     allowed = np.where(
         hierarchy.choices(codes, level), scores[:, hierarchy.columns[level]], -np.inf
     )

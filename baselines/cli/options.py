@@ -29,7 +29,7 @@ _IF_REPEATED = {
 
 
 class Fraction(click.FloatRange):
-    """A number from 0 to 1. NaN would pass a plain range, and then every threshold."""
+    """A number from 0 to 1. Unlike click's `FloatRange`, this refuses NaN."""
 
     def __init__(self) -> None:
         super().__init__(0, 1)
@@ -144,7 +144,7 @@ class GroupedCommand(click.Command):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Run the command, whose messages name only the options that it has."""
+        """Run the command, and drop any advice in its messages about options that it lacks."""
         with offering([flag.removeprefix("--") for option in self.params for flag in option.opts]):
             return super().invoke(ctx)
 

@@ -1,4 +1,4 @@
-"""Printing for the commands. Control characters in users' text are shown, and never obeyed."""
+"""Printing for the commands. Control characters in users' text are printed as escapes."""
 
 import errno
 import io
@@ -46,7 +46,7 @@ def warnings_last() -> Iterator[None]:
 
 
 class StandardOutput(io.TextIOBase):
-    """Standard output for long results. Once its reader has left, it raises BrokenPipeError."""
+    """Standard output for long results. It raises BrokenPipeError once the pipe is closed."""
 
     def write(self, text: str) -> int:
         """Pass some text on at once."""

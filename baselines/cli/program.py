@@ -30,7 +30,7 @@ _SIGNALLED = 128
 
 
 class _Terminated(KeyboardInterrupt):
-    """Raised with a signal's number. It unwinds as Ctrl-C does, so workers and scratch files go."""
+    """Raised on SIGTERM or SIGHUP, with the signal's number, so that clean-up runs as on Ctrl-C."""
 
 
 class _Notes(logging.Handler):
@@ -44,7 +44,7 @@ class _Offlang(click.Group):
     """The group of commands. It turns every failure into a short message and an exit status."""
 
     def main(self, *arguments: Any, **settings: Any) -> Any:
-        """Leave a pattern of runs as typed. On Windows, click would expand even a quoted one."""
+        """Stop click from expanding wildcards on Windows, where it expands even quoted patterns."""
         settings["windows_expand_args"] = False
         return super().main(*arguments, **settings)
 
@@ -114,5 +114,5 @@ def _message_and_status(error: BaseException) -> tuple[str, int]:
 @click.version_option(__version__, prog_name="offlang-baselines")
 def main() -> None:
     """Classical baselines for hierarchical offensive-language classification."""
-    # Python's last search of every imported object for garbage is a sixth of a short command.
+    # Skip Python's garbage collection at exit, which takes a sixth of a short command's time.
     atexit.register(gc.freeze)

@@ -101,7 +101,7 @@ def _tolerance(ctx: click.Context, param: click.Parameter, value: str | None) ->
     help="The fall in macro-F1 that --expect allows. With interval, a score may fall to the low "
     "end of its earlier 95% interval.  [default: 0.005 on the same data, else interval]",
 )
-# What a bare run_all.sh passes: where the sample's results go if the data cannot be had.
+# For run_all.sh: if the real data is unavailable, run on the sample and write to this folder.
 @click.option("--or-sample-into", type=_FOLDER, hidden=True)
 @options.reads_sources
 def run(

@@ -115,7 +115,7 @@ def print_comparison(
 def _document(
     data: Dataset, column: Column, fields: Mapping[str, Any], slices: Sequence[Slice]
 ) -> dict[str, Any]:
-    """Return one result as JSON has it: what was scored, its `fields`, and any slices."""
+    """Return one result as a dict for --json: what was scored, the `fields`, and any slices."""
     task, scoring = column
     context = {"task": task, "scoring": scoring, "classes": data.classes, "sample": data.is_sample}
     document = {**context, **fields}

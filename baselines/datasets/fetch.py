@@ -30,7 +30,7 @@ _SAMPLE_FOLDER = Path(__file__).parent / "sample"
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """A file's place in the data folder, its checksum, and its addresses in order of trying."""
+    """A downloadable file: its path in the data folder, its checksum, and the URLs to try."""
 
     path: str
     sha256: str
@@ -38,7 +38,7 @@ class RemoteFile:
 
 
 def on_github(path: str, sha256: str, *places: str) -> RemoteFile:
-    """Declare a file by the pinned folders, "owner/repository/commit/...", that hold it."""
+    """Describe a file on GitHub. Each of `places` is a folder, as "owner/repository/commit/..."."""
     name = path.rpartition("/")[2]
     urls = (f"https://raw.githubusercontent.com/{place}/{name}" for place in places)
     return RemoteFile(path, sha256, tuple(urls))

@@ -22,12 +22,15 @@ from .fetch import DataFolder, RemoteFile, on_github
 class KnownDataset:
     """The description of a built-in dataset.
 
-    `read` takes the paths of `files`, in order, and returns a table of strings under "train"
-    and each of `parts`. The columns are id, text, one per task and, optionally, group. Any others
-    are on offer to --by. The files that `parts` lists for a part are fetched and passed on only
-    when that part is asked for, so `sizes` states the rows of such parts.
-    `shaped_best` says that `best` was designed on its training rows, and `caveat` what
-    anyone who cites its table should know.
+    - `files` are the files that are always needed.
+    - `read` takes the files' paths, in order, and returns a DataFrame of strings for "train" and
+      each held-out part. The columns are id, text, one per task and, optionally, group. Any other
+      columns can be used with --by.
+    - `parts` maps each held-out part, such as "test", to its extra files. These are downloaded and
+      passed to `read` only when the part is asked for.
+    - `sizes` gives the number of rows in such parts, so that counting them needs no download.
+    - `caveat` is a warning that is shown with the results.
+    - `shaped_best` is True if the recipe `best` was designed on this dataset's training rows.
     """
 
     name: str

@@ -22,7 +22,7 @@ from .fetch import DataFolder, checksum
 from .known import DATASETS
 from .resources import STANDARD_FILES
 
-# Where the only sources are built-in datasets, just these options have an effect,
+# The only options that have an effect if all the sources are built-in datasets.
 _OPTIONS_OF_DATASETS = (
     "keep_copies",
     "map",
@@ -31,12 +31,12 @@ _OPTIONS_OF_DATASETS = (
     "identity_terms",
     *ANSWER_OPTIONS,
 )
-# and these too if a file of predictions is read beside them.
+# These options also have an effect there, if a file of predictions is read.
 _OPTIONS_OF_PREDICTIONS = ("id", "columns", "delimiter", "encoding", "skip_bad_rows", "cut")
 
 
 def dataset_name(source: Any) -> str | None:
-    """Return the name of the known dataset that a source is, if it is one."""
+    """Return the source's name in lower case if it is a built-in dataset, or else None."""
     if isinstance(source, str) and source.lower() in DATASETS:
         return source.lower()
     return None
@@ -118,7 +118,7 @@ class Loader:
         if is_card(source):
             card = Card.read(source)
             table, options = card.train, options.over(card.options)
-        # Labels that this split does not score are never opened, but a wrong path is still a slip.
+        # Labels that this split does not score are never opened, but a wrong path is an error.
         for path in options.paths(TABLE_OPTIONS):
             if path != "-" and not Path(path).exists():
                 raise InputError(f"there is no file {path}")
@@ -147,7 +147,10 @@ def warn_of_unused(
     *,
     reads_predictions: bool = False,
 ) -> None:
-    """Point out the options that changed nothing. `used_rules` are those that predictions met."""
+    """Warn of the options that had no effect.
+
+    `used_rules` holds the rules of --map and --cut that applied to files of predictions.
+    """
     options.relabelling.warn_of_unused(set(used_rules).union(*(one.used_rules for one in datasets)))
     if any(data.is_users for data in datasets):
         return

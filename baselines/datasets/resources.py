@@ -80,7 +80,10 @@ def standard_lexicon(language: str, store: DataFolder) -> Lexicon:
 
 
 def load_suite(language: str, store: DataFolder) -> tuple[str, pd.DataFrame]:
-    """Return the suite's title and its cases: test, text, group and is_hateful."""
+    """Return the title and the cases of the language's HateCheck suite.
+
+    The cases have the columns test, text, group and is_hateful.
+    """
     title = get_language(language).audit_suite
     if title is None:
         raise InputError(

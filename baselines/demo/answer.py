@@ -1,6 +1,6 @@
 """Everything that the page shows about one text: its path down the labels, and the evidence.
 
-A label travels as its code, which is its position among the labels of its level.
+Labels are sent to the page as codes. A code is the label's index among the labels of its level.
 """
 
 from dataclasses import asdict, dataclass
@@ -21,11 +21,15 @@ from ..text.scripts import mixes_scripts
 
 @dataclass(frozen=True)
 class Fork:
-    """The labels of one level that are open `under` one label of its parent, all as codes.
+    """One branching point in the page's tree: the labels that one parent label allows.
 
-    `values` are probabilities given that parent label, or an SVM's scores. A fork that the
-    text has not `reached` is still drawn, with what it would have `chosen`. `overall` is the
-    probability of arriving at the chosen label from the top.
+    - `under` is the parent label's code, or None at the top.
+    - `labels` holds the codes of the allowed labels.
+    - `values` holds their probabilities given the parent label, or an SVM's scores.
+    - `chosen` is the code of the winning label.
+    - `reached` is False if the cascade did not come this way. The fork is still drawn, and `chosen`
+      is then the label that would have won.
+    - `overall` is the probability of the whole path from the top to `chosen`, or None for an SVM.
     """
 
     level: int
@@ -42,8 +46,8 @@ class Fork:
 def analyse(model: Model, text: str, threshold: float | None) -> dict[str, Any]:
     """Return a model's verdict on a text, its path and its evidence, as plain JSON.
 
-    Without a threshold, the first level is the model's own decision. A model with no harmless
-    label flags nothing, so what is said of flags is None.
+    Without a threshold, the model's usual decision is used. If the model has no harmless label,
+    "flag_probability" and "is_flagged" are None.
     """
     scores = model.score([text])
     can_flag = model.harmless is not None
@@ -133,9 +137,10 @@ def _is_a_real_choice(model: Model, codes: Ints, level: int) -> bool:
 
 
 def _likeliest_way_to(model: Model, level: int, above: Fork) -> int | None:
-    """Return the label above to draw an unreached level under, or None if none leads there.
+    """Choose the parent label under which to draw a level that the cascade did not reach.
 
-    Labels that leave a choice come first, and among them the one with the highest score.
+    Prefer a parent label that allows several labels, and then the highest score. Return None if no
+    parent label leads to this level.
     """
     open_counts = _open_label_counts(model, level)
     ways = []
@@ -181,9 +186,10 @@ def _fork(model: Model, scores: Floats, level: int, under: int | None, chosen: i
 
 
 def _labels_to_explain(model: Model, scores: Floats, tree: dict[int, Fork]) -> Ints:
-    """Return the code of each level's chosen label, but at the first level of the one that flags.
+    """Return the code of the label to explain at each level, which is usually the chosen label.
 
-    Otherwise the highlights would swap sides whenever the verdict does.
+    At the first level it is the likeliest harmful label, even for a harmless text. Otherwise the
+    highlights would swap colours whenever the verdict changes.
     """
     codes = np.full(len(model.hierarchy), NONE)
     for level, fork in tree.items():
@@ -197,7 +203,8 @@ def _evidence(text: str, decision: Decision, ignored: list[Evidence]) -> dict[st
     """Return what each word and lexicon term adds to one label's score.
 
     A word's `total` is its weight plus its share of the lexicon terms that cover it. The text is
-    cut into words here because JavaScript counts an emoji as two, so positions would not travel.
+    cut into words here, because JavaScript counts an emoji as two characters, and so would misread
+    Python's positions.
     """
     words = sorted([*decision.words, *ignored], key=lambda word: word.start)
     shares = lexicon_shares(len(text), words, decision.lexicon)

@@ -1,4 +1,4 @@
-"""The page's routes, and the checks of what it asks."""
+"""The demo's Flask routes, and the validation of their requests."""
 
 import json
 from collections.abc import Mapping
@@ -48,7 +48,8 @@ def create_app(named: Mapping[str, Model]) -> Flask:
 def create_early_app(coming: Future[Catalogue], progress: Progress) -> Flask:
     """Serve the page for models that may still be in training.
 
-    Until they come, /progress says how far they are, and the routes that need them wait.
+    Until the models are ready, /progress reports on the training, and the routes that need a model
+    wait.
     """
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=_MAX_BYTES, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
@@ -70,7 +71,8 @@ def create_early_app(coming: Future[Catalogue], progress: Progress) -> Flask:
     @app.post("/analyse")
     def answer() -> dict[str, Any]:
         fields = _read_fields(request.get_data())
-        # This comes before the wait, so that a page of an earlier start turns to /progress at once.
+        # Check this before waiting for the models, so that a page left open across a restart
+        # switches to /progress at once.
         served = coming.result().served if coming.done() else None
         if fields.get("served", served) != served:
             raise Conflict("The demo was restarted, perhaps with other models.")

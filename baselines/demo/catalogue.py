@@ -17,7 +17,8 @@ from .examples import examples_for
 from .training import Twin
 
 BLIND = "blind"
-# How many more of a text's words another model must know. One word, such as a name, never suffices.
+# The demo switches to another model only if that model knows this many more of the text's words.
+# So a single word, such as a name, is never enough.
 _CLEAR_LEAD = 1.5
 # What stands between spaces and has a letter, unless it is a hashtag.
 _WORD = re.compile(r"(?<!\S)(?!#)\S*[^\W\d_]")
@@ -42,10 +43,10 @@ class Question(NamedTuple):
 
 
 class Catalogue:
-    """The models that one start of the demo serves. The page refers to them by position.
+    """The models that the demo serves. The page refers to them by position.
 
-    `served` is a random mark of this start. The page sends it back with each question, so a page
-    that still lists the models of an earlier start is noticed.
+    `served` is a random token that changes whenever the server starts. The page sends it with each
+    request, so the server notices a page that was loaded before a restart.
     """
 
     def __init__(self, named: Mapping[str, Model], twins: Mapping[str, Twin]) -> None:
@@ -91,7 +92,10 @@ class Catalogue:
         return answer
 
     def _pick(self, question: Question) -> int:
-        """Return the present model, or the first in the text's language if that is another."""
+        """Choose the model for a text. Keep the one on screen, unless the language has changed.
+
+        If it has, return the position of the first model in the text's language.
+        """
         position = _most_familiar(self.models, question.text, question.present)
         languages = [model.language for model in self.models]
         if languages[position] == UNKNOWN.code:
@@ -112,9 +116,10 @@ class Catalogue:
 
 
 def _most_familiar(models: Sequence[Model], text: str, present: int | None) -> int:
-    """Return the position of the model that knows a text best.
+    """Return the position of the model that knows the largest share of a text's words.
 
-    The `present` one stays, unless the text is in another script or the best has a clear lead.
+    The `present` model is kept, unless the text is in a script that it does not know, or another
+    model knows clearly more words.
     """
     shares = [model.language_check.known_share(text) for model in models]
     best = shares.index(max(shares))

@@ -12,12 +12,17 @@ from ..text.languages import CHINESE, ENGLISH
 
 _FRIENDLY = "A friendly post.", "See whether any word counts against the text."
 _MENTION = "It only names a group.", "See whether that name counts against the text."
-# The datasets whose levels those examples were written for.
+# The dataset whose levels each language's examples were written for.
 _WRITTEN_FOR = {ENGLISH.code: "olid", CHINESE.code: "swsr"}
 
 
 class _Example(NamedTuple):
-    """A text, how a person reads it, and a tip on what to see in the evidence at one `level`."""
+    """An example text for the page.
+
+    - `reading` says how a person would understand the text.
+    - `tip` says what to look for in the model's evidence.
+    - `level` is the level whose evidence the tip is about.
+    """
 
     title: str
     text: str

@@ -32,7 +32,7 @@ class _QuietHandler(WSGIRequestHandler):
 
 
 def listen(port: int) -> socket.socket:
-    """Take the port. This comes before training, so that a taken one is found at once."""
+    """Open the port. This is done before training, so that a port in use is reported at once."""
     try:
         return socket.create_server((HOST, port))
     except OSError as error:
@@ -50,7 +50,7 @@ def server_on(listener: socket.socket, models: Mapping[str, Model]) -> BaseWSGIS
 def server_after_training(
     listener: socket.socket, folder: str | None, sample: bool
 ) -> BaseWSGIServer:
-    """Train the default models, and return their server. Meanwhile the page shows how far it is."""
+    """Train the default models, and return their server. Meanwhile the page shows the progress."""
     coming: Future[Catalogue] = Future()
     progress = Progress(len(DEFAULT_DATASETS))
     app = create_early_app(coming, progress)
@@ -79,7 +79,7 @@ def _server(listener: socket.socket, app: Flask) -> BaseWSGIServer:
 
 @contextmanager
 def _answering_meanwhile(server: BaseWSGIServer) -> Iterator[None]:
-    """Take requests in another thread until the block ends, so that Ctrl+C reaches the block."""
+    """Serve requests in a background thread during this block. Ctrl+C still stops the block."""
     has_ended = Event()
     server.timeout = _SECONDS_BETWEEN_LOOKS
 

@@ -49,7 +49,7 @@ class Progress:
         self._models_done, self._share_of_model = self._models_done + 1, 0.0
 
     def _follow(self, fits: Iterator[Any], total: int) -> Iterator[Any]:
-        """Pass the fits on, counting them for the page and in a bar in the terminal."""
+        """Yield each fit unchanged, and update the page's progress and the terminal's bar."""
         with progress_bar("fitting", "fit", total) as bar:
             for done, fit in enumerate(fits, start=1):
                 self._share_of_model = done / total
@@ -58,7 +58,10 @@ class Progress:
 
 
 class Twin:
-    """A default model's `best-blind`: the same recipe and data, but it ignores groups' names."""
+    """The `best-blind` version of a default model, which is trained when it is first asked for.
+
+    It uses the same data as `best`, but ignores the names of identity groups.
+    """
 
     def __init__(self, train: Callable[[Progress], Model]) -> None:
         self.progress = Progress()

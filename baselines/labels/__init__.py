@@ -1,1 +1,1 @@
-"""What the cells of label columns mean: their classes, their hierarchy and the harmless one."""
+"""Reading label columns: their classes, their hierarchy, and which label is harmless."""

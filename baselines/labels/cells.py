@@ -27,14 +27,14 @@ _SEPARATOR = re.compile("[,;|，；、]")
 _HASH_BETWEEN_WORDS = re.compile(r"(?<=[^\s#])#(?=[^\s#])")
 _FLAG = re.compile(r"[01]\.?0*|true|false")
 _AROUND_A_LABEL = "[]{}'\" "
-# So many different fractions between 0 and 1 cannot be meant as classes.
+# A column with at least this many different fractions holds shares or probabilities, not classes.
 _SURELY_SHARES = 3
 
 # The cells, or the labels, of each column by its name.
 Cells: TypeAlias = Mapping[str, Sequence[Any]]
 
 AS_WRITTEN = Relabelling()
-# This share of a column's NA cells may stand where the level above does not stop.
+# "NA" is read as no label if at most this share of the NA cells is in rows where the task applies.
 _STRAY_NAS = 0.05
 
 
@@ -58,9 +58,9 @@ def read_column(
 ) -> list[Any]:
     """Return each cell's label, or None for a blank one.
 
-    Labels that differ only in letter case get one spelling: the `known` one, or else the commonest.
-
-    What --map names, or `known` holds, is a label even if it is among the `blanks`.
+    Labels that differ only in letter case get one spelling: the spelling in `known`, or else the
+    commonest. A value in `blanks`, such as "null", still counts as a label if it is in `known` or
+    --map gives it a name.
     """
     uses = Counter(cell for cell in cells if cell is not None)
     changed = rules.changes(name, uses)
@@ -104,7 +104,7 @@ def rules_met_in(name: str, cells: Sequence[Any], rules: Relabelling, *, is_list
 
 
 def read_listed(task: Task, cells: Sequence[Any], rules: Relabelling) -> list[str]:
-    """Say of each cell of a --multi column whether it lists the label of this yes/no task."""
+    """Return "yes" for each cell of a --multi column that lists the task's label, else "no"."""
     label = listed_label(task)
     lists = read_lists(str(task.listed_in), cells, rules, [label])
     return [YES if label in listed else NO for listed in lists]
@@ -156,9 +156,9 @@ def match_labels(
     rules: Relabelling = AS_WRITTEN,
     under: Mapping[str, str] = NOT_STATED,
 ) -> tuple[Hierarchy, Ints]:
-    """Read test labels, for the tasks that the training rows made.
+    """Read the labels of held-out rows, for the `known` tasks of the training rows.
 
-    Labels that only the test rows have are added to their task: they can only be missed.
+    A label that never occurs in training is added to its task, although no model will predict it.
     """
     lists = {
         column: read_lists(column, cells[column], rules, labels_listed_in(column, known))
@@ -182,9 +182,9 @@ def match_labels(
 def overruled_rows(
     cells: Cells, hierarchy: Hierarchy, codes: Ints, rules: Relabelling, under: Mapping[str, str]
 ) -> dict[str, list[int]]:
-    """Return, by task, the rows that have a label although --under says that it does not apply.
+    """Return, by task, the rows that have a label although --under says the task does not apply.
 
-    Such a label is not among the `codes`, so the hierarchy cannot find the contradiction itself.
+    Such labels were dropped when `codes` was made, so `Hierarchy.broken` cannot find these rows.
     """
     overruled = {}
     for name in Levels.stated_for(hierarchy, under).stated:
@@ -204,9 +204,10 @@ def overruled_rows(
 def _read_new_column(
     name: str, cells: Sequence[Any], rules: Relabelling, levels: Levels
 ) -> list[Any]:
-    """Read a column of training labels, in which "none" is a class unless the task has a parent.
+    """Read a column of training labels, and decide whether "none" and "NA" are classes.
 
-    "NA" is no label if it stands just where a parent stops.
+    "none" means no label if the task has a parent. "NA" means no label if it occurs almost only in
+    rows where the parent's label rules the task out.
     """
     earlier, columns = levels.possible_parents(name), levels.columns
     at_top = read_column(name, cells, rules, BLANK_AT_TOP)
@@ -225,7 +226,7 @@ def _read_new_column(
 
 
 def _columns_of_tasks(names: list[str], lists: Mapping[str, list[set[str]]]) -> dict[str, str]:
-    """Return each task's name with its column's. A --multi column has a task for each label."""
+    """Map each task's name to its column's name. A --multi column has a task for each label."""
     column_of: dict[str, str] = {}
     for name in names:
         if name not in lists:
@@ -242,9 +243,10 @@ def _columns_of_tasks(names: list[str], lists: Mapping[str, list[set[str]]]) -> 
 
 
 def _yes_no_task(name: str, column: str, lists: list[set[str]], levels: Levels) -> Task:
-    """Make the task of one listed label. It has the parent of its --multi column as a whole.
+    """Build the yes/no task for one label of a --multi column.
 
-    Only if --under names this very task does its own label decide where it applies.
+    All the tasks of a column share a parent, which is found from the rows that list any label. The
+    exception is a task that --under names by itself: only the rows with that task's label count.
     """
     task = Task(name, (NO, YES), listed_in=column)
     under = levels.stated.get(name)

@@ -1,6 +1,6 @@
-"""Finding the first-level label that means "nothing found".
+"""Inferring the harmless label: the first-level label that means "nothing found".
 
-If that is not certain, there is none.
+The label is never guessed. If the evidence is unclear, the result is None.
 """
 
 import re
@@ -43,10 +43,14 @@ def certain_harmless(
 ) -> Any:
     """Return the harmless label, or None if it is not certain.
 
-    It is certain if it alone has a name such as "neutral", or alone leads to no lower level, or is
-    the "no" of a column such as "toxic".
+    The first of these clues that fits exactly one label decides:
 
-    `class_names` holds what a file calls labels such as 0 and 1, which are then no yes and no.
+    - The label has a name such as "neutral" or "not hate".
+    - No lower task applies under the label.
+    - The label is the "no" of a yes/no column with a name such as "toxic".
+
+    `class_names` maps numeric labels to the names that a file gives them. If 0 and 1 have such
+    names, the names are used, and the numbers are not read as no and yes.
     """
     task, names_of = hierarchy.tasks[0], class_names or {}
     children = [child for child in hierarchy if child.parent == task.name]

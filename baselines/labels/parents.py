@@ -1,7 +1,7 @@
 """Finding each task's parent task, from --under or else from the label columns.
 
-`Under` is a statement, `infer_task` reads a parent off the rows, and `Levels` builds a hierarchy
-from both, one task at a time.
+`Under` holds one --under option, and `infer_task` infers a parent from the rows. `Levels` uses both
+to build a hierarchy, one task at a time.
 """
 
 from collections import Counter
@@ -18,7 +18,7 @@ from ..hierarchy import Hierarchy, Task
 NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"))
 NOT_STATED: Mapping[str, str] = MappingProxyType({})
 
-# Real tables have slips. This share of all rows may contradict a parent that still counts.
+# Real tables have labelling errors, so up to this share of the rows may contradict a parent.
 _SLIPS = 0.15
 # This share of a parent label's rows may have a label that belongs under another parent label.
 _STRAYS = 0.05
@@ -45,10 +45,11 @@ def parse_under(given: str | Iterable[str] | Mapping[Any, Any]) -> dict[str, str
 
 @dataclass(frozen=True)
 class Under:
-    """What --under says of one task.
+    """One --under option, written CHILD=PARENT or CHILD=PARENT:LABELS.
 
-    `child` is the task's name, or that of the --multi column whose tasks are all meant. `labels`
-    is the text after the colon, or None if the child may apply under any label of `parent`.
+    - `child` is a task's name, or the name of a --multi column, which stands for all its tasks.
+    - `parent` is the parent task's name.
+    - `labels` is the text after the colon, or None if the child may apply under any parent label.
     """
 
     child: str
@@ -56,7 +57,7 @@ class Under:
     labels: str | None = None
 
     def parent_labels(self, parent: Task) -> list[Any]:
-        """Return the labels of the parent task that the statement names; none if it names none."""
+        """Return the parent's labels that stand after the colon, or [] if there is no colon."""
         if self.labels is None:
             return []
         known = {key(str(label)): label for label in parent.labels}
@@ -74,9 +75,9 @@ class Under:
     def linked(
         self, task: Task, column: Sequence[Any], parent: Task, parent_column: Sequence[Any]
     ) -> Task:
-        """Return the task with its parent set.
+        """Return the task with its `parent` and `allows` filled in.
 
-        A parent label allows the labels that occur under it.
+        Each parent label allows the child labels that occur in the same rows.
         """
         pairs = set(zip(parent_column, column, strict=True))
         named = self.parent_labels(parent)
@@ -141,11 +142,13 @@ def parents_first(tasks: Iterable[str], statements: Mapping[str, Under]) -> list
 
 
 def contradicting_labels(task: Task, set_aside: Sequence[Any]) -> set[Any]:
-    """Return the labels that contradict --under if they stand where the task does not apply.
+    """Return the labels that contradict --under if they occur where the task does not apply.
 
-    `set_aside` holds the cells of such rows. In a 0/1 column, the 1 contradicts it. Other columns
-    usually have a filler there, such as "none", and every other label contradicts it. If no value
-    fills most of these rows, no label does.
+    `set_aside` holds the cells of the rows where the task does not apply.
+
+    - In a 0/1 or no/yes column, the contradicting label is the 1 or the yes.
+    - If most of these cells hold one filler, such as "none", every other label contradicts --under.
+    - Otherwise the result is empty.
     """
     label_of = {key(str(label)): label for label in task.labels}
     for no, yes in NO_AND_YES:
@@ -166,10 +169,10 @@ class _Link(NamedTuple):
 
 
 def infer_task(name: str, earlier: Sequence[Task], columns: Mapping[str, Sequence[Any]]) -> Task:
-    """Build the task of the column `name`, in which None is no label.
+    """Build the task for the column `name`, and infer its parent. A cell of None has no label.
 
-    Its parent is the earlier task that the fewest rows contradict, and among equals the nearest.
-    It has none if no earlier task decides where it applies.
+    The parent is the `earlier` task that the fewest rows contradict. The nearest column wins a tie.
+    There is no parent if no earlier task decides where this task applies.
     """
     labels = [label for label in dict.fromkeys(columns[name]) if label is not None]
     if not labels:
@@ -203,7 +206,7 @@ def _link(parent: Task, task: Task, columns: Mapping[str, Sequence[Any]]) -> _Li
     # By parent label: the rows in which the task has a label, and those in which it has none.
     filled = Counter(above for above, label in pairs if label is not None)
     empty = Counter(above for above, label in pairs if label is None)
-    # A parent label passes its rows on if most of them have a child label. Any other stops them.
+    # The task applies under a parent label if most rows with that label have a child label.
     passing = [above for above in parent.labels if filled[above] > empty[above]]
     wrongly_empty = sum(empty[above] for above in passing)
     wrongly_filled = filled.total() - sum(filled[above] for above in passing)
@@ -219,11 +222,11 @@ def _link(parent: Task, task: Task, columns: Mapping[str, Sequence[Any]]) -> _Li
         filled[above] - sum(rows[above, label] for label in labels) <= _STRAYS * filled[above]
         for above, labels in nested.items()
     ):
-        # Nesting says so much that a few slips must not hand the task to a coarser column.
+        # Nested labels are strong evidence, so ignore a few errors, or a coarser column could win.
         is_clear = slips <= _STRAYS * filled.total()
         return _Link(parent.name, nested, 0 if is_clear else slips)
 
-    # Some label must rule the task out, and that must explain more empty cells than it gets wrong.
+    # Some parent label must rule the task out, and explain more empty cells than there are errors.
     has_stopping_label = any(empty[above] for above in parent.labels if above not in passing)
     if not has_stopping_label or empty.total() - wrongly_empty <= slips:
         return None
@@ -232,9 +235,11 @@ def _link(parent: Task, task: Task, columns: Mapping[str, Sequence[Any]]) -> _Li
 
 @dataclass(frozen=True)
 class Levels:
-    """The `tasks` read so far and their `columns` of labels, by name. None is no label.
+    """A hierarchy that is being built, one task at a time.
 
-    `stated` holds what --under says of each task that it names, read or not.
+    - `stated` holds the --under option of each task that has one, even if not yet added.
+    - `tasks` holds the tasks added so far, by name.
+    - `columns` holds each added task's labels, with None for a row that has no label.
     """
 
     stated: Mapping[str, Under]
@@ -273,9 +278,9 @@ class Levels:
         return list(self.tasks.values())
 
     def placed(self, name: str, labels: Sequence[Any], not_under: str | None = None) -> Task:
-        """Build the task that has these labels. Its parent is the stated one, or else is inferred.
+        """Build the task that has these labels, with the parent from --under or an inferred one.
 
-        No task that was made from the --multi column `not_under` is inferred to be the parent.
+        `not_under` names a --multi column whose tasks may not be inferred as the parent.
         """
         columns = {**self.columns, name: labels}
         under = self.stated.get(name)

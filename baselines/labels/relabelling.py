@@ -10,10 +10,10 @@ from ..basics.errors import InputError, first_few
 from ..basics.notes import warn
 from ..basics.spelling import as_number, clean, key, require_clear_commas
 
-# Among the cuts, this stands where a task's name would, for a plain `--cut X`.
+# The key in `cuts` for a plain `--cut X`, which names no task.
 EVERY_TASK = ""
 NO_LABEL = ""
-# Marks a task's cut among the pairs of --map, whose keys are in small letters.
+# The prefix of a --cut rule in a set of used rules. The keys of --map are lower case, so differ.
 _CUT_OF = "CUT OF "
 
 
@@ -49,7 +49,7 @@ def _old_and_new(pair: str) -> tuple[str, str]:
 
 
 def _map_key(old: str) -> str:
-    """Return what "LABEL" or "TASK:LABEL" is looked up by, however it is spelled."""
+    """Normalise "LABEL" or "TASK:LABEL" for look-up, so that case and spacing do not matter."""
     return ":".join(map(key, old.split(":")))
 
 
@@ -82,10 +82,12 @@ class RatingRange(NamedTuple):
 
 @dataclass(frozen=True)
 class Relabelling:
-    """The pairs of --map and the numbers of --cut, as `parse_map` and `parse_cuts` return them.
+    """The rules of --map and --cut.
 
-    A column that holds only 0 and 1 is taken to be cut already, unless its task is among the
-    `graded`, whose training labels were ratings or shares.
+    - `pairs` maps old labels to new ones, as `parse_map` returns them.
+    - `cuts` maps tasks to thresholds, as `parse_cuts` returns them.
+    - `graded` names the tasks whose training labels were ratings or shares. For any other task, a
+      column of only 0 and 1 is taken to be cut already, and is left alone.
     """
 
     pairs: Mapping[str, str] = field(default_factory=dict)
@@ -95,7 +97,8 @@ class Relabelling:
     def changes(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
         """Return the new label of each cell that --map or --cut changes. NO_LABEL drops the label.
 
-        "No label" is decided first, then numbers are cut, and then labels are renamed.
+        The order is: --map drops labels (as in `--map 9=`), --cut turns numbers into 0 and 1, and
+        then --map renames labels.
         """
         sides = self._sides(task, cells)
         changed = {}
@@ -112,11 +115,11 @@ class Relabelling:
         return self.cuts.get(key(task), self.cuts.get(EVERY_TASK))
 
     def name_of_side(self, task: str, side: str) -> str:
-        """Return the label for one side of a cut, "0" or "1", which --map may have renamed."""
+        """Return what --map renames "0" (below the cut) or "1" to, or else `side` unchanged."""
         return self.new_name(task, side) or side
 
     def scales(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, RatingRange]:
-        """Return the scale of each column of cells that --cut turns into 0 and 1."""
+        """Return the lowest and highest number of each column that --cut turns into 0 and 1."""
         scales = {}
         for task, cells in columns.items():
             numbers = self._numbers_to_cut(task, set(cells)).values()
@@ -135,8 +138,7 @@ class Relabelling:
             )
 
     def is_on_other_scale(self, task: str, cells: Iterable[Any], scale: RatingRange | None) -> bool:
-        """Return True if some answers are not on gold's rating scale, so that the cut misreads
-        them.
+        """Return True if the cells are not on gold's rating scale, so --cut would misread them.
 
         Probabilities, for example, would all fall under a cut at 3.
         """
@@ -148,7 +150,7 @@ class Relabelling:
         return numbers == {0, 1} or (is_off_scale and len(numbers) > 1)
 
     def states(self, label: Any) -> bool:
-        """Return True if --map has this label on the right of a pair, which declares it a class."""
+        """Return True if the label is the NEW of some --map OLD=NEW, which declares it a class."""
         return key(str(label)) in map(key, self.pairs.values())
 
     def renamings(self, task: str, labels: Collection[Any]) -> set[str]:
@@ -183,7 +185,7 @@ class Relabelling:
         return met.intersection(self.pairs) | cut
 
     def warn_of_unused(self, used: Collection[str]) -> None:
-        """Point out the pairs and the cuts that `rules_met` never returned."""
+        """Warn of each --map pair and --cut that is not among the `used` rules of `rules_met`."""
         labels = [repr(old) for old in self.pairs if old not in used]
         if labels:
             warn(f"--map found no label {first_few(labels)}")
@@ -192,7 +194,7 @@ class Relabelling:
                 warn(f"--cut found no ratings or probabilities to cut in {task or 'any task'}")
 
     def _sides(self, task: str, cells: Collection[Any]) -> dict[Any, str]:
-        """Return "0" or "1" for each cell that is cut."""
+        """Map each cell that --cut applies to, to "0" if it is below the cut, or else to "1"."""
         cut = self.cut_of(task)
         if cut is None:
             return {}

@@ -31,9 +31,11 @@ class Evidence:
 class Decision:
     """One level's label, and the parts of that label's score.
 
-    The weights of `words` and `lexicon` and the `intercept` sum to `score`. `offset` is added
-    for the decision alone. Where the cascade stops above, `applies` is false and `label` is
-    what this level would have chosen. `probabilities` is None for an SVM.
+    - `applies` is False if the cascade stopped above this level. `label` is then the label that
+      this level would have chosen.
+    - `probabilities` maps each label to its probability, or is None for an SVM.
+    - `score` is the sum of `intercept` and the weights in `words` and `lexicon`.
+    - `offset` is added to the score when the label is chosen, but does not affect probabilities.
     """
 
     task: str
@@ -49,10 +51,13 @@ class Decision:
 
 @dataclass(frozen=True, repr=False)
 class Explanation(Displayed):
-    """A text, its normalised word tokens, the decision at each level, and any ignored names.
+    """Why a model gave one text its labels.
 
-    `levels` has the evidence for the labels that were chosen. What is printed for a task of two
-    labels is the evidence for one fixed label, so that its signs never flip. `shown` has that.
+    - `tokens` holds the text's normalised words.
+    - `levels` holds each level's predicted label, and the evidence for that label.
+    - `ignored` holds the names of identity groups that `best-blind` did not read.
+    - `shown` holds the evidence to print. For a task with two labels, that is always the evidence
+      for the same label, so that the signs do not flip with the prediction.
     """
 
     text: str

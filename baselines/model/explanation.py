@@ -62,9 +62,10 @@ def explain(model: Model, text: str, codes: Ints | None = None) -> Explanation:
 
 
 def _label_to_show(task: Task, chosen: int) -> int:
-    """Return the code of the label that positive weights speak for.
+    """Return the code of the label whose weights are shown.
 
-    It is the predicted label. With two labels it is always the harmful one, or else the second.
+    With more than two labels, this is the predicted label. With two, it is always the harmful
+    label, or the second label if neither is known to be harmless.
     """
     if len(task.labels) != 2:
         return chosen

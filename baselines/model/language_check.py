@@ -18,17 +18,21 @@ _WORD = re.compile(rf"(?<!#)(?<![^\W{UNSPACED}]){_LETTER}+(?:'{_LETTER}+)?(?![^\
 
 _SAMPLED_TEXTS = 40
 _SAMPLED_CHARS = 200
-# Of the letters in a vocabulary. In a mix of languages, the smaller one has few of them.
+# A model knows a script that has at least this share of its vocabulary's letters. The share is
+# lower for a model of several languages, since a minority language has few of the letters.
 _MAIN_SCRIPT_SHARE, _SHARE_IN_A_MIX = 0.15, 0.005
 _FOREIGN_TEXT_SHARE = 0.2
-# Only if the model knows under this share of a text's words is its language looked up.
+# A text's language is detected only if the model knows less than this share of its words.
 _USUAL_SHARE_KNOWN = 0.45
 _FEWEST_UNKNOWN = 8
 _ENOUGH_EVIDENCE = 40
 
 
 class LanguageCheck:
-    """Compares texts with a model's scripts and words, or for a character model its n-grams."""
+    """Checks whether texts use the scripts and words that a model knows.
+
+    For a model without word features, character n-grams take the place of words.
+    """
 
     def __init__(
         self, blocks: Sequence[Block], preprocessor: Preprocessor, *, is_mixed: bool
@@ -115,12 +119,13 @@ class LanguageCheck:
         return unfamiliar if evidence > _ENOUGH_EVIDENCE else []
 
     def _words(self, text: str) -> list[str]:
-        """Return the words of the scripts that have spaces, but for hashtags and numbers."""
+        """Return a text's words, leaving out hashtags, numbers, and scripts without spaces."""
         return _WORD.findall(normal_form(text).lower().replace("’", "'"))
 
     def _known_part(self, word: str) -> float:
-        """Return 1 for a known word, or for a character model the known share of the word's
-        n-grams.
+        """Return 1 if the model knows a word, and 0 if not.
+
+        For a character model, return the share of the word's n-grams that the model knows.
         """
         if not self._gram_length:
             return not word or word in self._known

@@ -30,11 +30,12 @@ Item = TypeVar("Item")
 class Model:
     """All that is needed to score and label texts.
 
-    Each of the `blocks` turns a text into features, and `weights` turns those into a score for each
-    label of the `hierarchy`. `about` holds plain JSON on how the model was made; see
-    docs/model-files.md. `ignored` holds the names of groups that `best-blind` does not read.
-    `longest_text` is the length that 99% of the training texts keep within. `training_hashes` has
-    a hash of each training text, by which the model knows it again.
+    - `blocks` turn a text into features.
+    - `weights` turn the features into a score for each label of the `hierarchy`.
+    - `ignored` holds the names of identity groups that `best-blind` does not read.
+    - `longest_text` is the 99th percentile of the training texts' lengths.
+    - `about` holds plain JSON on how the model was made; see docs/model-files.md.
+    - `training_hashes` holds a hash of each training text, to detect scoring on training data.
     """
 
     hierarchy: Hierarchy
@@ -76,9 +77,7 @@ class Model:
         return self.harmless
 
     def with_harmless(self, named: Any) -> "Model":
-        """Return this model with another harmless label, and with the thresholds' figures for that
-        one.
-        """
+        """Return a copy with another harmless label, and that label's threshold figures."""
         hierarchy = self.hierarchy.with_harmless(named)
         first = hierarchy.tasks[0]
         if named is None or first.labels.index(first.harmless) == self.harmless:
@@ -89,9 +88,7 @@ class Model:
 
     @property
     def mapped(self) -> str:
-        """The --map pairs that it was trained with, and that must not be applied to its answers
-        again.
-        """
+        """The --map pairs used in training, which must not be applied to predictions again."""
         return str(self.about.get("mapped", ""))
 
     def score_counts(self, counts: Sequence[Sparse], lengths: Ints) -> Floats:
@@ -127,7 +124,7 @@ class Model:
 
     @cached_property
     def language_check(self) -> LanguageCheck:
-        """Tells how much of a text the model knows."""
+        """The helper that checks whether texts are in the model's language."""
         return LanguageCheck(self.blocks, self.read([]).preprocessor, is_mixed="+" in self.language)
 
     def independent(self, scores: Floats) -> Ints:

@@ -86,7 +86,7 @@ def load(path: Path) -> Model:
 
 
 def is_model(path: str) -> bool:
-    """Tell a model file from a table, which may be a zip too."""
+    """Return True if the path is a model file, and not a table, which may also be a zip."""
     if not Path(path).is_file() or not zipfile.is_zipfile(path):
         return Path(path).suffix == ".offlang"
     with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:

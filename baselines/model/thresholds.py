@@ -25,10 +25,10 @@ def flag_probability(model: Model, scores: Floats) -> Floats:
 
 
 def _decided_levels(hierarchy: Hierarchy) -> list[int]:
-    """Return the levels that a threshold decides.
+    """Return the levels that a threshold applies to.
 
-    That is the first level. If `--multi` made it from a column that lists several labels, it is
-    the yes/no task of each of them.
+    Usually this is just [0]. If the first task comes from a --multi column, the threshold applies
+    to every yes/no task from that column.
     """
     column = hierarchy.tasks[0].listed_in
     if column is None:
@@ -37,7 +37,7 @@ def _decided_levels(hierarchy: Hierarchy) -> list[int]:
 
 
 def _harmless_code(model: Model, level: int) -> int:
-    """Return the code of the label that is no flag, at a level that a threshold decides."""
+    """Return the code of the harmless label at level 0, or of "no" at another --multi level."""
     return model.require_harmless() if level == 0 else model.hierarchy.tasks[level].labels.index(NO)
 
 
@@ -80,10 +80,11 @@ def decide(model: Model, scores: Floats, level: int | None, threshold: float | N
 def choose_threshold(
     model: Model, threshold: float | None, min_precision: float | None, min_recall: float | None
 ) -> float | None:
-    """Return the threshold that was given, or else one that is sure to reach the given target.
+    """Return the given `threshold`, or else choose one for `min_precision` or `min_recall`.
 
-    The best of a hundred out-of-fold figures is mostly a lucky one. So it is not the figure that
-    must reach the target, but its lower confidence bound.
+    The best of about a hundred thresholds usually owes part of its out-of-fold score to luck. So
+    the lower confidence bound of the precision or recall must reach the target, not just the
+    estimate.
     """
     if [threshold, min_precision, min_recall].count(None) < 2:
         raise InputError("give only one of --threshold, --min-precision and --min-recall")
@@ -95,7 +96,10 @@ def choose_threshold(
 
 
 def _threshold_for(figures: dict[str, Any], measure: str, target: float) -> float:
-    """Return the lowest threshold that promises a precision, or the highest for a recall."""
+    """Return the lowest threshold that is sure to reach a precision target.
+
+    For a recall target, return the highest such threshold.
+    """
     bounds = {
         point["threshold"]: _lower_bounds(point, figures["positives"])[measure]
         for point in figures["points"]
@@ -201,7 +205,7 @@ def summarise(model: Model, scores: Floats, codes: Ints) -> dict[str, Any]:
 
 
 def _curve(probability: Floats, is_positive: Mask) -> dict[str, Any]:
-    """Count the positives, and how many of them each threshold finds among those that it flags."""
+    """Return the number of positive rows, and each threshold's precision, recall and counts."""
     points = []
     for threshold in _THRESHOLDS.tolist():
         is_flagged = probability >= threshold
@@ -225,7 +229,8 @@ def _cascades(model: Model, scores: Floats) -> Iterator[Ints]:
     """
     if_flagged, if_not = cascade_at(model, scores, 0), cascade_at(model, scores, np.inf)
     probabilities = _flag_probabilities(model, scores)
-    # A task follows the top of its own path. Where no threshold decides that, the two agree.
+    # Each task depends on whether its top ancestor is flagged. If no threshold applies to that
+    # ancestor, `if_flagged` and `if_not` are equal for the task, so any probability will do.
     tops = [model.hierarchy.path(level)[0] for level in range(len(model.hierarchy))]
     deciding = np.column_stack([probabilities.get(top, probabilities[0]) for top in tops])
     for threshold in _THRESHOLDS.tolist():
@@ -233,7 +238,7 @@ def _cascades(model: Model, scores: Floats) -> Iterator[Ints]:
 
 
 def _default_threshold(model: Model) -> float | None:
-    """Return the threshold that equals the model's own decision. Only two labels have one."""
+    """Return the threshold that gives the model's usual decision, or None unless it is binary."""
     offsets = model.weights.offsets[model.hierarchy.columns[0]]
     if len(offsets) != 2:
         return None

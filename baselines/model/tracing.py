@@ -1,4 +1,4 @@
-"""Finding where each character and word that a model reads stands in the text as it was typed."""
+"""Tracing each preprocessed character and word back to its position in the original text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -84,7 +84,7 @@ def _as_typed(spans: Iterable[Span], text: str, preprocessor: Preprocessor) -> l
 
 
 def _read_places(text: str, preprocessor: Preprocessor) -> Ints:
-    """Return the place in the typed text of each character of `reader.edited(text)`."""
+    """Return the place in the typed text of each character of `preprocessor.edited(text)`."""
     if preprocessor.edited(text) == text:
         return np.arange(len(text))
     places = list(preprocessor.visible_places(text))
@@ -160,7 +160,7 @@ def _segment_pattern(marks: str) -> re.Pattern[str]:
 
 
 def _taken_apart(text: str) -> str:
-    """Part letters from their accents, and Hangul into its letters, and drop any whitespace."""
+    """Case-fold a text, decompose its accents and Hangul syllables (NFKD), and drop whitespace."""
     return "".join(normal_form(text.casefold(), "NFKD").split())
 
 

@@ -23,18 +23,20 @@ _YES_NO_OF_SIDE = {"0": NO, "1": YES, "false": NO, "true": YES}
 
 
 class UnknownListed(NamedTuple):
-    """Stands for a cell that lists a label which gold lacks.
+    """Marks an answer for a --multi column that lists a label which gold does not have.
 
-    It is no plain string, since the unknown label "yes" would then pass for a valid answer.
+    A plain string would not do: an unknown label "yes" would look like a valid yes/no answer.
     """
 
     label: str
 
 
 class Interpretation(NamedTuple):
-    """Answers as labels, read in the way that `name` says: raw or final.
+    """One reading of a system's answers as labels.
 
-    `other_labels` are those of the other way, if the user may have meant that one.
+    - `name` says how the answers were read: "raw" or "final".
+    - `labels` holds the resulting labels.
+    - `other_labels` holds the labels under the opposite reading, if that is plausible too.
     """
 
     name: str
@@ -44,11 +46,15 @@ class Interpretation(NamedTuple):
 
 @dataclass(frozen=True)
 class AnswerReader:
-    """Turns a system's cells into one task's labels. A cell that is no label is passed on.
+    """Turns a system's cells into one task's labels. An unknown label is kept, to be reported.
 
-    `stated` is the value of --predictions-are, and `scale` is gold's if --cut made the task.
-    If the cells may list several labels of a --multi column, `listable` holds them all; and
-    `lists_only` says that they must, because the cells answer several tasks at once.
+    - `rules` holds --map and --cut.
+    - `stated` is the value of --predictions-are, if it was given.
+    - `scale` is the range of gold's ratings, if --cut turned them into 0 and 1.
+    - `is_top` is True if the task applies to every row, so that "none" or "NA" may be a class.
+    - `listable` holds all the labels of a --multi column, if a cell may list several.
+    - `lists_only` is True if every cell must be read as such a list, because the cells answer
+      several tasks at once.
     """
 
     task: Task
@@ -60,9 +66,10 @@ class AnswerReader:
     lists_only: bool = False
 
     def read_file(self, cells: Sequence[Any]) -> Interpretation:
-        """Read a file of predictions.
+        """Read the cells of a file of predictions.
 
-        They count as raw, unless they are clearly cut into 0 and 1.
+        They are read as raw, unless they hold only 0 and 1 and --cut would give both the same
+        label.
         """
         cells = self._tidied(cells)
         if self.stated:
@@ -80,13 +87,13 @@ class AnswerReader:
     def read_model(
         self, cells: Sequence[Any], model_labels: Sequence[str], mapped: str
     ) -> Interpretation:
-        """Read a model's answers. They are final, unless the model has labels that need --map.
+        """Read a model's answers: as final, unless its labels match gold's only after --map.
 
-        `mapped` holds the pairs of --map that it was trained with, which must not apply twice.
+        `mapped` holds the --map pairs that the model was trained with, which must not apply twice.
         """
         if self.stated:
             return self._as_stated(cells)
-        # All of the model's labels tell how it was trained, even those that it never gave.
+        # Include the labels that the model never predicted, since they too show how it was trained.
         all_cells = [*cells, *model_labels]
         raw, final = self._raw(all_cells, self.rules), self._final(all_cells)
         known = {*self.task.labels, None}
@@ -111,7 +118,10 @@ class AnswerReader:
         )
 
     def _tidied(self, cells: Sequence[Any]) -> list[Any]:
-        """Take the quotes and the final full stop off the cells that are labels without them."""
+        """Strip surrounding quotes and a final full stop from each cell, so 'Rude.' becomes Rude.
+
+        A cell that already is a known label, such as "etc.", stays as it is.
+        """
         labels = {*map(key, [*self.task.labels, *self.listable]), *self.rules.pairs}
         label_of = {cell: as_label(cell, labels) for cell in set(cells) if isinstance(cell, str)}
         return [label_of.get(cell, cell) for cell in cells]
@@ -152,8 +162,8 @@ class AnswerReader:
         return self._first_that_fits(ways)
 
     def _first_that_fits(self, ways: list[list[Any]]) -> list[Any]:
-        """Return the list of labels that has the fewest unknown ones."""
-        # Only a column of the task's own can say "does not apply", and that one lists nothing.
+        """Return the reading in `ways` with the fewest unknown labels. The first wins a tie."""
+        # None means "does not apply". It is not a valid answer where cells may be lists of labels.
         valid = {*self.task.labels} if self.listable else {*self.task.labels, None}
         return min(ways, key=lambda labels: sum(label not in valid for label in labels))
 
@@ -165,7 +175,10 @@ class AnswerReader:
         return [_YES_NO_OF_SIDE.get(str(label).lower(), label) for label in labels]
 
     def _from_lists(self, cells: Sequence[Any], rules: Relabelling) -> list[Any]:
-        """Say of each cell whether it lists the task's label, or else name its unknown label."""
+        """Return "yes" or "no" for each cell, according to whether it lists the task's label.
+
+        A cell that lists a label which gold lacks gives an `UnknownListed`.
+        """
         answers: list[Any] = []
         for listed in read_lists(str(self.task.listed_in), cells, rules, self.listable):
             unknown = listed.difference(self.listable)
@@ -176,7 +189,7 @@ class AnswerReader:
         return answers
 
     def _with_probabilities_cut(self, cells: Sequence[Any]) -> list[Any]:
-        """Replace each number from 0 to 1 with the label that it makes the more likely."""
+        """Replace each probability with the positive label from 0.5 up, else the negative label."""
         label_of = {}
         for cell, number in numbers_among(set(cells)).items():
             if 0 <= number <= 1:
@@ -184,7 +197,11 @@ class AnswerReader:
         return [label_of.get(cell, cell) for cell in cells]
 
     def _label_of_side(self, side: str) -> str:
-        """Return the task's label for "0" or "1", which --map may have named after the cut."""
+        """Return the task's negative label if `side` is "0", or its positive label if "1".
+
+        For example, with `--cut 3 --map 0=fine,1=rude`, "1" gives "rude". If --map did not rename
+        the results of --cut, `side` is returned unchanged.
+        """
         if self.scale is None or set(self.task.labels) <= {"0", "1"}:
             return side
         return self.rules.name_of_side(self.task.name, side)

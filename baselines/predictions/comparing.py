@@ -25,9 +25,12 @@ _COMPARISON_FIGURES = ("first", "second", "difference", "low", "high")
 
 
 class Slice(NamedTuple):
-    """The `n` scored rows that have one `value` in a `column` of --by, which is "" if empty.
+    """The scored rows that share one value in a --by column, and their scores.
 
-    A cascade's slice may hold false alarms alone. Each of its `figures` is then None.
+    - `column` and `value` identify the slice. An empty cell has the value "".
+    - `n` is the number of rows, and `n_gold_labels` the number of distinct gold labels in them.
+    - `figures` holds the scores by name. They are all None if no row has a gold label, as when a
+      cascade's slice holds only false alarms.
     """
 
     column: str

@@ -33,7 +33,7 @@ from ..tables.table_file import TableFile
 from .answers import FINAL, OTHER_WAY, RAW, AnswerReader, Interpretation, UnknownListed
 
 _KINDS_SHOWN = 10
-# A real system may well get so few rows right.
+# On this many rows or fewer, a real system may get a perfect score by luck.
 _PERFECT_BY_LUCK = 10
 _WAYS = {
     RAW: "raw, with --map and --cut applied",
@@ -42,9 +42,11 @@ _WAYS = {
 
 
 class FileAnswers(NamedTuple):
-    """One file's label, or None, for each gold row, in each column of the table that it answers.
+    """The answers that were read from one file.
 
-    `used_rules` and `leak` are as in `System`.
+    - `labels` maps each (task, scoring) pair to a label, or None, for each gold row.
+    - `used_rules` holds the rules of --map and --cut that applied.
+    - `leak` is a warning, if the file is a model that was trained on the scored rows.
     """
 
     labels: dict[Column, Labels]
@@ -78,15 +80,16 @@ def _may_start_with_heading(data: Dataset, lines: TableFile) -> bool:
 
 
 def refuse_unanswered_minus_one(data: Dataset, task: str, answers: Collection[Any]) -> None:
-    """Raise an error if gold has -1 and the system never answers it. It then means "not scored"."""
+    """Raise an error if gold has a -1 that the system never predicts: it may mean "not scored"."""
     if task in data.scored.minus_ones and "-1" not in answers:
         refuse_doubtful_labels([data.scored.minus_ones[task]])
 
 
 def answer_reader(data: Dataset, level: int, *, may_list: bool = False) -> AnswerReader:
-    """Return what turns a system's answers into this task's labels.
+    """Return the `AnswerReader` for the task at this level.
 
-    With `may_list`, an answer for a task made by --multi may list labels as gold's cells do.
+    With `may_list`, an answer for a task made by --multi may list several labels, as gold's cells
+    do.
     """
     task = data.hierarchy.tasks[level]
     has_gaps = bool((data.scored.codes[:, level] == NONE).any())
@@ -177,13 +180,13 @@ class _PredictionsFile:
         return [_level_of_labels(self.data, self.file.answers(None, self.predicted))]
 
     def heading_for(self, level: int) -> str:
-        """Return the task's name, or its --multi column's if the file has no column for it."""
+        """Return the heading to read for a level: the task's name, or else its --multi column's."""
         task = self.data.hierarchy.tasks[level]
         has_own_column = key(task.name) in self.file.keys and self.predicted is None
         return task.name if has_own_column else task.source_column
 
     def read(self, levels: list[int]) -> FileAnswers:
-        """Read the answers for one task, or for all the tasks whose labels its cells list."""
+        """Read one column of answers: for one task, or for several tasks of a --multi column."""
         heading = self.heading_for(levels[0])
         is_multi = heading == self.data.hierarchy.tasks[levels[0]].listed_in
         answers = self.file.answers(heading, self.predicted, is_multi=is_multi)
@@ -211,7 +214,7 @@ class _PredictionsFile:
         model_labels = self.file.model_labels(answers.column)
         interpreted = {}
         for level in levels:
-            # Under the heading "mock" stand answers for the yes/no task "mock", and no lists.
+            # A column that is named after one yes/no task holds yes and no, not lists of labels.
             is_named_as_task = answers.column == key(self.data.hierarchy.names[level])
             reader = answer_reader(self.data, level, may_list=not is_named_as_task)
             reader = replace(reader, lists_only=len(levels) > 1)
@@ -224,10 +227,12 @@ class _PredictionsFile:
         return interpreted
 
     def _column(self, answers: LabelColumn, level: int, interpreted: Interpretation) -> Column:
-        """Decide whether the answers are scored independently or as a cascade's.
+        """Decide whether the answers are scored independently or as a cascade.
 
-        A cascade's stand under the name of a lower task. They either have empty cells, where the
-        level above stopped, or are `predict`'s output for a task that has a parent in gold.
+        They are a cascade's if their column is named after a lower task, and one of these holds:
+
+        - Some cells are empty, which shows that the level above stopped those rows.
+        - `offlang predict` wrote the file, and the task has a parent in gold.
         """
         task, empty_cells = self.data.hierarchy.tasks[level], self.data.empty_cells
         has_parent = task.parent is not None
@@ -260,9 +265,7 @@ class _PredictionsFile:
     def _checked_labels(
         self, answers: LabelColumn, ids: list[str], column: Column, interpreted: Interpretation
     ) -> Labels:
-        """Check that the labels are known and unambiguous, and put them in the order of gold's
-        rows.
-        """
+        """Check that the labels are known and unambiguous, and return them in gold's row order."""
         data, (name, scoring) = self.data, column
         level = data.hierarchy.names.index(name)
         known = set(data.hierarchy.tasks[level].labels)
@@ -306,9 +309,7 @@ class _PredictionsFile:
     def _about_unknown(
         self, answers: LabelColumn, ids: list[str], level: int, labels: list[Any], places: list[int]
     ) -> list[str]:
-        """Return the lines of the error about answers that are not labels, with the options that
-        help.
-        """
+        """Return the lines of the error about unknown labels, with the options that may help."""
         task = self.data.hierarchy.tasks[level]
         is_list = isinstance(labels[places[0]], UnknownListed)
         ids_of: dict[Any, list[str]] = {}
@@ -346,7 +347,7 @@ class _PredictionsFile:
         *,
         is_multi: bool,
     ) -> None:
-        """Refuse a column that equals gold, if another one could hold the answers."""
+        """Refuse answers that equal gold exactly, if another column may hold the real answers."""
         hierarchy = self.data.hierarchy
         gold_columns = set(map(key, [*hierarchy.names, *self.data.options.labels]))
         for name in sorted(set(self.file.other_columns(answers)) - gold_columns):
@@ -369,9 +370,9 @@ class _PredictionsFile:
     def _could_hold_answers(
         self, perfect: LabelColumn, name: str, cells: list[Any], labels: list[Any], level: int
     ) -> bool:
-        """Return True if the column `name` holds labels, or what --map or --cut could make labels.
+        """Return True if the column `name` looks like predictions, such as labels or probabilities.
 
-        `labels` are its `cells`, read as answers for the task at this level.
+        `cells` are the column's cells, and `labels` are those cells read as answers for this level.
         """
         task, written = self.data.hierarchy.tasks[level], [key(str(cell)) for cell in cells]
         filled = [label for label, cell in zip(labels, written, strict=True) if cell]

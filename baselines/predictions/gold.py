@@ -49,7 +49,7 @@ def _read_label_file(loader: Loader, path: str, task: str | None, split: str | N
     has_split = options.split_column is None and evident_split_column(file.name, answers.others)
     lacks_texts = options.text is not None and key(options.text) not in answers.others
     if has_split or lacks_texts or split in PARTS or loader.folder.sample:
-        # The reader of whole tables follows each of these, or says why it cannot.
+        # Only the reader of full tables can handle these cases, or explain why they fail.
         as_table = replace(loader, options=replace(options, labels=(answers.column or name,)))
         return read_gold(as_table, path, task, split, needs_text=False)
     heading = answers.column or name
@@ -110,7 +110,7 @@ def slicing_columns(data: Dataset) -> dict[str, Labels]:
 
 
 def _values(cells: Sequence[str]) -> Labels:
-    """Read cells as labels are read: values that differ only in case or spacing are one."""
+    """Return a --by column's values, merging those that differ only in case or spacing."""
     for cell in cells:
         if isinstance(cell, UnusableCell):
             raise InputError(f"the column {cell.problem}")

@@ -15,7 +15,11 @@ TASK, DATASET = "{task}", "{dataset}"
 
 
 class PatternMatch(NamedTuple):
-    """A file that a `pattern` found. `run` is what its stars stand for, and `task` its {task}."""
+    """A file that a pattern matched.
+
+    `run` is the text that `*` matched, and `task` the text that `{task}` matched. For the pattern
+    {task}-seed*.csv and the file a-seed1.csv, they are "1" and "a".
+    """
 
     pattern: str
     path: str
@@ -56,7 +60,10 @@ def no_file_matches(patterns: Sequence[str], tasks: Sequence[str]) -> str:
 
 
 def without_machine_folders(paths: Sequence[str]) -> dict[str, str]:
-    """Drop the leading folders that some absolute paths share, since people commit our output."""
+    """Map each path to a short form, without the leading folders that absolute paths share.
+
+    People commit the results, which should not reveal folders such as /home/ana.
+    """
     absolute = [path for path in paths if os.path.isabs(path)]
     shortened = {path: path for path in paths}
     if absolute:
@@ -74,7 +81,7 @@ def task_in_name(task: str) -> re.Pattern[str]:
 
 
 def _runs_by_path(pattern: str, dataset: str, task: str) -> dict[str, str]:
-    """Return the files of a pattern, each with the name of its run: what the stars stand for."""
+    """Map each file that a pattern matches to its run's name: the text that `*` matched."""
     pieces = [
         piece.replace(DATASET, dataset).replace(TASK, task)
         for piece in str(Path(os.path.expanduser(pattern))).split("*")

@@ -1,7 +1,8 @@
-"""A user's own system, from files of predictions or saved models.
+"""Reading a user's own system from files of predictions or saved models.
 
 `score`, `compare` and `run --add` all read their systems here, so they cannot disagree. Each file
-is one run of the tasks that it answers, and the runs of one name make a cascade.
+is one run, such as one seed. Files for different levels with the same run name, such as a-seed1.csv
+and b-seed1.csv, are combined into a cascade.
 """
 
 import re
@@ -44,7 +45,7 @@ class _RunLabels(NamedTuple):
     labels: Labels
 
 
-# By column, and then by a key that the files of one run share at every level.
+# {(task, scoring): {run key: labels}}. The files of one run have the same key at every level.
 _Runs: TypeAlias = dict[Column, dict[str, _RunLabels]]
 
 
@@ -57,7 +58,7 @@ class Submission(NamedTuple):
 
     @property
     def files(self) -> list[str]:
-        """Every file that it may stand for."""
+        """The paths of all the files that `path` may match."""
         return possible_files(self.path) if is_pattern(self.path) else [self.path]
 
     @property
@@ -72,7 +73,7 @@ class Submission(NamedTuple):
 
 
 def submissions(source: str, paths: Sequence[str], columns: Sequence[str]) -> list[Submission]:
-    """Pair the files with the columns of --predicted. A column with no file is in gold's own."""
+    """Pair the files with the columns of --predicted. With no file, the columns are in gold."""
     paths = paths or [source]
     if not columns:
         return [Submission(path, path) for path in paths]
@@ -116,7 +117,7 @@ class AddedSystem(NamedTuple):
 
 
 def read_added(data: Dataset, name: str, patterns: Sequence[str]) -> AddedSystem | None:
-    """Read one row of `run --add` for one source, or return None if it has no file for that."""
+    """Read one system of `run --add` for one source. Return None if no file matches the source."""
     files = _find_files(data, patterns, task=None)
     if not files:
         return None
@@ -164,8 +165,8 @@ def _find_files(data: Dataset, patterns: Sequence[str], task: str | None) -> lis
 def _may_answer(data: Dataset, match: PatternMatch, wanted: list[str]) -> bool:
     """Return True if a file that a `*` matched may be read for the `wanted` tasks.
 
-    It may not if just one task is wanted, and the file is named for another that has the same
-    labels. In every other case, the file's labels or headings will tell its task.
+    A file is skipped only if a single task is wanted, and the file is named after a different task
+    with the same labels. Otherwise the file's labels or headings will show its task.
     """
     named = [task for task in data.hierarchy if task_in_name(task.name).search(match.run)]
     if not named or len(wanted) > 1:
@@ -189,8 +190,8 @@ def _read_system(
 ) -> System:
     """Read and check a system's files.
 
-    `task` and `predicted` are the options of those names. With `chains`, runs that label every
-    row at every level are also passed down the hierarchy, which gives their cascade.
+    `task` and `predicted` are the values of --task and --predicted. With `chains`, a run that
+    labels every row at every level also gets cascade predictions, made from its independent ones.
     """
     answers = {
         file: predict_with(data, file.path, file.task or task)
@@ -217,10 +218,10 @@ def _read_system(
 
 
 def _as_runs(answers: Mapping[PatternMatch, Mapping[Column, Labels]]) -> _Runs:
-    """Gather the files' labels by column and by run.
+    """Group the files' labels by (task, scoring), and then by run.
 
-    A run's key is what the pattern's stars stand for, without the task's name. So a-seed1.csv and
-    b-seed1.csv share one under "{task}-*.csv", and under "*.csv" too.
+    A run's key is the text that `*` matched, without the task's name. So a-seed1.csv and
+    b-seed1.csv get the same key, whether the pattern is "{task}-*.csv" or "*.csv".
     """
     keys = {
         (file, column): file.run
@@ -306,10 +307,11 @@ def _cascade(
 
 
 def _pass_down(hierarchy: Hierarchy, level: int, parent: int, above: Labels, own: Labels) -> Labels:
-    """Return a level's cascade answers, given the cascade's answers `above` and its `own`.
+    """Return a level's cascade answers.
 
-    An answer is kept if the parent label allows it. Otherwise it becomes the parent's only choice,
-    if there is just one, and else None.
+    `above` holds the parent's cascade answers, and `own` this level's independent answers. An
+    answer is kept if the parent label allows it. If not, it is replaced with the only allowed
+    label, or with None if there is not exactly one.
     """
     labels, parent_labels = hierarchy.tasks[level].labels, hierarchy.tasks[parent].labels
     allowed_under = {

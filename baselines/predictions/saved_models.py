@@ -25,14 +25,15 @@ from .files import (
     refuse_unanswered_minus_one,
 )
 
-# From this share of the scored rows on, a model's having seen them is worth a warning.
+# Warn if a model was trained on at least this share of the scored rows.
 _SEEN_SHARE = 0.1
 
 
 class _Candidate(NamedTuple):
-    """One of the model's tasks, as a source of answers for one of gold's.
+    """A task of the model that might correspond to a given task in gold.
 
-    `interpreted` holds its labels as gold spells them, and gold has `shared` of those.
+    - `interpreted` holds the model task's labels, translated into gold's spelling.
+    - `shared` is the number of those labels that the gold task has too.
     """
 
     model_level: int
@@ -106,7 +107,7 @@ def _pair_tasks(data: Dataset, model: Model, path: str, task: str | None) -> dic
 
 
 def _candidates(data: Dataset, level: int, model: Model) -> list[_Candidate]:
-    """Read the labels of each of the model's tasks as answers for one of gold's."""
+    """Return each of the model's tasks as a candidate for the gold task at this level."""
     wanted, reader = data.hierarchy.tasks[level], answer_reader(data, level)
     candidates = []
     for model_level, model_task in enumerate(model.hierarchy):
@@ -122,16 +123,16 @@ def _by_labels(candidates: list[_Candidate], level: int) -> _Candidate | None:
     """Return the one candidate that shares the most labels with gold, if it shares enough."""
     most = max((candidate.shared for candidate in candidates), default=0)
     leaders = [candidate for candidate in candidates if candidate.shared == most]
-    # Below the first level, one label in common may be an outside label such as "non-sexist".
+    # Below the first level, one label in common may be just a filler, such as "non-sexist".
     enough = 1 if level == 0 else 2
     return leaders[0] if most >= enough and len(leaders) == 1 else None
 
 
 def _check_pair(data: Dataset, level: int, chosen: _Candidate, model: Hierarchy, path: str) -> None:
-    """Report a pairing of tasks with different names, and check the model's labels against gold's.
+    """Check the labels of a model's task against those of the gold task that it is paired with.
 
-    If each has a label that the other lacks, those may be two names for one class, which raises an
-    error.
+    Raise an error if each task has a label that the other lacks, since the two labels may be
+    different names for one class. Also tell the user if the tasks' names differ.
     """
     wanted = data.hierarchy.tasks[level]
     if not chosen.has_same_name:

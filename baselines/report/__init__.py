@@ -1,1 +1,1 @@
-"""What a run writes, and the gate that holds it against an earlier run."""
+"""The files that a run writes: its tables, report, figure, methods section and records."""

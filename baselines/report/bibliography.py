@@ -71,7 +71,10 @@ def _entry(citation: Citation, key: str) -> str:
 
 
 def _author(name: str) -> str:
-    """Write one name. BibTeX reads bytes, and would cut the É of Émile in two for an initial."""
+    """Write an author's name for BibTeX, with braces around an initial such as the É of Émile.
+
+    BibTeX reads bytes, and would otherwise cut that letter in two when it abbreviates the name.
+    """
 
     def kept_whole(letter: re.Match[str]) -> str:
         is_foreign_capital = letter[0].isupper() and not letter[0].isascii()

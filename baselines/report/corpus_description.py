@@ -31,11 +31,14 @@ class Lengths(NamedTuple):
 
 
 class SplitSummary(NamedTuple):
-    """The training rows, or the test or development rows. `name` is "" if they are the corpus.
+    """Statistics of one split: the training, development or test rows.
 
-    `labels` goes by task, then by label. `words` is None for a script that has no spaces.
-    `copies` counts the rows that copy an earlier row of this part, and `overlap` those that have a
-    copy among the training rows that were used. `is_reduced` says that rows were left out of it.
+    - `name` is a word such as "training", or "" if these rows are the whole corpus.
+    - `labels[task][label]` is that label's number and share of rows.
+    - `characters` and `words` give the texts' lengths. `words` is None for a script without spaces.
+    - `copies` counts the rows that copy an earlier row of this split.
+    - `overlap` counts the held-out rows that have a copy among the training rows that were used.
+    - `is_reduced` is True if some of the split's rows were left out.
     """
 
     name: str
@@ -58,7 +61,7 @@ def parts_of(data: Dataset) -> list[SplitSummary]:
 
 
 def about_copies(data: Dataset) -> list[str]:
-    """Return a sentence if the usual rule for copies did not hold."""
+    """Return a sentence if so many texts were alike that a stricter rule for copies was used."""
     return [NARROWED] if data.is_users and data.train.families.is_narrowed else []
 
 
@@ -158,7 +161,7 @@ def _part(name: str, data: Dataset, rows: Rows) -> SplitSummary:
 
 
 def _has_spaces(texts: list[str]) -> bool:
-    """Return True if spaces part the words of most texts, as they do not in Japanese or Thai."""
+    """Return True if most texts put spaces between words, unlike Japanese or Thai."""
     return sum(bool(_UNSPACED_LETTER.search(text)) for text in texts) < len(texts) / 2
 
 

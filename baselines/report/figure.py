@@ -128,7 +128,7 @@ def _draw_panel(panel: Axes, board: Scoreboard, task: str, *, shows_names: bool)
             panel.plot(float(score), row, **_PUBLISHED_MARK)
         scores.append(score or "")
 
-    # Across, 0 and 1 are the panel's edges; down, the numbers are those of the rows.
+    # In this transform, x runs from 0 to 1 across the panel, and y is the row's number.
     by_row = panel.get_yaxis_transform()
     for row, (name, score) in enumerate(zip(names, scores, strict=True)):
         panel.text(1.02, row, score, size=7, color="#444444", va="center", transform=by_row)
@@ -145,7 +145,7 @@ def _draw_panel(panel: Axes, board: Scoreboard, task: str, *, shows_names: bool)
 
 
 def _plot_system(panel: Axes, board: Scoreboard, task: str, name: str, row: int) -> str:
-    """Mark a system's scores in a row. Return the independent one as text, if there is one."""
+    """Plot a system's scores in one row. Return its independent macro-F1 as text, or else ""."""
     hierarchy = board.data.hierarchy
     colour: dict[str, Any] = {"color": _colour(board.systems[name])}
     cascade = board.entries[task, "cascade"].get(name)

@@ -36,11 +36,12 @@ class Node(NamedTuple):
 
 
 class CascadeOutcomes(NamedTuple):
-    """What a cascade did with the rows where a task applies.
+    """Counts of what a cascade did with the rows, for one task.
 
-    They were `right`, or `lost_at` the first task on their way that got a wrong label.
-    Of the other rows that reached the task, `let_through` counts those where gold rules it out,
-    and `blank` those where gold merely gives no label.
+    - `right` counts the rows where the task applies and the answer was correct.
+    - `lost_at` counts the other rows where the task applies, by the first task that went wrong.
+    - `let_through` counts the rows that got an answer although gold says the task does not apply.
+    - `blank` counts the rows that got an answer where gold's label is simply missing.
     """
 
     right: int
@@ -123,7 +124,7 @@ def label_tree(
 
 
 def fates(data: Dataset, system: System, level: int) -> CascadeOutcomes:
-    """Follow each row down the cascade to the task at this level."""
+    """Count the rows that the cascade got right at this level, and where the others went wrong."""
     hierarchy, gold = data.hierarchy, data.scored.codes
     predicted = hierarchy.encode(
         [list(system.first_run((task, "cascade"))) for task in hierarchy.names]
@@ -163,9 +164,9 @@ def _is_blank(hierarchy: Hierarchy, gold: Ints, level: int) -> Mask:
 
 
 def _applies(hierarchy: Hierarchy, gold: Ints, level: int) -> Mask:
-    """Mark the rows that have a label at this level, other than one that means "does not apply".
+    """Mark the rows that have a gold label at this level, other than a filler label.
 
-    Such a label, like SWSR's "non-sexist", is the only one that a harmless row may have.
+    A filler, such as SWSR's "non-sexist", is the only label that a harmless row may have here.
     """
     top = hierarchy.tasks[0]
     is_harmless = top.decode(gold[:, 0]) == top.harmless
@@ -199,8 +200,9 @@ def confident_mistakes(data: Dataset, diagnostics: Diagnostics, level: int) -> l
 class ComparedSystem(NamedTuple):
     """One of the two systems in a comparison.
 
-    `right_alone` counts the rows that only its first run gets right. `examples` are the other
-    system's mistakes on a few of them.
+    - `right_alone` counts the rows that this system gets right and the other gets wrong, in their
+      first runs.
+    - `examples` holds the other system's mistakes on a few of those rows.
     """
 
     name: str
@@ -211,7 +213,7 @@ class ComparedSystem(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """The user's system against the baseline on one task. A change is user's minus baseline's."""
+    """The user's system against the baseline on one task. Differences are user minus baseline."""
 
     task: Task
     is_cascade: bool

@@ -69,7 +69,7 @@ _UNSAFE_IN_PATHS = re.compile(r'[<>:"/\\|?*%]|^\.|[. ]$')
 
 
 def prediction_path(dataset: str, task: str, recipe: str) -> Path:
-    """Return a predictions file's place in the output folder, whatever its names hold."""
+    """Return a predictions file's path in the output folder, with unsafe characters escaped."""
     return Path("predictions", *map(_file_name, (dataset, task, f"{recipe}.csv")))
 
 
@@ -79,7 +79,7 @@ def folds_path(dataset: str) -> Path:
 
 
 def _file_name(name: str) -> str:
-    """Write the signs that a file's name cannot hold as in a URL, such as %2F for a slash."""
+    """Percent-encode the characters that a file name cannot hold, such as %2F for a slash."""
     return _UNSAFE_IN_PATHS.sub(lambda sign: f"%{ord(sign[0]):02X}", name) or "%"
 
 
@@ -99,7 +99,7 @@ def files_of_runs(out: Path) -> set[Path]:
 
 
 def _read_list(path: Path) -> dict[str, Any]:
-    """Return the checksums in run.json or in the list's copy, or none unless a run wrote it."""
+    """Return the checksums in run.json or `LIST_COPY`, or {} if no run wrote that file."""
     with suppress(OSError, ValueError, RecursionError):
         match json.loads(path.read_bytes()) if path.is_file() else None:
             case {"format": kind, "files": dict(checksums)} if kind == RUN_FORMAT:
@@ -161,7 +161,8 @@ def replace_results(
                 for path in sorted(files_of_runs(out).difference(checksums))
                 if not is_input(out / path, inputs) and not is_read_only(out / path)
             ]
-            # The new list comes first and the old one goes last, so even a kill leaves all listed.
+            # LIST_COPY is replaced first and run.json last. So even if the process is killed
+            # midway, each file is listed in one of the two.
             _swap(out, [*outdated, LIST_COPY, *others, RUN_JSON], new, old)
 
 

@@ -1,4 +1,4 @@
-"""Writing sheets as Markdown, for a terminal and as LaTeX.
+"""Formatting result tables (called sheets here) as Markdown, terminal text and LaTeX.
 
 The LaTeX fits the text width of `article`, with booktabs alone. Nothing is scaled: long names
 wrap, and columns that would not fit go into a further table.
@@ -37,7 +37,7 @@ _LONGEST_WORD = 16.0
 _SCORE_WIDTH = 5.25
 _FIGURE_WIDTH = 1.95
 _COLUMN_GAP = 0.6
-# LaTeX can hold only so many tables back, so the page is cleared after this many.
+# LaTeX can queue only a limited number of floats, so the page is cleared after this many tables.
 _MOST_WAITING_TABLES = 16
 
 
@@ -137,7 +137,7 @@ def _how_to_compile(body: str) -> str:
 
 
 def _table(sheet: ResultTable, columns: range, marks: str, label: str) -> str:
-    """Write a table environment with some of a sheet's columns, counted after the names."""
+    """Write one LaTeX table with these `columns` of a sheet, not counting the column of names."""
     cells = slice(columns.start * sheet.span, columns.stop * sheet.span)
     alignment = "c" if sheet.parts else "l"
     alignments = "".join(alignment for _ in range(cells.start, cells.stop))
@@ -191,7 +191,7 @@ def _prose(text: str) -> str:
 
 
 def _heading_lines(sheet: ResultTable, columns: range) -> list[str]:
-    """Write the headings and, if each has parts such as P, R and F1, a rule and those parts."""
+    """Write the header row, and a second one if there are sub-columns such as P, R and F1."""
     headings = [escape(sheet.header[0])]
     for column in columns:
         heading = _wrapped_cell(sheet.header[1 + column], _column_width(sheet), "c")

@@ -59,7 +59,10 @@ def methods(boards: Sequence[Scoreboard]) -> str:
 def _by_sources(
     boards: Sequence[Scoreboard], statements_of: Callable[[Scoreboard], Iterable[str]]
 ) -> dict[str, list[str]]:
-    """Group statements by the sources for which they hold. Those for all come first, under ""."""
+    """Group statements under lead-ins such as "*For OLID:* ", by the sources that they hold for.
+
+    The statements that hold for every source come first, under the key "".
+    """
     titles_of: dict[str, list[str]] = {}
     for board in boards:
         for statement in dict.fromkeys(statements_of(board)):
@@ -217,7 +220,7 @@ def _about_systems(board: Scoreboard) -> list[str]:
 
 
 def _settings_tables(boards: Sequence[Scoreboard]) -> list[str]:
-    """Return a table of the recipes that all sources share, and one for each set of the others."""
+    """Return the tables of recipe settings, grouped by the sources that share those settings."""
 
     def rows_of(board: Scoreboard) -> Iterable[str]:
         rows = (settings_row(one, has_lexicon=bool(board.plan.lexicon)) for one in _trained(board))

@@ -36,10 +36,10 @@ from .result_tables import (
 )
 from .system_descriptions import describe_system
 
-# The number of patterns that report.css has for rows lost at the levels above.
+# The number of fill patterns that report.css has for a cascade's errors at higher levels.
 _PATTERNS = 3
 _SHORT_NAME = 16
-# So many characters of the sources' titles fit on one line of the bar.
+# How many characters of the sources' titles fit on one line of the navigation bar.
 _ROOM_IN_BAR = 80
 _ROOM_AROUND_TITLE = 4
 
@@ -175,7 +175,7 @@ def _direction(change: float) -> str:
 
 
 def _disagreement(comparison: Comparison) -> str:
-    """Say so if the interval and the test lead to opposite verdicts, or else return ""."""
+    """Return a remark if the interval and the p-value lead to opposite verdicts, or else ""."""
     if not methods_disagree(comparison):
         return ""
     return (

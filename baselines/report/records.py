@@ -14,7 +14,7 @@ from ..metrics.resampling import ROUNDS
 from ..tables.dataset import SAMPLE_NOTICE, Dataset
 from .folder import RUN_FORMAT
 
-# Rows by the set that they are in, such as "training", then by label column, then by label.
+# Numbers of rows, as in counts["training"][label column][label].
 ClassCounts: TypeAlias = dict[str, dict[str, dict[str, int]]]
 
 KEY_COLUMNS = ("dataset", "task", "split", "scoring", "recipe")
@@ -86,7 +86,7 @@ def _entries(boards: Sequence[Scoreboard]) -> Iterator[tuple[Record, SystemScore
 
 
 def settings_record(boards: Sequence[Scoreboard]) -> Record:
-    """Return the content of run.json, but for its list of files."""
+    """Return the content of run.json, except for the list of files."""
     return {
         "format": RUN_FORMAT,
         "version": 1,

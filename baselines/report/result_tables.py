@@ -43,9 +43,11 @@ _CLASSES = {"gold": "the gold labels", "union": "the gold or predicted labels"}
 
 
 class Cell(NamedTuple):
-    """One cell as it is printed: a score, its interval (`spread`) and its standard deviation.
+    """One table cell, as text that is ready to print.
 
-    `is_top` marks the highest of a column, and `is_tied` one that a test cannot tell from it.
+    - `figure` is the score, `spread` its interval, and `deviation` its standard deviation.
+    - `is_top` marks the highest score of a column.
+    - `is_tied` marks a score that is not significantly below the highest.
     """
 
     figure: str = ""
@@ -70,12 +72,16 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class ResultTable:
-    """A titled table. If it has `parts`, such as P, R and F1, each heading spans a cell for each.
+    """A table of results, ready to be formatted as Markdown, LaTeX, HTML or terminal text.
 
-    `measure` names its figures, `summary` is the one sentence that a reader needs most, and `notes`
-    are the other sentences. `supports` has the gold rows under each heading, if those are classes.
-    `warnings` bear on its scores, and stand under it in every file.
-    `hints` are for whoever ran the command. The terminal prints them in place of the notes.
+    - `measure` says what the numbers are, such as "macro-F1 of each system".
+    - `summary` is the caption's first sentence, and `notes` are its other sentences.
+    - `published` holds the rows of published scores, and `references` their sources.
+    - `signature` is the line that shows whether two runs can be compared.
+    - `parts` names the sub-columns under each heading, such as P, R and F1, if there are any.
+    - `supports` holds the number of gold rows for each heading, in a table of classes.
+    - `warnings` are about the scores, and are shown under the table in every file.
+    - `hints` are short notes that the terminal prints in place of `notes`.
     """
 
     title: str
@@ -105,7 +111,7 @@ class ResultTable:
 
 
 def short(value: float, sign: str = "") -> str:
-    """Write a score as the field does, .774. With the sign "+", a gain is written +.012."""
+    """Format a score as papers do, such as .774. With `sign="+"`, a gain is written +.012."""
     # Adding 0.0 turns -0.0 into 0.0.
     return f"{round(value, 3) + 0.0:{sign}.3f}".replace("0.", ".")
 

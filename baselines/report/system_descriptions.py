@@ -35,7 +35,7 @@ def describe_system(system: System, *, has_lexicon: bool) -> str:
 
 
 def blocks_in_use(recipe: Recipe, *, has_lexicon: bool) -> list[BlockPlan]:
-    """Return the blocks that have anything to count, the weightiest first."""
+    """Return a recipe's blocks, the largest `scale` first. Skip lexicon blocks if there is none."""
     blocks = [block for block in recipe.blocks if has_lexicon or not block.counted.is_lexicon]
     return sorted(blocks, key=lambda block: -block.scale)
 

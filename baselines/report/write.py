@@ -22,7 +22,7 @@ def write_results(boards: Sequence[Scoreboard], out: Path, inputs: Sequence[str]
 
 
 def _files(boards: Sequence[Scoreboard]) -> Iterator[tuple[Path, bytes]]:
-    """Yield each file's place in the folder and its content, but for run.json."""
+    """Yield the path and the content of each output file except run.json."""
     yield folder.RESULTS_CSV, _table(records.result_records(boards))
     yield folder.PER_CLASS_CSV, _table(records.class_records(boards))
     yield (

@@ -40,7 +40,7 @@ class Card:
 
     @classmethod
     def read(cls, path: str) -> "Card":
-        """Read and check a card. Its paths are relative to itself."""
+        """Read and check a card. Paths in the card are relative to the card's folder."""
         text = "".join(TableFile(path).text_lines())
         with error_prefix(path, tomllib.TOMLDecodeError, RecursionError):
             entries = tomllib.loads(text)

@@ -18,9 +18,11 @@ _ENTRY_START = re.compile(r"@\w+\s*[{(]\s*([^\s,]+)\s*,")
 class Citation(NamedTuple):
     r"""The paper to cite for a dataset, a lexicon or a published score.
 
-    Each author is "First Last", "Last, First", or an organisation in braces. `venue` is a
-    conference. `key` is what a paper passes to \cite, if it is not to be made from the other
-    fields. A card may give a whole entry as `bibtex` instead.
+    Each author is "First Last", "Last, First", or an organisation in braces.
+
+    - `venue` is the name of a conference.
+    - `key` is the BibTeX key for \cite. If it is empty, a key is made from the other fields.
+    - `bibtex` is a whole BibTeX entry, which a card may give in place of the other fields.
     """
 
     authors: tuple[str, ...] = ()
@@ -108,7 +110,7 @@ def unpaired_braces(text: str) -> set[int]:
 
 
 def _without_lone_braces(text: str) -> str:
-    """Drop the braces that have no partner. In a name they can only be slips."""
+    """Drop the braces that have no partner. In a name they can only be typing errors."""
     unpaired = unpaired_braces(text)
     return "".join(sign for position, sign in enumerate(text) if position not in unpaired)
 

@@ -133,7 +133,8 @@ def _names_by_label(column: str, names: Sequence[str], rules: Relabelling) -> di
 def _explained(task: Task, names_of: Mapping[str, list[str]]) -> Task:
     """Add the class names to a task, as its labels' meanings.
 
-    A yes/no task from --multi stands for one class, so there the name becomes its question.
+    A yes/no task from --multi stands for one class, so that class's name becomes the task's
+    question.
     """
     if not names_of:
         return task

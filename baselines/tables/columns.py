@@ -30,7 +30,10 @@ _MOST_VALUES = 10
 
 
 def usual_text_column(table: Table) -> str | None:
-    """Return the heading "text", or else the only other usual heading, such as "tweet"."""
+    """Return "text" if the table has that heading, or else a similar one such as "tweet".
+
+    Return None if there is no similar heading, or more than one.
+    """
     headings = table.keys
     found = [name for name in TEXT_NAMES if name in headings]
     if "text" in found:
@@ -74,9 +77,9 @@ def warn_if_rounded(name: str, ids: Iterable[str]) -> bool:
 
 
 def likely_id_column(names: Sequence[str]) -> int | None:
-    """Guess the position of the id column from the headings, if none of them is "id".
+    """Guess the position of the id column in a table that has no heading "id".
 
-    It is the first column if its name ends in "id", or else the only one named like post_id.
+    Take the first column if its name ends in "id", or else the only column named like post_id.
     """
     if names and key(names[0]).endswith("id"):
         return 0
@@ -108,7 +111,10 @@ def _rows_by_part(cells: Sequence[str]) -> Counter[str | None]:
 
 
 def _is_split(heading: str, cells: Sequence[str]) -> bool:
-    """Return True if a column names splits. The word "train" may also be a topic or a vehicle."""
+    """Return True if a column assigns rows to splits, such as train and test.
+
+    The word "train" alone is not enough, since it may be a topic or a vehicle.
+    """
     rows = _rows_by_part(cells)
     if rows["train"] in (0, len(cells)):
         return False

@@ -61,14 +61,17 @@ class DoubtfulLabel(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
-    """Texts with their ids, label codes and, optionally, groups.
+    """Texts with their ids and label codes.
 
-    Predictions may be made for a whole file, so `selected_from` keeps its rows if some were left
-    out. Without `has_ids`, the ids are row numbers from 0. `places` says where each row of a user's
-    table stands, as in "posts.csv, line 7". `columns` holds the cells of the file's columns by
-    their headings. `overruled` holds, by task, the ids of the rows that have a label where --under
-    says that the task does not apply. `minus_ones` holds, by task, the first -1 that may mean
-    "not scored".
+    - `groups` holds each row's group, such as its thread, if there are groups.
+    - `selected_from` holds all the file's rows, if these are a subset. Predictions may cover the
+      whole file.
+    - `has_ids` is False if the file has no ids. `ids` then holds row numbers from 0.
+    - `places` gives each row's location for messages, such as "posts.csv, line 7".
+    - `columns` maps each heading of the file to that column's cells.
+    - `overruled` maps a task to the ids of the rows that have a label although --under says that
+      the task does not apply.
+    - `minus_ones` maps a task to its first label -1, if -1 may mean "not scored" there.
     """
 
     ids: list[str]
@@ -115,8 +118,9 @@ class Rows:
         )
 
     def labelled(self, name: str, *, suggest_map: bool = True) -> "Rows":
-        """Drop the rows that have no label at any level, and report them as rows of the file
-        `name`.
+        """Drop the rows that have no label at any level, and tell the user.
+
+        `name` is the file's name, for the message.
         """
         has_label = (self.codes != NONE).any(axis=1)
         if has_label.all():
@@ -140,8 +144,9 @@ class Rows:
 class Dataset:
     """Everything that is needed to train on one source and to score it.
 
-    `held_out` has the "dev" and "test" rows that were read. The `split` says which rows are scored:
-    one of those, or the training rows by cross-validation. It is "train" until one is chosen.
+    - `held_out` maps "dev" and "test" to their rows, if those parts were read.
+    - `split` says which rows are scored: "dev", "test", or the training rows under "cv" or
+      "grouped-cv". It is "train" until `with_split` is called.
     """
 
     name: str
@@ -153,8 +158,9 @@ class Dataset:
     split: str = "train"
     classes: ClassRule = "gold"
 
-    # Where it came from. `sizes` counts the rows of every part, even those that were not read.
-    # Its part "unused" has the rows that a split column holds out where --dev or --test is scored.
+    # Where the data came from. `is_users` is True for a user's table, and False for a built-in one.
+    # `sizes` counts the rows of every part, even of a part that was not read. Its key "unused"
+    # counts the rows that a split column held out, but that a --dev or --test file replaced.
     is_sample: bool = False
     is_users: bool = False
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -162,21 +168,25 @@ class Dataset:
     checksums: dict[str, str] = field(default_factory=dict)
     sizes: Mapping[str, int] = field(default_factory=dict)
 
-    # What a reader of its table is told. `shaped_best` says that `best` was designed on its rows.
+    # Shown with the results. `shaped_best` is True if the recipe `best` was designed on this data.
     citation: Citation | None = None
     published: tuple[Published, ...] = ()
     caveat: str = ""
     shaped_best: bool = False
 
-    # What was found in a user's table: the range of each task's ratings before --cut, the labels
-    # that cannot be trained on, the rules of --map and --cut that applied, and all held-out texts.
+    # What was found while reading a user's table:
+    # - `scales`: the range of each task's ratings before --cut.
+    # - `doubtful_labels`: the labels that cannot be trained on.
+    # - `used_rules`: the rules of --map and --cut that applied.
+    # - `held_out_texts`: the texts of all development and test rows.
     scales: Mapping[str, RatingRange] = field(default_factory=dict)
     doubtful_labels: tuple[DoubtfulLabel, ...] = ()
     used_rules: frozenset[str] = frozenset()
     held_out_texts: tuple[str, ...] = ()
-    # The rows that were taken out of `train`, because they copy one of those texts.
+    # The rows that were taken out of `train`, because they copy a held-out text.
     left_out: Rows | None = None
-    # An id,label file has no level above its one task. These rows are where such a level stopped.
+    # For gold from an id,label file: the rows with an empty label. The file has no parent task, so
+    # an empty cell is taken to mean that the task does not apply.
     empty_cells: Mask | None = None
 
     def with_split(self, asked: str | None) -> "Dataset":
@@ -216,7 +226,7 @@ class Dataset:
 
     @property
     def comparable(self) -> tuple[Published, ...]:
-        """The published scores, or none if this run scores another split than they did."""
+        """The published scores, or () if they were measured on another split than this run's."""
         return self.published if self.split == self.standard_split else ()
 
     @property
@@ -238,9 +248,9 @@ class Dataset:
 
     @property
     def kept_groups(self) -> Labels | None:
-        """Each training row's group, if the inner folds must keep groups together.
+        """Each training row's group, or None if folds need not keep groups together.
 
-        They always do for a user's table, and for a built-in dataset only under grouped-cv.
+        A user's groups are always kept together. A built-in dataset's are only under grouped-cv.
         """
         return self.train.groups if self.is_users or self.split == "grouped-cv" else None
 
@@ -254,9 +264,7 @@ class Dataset:
         return self.hierarchy.task(task).decode(self.scored.codes[:, self.hierarchy.level(task)])
 
     def levels(self, task: str | None = None) -> list[int]:
-        """Return the named task's level, or by default the level of every task that has gold
-        labels.
-        """
+        """Return the level of `task` in a list, or by default every level that has gold labels."""
         if task is not None:
             return [self.hierarchy.level(task)]
         return [level for level, codes in enumerate(self.scored.codes.T) if (codes != NONE).any()]
@@ -268,9 +276,9 @@ class Dataset:
     def is_scored(self, column: Column) -> Mask:
         """Mark the rows that are scored in one column of the results table.
 
-        A task is scored independently on the rows that have a gold label for it. A cascade is also
-        scored on every row that has one at the top, since an answer where the task does not apply
-        is a false alarm. Of a row that nobody labelled at the top, nothing is known.
+        - Independent scoring uses the rows that have a gold label for the task.
+        - Cascade scoring also uses every row that has a gold label for the task's top ancestor,
+          since an answer where the task does not apply is a false alarm.
         """
         task, scoring = column
         level, codes = self.hierarchy.level(task), self.scored.codes

@@ -20,7 +20,8 @@ from ..text.copies import repeats
 from .dataset import Dataset, DoubtfulLabel, Rows
 
 _CELL_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
-# Corpora have some copies, and a few of those disagree. Votes make far more of both.
+# A table probably has a row per annotator if at least these shares of its rows are copies, and are
+# copies with conflicting labels. Ordinary corpora have far fewer of both.
 _SHARE_OF_COPIES, _SHARE_IN_DISPUTE = 0.2, 0.02
 
 
@@ -52,9 +53,9 @@ def find_unlearnable(
 def find_minus_ones(
     cells: Cells, hierarchy: Hierarchy, rows: Rows, rules: Relabelling
 ) -> dict[str, DoubtfulLabel]:
-    """Find each task's first -1, if it may mean "not scored" and --map does not say what it is.
+    """Find each task's first label -1, if it may mean "not scored" and --map does not rename it.
 
-    It is surely a label beside other negative numbers, and in a column of only two values.
+    -1 is taken as a real label if the column has other negative numbers, or only two values.
     """
     found = {}
     for task, codes in zip(hierarchy, rows.codes.T, strict=True):

@@ -29,11 +29,14 @@ _IDS_ADVICE = "Otherwise give both files a column of ids."
 
 @dataclass(frozen=True)
 class LabelColumn:
-    """One column of labels from the file `name`, with the other columns, which may be keys.
+    """One column of labels from a file, with the other columns, which may serve as join keys.
 
-    `column` is the heading of the cells, and `others` holds the file's other columns. Headings are
-    spelt as `key` spells them. `id_column` is the heading of the one that is meant to hold ids.
-    `fingerprints` stand for the texts, and may be all that `predict` wrote of them.
+    - `name` is the file's name, for messages.
+    - `cells` holds the labels as written, and `column` is their heading, if they have one.
+    - `others` maps each other heading, normalised by `key`, to that column's cells.
+    - `id_column` is the heading of the column that is meant to hold ids.
+    - `fingerprints` holds a short hash of each text. `offlang predict` writes such hashes in place
+      of the texts.
     """
 
     name: str
@@ -51,10 +54,12 @@ class MismatchError(InputError):
 
 @dataclass(frozen=True)
 class _KeyPair:
-    """A column of the answers, and a column of gold, that may hold the same keys.
+    """A candidate join: a column of the answers and a column of gold that may hold the same keys.
 
-    `gold_cells` leads from the id of each row in gold's file to its cell. The `needed` rows must
-    have an answer.
+    - `heading` and `cells` are the answers' column.
+    - `gold_cells` maps the id of each row in gold's file to its cell under `gold_heading`.
+    - `rows` are the gold rows to join to.
+    - `needed` holds the ids of the gold rows that must have an answer.
     """
 
     heading: str
@@ -66,7 +71,7 @@ class _KeyPair:
 
     @cached_property
     def ids(self) -> list[str | None]:
-        """The row that each answer's key points to, or None if it points to no single row."""
+        """For each answer, the id of the gold row with the same key. None if no single row fits."""
         id_of: dict[str, str | None] = {cell: row for row, cell in self.gold_cells.items()}
         # A key may start again in each part of a split, so the scored rows come first.
         scored = {self.gold_cells[row]: row for row in self.rows.ids}
@@ -87,9 +92,9 @@ class _KeyPair:
 
     @property
     def is_evidence(self) -> bool:
-        """Whether the two columns really share keys.
+        """Whether the two columns share enough keys to count as a possible join.
 
-        Two columns of small numbers match by chance.
+        Row numbers need stronger evidence, since any two files that number their rows match.
         """
         if self.ids.count(None) >= len(self.ids) / 2:
             return False
@@ -102,7 +107,7 @@ class _KeyPair:
 
     @property
     def strength(self) -> tuple[bool, ...]:
-        """A sort key, which is higher for a pair that is more surely the right one to join by.
+        """A sort key for choosing between candidate joins: the higher, the more reliable.
 
         Columns of row numbers rank lowest, since any file can number its own rows.
         """

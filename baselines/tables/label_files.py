@@ -35,12 +35,12 @@ from .table_file import TableFile
 
 PREDICTED_NAMES = ("prediction", "predicted", "pred", "label_pred")
 LABEL_NAMES = ("label", "class")
-# The column in which `predict` says which of its labels --map has renamed already.
+# The column in which `offlang predict` records the --map pairs that the model was trained with.
 MAPPED = "mapped"
 # pandas writes a series under this header.
 _SERIES_HEADER = ["", "0"]
 
-# In a smaller file, a column of labels could pass for keys.
+# In a file with fewer rows, a column of labels could be mistaken for a column of ids.
 _FEW_ROWS = 20
 _SEPARATORS = ",;\t"
 _FRACTION_OR_PROSE = re.compile(r"-?\d*[.,]\d+(e-\d+)?|.* .*")
@@ -84,8 +84,8 @@ class LabelFile:
         return [name for name in self.keys if self.model_labels(name)]
 
     def model_labels(self, column: str | None) -> list[str]:
-        """Return the model's labels, as the probability columns of `offlang predict` name them."""
-        # The figures of a task "rude_word" start as those of a task "rude" do.
+        """Return the model's labels for a task, from `predict`'s headings such as p_TASK_LABEL."""
+        # "p_rude_word_yes" belongs to the task "rude_word", although it also starts "p_rude_".
         longer_tasks = [name for name in self.keys if name.startswith(f"{column}_")]
         others = _starts_of_figures(longer_tasks)
         return [
@@ -113,7 +113,7 @@ class LabelFile:
     ) -> LabelColumn:
         """Return the labels in `column`.
 
-        By default, find the column by a usual name or the task's.
+        By default, find the column by the task's name, or by a usual heading such as "label".
         """
         label_place = self._label_place(task, column, is_gold=is_gold)
         rows, columns = self._rows, self.columns
@@ -152,12 +152,12 @@ class LabelFile:
         return clean(str(first_row[self.keys.index(MAPPED)]))
 
     def lines(self, answers: LabelColumn) -> list[str]:
-        """Say where each of these answers stands, as in "gold.csv, line 7"."""
+        """Return each answer's location for messages, such as "gold.csv, line 7"."""
         numbers = [1, *(number for number, _ in self._rows)][-len(answers.cells) :]
         return list(map(self._table.where, numbers))
 
     def other_columns(self, answers: LabelColumn) -> list[str]:
-        """Return the headings of what may be a second column of answers."""
+        """Return the headings of the other columns that might hold answers."""
         figures = _starts_of_figures(self.predicted_tasks)
         taken = (answers.column, answers.id_column, self._text_column, *self.predicted_tasks)
         return [
@@ -239,7 +239,7 @@ class LabelFile:
             return 1 if len(cells) == 1 else 0
         if any(key(cell) in self._id_names for cell in cells) or self._count_names(cells) > 1:
             return SURELY_HEADER if len(cells) > 1 else 1
-        # A title has one cell. So has an id without a label, but that must not be skipped.
+        # A line of one cell is a title, unless it is a number, which may be an id with no label.
         is_number = not math.isnan(as_number("".join(cells)))
         return 1 if len(trimmed(cells)) > 1 or is_number else 0
 
@@ -325,10 +325,10 @@ def one_label_a_line(
 ) -> TableFile | None:
     """Read a text file as one label on each line, or return None if it is not such a file.
 
-    It must have no ids, and its number of lines must be among the `sizes`.
-
-    As a table, such a file loses its blank lines, and a comma in a label starts a second column.
-    A blank last line is far more likely the end of a short file, unless `may_end_blank`.
+    This is a fallback for the table reader, which drops blank lines and splits a label at its
+    commas. The file must have no ids, and its number of lines must be among `sizes`. A blank last
+    line is accepted only with `may_end_blank`, since it more likely means that the file is a line
+    short.
     """
     is_text = file.suffix in (".csv", ".tsv") or not file.is_named_as_table
     # Standard input and pipes cannot be read a second time.
@@ -346,7 +346,7 @@ def one_label_a_line(
 
 
 def _has_columns(lines: list[str]) -> bool:
-    """Return True if every line has a separator, or most lines start with an id of their own."""
+    """Return True if every line has a separator, or most lines start with a distinct id."""
     rows = [re.split(f"[{_SEPARATORS}]", line) for line in lines]
     has_separator = [len(cells) > 1 for cells in rows]
     ids = {cells[0] for cells in rows if len(cells) > 1 or _has_digit(cells[0])}

@@ -39,7 +39,7 @@ from .posts import RawSplit, read_splits
 def read_labelled(
     table: Any, options: ReadOptions, wanted: Sequence[str] = (), *, needs_text: bool = True
 ) -> Dataset:
-    """Read a path or DataFrame, and those of the `wanted` held-out splits that it has."""
+    """Read a path or DataFrame, with any of the `wanted` held-out splits, such as "test"."""
     file, settled = options.file(table), options.with_label_columns()
     splits, held_out_texts = read_splits(table, settled, wanted, needs_text)
     class_names = read_class_names(file, settled.labels)
@@ -122,13 +122,13 @@ def label_splits(
 def _doubtful_labels(
     labelled: LabelledSplits, splits: Mapping[str, RawSplit], options: ReadOptions
 ) -> tuple[DoubtfulLabel, ...]:
-    """List the labels that can be scored, but cannot be trained on."""
+    """List the labels that can be scored but not trained on, such as a class with one row."""
     hierarchy, all_rows = labelled.hierarchy, list(labelled.rows.values())
     held_out = [split for name, split in splits.items() if name != "train"]
     return (
         *find_unlearnable(hierarchy, all_rows, options.relabelling),
         *_unknown_listed(held_out, hierarchy, options),
-        # No recipe can answer a -1 that --cut has made a 0 or a 1.
+        # A -1 may mean "not scored", but --cut has turned it into an ordinary 0 or 1.
         *(
             label
             for rows in all_rows
@@ -146,9 +146,10 @@ def _read_held_out(
     *,
     may_be_hidden: bool,
 ) -> tuple[Hierarchy, dict[str, Rows]]:
-    """Return the rows of each held-out part, and the hierarchy with any labels that they add.
+    """Return the hierarchy, extended by any labels unseen in training, and each part's rows.
 
-    A part whose labels are hidden is an error, or with `may_be_hidden` left out with a warning.
+    If a part has none of the training labels, its labels are probably withheld. That raises an
+    error, or with `may_be_hidden` the part is skipped with a warning.
     """
     rules = replace(options.relabelling, graded=list(scales))
     trained, held_out = hierarchy, {}
@@ -221,7 +222,7 @@ def _coded_rows(
 
 
 def _without_unlabelled(part: RawSplit, rows: Rows, rules: Relabelling) -> Rows:
-    """Leave out the rows that have no label. That is a warning, unless --map asked for it."""
+    """Leave out the rows that have no label. Warn of them, unless --map removed their labels."""
     name, first_column = next(iter(part.cells.items()))
     cells_left_out = set(compress(first_column, (rows.codes == NONE).all(axis=1)))
     were_mapped = cells_left_out <= rules.changes(name, cells_left_out).keys()

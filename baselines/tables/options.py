@@ -30,9 +30,9 @@ ANSWER_OPTIONS = ("predictions_are", "invalid_as_wrong")
 
 @dataclass(frozen=True, eq=False)
 class ReadOptions:
-    """Each field is the long option of that name; docs/files.md describes them.
+    """The options for reading files, named as on the command line; see docs/files.md.
 
-    A field that was not given is None or empty, so that a card's value can show through.
+    An option that was not given is None or empty, so that a card's value can be used in its place.
     """
 
     text: str | None = None
@@ -62,7 +62,7 @@ class ReadOptions:
     name: str | None = None
     lexicon: Any = None
     identity_terms: Any = None
-    # The columns of --by. They are no way of reading, so cards and Python do not take them.
+    # The columns of --by. Only the command line has this option; cards and Python do not.
     by: tuple[str, ...] = ()
 
     @classmethod
@@ -87,7 +87,10 @@ class ReadOptions:
 
     @property
     def describes_a_table(self) -> bool:
-        """Whether any option is given that only a whole corpus needs, and no id,label file."""
+        """Whether an option such as --labels or --test shows that the source is a full table.
+
+        A plain id,label file needs no such option.
+        """
         of_tables = {"labels", "multi", "under", "lines", *TABLE_OPTIONS}
         return bool(of_tables.intersection(self.given) or self.named_split_column)
 
@@ -137,11 +140,11 @@ class ReadOptions:
         return Relabelling(self.map, self.cut)
 
     def held_out_table(self, part: str) -> "str | pd.DataFrame | None":
-        """Return what --dev or --test names."""
+        """Return the path or DataFrame of --dev or --test, according to `part`."""
         return {"dev": self.dev, "test": self.test}[part]
 
     def label_files(self, part: str) -> "tuple[str | pd.DataFrame, ...]":
-        """Return what --train-labels, --dev-labels or --test-labels names."""
+        """Return the files of --train-labels, --dev-labels or --test-labels for this `part`."""
         return {"train": self.train_labels, "dev": self.dev_labels, "test": self.test_labels}[part]
 
     def paths(self, options: Iterable[str] = FILE_OPTIONS) -> list[str]:
@@ -185,7 +188,7 @@ def _is_given(value: Any) -> bool:
     return value is not None
 
 
-# Each parser below returns the value in the form that `ReadOptions` holds. A TypeError refuses it.
+# Each parser below converts a value for `ReadOptions`, and raises TypeError for a wrong type.
 
 
 def _string(value: Any) -> str:

@@ -38,7 +38,7 @@ from .table_file import TableFile
 
 _ROWS_SHOWING_IDS = 1000
 
-# A column of ids that was taken for labels shows in this many rows, however long the file.
+# This many rows are enough to notice that a supposed label column really holds ids.
 _ROWS_SHOWING_CLASSES = 10 * MAX_CLASSES
 
 
@@ -57,7 +57,7 @@ class Post(NamedTuple):
 class _ColumnPositions(NamedTuple):
     """The positions of the columns that are read. None stands for one that the table lacks.
 
-    `labels` leads from each label column's position to whether its cells may list several.
+    `labels` maps each label column's position to True if it is a --multi column.
     """
 
     id: int | None
@@ -82,7 +82,7 @@ def read_posts(file: TableFile, options: ReadOptions) -> Iterator[Post]:
 
 
 def _split_of(table: Table, row: NumberedRow, place: int | None) -> str | None:
-    """Return what the split column at this position, if there is one, says of a row."""
+    """Return "train", "dev" or "test" from the row's cell at `place`. None if `place` is None."""
     if place is None:
         return None
     number, cells = row
@@ -172,10 +172,11 @@ def _without_repeated_headers(file: TableFile, table: Table) -> Iterator[Numbere
 
 @dataclass(frozen=True)
 class RawSplit:
-    """The training, development or test rows, before their cells are understood as labels.
+    """The training, development or test rows, before their cells are parsed as labels.
 
-    `name` is what messages call them, `rows` has no label codes yet, and `cells` holds the cells
-    of each label column.
+    - `name` is the split's name in messages, such as "posts.csv (test rows)".
+    - `rows` holds the ids and texts, with no label codes yet.
+    - `cells` maps each label column's name to its cells.
     """
 
     name: str
@@ -186,10 +187,13 @@ class RawSplit:
 def read_splits(
     source: Any, options: ReadOptions, held_out: Sequence[str], needs_text: bool
 ) -> tuple[dict[str, RawSplit], dict[str, list[str]]]:
-    """Return the training split, and those of the `held_out` splits that the source has.
+    """Read a source's splits, and return two dicts that are keyed by the split's name.
 
-    Beside them come the texts of every held-out part, asked for or not. Scoring needs no texts,
-    but needs ids that differ.
+    The first has the training split, and any of the `held_out` splits that the source has. The
+    second has the texts of every held-out split, even one that was not asked for.
+
+    `needs_text` is False when predictions are only scored. Texts are then optional, but ids must be
+    unique.
     """
     _require_consistent(options)
     parts = _read_file("train", source, options, needs_text)
@@ -219,7 +223,7 @@ def read_splits(
 def _read_file(
     part: str, source: Any, options: ReadOptions, needs_text: bool
 ) -> dict[str, RawSplit]:
-    """Read the table of one split with its labels. A split column makes several splits of it."""
+    """Read one split's table with its labels. A table with a split column gives several splits."""
     file, label_files = options.file_of_part(part, source), options.label_files(part)
     table, places, lines = _all_rows(part, file, options, needs_text)
     columns = table.by_column([list(map(as_flat_cell, cells)) for _, cells in lines])

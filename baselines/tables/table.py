@@ -17,9 +17,9 @@ from ..basics.spelling import clean, key, unused_name
 
 # How far down a header is looked for, past titles and blank lines.
 HEAD_ROWS = 30
-# One known name may be a cell of data, such as the word "comment". Two are a header.
+# A row with this many known column names is a header. One, such as "comment", may just be data.
 SURELY_HEADER = 2
-# How far down a field of JSON, or a dotted path, must first occur.
+# A JSON field or a dotted path is found only if it occurs within this many records.
 RECORDS_NAMING_FIELDS = 10_000
 
 # What Parquet calls the column in which pandas stores an index that has no name.
@@ -27,7 +27,7 @@ STORED_INDEX = "__index_level_0__"
 # The headings of such an index, and of R's row names.
 UNNAMED = ("", STORED_INDEX)
 
-# Ends each refusal of something that is no table with a post in each row.
+# Added to the error message when a file is not laid out with one post in each row.
 OTHER_LAYOUTS = "For votes, tokens, folders and other layouts, see docs/pandas.md."
 
 # Says how much a row of cells looks like the header: the higher, the likelier.
@@ -47,7 +47,8 @@ class MissingColumnError(InputError):
 class Table(NamedTuple):
     """A table that is being read. Its rows come lazily, and each is at least as wide as the header.
 
-    Messages call it `name`, and put `place` before a row's number: "line", "row" or "record".
+    `name` and `place` locate a row in messages, as in "posts.csv, line 7". `place` is "line", "row"
+    or "record".
     """
 
     header: list[str]
@@ -57,7 +58,7 @@ class Table(NamedTuple):
 
     @property
     def keys(self) -> list[str]:
-        """The headings, spelt as names are compared."""
+        """The headings, normalised by `key` for comparison."""
         return [key(heading) for heading in self.header]
 
     def where(self, number: int) -> str:
@@ -121,9 +122,10 @@ class Table(NamedTuple):
         raise InputError(f"{self.where(number)}: {name!r} {problem}")
 
     def label_at(self, row: NumberedRow, place: int, is_multi: bool) -> str | tuple[str, ...]:
-        """Return the label in one cell of a row, or with `is_multi` all that a list holds.
+        """Return the label in one cell of a row.
 
-        Otherwise a list of one label is that label, and an empty list is no label.
+        A cell may hold a list. With `is_multi`, return all its labels as a tuple. Otherwise, the
+        list must hold one label, or be empty for no label.
         """
         (number, cells), name = row, self.header[place]
         cell = cells[place]
@@ -141,9 +143,9 @@ class Table(NamedTuple):
 
 
 class UnusableCell(str):
-    """Stands for a cell that could not be read. It stops a file only if its column is used.
+    """A placeholder for a cell that could not be read. It is an error only if its column is used.
 
-    `problem` ends the sentence of that error, which starts with the column's name.
+    `problem` completes the error message after the column's name, as in "holds lists or objects".
     """
 
     problem: str
@@ -175,10 +177,10 @@ def within_limit(text: str) -> str:
 
 
 def as_cell(value: Any) -> Any:
-    """Return a single value as a text file would hold it, and a list as a list of those.
+    """Convert a value to a string as a text file would hold it, and a list to a list of strings.
 
-    Bytes are UTF-8 text, as Spark and Impala store it in Parquet. Objects, and lists inside lists,
-    stay as they are.
+    Bytes are decoded as UTF-8, which is how Spark and Impala store text in Parquet. Dicts and
+    nested lists stay as they are.
     """
     if isinstance(value, str | dict):
         return value if isinstance(value, UnusableCell | dict) else str(value)

@@ -61,10 +61,10 @@ _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\]?$))')
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 _ZIP_PASSWORD_FLAG = 1
 
-# A file whose start shows none of these is read in the encoding that --encoding names.
+# The encodings that are detected automatically. Any other file is read as --encoding says.
 _SELF_EVIDENT = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-# The named one looks like UTF-8 until the first letter outside ASCII, which may come late.
+# With --encoding, sniff this many bytes: a file looks like UTF-8 until its first non-ASCII letter.
 _BYTES_SHOWING_ENCODING = 2**24
 # What a byte that cannot be decoded is read as.
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -78,9 +78,11 @@ _ENCODING_HELP = (
 class TableFile:
     """A table that a user gave, with the options for reading it.
 
-    `path` is a file's path, "-" for standard input, or the name by which messages call a `frame`.
-    `lines` says that the file holds one post a line. `columns` names the columns of a file that
-    has no header.
+    - `path` is a file's path, or "-" for standard input. For a DataFrame, it is a name for
+      messages.
+    - `lines` is True if the file holds one post on each line.
+    - `columns` names the columns of a file that has no header.
+    - `frame` is the DataFrame, if the table is not a file.
     """
 
     path: str
@@ -217,7 +219,7 @@ class TableFile:
         found = chardet.detect(
             # The line feed shows that a last byte outside ASCII starts no letter of UTF-8.
             start + b"\n",
-            # Shown more than its mark, chardet would overrule the mark for one stray byte.
+            # Show chardet only the byte-order mark, or one stray byte would make it ignore that.
             max_bytes=len(codecs.BOM_UTF32) if start.startswith(_MARKS) else n_bytes,
             include_encodings=_SELF_EVIDENT,
             no_match_encoding=None,

@@ -36,12 +36,12 @@ FASTTEXT_LABEL = re.compile(rf"(?<!\S){_LABEL_PREFIX}\S+")
 # In prose a space follows a comma. In a table the next cell does.
 _FIRST_CELL = re.compile(r"^([^,;|]+)[,;|]\S")
 _LAST_CELL = re.compile(r"[,;|]([^\s,;|][^,;|]*)$")
-# A spreadsheet that writes decimal commas parts its cells otherwise, as in "fool;0,5".
+# A spreadsheet that writes decimal commas separates cells with ";" or a tab, as in "fool;0,5".
 _DECIMAL_COMMA = re.compile(r"^([^,]*[;\t]-?\d+),(\d+)$")
 
 # Numbers stay as written, so that long ids keep every digit. NaN and Infinity are missing values.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-# A lone object with a list under such a key, as in {"message": "ok", "data": [...]}, is no record.
+# Keys that show a JSON object to be a wrapper and not a row, as in {"ok": 1, "data": [...]}.
 _WRAPPER_NAMES = ("data", "rows", "records", "examples", "items", "posts")
 
 
@@ -76,9 +76,9 @@ def read_delimited(
     score: HeaderScore,
     columns: Sequence[str],
 ) -> Table:
-    """Read a table whose cells are parted by one of `delimiters`; the first wins a tie.
+    """Read a CSV-like table, and detect which of the `delimiters` it uses from its header.
 
-    Its header shows which it is. A table with no header has the names of its `columns` given.
+    The earlier delimiter wins a tie. For a table with no header, `columns` gives the column names.
     """
     head = list(islice(lines, HEAD_ROWS))
     head_delimiters = [_likeliest_delimiter(line, delimiters, score) for line in head]
@@ -161,7 +161,8 @@ def _rows_that_fit(
         else:
             bad_rows.reject(number, _wrong_width(cells, width))
             continue
-        # A spare empty cell is harmless, unless it may be an empty last cell that was pushed along.
+        # An extra empty cell is harmless, unless other rows end in an empty cell. Then a stray
+        # delimiter may have shifted this row's cells to the right.
         if first_padded_row and some_row_ends_empty:
             padded_number, padded_cells = first_padded_row
             problem = _wrong_width(padded_cells, width)
@@ -181,9 +182,9 @@ def _wrong_width(cells: Sequence[str], width: int) -> str:
 def _csv_rows(
     bad_rows: BadRows, lines: Iterator[str], first_number: int, delimiter: str
 ) -> Iterator[NumberedRow]:
-    """Read rows by CSV's rules for quotes, or by R's once a row turns out to need them.
+    """Read rows with CSV quoting, and switch to R's backslash quoting if a row needs it.
 
-    After a quote that is not closed, reading goes on at the next line, if rows may be skipped.
+    With --skip-bad-rows, a line with an unclosed quote is skipped, and reading resumes at the next.
     """
     number = first_number
     lines_of_row: list[str] = []
@@ -226,9 +227,7 @@ def _csv_rows(
 
 
 def _is_row_by_r(lines: list[str], delimiter: str) -> bool:
-    """Return True if these lines are a valid row when quotes are escaped as R does, with a
-    backslash.
-    """
+    """Return True if these lines make a valid row when a backslash escapes a quote, as in R."""
     rewritten = [_with_doubled_quotes(line, delimiter) for line in lines]
     reader = csv.reader(rewritten, delimiter=delimiter, strict=True)
     try:
@@ -274,7 +273,7 @@ def _has_row_names(lines: Sequence[str], delimiter: str, width: int) -> bool:
 def _csv_or_literal_rows(
     bad_rows: BadRows, lines: Iterator[str], first_number: int, delimiter: str, width: int
 ) -> Iterator[NumberedRow]:
-    """Read a table with tabs or the like, whose quotes may be CSV's or part of the texts."""
+    """Read a TSV-like table, in which quotes may be CSV quoting or just part of the texts."""
     # The two readings agree until a cell starts with a quote.
     for number, line in enumerate(lines, first_number):
         if line.startswith('"') or f'{delimiter}"' in line:
@@ -319,7 +318,7 @@ def _first_stray_quote(
     lines: Iterable[str], first_number: int, delimiter: str, width: int
 ) -> int | None:
     """Return the number of the first line that CSV's rules would refuse or misread, if any."""
-    # How many of the lines that make the present row have delimiters enough for a row of their own.
+    # How many of the current row's lines have enough delimiters to be a whole row by themselves.
     full_lines = 0
 
     def counted_lines() -> Iterator[str]:

@@ -46,7 +46,7 @@ _UNSAVED = "is a formula with no saved value; open the workbook in a spreadsheet
 
 
 def read_frame(frame: "pd.DataFrame") -> Table:
-    """Read a DataFrame. An index, or a level of one, is a column unless it only counts rows."""
+    """Read a DataFrame. Its index becomes a column too, unless it is just unnamed row numbers."""
     header, columns = [], []
     for level, name in enumerate(frame.index.names):
         if name is not None and name not in frame.columns:
@@ -71,7 +71,7 @@ def _frame_rows(columns: list["pd.Series"], n_rows: int) -> Iterator[list[Any]]:
 
 
 def _frame_cells(column: "pd.Series") -> list[Any]:
-    """Return a column's cells. If a value cannot be converted, none of them is usable."""
+    """Return a column's cells. If any value cannot be converted, every cell is marked unusable."""
     try:
         is_missing = column.isna().to_numpy()
         present = column[~is_missing]
@@ -116,8 +116,7 @@ def opened_parquet(name: str, open_file: Opener) -> Iterator["ParquetFile"]:
 def _range_index(file: "ParquetFile") -> tuple[Any, range]:
     """Return the name and values of a pandas RangeIndex, which Parquet stores only as metadata.
 
-    pandas stores no column for such an index, but only its start, stop and step. A file without
-    one gives what pandas would make: no name, and the numbers from 0.
+    If the file has no such index, return pandas' default: no name, and the numbers from 0.
     """
     n_rows = file.metadata.num_rows
     with suppress(KeyError, TypeError, ValueError):
@@ -152,13 +151,17 @@ def _parquet_cells(column: "pa.Array") -> list[Any]:
 
 
 def _python_value(scalar: "pa.Scalar") -> Any:
-    """Convert one of Arrow's values, which fails for a date past the year 9999, for example."""
+    """Convert an Arrow scalar to a Python value, or to an `UnusableCell` if that fails.
+
+    A date after the year 9999 fails, for example. If a struct fails, its fields are converted one
+    by one.
+    """
     try:
         return scalar.as_py()
     except Exception as error:
         if not str(scalar.type).startswith("struct"):
             return unreadable(error)
-        # A dotted path may ask for one of its other fields.
+        # Keep the struct's readable fields, since a dotted path may ask for only those.
         return {field.name: _python_value(scalar[at]) for at, field in enumerate(scalar.type)}
 
 
@@ -194,7 +197,7 @@ def _with_short_floats(value: Any, arrow_type: "pa.DataType") -> Any:
 def read_workbook(
     name: str, open_file: Opener, score: HeaderScore, columns: Sequence[str] = ()
 ) -> Table:
-    """Read the table in a workbook. One with no header has the names of its `columns` given."""
+    """Read the table in an xlsx workbook. If it has no header, `columns` gives the column names."""
     with open_file() as stream:
         sheet_rows = _rows_of_table_sheet(name, stream.read(), score)
     head = list(islice(sheet_rows, HEAD_ROWS))
@@ -240,8 +243,10 @@ def _rows_of_table_sheet(name: str, content: bytes, score: HeaderScore) -> Itera
 
 
 def _shown_rows(values: Any, formulas: Any) -> Iterator[list[str]]:
-    """Yield a sheet's rows. openpyxl gives saved values or formulas, so the sheet is passed as
-    both.
+    """Yield a sheet's rows as a spreadsheet program shows them.
+
+    `values` and `formulas` are the same sheet, opened twice: openpyxl gives either the saved values
+    or the formulas, never both.
     """
     # Some writers state a wrong size, which would cut the table short.
     values.reset_dimensions()

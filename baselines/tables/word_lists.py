@@ -26,15 +26,15 @@ _STRENGTH_OF_WORD = {"": 1.0, "true": 1.0, "false": 0.0}
 # NumPy's codes for integers, unsigned integers and floats.
 _NUMBER_KINDS = "iuf"
 _PART_OF_SPEECH = re.compile(r"_(noun|verb|adj)$")
-# What is left of a line in another layout: a list of terms, a strength, a row number or a bullet.
+# Matches a "term" that was misread: it holds a list of terms, a strength, a number or a bullet.
 _NO_SINGLE_TERM = re.compile(r"[,;|，；、]|[\s:=]-?\d*\.?\d+$|^\d+$|^([-*•]|\d+\.) ")
 _LAYOUT = "Put one term on each line, or save a table with the columns 'term' and 'strength'."
 
 
 def as_lexicon(given: Any, encoding: str = "utf-8") -> dict[str, dict[str, float]]:
-    """Return the name of each word list in what a user gave, with its terms and their strengths.
+    """Convert a user's lexicon to the form {name of a word list: {term: strength}}.
 
-    That may be a path, a DataFrame, some terms, a dict of terms and strengths, or a dict of such
+    `given` may be a path, a DataFrame, a list of terms, a dict of strengths, or a dict of such
     dicts.
     """
     if isinstance(given, str | os.PathLike):
@@ -170,7 +170,10 @@ def _read(file: TableFile) -> Table:
 
 
 def _parted_at_tabs(file: TableFile) -> Table:
-    """Read a term a line, then perhaps a tab and its rating. Commas and quotes are part of it."""
+    """Read lines that each hold a term, optionally followed by a tab and a rating.
+
+    Commas and quotes count as part of the term.
+    """
     lines = replace(file, lines=True).read(_count_known_names).rows
     rows = [(number, [*line.split("\t"), ""]) for number, [line] in lines]
     for at, (_, cells) in enumerate(rows[:HEAD_ROWS]):

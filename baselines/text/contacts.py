@@ -1,13 +1,14 @@
-"""Links, user names, e-mail addresses and phone numbers. They are not words, and they are private.
+"""Replacing *contacts*: links, user names, e-mail addresses and phone numbers.
 
-Each is replaced with a placeholder, spelt as OLID spells them. There are two patterns:
+Contacts are private, and are not words. Each is replaced with URL or @USER, as in OLID. There are
+two patterns:
 
-- `CERTAIN` is what a model skips. Where it is unclear whether something is a contact, or where
-  one ends, it leaves the words, since they may be an insult such as "@sshole".
-- `POSSIBLE` takes anything that may be a contact. The report hides those in the posts that it
-  quotes. Models of release 0.4.0 read by it.
+- `CERTAIN` matches only clear cases, and is used for a model's input. It leaves unclear cases
+  alone, since they may be insults such as "@sshole".
+- `POSSIBLE` matches anything that may be a contact. The report uses it to mask the posts that it
+  quotes. Models of release 0.4.0 use it for their input.
 
-Stored models depend on both, so neither may change. See rules.py.
+Saved models depend on both patterns, so neither may change. See rules.py.
 """
 
 import re
@@ -85,7 +86,7 @@ CERTAIN = rf"""(?x)
     | {_REDDIT_NAME} | {_CERTAIN_PHONE}
 """
 
-# What each kind must hold. Each starts with a fixed sign or a digit, which is quick to look for.
+# Quick checks for `may_hold_contact`. Each starts with a fixed sign or a digit, so it is fast.
 _AT_SIGN = re.compile(r"@(?!USER(?![\w@]))")
 _SLASH = re.compile(r"/(?:/|(?<=u/)|(?<=\.\w\w/)|(?<=\.\w{3}/)|(?<=\.info/))")
 _SEVEN_DIGITS = re.compile(r"[0-9０-９٠-٩۰-۹०-९](?:[ .()-]{0,2}\d){6}")
@@ -93,7 +94,7 @@ _AFTER_LETTER = re.compile(rf"(?<={_LETTER})")
 
 
 class Contact(NamedTuple):
-    """What stands at `start:end` in a text is read as `placeholder`."""
+    """A link, name, address or phone number at `text[start:end]`, and its placeholder."""
 
     start: int
     end: int
@@ -113,7 +114,7 @@ def may_hold_contact(text: str) -> bool:
 
 
 def find_contacts(text: str, pattern: str) -> list[Contact]:
-    """Return the contacts in a text, but for those that are placeholders already."""
+    """Return the contacts in a text, skipping any that already are the placeholder @USER."""
     matches = re.finditer(pattern, text) if may_hold_contact(text) else ()
     return [
         Contact(*match.span(), _placeholder(match)) for match in matches if not match["placeholder"]
@@ -136,5 +137,5 @@ def _placeholder(match: re.Match[str]) -> str:
 
 
 def prose(text: str) -> str:
-    """Return a text without its contacts, which are in Latin letters whatever its language."""
+    """Return a text without its contacts, whose Latin letters would mislead language detection."""
     return with_placeholders(text).replace(PERSON, " ").replace(LINK, " ")

@@ -27,8 +27,8 @@ from ..basics.types import Floats, Ints, Sparse
 from .contacts import with_placeholders
 from .scripts import visible
 
-# The share of their 4-grams that copies have in common (Jaccard). The later values are for a family
-# that is too large, which is mostly one template filled in many times.
+# Thresholds on the Jaccard similarity of two texts' 4-grams. The first defines a copy. The stricter
+# ones split a family that is too large, which is usually one template filled in many times.
 _LIKENESSES = (0.5, 0.7, 0.9, 1.0)
 _LARGEST_SHARE = 0.1
 _GRAM = 4
@@ -36,7 +36,7 @@ _GRAM = 4
 _FEWEST_GRAMS = 12
 
 _HASHES = 128
-# A pair with the likeness .5 agrees in fewer of its hashes than this once in 100,000 times.
+# A candidate pair must agree in this many hashes. At similarity .5, 1 pair in 100,000 falls short.
 _FEWEST_AGREEING = 40
 _GRAMS_AT_ONCE = 200_000
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
@@ -54,9 +54,11 @@ FINGERPRINT = "fingerprint"
 
 
 class Families(NamedTuple):
-    """For each row, the position of the first row with its very text, and of its family's first.
+    """Which rows are copies of each other. A *family* is a cluster of exact or near copies.
 
-    `is_narrowed` says that some family was too large, and was parted by a closer likeness.
+    - `same_text[row]` is the position of the first row that has the same text.
+    - `family[row]` is the position of the first row of the same family.
+    - `is_narrowed` is True if a family was too large, and was split with a stricter threshold.
     """
 
     same_text: Ints
@@ -70,7 +72,10 @@ class Families(NamedTuple):
 
 
 def repeats(first_rows: Ints) -> list[list[int]]:
-    """List the positions of the rows of each text, or each family, that has several."""
+    """Return the row positions of each set of two or more copies.
+
+    `first_rows` is `Families.same_text` or `Families.family`.
+    """
     places: dict[int, list[int]] = {}
     for row in np.flatnonzero(np.bincount(first_rows)[first_rows] > 1).tolist():
         places.setdefault(int(first_rows[row]), []).append(row)
@@ -78,7 +83,9 @@ def repeats(first_rows: Ints) -> list[list[int]]:
 
 
 def find_families(texts: Sequence[str]) -> Families:
-    """Join the texts into families, none of which takes a tenth of the rows but by exact copies.
+    """Cluster the texts into families of exact or near copies.
+
+    A family with over a tenth of the rows is split by stricter thresholds, down to exact copies.
 
     >>> texts = [*"abcdefghijklmnopqr", "What a day!", "RT @ana: what a day https://a.example"]
     >>> find_families(texts).family[-3:].tolist()
@@ -141,7 +148,11 @@ def _rarest_grams(grams: Sparse) -> Sparse:
 
 
 def joined(first_rows: Ints, pairs: Ints) -> Ints:
-    """Merge the sets of rows that these (2, n) pairs link. A set is named by its first row."""
+    """Merge the clusters that the (2, n) `pairs` of rows link, as in union-find.
+
+    `first_rows` and the result give each row's cluster, as the position of that cluster's first
+    row.
+    """
     first_rows = first_rows.copy()
     while np.ptp(links := first_rows[pairs], axis=0).any():
         # Hang each set under the earliest that it is linked to, and then follow the chains up.
@@ -174,9 +185,10 @@ _WITHOUT_SIGNS = _WithoutSigns()
 # A run asks for the same texts several times: for its folds, its leaks and its report.
 @lru_cache(maxsize=2**15)
 def _bare(text: str) -> str:
-    """Return the words with a space on either side of each. Model files hold hashes of this.
+    """Return a text's words, without case, contacts or punctuation, and padded with spaces.
 
-    A text of nothing but names and signs stays as it is, so it is a copy only of itself.
+    Model files store hashes of this form. A text with no words is only normalised, so that such
+    texts do not all count as copies of each other.
     """
     readable = text_key(with_placeholders(html.unescape(visible(text))))
     words = _RETWEET_OR_PLACEHOLDER.sub(" ", readable).translate(_WITHOUT_SIGNS).split()
@@ -195,19 +207,19 @@ def _alike_pairs(texts: list[str]) -> tuple[Ints, Floats]:
 
 
 def _gram_batches(texts: list[str]) -> list[Sparse]:
-    """Return texts by 4-grams, a batch of texts at a time."""
+    """Return a sparse (texts, 4-grams) matrix for each batch of texts."""
     texts = [text.ljust(_GRAM) for text in texts]
     return [_grams(texts[batch]) for batch in _batches(np.array(list(map(len, texts))))]
 
 
 def _batches(sizes: Ints) -> list[slice]:
-    """Cut things of these sizes into runs that stay in the processor's cache."""
+    """Return slices that divide items of these sizes into batches that fit the CPU's cache."""
     starts = np.flatnonzero(np.diff(sizes.cumsum() // _GRAMS_AT_ONCE)) + 1
     return [slice(*edges) for edges in pairwise([0, *starts.tolist(), len(sizes)])]
 
 
 def _grams(texts: list[str]) -> Sparse:
-    """Return texts by 4-grams, where a 4-gram's column is a 30-bit hash of it."""
+    """Return a sparse boolean (texts, 4-grams) matrix. A 4-gram's column is its 30-bit hash."""
     chars = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), dtype="<u4")
     sizes = np.array([len(text) - _GRAM + 1 for text in texts])
     # The last three characters of each text start no 4-gram.
@@ -223,7 +235,10 @@ def _grams(texts: list[str]) -> Sparse:
 
 
 def _min_hashes(grams: Sparse) -> Ints:
-    """Return each text's least 4-gram under many hashes. Two agree as often as they are alike."""
+    """Return each text's MinHash signature: its lowest 4-gram hash under each hash function.
+
+    The share of positions in which two signatures agree estimates the texts' Jaccard similarity.
+    """
     # RandomState, unlike Generator, promises the same stream in every numpy release.
     factors = np.random.RandomState(0).randint(2**32, size=_HASHES, dtype=np.uint32) | 1
     columns = grams.indices.astype(np.uint32)
@@ -257,13 +272,16 @@ def _likeness(grams: Sparse, pairs: Ints) -> Floats:
 
 
 def fingerprint(text: str) -> str:
-    """Return a cell such as "t9f3a01c4", which a spreadsheet leaves alone; "" for no text."""
+    """Return a short hash of a text, such as "t9f3a01c4", or "" for an empty text.
+
+    The "t" stops a spreadsheet from reading the hash as a number.
+    """
     spelling = text_key(text)
     return f"t{text_hash(spelling) >> 16:08x}" if spelling else ""
 
 
 def bare_hashes(texts: Sequence[str]) -> Ints:
-    """Return a hash of each text's bare letters, which a retweet of it shares."""
+    """Return a hash of each text's `_bare` form, so that a post and its retweet hash alike."""
     return np.array([text_hash(_bare(text).replace(" ", "")) for text in texts], dtype=np.int64)
 
 

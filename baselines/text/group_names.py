@@ -22,9 +22,10 @@ _MATCHES_NOTHING = "(?!)"
 
 @dataclass(frozen=True)
 class GroupNames:
-    """The names of groups, as `terms`, and the words that may stand `before` and `after` a name.
+    """The names of identity groups, and the neighbouring words that are removed with them.
 
-    Those words go with the name, so that "an Asian person" vanishes as wholly as "women" does.
+    `terms` holds the names. `before` and `after` hold words such as "an" and "person", so that all
+    of "an Asian person" is removed.
     """
 
     terms: tuple[str, ...]
@@ -62,7 +63,7 @@ class GroupNames:
         return {}
 
     def _pattern_for(self, rules: TextRules) -> re.Pattern[str]:
-        """Match names in any script. None ends between a letter and its accent or vowel sign."""
+        """Compile the pattern of the names. A match never splits a letter from its accent."""
         if Step.UNSPACED_SCRIPTS not in rules:
             return self._compile(self.terms, _edge_of_word(unspaced=r"\u4e00-\u9fff"))
         marks = rules.marks

@@ -33,16 +33,19 @@ _WITH_OWN_RULES = ("english", "chinese", "mandarin", "turkish", "azerbaijani")
 
 @dataclass(frozen=True)
 class Language:
-    """How one language is read. The defaults suit any that parts its words with spaces.
+    """How one language is read. The defaults suit any language that puts spaces between words.
 
-    Only Chinese is not `is_spaced`: jieba finds its words, and terms are matched on its characters.
-    `has_dotless_i` says that the small letter of I is ı, and `has_two_scripts` that it is written
-    in traditional and in simplified characters.
-    `inflect` gives the other forms of a term in a word list, such as its plural.
-    A cue is a small group of words or characters, with "|" between them, whose total the recipe
-    `best` counts. `lexicons` and `audit_suite` are the titles of the language's standard word lists
-    and of its HateCheck suite. `before_names` and `after_names` are words that `best-blind` ignores
-    together with the name of a group, as in "an Asian person".
+    - `is_spaced` is False only for Chinese, where jieba finds the words, and lexicon terms are
+      matched on characters.
+    - `has_dotless_i` is True if the lower case of I is ı, as in Turkish.
+    - `has_two_scripts` is True if there are traditional and simplified characters.
+    - `inflect` returns the other forms of a lexicon term, such as its plural.
+    - `word_cues` and `char_cues` are small groups of words or characters, such as "we|us|our". The
+      recipe `best` counts each group's hits as one feature.
+    - `lexicons` holds the titles of the language's standard word lists.
+    - `audit_suite` is the title of the language's HateCheck suite.
+    - `before_names` and `after_names` are words that `best-blind` ignores together with the name of
+      a group, such as "an" and "person" in "an Asian person".
     """
 
     code: str
@@ -203,7 +206,7 @@ def detect_language(texts: Sequence[str]) -> Language:
 
 
 def _languages_in(texts: Sequence[str]) -> tuple[str, dict[str, float]]:
-    """Return the commonest language, and the share of the texts that are clearly in each other."""
+    """Return the commonest language, and for each other one the share of texts clearly in it."""
     fits = [fit for text in texts if (fit := _log_likelihoods(text[:_SAMPLED_CHARS]))]
     if not fits:
         return UNKNOWN.code, {}
@@ -218,9 +221,10 @@ def _languages_in(texts: Sequence[str]) -> tuple[str, dict[str, float]]:
 
 
 def evidence_against(language: Language, text: str) -> float:
-    """Return how much better a text fits some other language, as a log-likelihood.
+    """Return the log-likelihood of a text's likeliest language minus that of `language`.
 
-    It grows with the text. It is 0 if this language fits best, and NaN if that cannot be told.
+    Longer texts give larger values. The result is 0 if `language` fits best, and NaN if the text
+    gives no clue or the detector does not know `language`.
     """
     fits = _log_likelihoods(text)
     own = [fits[code] for code in language.code.split("+") if code in fits]

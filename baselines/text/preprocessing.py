@@ -35,7 +35,7 @@ WORD_BREAK = "\x1f"
 _TYPED_WORD_BREAK = re.compile(f"{ZERO_WIDTH_SPACE}(?=[{SOUTHEAST_ASIAN}])")
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _ASCII_HASHTAG = re.compile(r"#([A-Za-z0-9_]+)")
-# What the full pattern of a token comes to in plain ASCII, where this one is twice as fast.
+# On ASCII text, this matches the same tokens as the full pattern, and is twice as fast.
 ASCII_TOKEN = re.compile(r"[#@]?\w+(?:'\w+|\*+\w*)*|\S", re.ASCII)
 _CHUNKS_AT_ONCE = 500
 
@@ -58,7 +58,7 @@ class Preprocessor:
     ignored: GroupNames | None = None
 
     def edited(self, text: str) -> str:
-        """Put placeholders for a text's contacts, and take the padding and ignored names out."""
+        """Replace contacts with placeholders, cut long runs of signs, and drop ignored names."""
         if self.ignored is None and not (may_hold_contact(text) or has_padding(text)):
             return text
         text = self.visible(text)
@@ -83,7 +83,7 @@ class Preprocessor:
         return normal
 
     def _normalise_lines(self, lines: str) -> str:
-        """Take a text with one chunk on each line through the steps that the rules have."""
+        """Apply the normalisation steps in `rules` to a text that has one chunk on each line."""
         lines = self._visible_lines(lines)
         if Step.ENTITIES in self.rules and "&" in lines:
             lines = self._decoded(lines)
@@ -170,7 +170,11 @@ def _tokeniser(marks: str, keeps_sequences: bool) -> Callable[[str], list[str]]:
 
 
 def _token_pattern(marks: str, keeps_sequences: bool) -> re.Pattern[str]:
-    """Return the pattern of a token. The first models cut at joiners, and knew fewer emoji."""
+    """Return the regular expression of one token.
+
+    `keeps_sequences` is False for old models, which split words at zero-width joiners and knew
+    fewer emoji sequences.
+    """
     if keeps_sequences:
         return words.token_pattern(marks)
     letter = rf"[\w{marks}]"

@@ -1,8 +1,8 @@
 """The preprocessing rules.
 
-A model keeps those that it was trained with, since its weights need them.
-
-To change how text is read, add a step under a new name. A step that a release had never changes.
+A model stores the rules that it was trained with, since its weights are valid only under them. So a
+step that has been released must never change. To change how text is read, add a step with a new
+name.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from .scripts import ALL_MARKS, FIRST_MARKS
 
 
 class Step(StrEnum):
-    """The name by which a model file knows one thing that is done to a text."""
+    """One preprocessing step. Its value is the name that model files store."""
 
     VISIBLE = "drop-invisible"
     CERTAIN_CONTACTS = "placeholders-where-certain"
@@ -42,7 +42,11 @@ _ONLY_IN_OLDER_MODELS = (Step.ASCII_HASHTAGS, Step.POSSIBLE_CONTACTS)
 
 @dataclass(frozen=True)
 class TextRules:
-    """The steps, and the pairs of characters that the step SIMPLIFIED folds together."""
+    """A model's preprocessing steps.
+
+    The step SIMPLIFIED replaces each character of `traditional` with the character at the same
+    position in `simplified`.
+    """
 
     steps: tuple[Step, ...]
     traditional: str = ""
@@ -58,13 +62,16 @@ class TextRules:
 
     @property
     def contacts(self) -> str | None:
-        """The pattern of what is read as a placeholder. The first models had none."""
+        """The pattern of the links and names to replace, or None for models that replace none."""
         if Step.CERTAIN_CONTACTS in self.steps:
             return CERTAIN
         return POSSIBLE if Step.POSSIBLE_CONTACTS in self.steps else None
 
     def simplify(self, text: str) -> str:
-        """Fold traditional characters, one for one. A table is far quicker than `str.translate`."""
+        """Convert traditional Chinese characters to simplified ones, keeping the text's length.
+
+        A NumPy look-up table is far quicker here than `str.translate`.
+        """
         if Step.SIMPLIFIED not in self.steps:
             return text
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")

@@ -78,10 +78,10 @@ def _marks_among(codes: Iterable[int]) -> str:
     return "".join(f"{chr(run[0][1])}-{chr(run[-1][1])}" for run in runs)
 
 
-# The accents and vowel signs that belong to the letter before them. A pattern's own idea of a
-# letter leaves them out, and would cut Hindi or Thai words to pieces.
+# The accents and vowel signs that belong to the letter before them. A regular expression's \w
+# leaves them out, and would cut Hindi or Thai words to pieces.
 ALL_MARKS = _marks_among(chain(*_BLOCKS_WITH_MARKS))
-# Older models know only those of the first scripts in Unicode.
+# Older models know only the marks from U+0300 to U+1FFF.
 FIRST_MARKS = _marks_among(_BLOCKS_WITH_MARKS[0])
 
 
@@ -95,7 +95,10 @@ def visible(text: str) -> str:
 
 
 def has_padding(text: str) -> bool:
-    """Return True if `PADDING` matches. Every tenth character rules most texts out, and quickly."""
+    """Return True if a text has a long run of characters that are neither letters nor digits.
+
+    A quick look at every tenth character rules out most texts before the full search.
+    """
     return bool(_THREE_SIGNS.search(text[::10]) and PADDING.search(text))
 
 

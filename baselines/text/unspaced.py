@@ -28,7 +28,10 @@ def segment_chinese(text: str) -> list[str]:
 
 @cache
 def _segmenter() -> Any:
-    """Load a private copy of jieba, whose tables are global: `del_word` would change our words."""
+    """Load a private copy of jieba, so that other code cannot change how we split words.
+
+    jieba keeps global tables, which calls such as `jieba.del_word` modify.
+    """
     installed = find_spec("jieba")
     spec = spec_from_file_location("_offlang_jieba", installed.origin if installed else None)
     if spec is None or spec.loader is None:
@@ -55,10 +58,11 @@ def split_around_emoji(text: str, tokenise: Callable[[str], list[str]]) -> list[
 
 
 def split_pieces(word: str) -> list[str]:
-    """Cut a word into the pieces among which listed terms are looked for.
+    """Cut a word into *pieces*, the units on which lexicon terms are matched.
 
-    Where a script has no spaces, a "word" is a whole phrase, and a term may start anywhere in it.
-    So there each letter, with its marks, is a piece. What is in any other script stays whole.
+    In a script without spaces, such as Thai, a "word" is a whole phrase, and a term may start
+    anywhere in it. So each letter, with its marks, is one piece. Text in any other script stays
+    whole.
     """
     return _PIECE.findall(word)
 

@@ -60,14 +60,14 @@ def spell_out_hashtags(text: str, hashtag: re.Pattern[str] = HASHTAG) -> str:
 
 
 def _ascii_of_its_kind(char: str) -> str:
-    """Stand in for a capital, or for any other letter or mark."""
+    """Return "A" for a non-ASCII capital and "a" for any other non-ASCII letter or mark."""
     if char.isascii() or char.isdecimal():
         return char
     return "A" if char.isupper() else "a"
 
 
 def one_kind_of_i(text: str, *, is_turkish: bool) -> str:
-    """Prepare for lower-casing, so that a Turkish word in capitals equals it in small letters.
+    """Prepare for lower-casing, so that a Turkish word reads the same in either case.
 
     Turkish pairs I with ı and İ with i, and "sık" and "sik" are different words. Other languages
     pair I with i, so there all four letters become i.
