@@ -57,7 +57,6 @@ def train(loader: "Loader", source: str, out: Path, recipe: str, jobs: int, seed
       offlang train olid --sample --out sample.offlang
       offlang train mine.csv --text post --labels abusive,kind --out mine.offlang
     """
-    pass
     from ..benchmark.planning import plan_experiment
     from ..datasets.loader import input_paths, warn_of_unused
     from ..model.model_file import save

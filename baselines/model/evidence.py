@@ -88,8 +88,8 @@ class Explanation(Displayed):
             f"<p><b>{as_html_text(_heading(chosen, shown))}</b></p>"
             f'<p dir="auto" style="{_TEXT_STYLE}">{_marked(self.text, shown)}</p>'
             f"<p>{_mark('Orange', 1, 1)} speaks for {as_html_text(shown.label)}, and "
-            f"{_mark('blue', -1, 1)} against it. With the intercept of {shown.intercept:+.2f}, its "
-            f"score is {shown.score:+.2f}.</p>"
+            f"{_mark('blue', -1, 1)} against it. The words and the intercept of "
+            f"{shown.intercept:+.2f} add up to a score of {shown.score:+.2f}.</p>"
             for chosen, shown in self._pairs()
         )
 

@@ -20,7 +20,7 @@ _RISK = 0.025
 
 
 def flag_probability(model: Model, scores: Floats) -> Floats:
-    """Return each row's probability of any first-level label but the harmless one."""
+    """Return each row's probability that its first-level label is not the harmless one."""
     return _flag_probabilities(model, scores)[0]
 
 
@@ -139,7 +139,7 @@ def describe(model: Model, threshold: float) -> str:
     if is_listed:
         flag = f"each label that {first_task.listed_in} lists"
     else:
-        flag = f"any label but {first_task.labels[model.require_harmless()]}"
+        flag = f"not being {first_task.labels[model.require_harmless()]}"
     said = f"threshold {threshold:g} on the probability of {flag}"
     if not model.weights.probabilistic:
         said += " (for an SVM, a squashed score)"
