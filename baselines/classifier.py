@@ -116,8 +116,9 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
     def fit(self, X: Iterable[str], y: Any) -> Self:
         """Learn from a list of texts and their labels.
 
-        `y` has the shape (texts,), or (texts, levels) from coarse to fine, with None where a level
-        does not apply. A DataFrame's column names become the tasks' names.
+        `y` holds a label for each text. For several tasks it has a column for each level, from
+        coarse to fine, with None where a level does not apply. A DataFrame's column names become
+        the tasks' names.
         """
         texts = as_texts(X)
         options = ReadOptions.of(**{name: getattr(self, name) for name in _KEYWORDS})
@@ -159,7 +160,7 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         min_precision: float | None = None,
         min_recall: float | None = None,
     ) -> NDArray[Any]:
-        """Return the predicted labels, of shape (texts,), or (texts, levels) for several tasks.
+        """Return a label for each text or, for several tasks, a column of labels for each level.
 
         Several tasks are predicted as a cascade, with None where a level does not apply.
 
@@ -187,16 +188,21 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Iterable[str]) -> Floats | list[Floats]:
-        """Return (texts, classes) probabilities, or one such array per level.
+        """Return probabilities, with a row for each text and a column for each class.
 
-        At a lower level, a row sums to less than 1. The remainder is the probability that the
-        cascade stops before that level.
+        With several tasks, return a list of such arrays, one for each level. At a lower level, a
+        row sums to less than 1. The remainder is the probability that the cascade stops before that
+        level.
         """
         scores = self._scores(X)
         return _one_or_all(self._model.hierarchy.probabilities(scores))
 
     def decision_function(self, X: Iterable[str]) -> Floats | list[Floats]:
-        """Return (texts, classes) scores, or (texts,) for two classes; one array per level."""
+        """Return scores, with a row for each text and a column for each class.
+
+        A task with two classes has just one score for each text, which is positive if the second
+        class wins. With several tasks, return a list of such arrays, one for each level.
+        """
         scores = self._scores(X) + self._model.weights.offsets
         levels = [scores[:, columns] for columns in self._model.hierarchy.columns]
         return _one_or_all([_margin_if_binary(level) for level in levels])
@@ -213,7 +219,10 @@ class Classifier(ClassifierMixin, TextEstimator):  # type: ignore[misc]
         return float(np.average(is_right, weights=sample_weight))
 
     def _gold_labels(self, y: Any) -> NDArray[Any]:
-        """Return `y` as (texts, levels) labels, in the order and the spelling of the model."""
+        """Return `y` as an array with a row for each text and a column for each level.
+
+        The columns are in the order of the model's tasks, and labels are spelled as in the model.
+        """
         columns = label_columns(y)
         hierarchy = self._model.hierarchy
         if len(columns) != len(hierarchy):

@@ -141,10 +141,10 @@ class Hierarchy:
         return [level] if parent is None else [*self.path(parent), level]
 
     def _allowed(self, level: int) -> Mask:
-        """Return a boolean (parent labels + 1, labels) table of what each parent label allows.
+        """Return a boolean table with a row for each parent label and a column for each label.
 
-        The extra last row is for the parent code NONE (-1), and is all False. A task without a
-        parent has just one row, which is all True.
+        True means that the parent label allows the label. An extra last row is for the parent code
+        NONE (-1), and is all False. A task without a parent has just one row, which is all True.
         """
         task, parent = self.tasks[level], self.parents[level]
         if parent is None:
@@ -154,7 +154,7 @@ class Hierarchy:
         return np.array([[label in group for label in task.labels] for group in groups])
 
     def choices(self, codes: Ints, level: int) -> Mask:
-        """Return a (rows, labels) mask of this level's labels that each row's parent allows."""
+        """Return a mask of shape (n_rows, n_labels): the labels here that a row's parent allows."""
         parent = self.parents[level]
         # As an index, NONE is -1, and so takes the last row of the table.
         parent_codes = np.full(len(codes), NONE) if parent is None else codes[:, parent]
@@ -209,7 +209,7 @@ class Hierarchy:
         return joint
 
     def encode(self, columns: Sequence[Sequence[Any]]) -> Ints:
-        """Turn a column of labels for each task into a (rows, tasks) array of integer codes.
+        """Turn a column of labels for each task into integer codes, of shape (n_rows, n_tasks).
 
         A missing label, given as None, gets the code -1 (the constant NONE).
         """

@@ -1,4 +1,7 @@
-"""The named recipes: which blocks of features feed which learner."""
+"""The named recipes: which blocks of features feed which learner.
+
+A *block* is one set of features, such as word n-grams. A *plain* recipe is one such as `word-svm`.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -145,7 +148,7 @@ def _best(language: Language) -> Recipe:
 
 
 def _blocks_of_best(language: Language) -> tuple[BlockPlan, ...]:
-    """Return the features for English or Chinese: n-grams, the lexicon, and fixed cues."""
+    """Return the blocks for English or Chinese: n-grams, the lexicon, and cues such as "we|us"."""
     characters = _characters(language)
     if language.is_spaced:
         blocks = [_WORDS, characters, _GRADED_LEXICON_TOTALS]

@@ -205,7 +205,10 @@ class FoldTrainer:
         return np.union1d(first_rows, np.flatnonzero(is_disputed))
 
     def _fit_block(self, plan: BlockPlan, ignores_names: bool, rows: Ints) -> FittedBlock:
-        """Learn one block's vocabulary and IDF from these rows, unless an earlier recipe has."""
+        """Learn one block's vocabulary and IDF from these rows, unless an earlier recipe has.
+
+        A block is one set of features, such as word n-grams. `plan` says what it counts.
+        """
         # `rows` is either all the training rows or the deduplicated ones. Its length tells which.
         cache_key = plan, ignores_names, len(rows)
         if cache_key not in self._fitted_blocks:
@@ -282,7 +285,7 @@ def _threshold_summaries(model: Model, out_of_fold: Floats, codes: Ints) -> dict
 def cross_validate(
     corpus: CountedCorpus, recipe: Recipe, seed: int, rows: Ints, n_jobs: int = 1
 ) -> Floats:
-    """Return the out-of-fold scores of these rows, as a (rows, labels) array."""
+    """Return out-of-fold scores, with a row for each of `rows` and a column for each label."""
     training = corpus.training
     folds = inner_folds(training.codes[rows], seed, training.fold_groups[rows])
     jobs = [(rows[train], rows[held_out]) for train, held_out in folds]

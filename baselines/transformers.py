@@ -62,7 +62,7 @@ class _BlockTransformer(TransformerMixin, TextEstimator, auto_wrap_output_keys=N
         return self._features(corpus, kept_counts)
 
     def transform(self, X: Iterable[str]) -> csr_matrix:
-        """Return a sparse matrix of texts by features."""
+        """Return a sparse matrix with a row for each text and a column for each feature."""
         check_is_fitted(self)
         corpus = Corpus(as_texts(X), self.language_, rules=self._rules)
         return self._features(corpus, [block.vocabulary.count(corpus) for block in self._blocks])

@@ -41,7 +41,8 @@ class Estimator:
     ) -> Floats:
         """Fit a clone for each task, on the rows where that task applies.
 
-        Return an (unseen texts, labels) array, in which a more likely label has a higher number.
+        Return an array with a row for each `unseen` text and a column for each label of every task.
+        A more likely label has a higher number.
         """
         ranks_by_task = []
         for task, task_codes in zip(hierarchy, codes.T, strict=True):
@@ -96,7 +97,10 @@ def _encode(task: Task, labels: Iterable[Any]) -> Ints:
 
 
 def _scores_by_class(model: Any, texts: list[str]) -> Floats | None:
-    """Return a (texts, classes) array of scores, or None if the fitted model gives none."""
+    """Return a fitted model's scores, with a row for each text and a column for each class.
+
+    Return None if the model gives no scores, or gives them in another shape.
+    """
     if not hasattr(model, "classes_"):
         return None
     if hasattr(model, "predict_proba"):

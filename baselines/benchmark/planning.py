@@ -204,7 +204,7 @@ def find_lexicon(
 
 
 def _group_names(language: str, options: ReadOptions) -> GroupNames:
-    """Return the user's own list of identity terms, or else the language's."""
+    """Return the group names that `best-blind` ignores: the user's, or else the language's."""
     if options.identity_terms is None:
         return GroupNames.standard(get_language(language))
     word_lists = as_lexicon(options.identity_terms, options.encoding or "utf-8").values()

@@ -1,4 +1,8 @@
-"""One source's table: every system's scores, and the paired tests between the systems."""
+"""One source's table: every system's scores, and the paired tests between the systems.
+
+A *column* of the table is a task and how it is scored, such as ("b", "independent") or ("b",
+"cascade"). The *featured* system is the one that the report analyses in detail, usually `best`.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -137,7 +141,10 @@ _Result = TypeVar("_Result")
 
 
 def _by_column(data: Dataset, compute: Callable[[Column], _Result]) -> dict[Column, _Result]:
-    """Compute something for each column. A task with no parent is the same in a cascade."""
+    """Return `compute(column)` for each column of the table.
+
+    A task with no parent scores the same in a cascade, so it is computed once for both columns.
+    """
     results: dict[Column, _Result] = {}
     for task in data.task_names():
         results[task, "independent"] = independent = compute((task, "independent"))
@@ -147,7 +154,10 @@ def _by_column(data: Dataset, compute: Callable[[Column], _Result]) -> dict[Colu
 
 
 def _featured(systems: Mapping[str, System], by_task: list[dict[str, SystemScore]]) -> System:
-    """Return the headline recipe, or else the strongest of the systems that were trained."""
+    """Return the headline recipe, usually `best`, or else the system with the best macro-F1.
+
+    Macro-F1 is summed over the tasks. Systems from --add are never chosen.
+    """
 
     def rank(system: System) -> tuple[bool, float]:
         return system.is_headline, sum(entries[system.name].scores.macro_f1 for entries in by_task)

@@ -1,6 +1,9 @@
 """A system is a name and its predictions, however they were made.
 
 Every figure is computed from those alone, so a recipe and a user's file are scored alike.
+
+A `Column` is a task and how it is scored, such as ("b", "independent") or ("b", "cascade"). Each is
+one column of the results table. A *run* is one set of predictions, such as one seed's.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -91,7 +94,10 @@ class System:
 
 
 def as_scored(answers: Labels, is_scored: Mask) -> Labels:
-    """Put None for unscored rows and for invalid answers, so that those count as misses."""
+    """Replace invalid answers, and those in unscored rows, with None.
+
+    An invalid answer then counts as a miss.
+    """
     return np.where(is_scored & (answers != Invalid.ANSWER), answers, np.array(None))
 
 

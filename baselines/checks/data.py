@@ -44,7 +44,7 @@ class _CheckedSplit:
         return f"{self.prefix}id {self.rows.ids[place]}"
 
     def ids(self, places: Sequence[int]) -> str:
-        """Name the first few of some copies, as in "train ids 4 = 17"."""
+        """Name the first few rows of a set of copies, as in "train ids 4 = 17"."""
         ids = (self.rows.ids[place] for place in places[:_COPIES_NAMED])
         return f"{self.prefix}ids {' = '.join(ids)}"
 

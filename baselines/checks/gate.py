@@ -231,7 +231,10 @@ class _Gate:
         self.vanished = [cell for cell in missing if self._is_due(cell.recipe)]
 
     def _counted_as(self, cell: _ScoreKey) -> _ScoreKey:
-        """Return the key to compare by. For a task with no parent, cascade equals independent."""
+        """Return the key under which a score is compared.
+
+        A task with no parent scores the same in a cascade, so its key always says "independent".
+        """
         return cell if self._parents[cell.task] else cell._replace(scoring="independent")
 
     def _expected_scores(self) -> dict[_ScoreKey, _Expected]:

@@ -34,7 +34,7 @@ class _Auc(NamedTuple):
     high: float
 
     def beats(self, floor: float) -> bool:
-        """Return True if it is better than chance, and at least `floor`."""
+        """Return True if the AUC is at least `floor`, and its whole interval lies above 0.5."""
         return self.low > 0.5 and self.value >= floor
 
     def __str__(self) -> str:

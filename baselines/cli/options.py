@@ -35,7 +35,7 @@ class Fraction(click.FloatRange):
         super().__init__(0, 1)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        """Refuse NaN as well."""
+        """Parse the number as `FloatRange` does, and refuse NaN."""
         number = super().convert(value, param, ctx)
         if math.isnan(number):
             self.fail("it must be a number from 0 to 1.", param, ctx)

@@ -30,7 +30,7 @@ class Progress:
         self._step = "Reading the data"
 
     def describe(self) -> dict[str, Any]:
-        """Return the step in hand as a phrase, and the share of the whole work that is done."""
+        """Return the current step as a phrase, and the share of the whole work that is done."""
         share = (self._models_done + self._share_of_model) / self._n_models
         return {"step": self._step, "share": share}
 

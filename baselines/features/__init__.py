@@ -1,4 +1,7 @@
-"""Texts to counts, and counts to weighted features. Of this, only the transformers are public."""
+"""Turning texts into counts, and counts into weighted features.
+
+Only the scikit-learn transformers in `__all__` are public.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

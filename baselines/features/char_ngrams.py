@@ -66,7 +66,7 @@ class CharNgrams(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
 
     Examples
     --------
-    `transform` returns a sparse (texts, n-grams) matrix of integers.
+    `transform` returns a sparse matrix of integers, of shape (n_texts, n_ngrams).
 
     >>> counter = CharNgrams("char", (1, 2)).fit(["aba"])
     >>> counter.get_feature_names_out().tolist()
@@ -151,10 +151,11 @@ class CharNgrams(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         return hasattr(self, "_grams")
 
     def _symbols(self, X: Iterable[str]) -> tuple[Ints, Ints, Tokens | None]:
-        """Return the characters to search, the length of each stretch of them, and any words.
+        """Return the characters as one array of integers, its stretches' lengths, and the words.
 
-        For "char" a stretch is a text. For "char_wb" it is a distinct word, and the words say
-        which text holds which.
+        A *stretch* is a part of the array that no n-gram may leave. For "char" it is a text, and
+        the words are None. For "char_wb" it is a distinct word, and the returned `Tokens` say which
+        text holds which words.
         """
         texts = as_texts(X)
         if self.lowercase:
@@ -172,7 +173,11 @@ class CharNgrams(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
 
 
 def _per_text(found: Sparse, words: Tokens | None) -> csr_matrix:
-    """Add up the hits by text. `found` has a row for each distinct word, or else for each text."""
+    """Return n-gram counts with a row for each text.
+
+    If `words` is None, `found` has those rows already. Otherwise it has a row for each distinct
+    word, and the rows of each text's words are added up.
+    """
     counts = found if words is None else words.matrix() @ found
     counts.data = counts.data.astype(np.int64)
     return csr_matrix(counts)

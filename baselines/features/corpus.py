@@ -2,6 +2,8 @@
 
 A chunk is what stands between two runs of whitespace. Most chunks occur many times, so each
 distinct one is normalised and cut into words only once.
+
+For searching, each character becomes an integer, its *symbol*: its Unicode code point plus one.
 """
 
 import re
@@ -77,9 +79,11 @@ class Tokens(NamedTuple):
         return Tokens(parts.types, parts.ids.take(places), new_starts.take(self.offsets))
 
     def expand_some(self, token_ids: list[int], parts: "Tokens") -> "Tokens":
-        """Replace only these tokens with their parts. If they are rare, `expand` is much slower.
+        """Replace only the tokens in `token_ids` with their parts, such as their letters.
 
-        The parts' types are listed after the tokens' own, even those that are there already.
+        `parts` holds one sequence for each of `token_ids`. If those tokens are rare, this is much
+        quicker than `expand`. The result's `types` is `self.types + parts.types`, so it may list a
+        token twice.
         """
         row_in_parts = np.full(len(self.types), -1, dtype=np.int32)
         row_in_parts[token_ids] = np.arange(len(token_ids))
@@ -100,9 +104,9 @@ class Tokens(NamedTuple):
         return [self.types[token_id] for token_id in ids]
 
     def with_end_marks(self) -> tuple[Ints, Ints]:
-        """Return all the ids, with an end mark after each sequence, and how many each one has.
+        """Return the ids with an end mark after each sequence, and each sequence's new length.
 
-        The end mark is the first id that no token has.
+        The end mark is `len(types)`, the first id that no token has.
         """
         lengths = self.lengths()
         ids = np.empty(len(self.ids) + len(lengths), dtype=np.int32)
@@ -116,26 +120,28 @@ class Tokens(NamedTuple):
         return np.subtract(self.offsets[1:], self.offsets[:-1])
 
     def matrix(self) -> Sparse:
-        """Return sequences by distinct tokens, with a 1 for each occurrence.
+        """Return counts, with a row for each sequence and a column for each distinct token.
 
-        A token that is repeated has several entries in its cell. A matrix product adds them up.
+        Each occurrence is stored as a separate 1, so a repeated token has several entries in one
+        cell. A matrix product adds them up.
         """
         ones = np.ones(len(self.ids), dtype=np.int32)
         return sparse_rows(ones, self.ids, self.offsets, len(self.types))
 
 
 def _running_totals(sizes: Ints) -> Ints:
-    """Return 0, and then the sum up to each size."""
+    """Return the cumulative sums after a leading 0: [2, 3] gives [0, 2, 5]."""
     totals = np.zeros(len(sizes) + 1, dtype=np.int64)
     sizes.cumsum(out=totals[1:])
     return totals
 
 
 def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
-    """Return the characters of all the words as one array of symbols, and how many each word has.
+    """Return the words' characters as one array of symbols, and each word's length in it.
 
-    Each word gets a space on either side, and then a zero, which no n-gram crosses. A tab inside a
-    word becomes a zero too. A word that is shorter than `at_least` with its two spaces gets more.
+    Each word gets a space on either side, and then a zero, which no n-gram crosses. Its length
+    counts those too. A tab inside a word also becomes a zero. More spaces are added if a word with
+    its two spaces is shorter than `at_least`.
     """
     if at_least > 3:
         words = [word.ljust(at_least - 2) for word in words]
@@ -147,7 +153,8 @@ def padded_chars(words: Sequence[str], at_least: int = 0) -> tuple[Ints, Ints]:
 class Corpus:
     """Texts cut at whitespace into normalised chunks, and on demand into characters or words.
 
-    Any names of groups in `ignored` are taken out first. Without `rules`, today's apply.
+    Any names of groups in `ignored` are taken out first. `rules` are the preprocessing steps, which
+    by default are those of the current release.
     """
 
     def __init__(
@@ -171,7 +178,7 @@ class Corpus:
 
     @property
     def lengths(self) -> Ints:
-        """The number of characters that are read in each text, with one after each chunk."""
+        """Each text's length in normalised characters, counting a space after each chunk."""
         of_chunks = self.chunk_chars[1] - (len(_BREAK) - 1)
         before = _running_totals(of_chunks.take(self.chunks.ids)).take(self.chunks.offsets)
         return np.asarray(before[1:] - before[:-1])
@@ -188,7 +195,10 @@ class Corpus:
 
     @cached_property
     def pieces(self) -> Tokens:
-        """The words of each text, but a piece for each letter of a script that has no spaces."""
+        """The words of each text, but cut into single letters in a script such as Thai.
+
+        Such scripts have no spaces, so a listed term may start at any letter.
+        """
         words = self.words
         pieces_of = changed_by_cutting(words.types)
         if not pieces_of:
@@ -202,7 +212,7 @@ class Corpus:
 
     @cached_property
     def bare_chunk_chars(self) -> tuple[Ints, Ints]:
-        """The same characters in the same places, but without accents and user names.
+        """`chunk_chars` with accents dropped and user names blanked. No character moves.
 
         People often do not type accents, and the letters of a name would swamp a short post.
         """
@@ -213,7 +223,10 @@ class Corpus:
 
     @cached_property
     def _chunks_to_spell(self) -> list[str]:
-        """Return the distinct chunks, with a break wherever one holds a space."""
+        """The distinct chunks, ready for `padded_chars`.
+
+        A space inside a chunk becomes `_BREAK`, so that no character n-gram crosses it.
+        """
         chunks = self.chunks.types
         if WORD_BREAK in "".join(chunks):
             chunks = [chunk.replace(WORD_BREAK, "") for chunk in chunks]
@@ -221,7 +234,10 @@ class Corpus:
         return [_BREAK.join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
 
     def in_text_order(self, symbols: Ints, lengths: Ints) -> Ints:
-        """Lay out the characters of the distinct chunks as the chunks stand in the texts."""
+        """Return the symbols of all the texts in reading order, repeated chunks included.
+
+        `symbols` and `lengths` hold each distinct chunk only once, as `chunk_chars` gives them.
+        """
         if len(lengths) == len(self.chunks.ids):
             # No chunk is repeated.
             return symbols
@@ -230,7 +246,7 @@ class Corpus:
 
     @cached_property
     def chunk_matrix(self) -> Sparse:
-        """Texts by distinct chunks."""
+        """Counts, with a row for each text and a column for each distinct chunk."""
         return self.chunks.matrix()
 
 
@@ -252,7 +268,10 @@ def without_accents(symbols: Ints) -> Ints:
 
 @cache
 def _plain_symbols() -> Ints:
-    """Return the plain letter's symbol for each symbol up to the last accented one."""
+    """Return a look-up table from a letter's symbol to its symbol without the accent.
+
+    The table ends after the last letter of `_ACCENTED`. Other characters map to themselves.
+    """
     table = np.arange(_ACCENTED[-1].stop + 1, dtype=np.int32)
     accented = "".join(chr(code_point) for block in _ACCENTED for code_point in block)
     table[char_symbols(accented)] = char_symbols("".join(map(_plain_letter, accented)))
@@ -268,9 +287,10 @@ def _plain_letter(letter: str) -> str:
 
 
 def lengths_in_letters(grams: Ints) -> Ints:
-    """Return the length of each character n-gram, where a sign for a whole syllable counts as two.
+    """Return each n-gram's length, counting a Han character or a Korean syllable as two.
 
-    Korean and Japanese say in two such signs what takes an alphabet four or five letters.
+    `grams` has a row of symbols for each n-gram, padded with zeros. Korean and Japanese say in two
+    such characters what takes an alphabet four or five letters.
     """
     lengths = np.count_nonzero(grams, axis=1)
     for first, last in map(char_symbols, _SYLLABLES):

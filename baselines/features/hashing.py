@@ -1,8 +1,8 @@
 """A hash table of integers that looks a whole array up in a few operations.
 
-It is a perfect hash, made by "hash and displace" (Belazzougui, Botelho and Dietzfelbinger 2009).
-A first hash puts each key into a small bucket. Each bucket then has a second hash of its own, which
-was drawn again and again until all its keys landed in free slots. So a lookup never probes.
+It is a perfect hash, made by "hash and displace" (Belazzougui, Botelho and Dietzfelbinger 2009). A
+first hash puts each key into a small bucket. Each bucket then has a second hash of its own, which
+was drawn again and again until all its keys landed in free slots. So a lookup reads just one slot.
 
 A hash multiplies by a random odd number, and keeps the top bits. Those may make a negative number,
 which as an index counts from the end of an array.
@@ -17,7 +17,7 @@ _MOST_DRAWS = 200
 
 
 class PerfectHash:
-    """Gives each of some distinct keys a slot of its own, among `n_slots`."""
+    """A hash table that gives each of the distinct `keys` its own slot, among `n_slots`."""
 
     def __init__(self, keys: Ints) -> None:
         bits = max(len(keys).bit_length(), 2)

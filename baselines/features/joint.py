@@ -1,8 +1,11 @@
 """Counting for all of a model's blocks at once: one search of characters, and one of words.
 
-Each search gives one matrix of counts. Its columns start with the n-grams of the small blocks, such
-as word lists, so that those blocks need only its first columns. Each block's table and weights are
-spread over the columns that it reads, with zeros for the n-grams of the other blocks.
+A *block* is one set of features, such as word n-grams, with its own vocabulary.
+
+Each search gives one matrix of counts for several blocks. Its columns start with the n-grams of the
+small blocks, such as word lists, so that those blocks need only its first columns. Each block's
+weights and `table` (such as its IDF values) are padded to match the columns that it reads, with
+zeros for the n-grams of the other blocks.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,7 +22,10 @@ from .weighting import Block
 
 
 class _Part(NamedTuple):
-    """A block and its weights, spread over the first `n_columns` that its `finder` counts."""
+    """A block and its weights, padded with zeros to fit the first `n_columns` of a search.
+
+    `finder` does that search, for this block and others.
+    """
 
     block: Block
     weights: Floats
@@ -52,7 +58,7 @@ class JointBlocks:
                 self._parts.append(_Part(spread, spread_weights, finder, n_columns))
 
     def count(self, corpus: Corpus) -> Iterator[tuple[Block, Sparse, Floats]]:
-        """Yield each block with the counts that it weighs, and its weights."""
+        """Yield (block, counts, weights) for each block. `counts` has a row for each text."""
         counts: dict[tuple[NgramFinder, Unit, int], Sparse] = {}
         for block, weights, finder, n_columns in self._parts:
             unit = block.vocabulary.unit
@@ -67,7 +73,7 @@ class JointBlocks:
 
 
 def _spread(rows: Floats, columns: Ints, n_columns: int) -> Floats:
-    """Put each n-gram's row at its column's position, with zeros in between."""
+    """Return an array of `n_columns` rows, with `rows[i]` at `columns[i]` and zeros elsewhere."""
     spread = np.zeros((n_columns, *rows.shape[1:]))
     spread[columns] = rows
     return spread

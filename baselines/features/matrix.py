@@ -1,4 +1,7 @@
-"""From a corpus's counts to the one matrix of features that a learner reads."""
+"""From a corpus's counts to the one matrix of features that a learner reads.
+
+A *block* is one set of features, such as word n-grams, with its own vocabulary and weighting.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,29 +15,36 @@ from .weighting import Block
 
 
 class FittedBlock(NamedTuple):
-    """A block that training rows gave, the whole corpus's counts, and the columns that it keeps."""
+    """A block that was fitted on the training rows, with the counts that it reads.
+
+    `counts` has a row for every text of the corpus and a column for every n-gram that was counted.
+    `columns` lists the columns whose n-grams the block kept in its vocabulary.
+    """
 
     block: Block
     counts: Sparse
     columns: Ints
 
     def counts_of(self, rows: Ints) -> Sparse:
-        """Return these rows by the block's vocabulary."""
+        """Return the counts of these rows, with a column for each n-gram that the block kept."""
         return self.counts[rows][:, self.columns]
 
     def most_features(self, rows: Ints) -> Ints:
-        """Return for each row a number that its count of non-zero features cannot exceed."""
+        """Return an upper bound on each row's number of non-zero features."""
         if self.block.weighting == "totals":
             return np.full(len(rows), self.block.width)
         return row_sizes(self.counts)[rows]
 
 
 class Features(NamedTuple):
-    """Rows by the features of all the blocks, with the commonest features first.
+    """A matrix with a row for each text and a column for each feature of every block.
 
-    In that order, the weights that a solver reads most stay in the processor's cache. `places` has
-    the column of each feature, in the blocks' own order. `total_scales` has for each column its
-    block's scale if it is a total of hits, and otherwise 0.
+    The commonest features come first, so that the weights which a solver reads most stay in the
+    processor's cache.
+
+    - `places[i]` is the column of feature i, where features are numbered block after block.
+    - `total_scales` has an entry for each column. It is 0 for an n-gram. For a feature that totals
+      the hits of a word list, it is the factor by which the block multiplied that feature.
     """
 
     matrix: Sparse
@@ -43,7 +53,7 @@ class Features(NamedTuple):
 
 
 def weigh(fitted: Sequence[FittedBlock], rows: Ints) -> Features:
-    """Weigh these rows with each block, and set the blocks side by side."""
+    """Turn these rows' counts into each block's features, and join those into one matrix."""
     sizes = np.zeros(len(rows), dtype=np.int64)
     for part in fitted:
         sizes += part.most_features(rows)
@@ -64,7 +74,10 @@ def weigh(fitted: Sequence[FittedBlock], rows: Ints) -> Features:
 
 
 def _side_by_side(fitted: Sequence[FittedBlock], rows: Ints) -> Sparse:
-    """Return these rows by the features of every block. With no block there are no columns."""
+    """Return the features of these rows, with the blocks' columns side by side.
+
+    With no block, the matrix has no columns.
+    """
     no_features = csr_array((len(rows), 0))
     weighed = [csr_array(part.block.weigh(part.counts_of(rows))) for part in fitted]
     return hstack([no_features, *weighed], format="csr")

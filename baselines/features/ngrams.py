@@ -1,4 +1,9 @@
-"""Counting n-grams and listed terms. Each kind is counted once, and shared by all recipes."""
+"""Counting n-grams and listed terms. Each kind is counted once, and shared by all recipes.
+
+N-grams are made of one *unit*: "char", "word" or "piece". A *piece* is a word, or one letter of a
+script that has no spaces, such as Thai. For searching, each character, word or piece becomes a
+positive integer, called its *symbol*. A *chunk* is a run of text between whitespace.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -51,7 +56,10 @@ class Vocabulary:
         min_count: int,
         is_bare: bool = False,
     ) -> tuple["Vocabulary", Sparse]:
-        """Return the n-grams that occur at least `min_count` times, sorted, and their counts."""
+        """Return the sorted vocabulary of the n-grams that occur at least `min_count` times.
+
+        Also return their counts, with a row for each text and a column for each n-gram.
+        """
         words = sorted(corpus.words.types) if unit == "word" else []
         symbols, lengths = _symbols(corpus, unit, _numbered(words), is_bare=is_bare)
         grams, hits = discover(symbols, shortest, longest)
@@ -83,7 +91,7 @@ class Vocabulary:
         return len(self.grams)
 
     def select(self, columns: Ints) -> "Vocabulary":
-        """Keep only these columns, and only the words that they use."""
+        """Return a vocabulary of only the n-grams at `columns`, without any unused words."""
         grams = self.grams[columns]
         if self.unit == "char":
             return replace(self, grams=grams)
@@ -105,26 +113,30 @@ class Vocabulary:
         return join_pieces(words) if self.unit == "piece" else " ".join(words)
 
     def sample(self, size: int = 2000) -> tuple[str, int]:
-        """Return an even sample of the n-grams as one text, and how many each stands for."""
+        """Return at most `size` evenly spaced n-grams, joined into one string, and the step.
+
+        A step of 10 means that every tenth n-gram of the vocabulary was taken.
+        """
         step = len(self) // size + 1
         sampled = replace(self, grams=self.grams[::step])
         return "".join(sampled.names()), step
 
     def count(self, corpus: Corpus) -> Sparse:
-        """Return texts by n-grams: how often each text holds each."""
+        """Return the counts, with a row for each text and a column for each n-gram."""
         return self.finder.count(corpus, self.unit)
 
     @cached_property
     def finder(self) -> "NgramFinder":
-        """What searches for this vocabulary alone."""
+        """The `NgramFinder` that searches texts for this vocabulary's n-grams alone."""
         return NgramFinder([self])
 
 
 class NgramFinder:
     """Searches texts once for the n-grams of several vocabularies.
 
-    They must all be of characters, or all of words or pieces. `columns` holds, for each vocabulary,
-    the columns of its n-grams among the `n_columns` that are counted.
+    The vocabularies must all be of characters, or all of words or pieces. `count` returns one
+    matrix for all of them, with `n_columns` columns. `columns[v][i]` is the column that counts
+    n-gram i of vocabulary v.
     """
 
     def __init__(self, vocabularies: Sequence[Vocabulary]) -> None:
@@ -140,7 +152,7 @@ class NgramFinder:
         return np.array([0, *map(self._symbol_of.get, vocabulary.words)]).take(vocabulary.grams)
 
     def count(self, corpus: Corpus, unit: Unit) -> Sparse:
-        """Return texts by columns: how often each text holds each n-gram."""
+        """Return the n-grams' counts, in a matrix of shape (n_texts, n_columns)."""
         symbols, lengths = _symbols(corpus, unit, self._symbol_of, is_bare=self._is_bare)
         if unit == "char" and corpus.n_texts == 1 and len(corpus.chunks.ids) <= _FEW_CHUNKS:
             # Searching a repeated chunk again is quicker here than the product below.
@@ -150,7 +162,11 @@ class NgramFinder:
         return corpus.chunk_matrix @ found if unit == "char" else found
 
     def find(self, corpus: Corpus, unit: Unit) -> Hits:
-        """Return the occurrences, by their places among the corpus's chars, words or pieces."""
+        """Return each occurrence of an n-gram in the corpus: its start, and its column.
+
+        A start is a position in the corpus's symbols, so it counts characters, words or pieces,
+        according to `unit`.
+        """
         symbols, lengths = _symbols(corpus, unit, self._symbol_of, is_bare=self._is_bare)
         return self._trie.find(
             corpus.in_text_order(symbols, lengths) if unit == "char" else symbols
@@ -158,7 +174,11 @@ class NgramFinder:
 
 
 def _compact_product(texts_by_chunks: Sparse, chunks_by_ngrams: Sparse) -> Sparse:
-    """Return texts by n-grams, with sorted columns, in the smallest integers that are safe."""
+    """Multiply each text's counts of chunks by each chunk's counts of n-grams.
+
+    The result has a row for each text and a column for each n-gram. Its column indices are sorted,
+    and it uses the smallest integer type that cannot overflow.
+    """
     hits_per_text = texts_by_chunks @ row_sizes(chunks_by_ngrams).astype(np.int64)
     # No n-gram occurs more often in a text than all of them together.
     dtype = np.min_scalar_type(hits_per_text.max(initial=0)).type
@@ -170,17 +190,18 @@ def _compact_product(texts_by_chunks: Sparse, chunks_by_ngrams: Sparse) -> Spars
 
 
 def _numbered(words: Iterable[str]) -> dict[str, int]:
-    """Give each word its symbol, counting from 1."""
+    """Number the words from 1, as in {"bad": 1, "dog": 2}. A word's number is its symbol."""
     return {word: symbol for symbol, word in enumerate(words, start=1)}
 
 
 def _symbols(
     corpus: Corpus, unit: Unit, symbol_of: dict[str, int], *, is_bare: bool
 ) -> tuple[Ints, Ints]:
-    """Return the symbols to search for n-grams, and the length of each stretch of them.
+    """Return the corpus as one array of symbols, and the length of each stretch of that array.
 
-    For characters a stretch is a distinct chunk, and for words a text. A word that `symbol_of`
-    lacks becomes a zero, as does the end of a text.
+    A *stretch* is a distinct chunk if the unit is "char", and otherwise a text. `symbol_of` maps
+    words to symbols. A word that it lacks becomes a zero, which no n-gram crosses, and so does the
+    end of a text. With `is_bare`, characters are read without accents and user names.
     """
     if unit == "char":
         return corpus.bare_chunk_chars if is_bare else corpus.chunk_chars
@@ -201,8 +222,9 @@ def term_unit(preprocessor: Preprocessor) -> Unit:
 def term_groups(lexicon: Lexicon, preprocessor: Preprocessor, *, graded: bool) -> TermGroups:
     """Return the normalised terms of each word list, under the list's name.
 
-    `graded` adds the terms' inflections. It also adds a group for a list's strongest half, quarter
-    and so on, which needs no knowledge of the scale that the list uses.
+    `graded` adds the terms' inflections. It also adds a group for the half of a list's terms that
+    are rated most abusive, another for the top quarter, and so on, under names such as "insults ≥
+    0.8". Going by rank works whatever scale the ratings use.
     """
     groups = {}
     for name, entries in lexicon.items():
@@ -219,7 +241,11 @@ def term_groups(lexicon: Lexicon, preprocessor: Preprocessor, *, graded: bool) -
 def _strength_of_forms(
     entries: Mapping[str, float], preprocessor: Preprocessor, *, inflected: bool
 ) -> dict[str, float]:
-    """Return each form in which a list's terms are looked for, with its greatest strength."""
+    """Map the normalised form of each term of a word list to its strength (its rating).
+
+    With `inflected`, forms such as the plural are added. If several terms give the same form, the
+    greatest strength is kept.
+    """
     strengths: dict[str, float] = {}
     for term, strength in entries.items():
         forms = [_normal_form(term, preprocessor)]
@@ -244,7 +270,10 @@ def _normal_form(term: str, preprocessor: Preprocessor) -> str:
 
 
 def _band_floors(strengths: list[float]) -> list[float]:
-    """Return the strengths at which a list's strongest half, quarter and so on begin."""
+    """Return the lowest strength in a word list's strongest half, its top quarter, and so on.
+
+    A strength is a term's rating. The halving stops before a part has under `_SMALLEST_BAND` terms.
+    """
     strongest_first = np.sort(strengths)[::-1]
     floors = set()
     size = len(strongest_first) // 2
@@ -259,7 +288,8 @@ def _band_floors(strengths: list[float]) -> list[float]:
 class Counts:
     """How often each text holds each n-gram of a vocabulary.
 
-    Where the n-grams are listed terms, `groups` is terms by groups: true where a group holds one.
+    `matrix` has a row for each text and a column for each n-gram. If the n-grams are the terms of
+    some groups, such as word lists, `groups[term, group]` is True where the group holds the term.
     `titles` has the groups' names.
     """
 
@@ -276,7 +306,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class Ngrams:
-    """Every n-gram that at least `min_df` training texts hold."""
+    """A choice of what to count: every n-gram that at least `min_df` training texts hold."""
 
     unit: Unit
     shortest: int
@@ -285,7 +315,10 @@ class Ngrams:
     is_lexicon = False
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
-        """Count a whole corpus; a fold then keeps the columns that its own rows support."""
+        """Count the n-grams of a whole corpus, once for all folds.
+
+        Each fold later keeps only the n-grams that are in at least `min_df` of its training texts.
+        """
         # What is too rare in the corpus is too rare in every part of it.
         vocabulary, matrix = Vocabulary.learn(
             corpus, self.unit, self.shortest, self.longest, min_count=self.min_df
@@ -295,14 +328,20 @@ class Ngrams:
 
 @dataclass(frozen=True)
 class BareCharacters:
-    """Character n-grams without accents and user names, up to `longest` letters."""
+    """A choice of what to count: character n-grams, read without accents and user names.
+
+    An n-gram has from 1 to `longest` letters. A Han character or a Korean syllable counts as two.
+    """
 
     longest: int
     min_df = 2
     is_lexicon = False
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
-        """Count a whole corpus; a fold then keeps the columns that its own rows support."""
+        """Count the character n-grams of a whole corpus, once for all folds.
+
+        Each fold later keeps only the n-grams that are in at least `min_df` of its training texts.
+        """
         vocabulary, matrix = Vocabulary.learn(
             corpus, "char", 1, self.longest, min_count=self.min_df, is_bare=True
         )
@@ -312,7 +351,7 @@ class BareCharacters:
 
 @dataclass(frozen=True)
 class Terms:
-    """The terms of the lexicon, with a group for each word list.
+    """A choice of what to count: the terms of the lexicon, with a group for each word list.
 
     `graded` adds the terms' inflections, and further groups for each list's strongest terms.
     """
@@ -333,7 +372,7 @@ class Terms:
 
 @dataclass(frozen=True)
 class Cues:
-    """Small fixed groups of terms, each written with "|" between its members."""
+    """A choice of what to count: small fixed groups of terms, such as "we|us|our"."""
 
     unit: Unit
     groups: tuple[str, ...]

@@ -18,7 +18,7 @@ _ENTRIES_PER_SLICE = 1_000_000
 
 
 def sparse_rows(values: Any, columns: Ints, row_starts: Ints, n_columns: int) -> Sparse:
-    """Return a CSR matrix of arrays that are known to be sound.
+    """Build a CSR matrix from its `data`, `indices` and `indptr`, without checking them.
 
     Filling a copy of an empty matrix skips the constructor's checks, which take longer than
     counting a short text.
@@ -54,7 +54,10 @@ def row_sizes(matrix: Sparse) -> Ints:
 
 
 def row_slices(sizes: Ints) -> list[slice]:
-    """Cut rows of these sizes into runs with a bounded number of entries. There is at least one."""
+    """Return slices of consecutive rows, each with about `_ENTRIES_PER_SLICE` entries.
+
+    `sizes` holds each row's number of stored entries. There is always at least one slice.
+    """
     slice_of_row = np.cumsum(sizes, dtype=np.int64) // _ENTRIES_PER_SLICE
     starts_of_later_slices = np.flatnonzero(np.diff(slice_of_row)) + 1
     edges = [0, *starts_of_later_slices.tolist(), len(sizes)]
@@ -75,7 +78,7 @@ def index_slices(matrix: Sparse, rows: Ints | None = None) -> Iterator[Ints]:
 
 
 def document_frequency(counts: Sparse, rows: Ints | None = None) -> Ints:
-    """Return how many of these rows, or of all the rows, hold each column."""
+    """Return, for each column, how many of the `rows` have an entry in it. None is all rows."""
     frequency = np.zeros(counts.shape[1], dtype=np.int64)
     for columns in index_slices(counts, rows):
         frequency += np.bincount(columns, minlength=len(frequency))
@@ -85,7 +88,8 @@ def document_frequency(counts: Sparse, rows: Ints | None = None) -> Ints:
 def stack_rows(slices: Iterable[Sparse], most_entries: int, dtype: type[np.generic]) -> Sparse:
     """Put slices one below another, as `vstack` does, but without holding them all at once.
 
-    `most_entries` may be too high, since memory that is never written to is not really taken.
+    `most_entries` is an upper bound on their stored entries in all. It may be far too high, since
+    memory that is never written to is not really taken.
     """
     values = np.empty(most_entries, dtype)
     columns = np.empty(most_entries, np.int32)

@@ -1,8 +1,9 @@
 """Finding n-grams with array operations.
 
-Characters and words alike come as one long array of positive symbols, in which a zero ends
-each stretch that an n-gram may not leave. N-grams get ids level by level, from the pair
-(id of the prefix, next symbol). A vocabulary is a matrix with one zero-padded n-gram a row.
+A *symbol* is a positive integer that stands for a character or a word. The input is one long array
+of symbols, in which a zero ends each *stretch*, such as a word or a text. No n-gram crosses a zero.
+A *level* here is all the n-grams of one length. N-grams get ids level by level, from the pair (id
+of the prefix, next symbol). A vocabulary is a matrix with one zero-padded n-gram a row.
 
 Take "abab", with a = 1 and b = 2. On level one, a gets the id 0 and b the id 1. On level two,
 the pairs that occur are (0, b) and (1, a), which get the ids 0 and 1. So one array operation
@@ -32,14 +33,21 @@ from .slices import sparse_rows
 
 
 class Hits(NamedTuple):
-    """Occurrences of n-grams: where each starts, and its row in the vocabulary."""
+    """Occurrences of n-grams, with an entry in both arrays for each occurrence.
+
+    `starts` holds its position in the array of symbols. `columns` says which n-gram it is: its row
+    in the vocabulary, which is also its column in a matrix of counts.
+    """
 
     starts: Ints
     columns: Ints
 
 
 def char_symbols(text: str) -> Ints:
-    """Return each code point plus one, so that NUL stays a character like any other."""
+    """Return the symbol of each character, which is its Unicode code point plus one.
+
+    Adding one keeps the symbol 0 free to mark an end, even if the text holds a NUL character.
+    """
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.int32) + 1
 
 
@@ -100,7 +108,10 @@ def _grow_levels(symbols: Ints, longest: int) -> list[_Level]:
 
 
 def _dictionary_order(parents: list[Ints], shortest: int) -> list[Ints]:
-    """Return for each level its nodes' places in the sorted list of all the n-grams.
+    """Return, for each level, its n-grams' positions in the sorted list of all n-grams.
+
+    A *node* is a distinct n-gram of one level. `parents[level][i]` is the id of node i's prefix on
+    the level above, which is one symbol shorter.
 
     Nothing needs sorting, since each level is in order already. A node's place is the number of
     n-grams before it: those on higher levels, and those in the subtrees of the earlier nodes
@@ -134,7 +145,8 @@ class Trie:
     The vocabularies' rows are numbered one after another, and a hit has the number of the first row
     that spells it. `columns` holds that number for every row.
 
-    Each level keeps a hash table of its pairs (parent, symbol). A node is a slot of that table.
+    Each level keeps a hash table of its pairs (id of the prefix, next symbol). A pair's slot in
+    that table is its id, which the code calls a node.
     """
 
     def __init__(self, *vocabularies: Ints) -> None:
@@ -162,7 +174,7 @@ class Trie:
             self._levels.append((table, column_of_node))
 
     def find(self, symbols: Ints) -> Hits:
-        """Return every occurrence, overlapping ones included."""
+        """Return every occurrence of a known n-gram in `symbols`, even those that overlap."""
         symbols = np.minimum(symbols, self._base - 1, dtype=np.int64)
         wanted: Ints = symbols
         starts: Ints = np.arange(len(symbols))
@@ -181,7 +193,10 @@ class Trie:
 
 
 def gather(hits: Hits, lengths: Ints, n_columns: int) -> Sparse:
-    """Return stretches by n-grams: how many hits each has. `lengths` are those of the stretches."""
+    """Count the hits, in a matrix with a row for each stretch and a column for each n-gram.
+
+    `lengths` holds the number of symbols in each stretch that was searched, with its closing zero.
+    """
     # Each cell of the matrix gets a number, so that sorting puts its hits side by side.
     dtype = np.uint32 if len(lengths) * n_columns < 2**32 else np.uint64
     row_starts = np.arange(len(lengths) + 1, dtype=dtype) * n_columns

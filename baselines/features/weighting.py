@@ -33,7 +33,9 @@ def inverse_document_frequency(frequency: Ints, n_texts: int) -> Floats:
 
 
 def tfidf(counts: Sparse, idf: Floats, scale: float, length_power: float) -> Sparse:
-    """Return texts by n-grams: each count's weight, with each row brought to the length `scale`.
+    """Return the TF-IDF of `counts`, which has a row for each text and a column for each n-gram.
+
+    Each row is divided by its Euclidean length to the `length_power`, and multiplied by `scale`.
 
     A sparse matrix stores only what is not zero. `data` holds those values, row after row,
     `indices` their columns, and `indptr` where each row starts.
@@ -51,12 +53,18 @@ def tfidf(counts: Sparse, idf: Floats, scale: float, length_power: float) -> Spa
 
 
 def typical_length(frequency: Ints, idf: Floats, n_texts: int) -> float:
-    """Return the root mean square length of the texts' weights, if each n-gram counted once."""
+    """Return the root mean square of the Euclidean lengths of the texts' TF-IDF vectors.
+
+    `frequency` is the number of texts that hold each n-gram. Repeats within a text are ignored.
+    """
     return float(np.sqrt((frequency * idf**2).sum() / n_texts)) if len(idf) else 1.0
 
 
 def log_totals(counts: Sparse, terms_by_lists: Floats, shrink: Floats | float) -> Floats:
-    """Return texts by word lists: the log of one plus the hits, each first times `shrink`."""
+    """Return log(1 + hits * shrink), with a row for each text and a column for each word list.
+
+    `terms_by_lists[term, list]` is 1 if the list holds the term. `shrink` is from `hit_scales`.
+    """
     return np.asarray(np.log1p(product(counts, terms_by_lists) * shrink))
 
 
@@ -66,7 +74,7 @@ def usual_length(lengths: Ints) -> int:
 
 
 def hit_scales(lengths: Ints, usual: int | None) -> Floats:
-    """Return a column of what each text's totals of hits are multiplied by.
+    """Return the factor for each text's totals of hits, in an array of shape (n_texts, 1).
 
     Totals grow without bound, so those of an unusually long text are scaled back to the `usual`
     length. Otherwise enough harmless words would be flagged.
@@ -79,8 +87,8 @@ class Block:
     """A vocabulary, and the rule that turns its counts into features. A model has a few blocks.
 
     `table` is what the rule has learned or was given: for "tfidf" each n-gram's IDF, and for
-    "totals" terms by word lists, with a 1 where a list holds a term. Features are times `scale`.
-    `titles` names those lists.
+    "totals" a row for each term and a column for each word list, with a 1 where the list holds the
+    term. `titles` names those lists. Every feature is multiplied by `scale`.
     """
 
     vocabulary: Vocabulary
@@ -98,7 +106,7 @@ class Block:
 
     @property
     def kind(self) -> str:
-        """What people call its features."""
+        """The name that users see for this kind of feature, such as "words" or "lexicon"."""
         if self.weighting == "totals":
             return "lexicon totals" if self.is_lexicon else "cue totals"
         if self.is_lexicon:
@@ -113,7 +121,7 @@ class Block:
         return [f"total of {title}" for title in titles]
 
     def weigh(self, counts: Sparse, shrink: Floats | float = 1.0) -> Sparse | Floats:
-        """Turn counts of the vocabulary into features. `shrink` tames a very long text's totals."""
+        """Turn counts into features. `shrink` scales down the hits of a very long text."""
         if self.weighting == "totals":
             return self.scale * log_totals(counts, self.table, shrink)
         if self.weighting == "tfidf":
@@ -135,7 +143,7 @@ class BlockPlan:
     length_power: float = 1.0
 
     def fit(self, counts: Counts, rows: Ints | None) -> tuple[Block, Ints]:
-        """Fit a block on `rows`, or on all rows if None. Return it and the columns it keeps."""
+        """Fit a block on `rows` (None for all). Return it and the columns of `counts` it uses."""
         is_lexicon = self.counted.is_lexicon
         if self.weighting == "totals":
             # A fixed list: terms that training never met still count later.

@@ -49,7 +49,8 @@ class Under:
 
     - `child` is a task's name, or the name of a --multi column, which stands for all its tasks.
     - `parent` is the parent task's name.
-    - `labels` is the text after the colon, or None if the child may apply under any parent label.
+    - `labels` is the LABELS part, such as "insult,threat" in `target=kind:insult,threat`. It is
+      None if the child may apply under any parent label.
     """
 
     child: str
@@ -57,7 +58,11 @@ class Under:
     labels: str | None = None
 
     def parent_labels(self, parent: Task) -> list[Any]:
-        """Return the parent's labels that stand after the colon, or [] if there is no colon."""
+        """Return the labels of `parent` under which this option says that the child applies.
+
+        For `--under target=kind:insult,threat` they are "insult" and "threat". For
+        `--under target=kind`, which names no label, the result is []. An unknown label is an error.
+        """
         if self.labels is None:
             return []
         known = {key(str(label)): label for label in parent.labels}
@@ -248,7 +253,7 @@ class Levels:
 
     @classmethod
     def stated_for(cls, hierarchy: Hierarchy, under: Mapping[str, str]) -> "Levels":
-        """Return empty levels, for reading more rows of an existing hierarchy."""
+        """Return `Levels` with no task added yet, to read more rows of an existing hierarchy."""
         column_of = {task.name: task.source_column for task in hierarchy}
         return cls(statements_by_task(under, column_of))
 

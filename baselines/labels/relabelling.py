@@ -177,7 +177,7 @@ class Relabelling:
                 raise InputError(f"--map finds no label {old!r}; did you mean {close[0]!r}?")
 
     def rules_met(self, task: str, cells: Collection[Any]) -> set[str]:
-        """Return the pairs and the cut that apply to any of a task's distinct cells."""
+        """Return the rules of --map and --cut that apply to any of a task's distinct cells."""
         sides = self._sides(task, cells)
         labels = [*cells, *sides.values()] if self.pairs else []
         met = {_map_key(name) for label in labels for name in (f"{task}:{label}", str(label))}

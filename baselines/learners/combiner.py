@@ -1,7 +1,8 @@
-"""The top of the stack: a multinomial logistic regression that starts from a sensible guess.
+"""The combiner: a multinomial logistic regression whose inputs are the scores of SVMs.
 
-scikit-learn's shrinks every weight towards zero, which on a few hundred rows or a dozen
-classes loses to the SVMs beneath it. This one shrinks towards "trust each label's own score".
+It is the top layer of the stack in stack.py. scikit-learn's LogisticRegression shrinks every weight
+towards zero, which on a few hundred rows or a dozen classes loses to the SVMs beneath it. This one
+shrinks towards "trust each label's own score".
 
 With inputs x, labels y and fixed matrices P (the patterns, which say what "own" means), it finds
 the multiples t, the free matrix F and the intercepts b that minimise
@@ -35,7 +36,10 @@ _ROUNDS = 2
 
 
 class _Parameters(NamedTuple):
-    """What the optimiser moves: t, b and the flattened F of the formula above."""
+    """What the optimiser fits. In the module's formula, `tied` is t and `intercepts` is b.
+
+    `free` is the matrix F, flattened.
+    """
 
     tied: Floats
     intercepts: Floats
@@ -43,7 +47,7 @@ class _Parameters(NamedTuple):
 
 
 class _Objective:
-    """The formula above, as a function of one flat vector that holds all the parameters."""
+    """The loss in the module's docstring, as a function of one flat vector of parameters."""
 
     def __init__(self, inputs: Floats, labels: Ints, patterns: Floats) -> None:
         self._n_patterns, self._n_inputs, self._n_labels = patterns.shape
@@ -52,21 +56,21 @@ class _Objective:
         self._is_true_label = np.eye(self._n_labels)[:, labels]
 
     def start(self) -> Floats:
-        """Return the first guess: each pattern once, and nothing else."""
+        """Return the optimiser's starting point: all zeros, so that W is the patterns' sum."""
         return np.zeros(self._n_patterns + self._n_labels + self._n_inputs * self._n_labels)
 
     def split(self, vector: Floats) -> _Parameters:
-        """Name the parts of the flat vector."""
+        """Cut the flat vector into its three parts: t, b and the flattened F."""
         edges = [self._n_patterns, self._n_patterns + self._n_labels]
         return _Parameters(*np.split(vector, edges))
 
     def weights(self, parameters: _Parameters) -> Floats:
-        """Return W, which is inputs by labels."""
+        """Return the weight matrix W, with a row for each input and a column for each label."""
         from_patterns = np.tensordot(parameters.tied + _TIED_GUESS, self._patterns, 1)
         return parameters.free.reshape(self._n_inputs, self._n_labels) + from_patterns
 
     def loss_and_gradient(self, vector: Floats) -> tuple[float, Floats]:
-        """Return the formula's value, and its slope along each entry of the vector."""
+        """Return the penalised loss at these parameters, and its gradient."""
         tied, intercepts, free = parameters = self.split(vector)
         scores = self.weights(parameters).T @ self._inputs_by_rows + intercepts[:, None]
         log_probabilities = log_softmax(scores, axis=0)
@@ -84,10 +88,11 @@ class _Objective:
 
 
 def fit_combiner(inputs: Floats, labels: Ints, patterns: Floats) -> tuple[Floats, Floats]:
-    """Return inputs-by-labels weights, and intercepts.
+    """Fit the combiner. Return its weights, of shape (n_inputs, n_labels), and its intercepts.
 
-    The weights are a lightly penalised multiple of each of `patterns` (patterns by inputs by
-    labels), plus a heavily penalised free matrix.
+    `inputs` has a row for each text. `patterns`, of shape (n_patterns, n_inputs, n_labels), holds
+    fixed guesses at the weights. The weights are a lightly penalised multiple of each pattern, plus
+    a heavily penalised free matrix.
     """
     mean = inputs.mean(axis=0)
     objective = _Objective(inputs - mean, labels, patterns)
@@ -106,9 +111,10 @@ def fit_combiner(inputs: Floats, labels: Ints, patterns: Floats) -> tuple[Floats
 
 
 class _SmoothedMacroF1:
-    """Macro-F1 where each row counts half as its gold label and half as its probabilities.
+    """Macro-F1 against softened gold labels. Call it with the label chosen for each row.
 
-    That estimates the same figure with less noise, which a class of forty rows needs.
+    A row's truth is half its gold label and half the model's probabilities, the softmax of
+    `scores`. That estimates macro-F1 with less noise, which matters for a class of forty rows.
     """
 
     def __init__(self, scores: Floats, labels: Ints) -> None:
@@ -127,8 +133,9 @@ class _SmoothedMacroF1:
 def choose_offsets(scores: Floats, labels: Ints, shrinkage: float = 0.0) -> Floats:
     """Return a number to add to each label's score, so that the top label has a high macro-F1.
 
-    `scores` is rows by labels, out of fold, and every label must occur in `labels`. A `shrinkage`
-    from 0 to 1 moves the result towards offsets that only undo most of the classes' priors.
+    `scores` holds out-of-fold scores, of shape (n_rows, n_labels). `labels` holds the gold labels,
+    among which every label must occur. A `shrinkage` from 0 to 1 moves the result towards fixed
+    offsets that favour rare labels: `_USUAL_FACTOR` times minus the log of each label's share.
     """
     n_rows, n_labels = scores.shape
     quality = _SmoothedMacroF1(scores, labels)
@@ -146,7 +153,7 @@ def choose_offsets(scores: Floats, labels: Ints, shrinkage: float = 0.0) -> Floa
 
 
 def _best_step(scores: Floats, label: int, quality: _SmoothedMacroF1) -> float:
-    """Return the change to one label's score that gives the best decisions."""
+    """Return the amount among `_STEPS` to add to one label's scores for the highest `quality`."""
     others = scores.copy()
     others[:, label] = -np.inf
     rival = others.argmax(axis=1)

@@ -1,4 +1,9 @@
-"""Seeded folds, stratified on the joint label, that keep copies and groups together."""
+"""Seeded, stratified folds that keep copies and groups together.
+
+Folds are stratified on each row's combination of labels. `codes` holds those labels as integers,
+with a column for each task. A *family* is a set of rows whose texts are copies of each other. A
+*group* is a set of rows that share something else, such as an author.
+"""
 
 import warnings
 from contextlib import suppress
@@ -20,10 +25,11 @@ Folds: TypeAlias = list[tuple[Ints, Ints]]
 
 @dataclass(frozen=True)
 class FoldGroups:
-    """What keeps rows in one fold.
+    """Which rows must share a fold. Each array has an entry for each row.
 
-    `same_text` and `family` hold a number for each row. It is equal for exact copies in the one,
-    and for all copies in the other. `groups` holds each row's group, such as its author, if any.
+    - `same_text` holds a number that is equal for exact copies.
+    - `family` holds a number that is equal for exact and near copies.
+    - `groups` holds each row's group, such as its author, or is None.
     """
 
     same_text: Ints
@@ -32,7 +38,7 @@ class FoldGroups:
 
     @classmethod
     def none(cls, n_rows: int, groups: Labels | None = None) -> "FoldGroups":
-        """Take no notice of copies."""
+        """Return `FoldGroups` in which no row counts as a copy of another."""
         return cls(np.arange(n_rows), np.arange(n_rows), groups)
 
     def __getitem__(self, rows: Ints) -> "FoldGroups":
@@ -41,10 +47,11 @@ class FoldGroups:
 
 
 def make_folds(codes: Ints, seed: int, fold_groups: FoldGroups, n_folds: int = N_FOLDS) -> Folds:
-    """Return `n_folds` folds, or fewer if there are not that many families or groups.
+    """Return a (training rows, held-out rows) pair for each fold.
 
-    Whole groups come first, so a family of copies may lie in several folds. A fold that scores
-    one of its rows is then trained on none of them.
+    There are fewer than `n_folds` if there are not that many families or groups. Keeping a group
+    whole matters most, so a family of copies may be spread over several folds. A fold that holds
+    out any row of a family then trains on none of that family's rows.
     """
     if fold_groups.groups is None:
         fold_of_row = _folds_of_families(codes, seed, fold_groups, n_folds)
@@ -65,9 +72,10 @@ def make_folds(codes: Ints, seed: int, fold_groups: FoldGroups, n_folds: int = N
 
 
 def inner_folds(codes: Ints, seed: int, fold_groups: FoldGroups, n_folds: int = N_FOLDS) -> Folds:
-    """Return folds as `make_folds` does, but give up the ties that would leave only one fold.
+    """Return folds as `make_folds` does, but split groups or copies if there is no other way.
 
-    Rows that are all one group are split by family, and one family is split anyhow.
+    If keeping the groups whole leaves nothing to train on, the groups are ignored. If keeping the
+    copies together still does, they are ignored too.
     """
     with suppress(InputError):
         return make_folds(codes, seed, fold_groups, n_folds)
@@ -77,7 +85,7 @@ def inner_folds(codes: Ints, seed: int, fold_groups: FoldGroups, n_folds: int = 
 
 
 def _folds_of_families(codes: Ints, seed: int, fold_groups: FoldGroups, n_folds: int) -> Ints:
-    """Return each row's fold, with each family of copies in one."""
+    """Return each row's fold number, keeping each family of copies in a single fold."""
     # Each text is dealt once, and its exact copies follow it.
     _, first_rows, text_of_row = np.unique(
         fold_groups.same_text, return_index=True, return_inverse=True
@@ -119,7 +127,10 @@ def _folds_of_groups(codes: Ints, seed: int, groups: Labels, family: Ints, n_fol
 
 
 def _by_size(groups: Ints, seed: int, n_folds: int) -> Ints:
-    """Return each row's fold as GroupKFold deals them, but with the seed ordering equal groups."""
+    """Return each row's fold, putting the largest group into the emptiest fold, and so on.
+
+    GroupKFold does the same, but here the seed decides the order of groups of equal size.
+    """
     from sklearn.utils import check_random_state
 
     sizes = np.bincount(groups)
@@ -132,7 +143,10 @@ def _by_size(groups: Ints, seed: int, n_folds: int) -> Ints:
 
 
 def _stratified(codes: Ints, seed: int, n_folds: int, groups: Ints | None = None) -> Ints:
-    """Return each row's fold, so that all have about the same mix of labels and whole groups."""
+    """Return each row's fold, with about the same mix of labels in every fold.
+
+    If `groups` is given, each group stays in one fold.
+    """
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
@@ -150,13 +164,19 @@ def _stratified(codes: Ints, seed: int, n_folds: int, groups: Ints | None = None
 
 
 def strata_of(codes: Ints, n_folds: int) -> Ints:
-    """Number each row's combination of labels. If none can reach every fold, all rows get 0."""
+    """Return a number for each row, which is equal for rows with the same labels in all tasks.
+
+    If no combination of labels has at least `n_folds` rows, every row gets 0.
+    """
     strata = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
     return np.asarray(strata * (np.bincount(strata).max() >= n_folds))
 
 
 def _merged_groups(group_of_row: Ints, family: Ints, most_groups: int) -> Ints:
-    """Give one number to the groups that share a family, unless it is in over `most_groups`."""
+    """Return each row's group number, after merging the groups that hold copies of one text.
+
+    A family of copies that is spread over more than `most_groups` groups merges none of them.
+    """
     families, groups = np.unique([family, group_of_row], axis=1)
     _, first, number, n_groups = np.unique(
         families, return_index=True, return_inverse=True, return_counts=True

@@ -19,7 +19,8 @@ from .views import View
 class TrainingRows:
     """Rows to learn from.
 
-    - `features` is rows by features, and `codes` is rows by tasks: the labels, as numbers.
+    - `features` has a row for each text. So has `codes`, which holds the labels as integers, with a
+      column for each task.
     - `total_scales` has an entry for each feature. It is 0 for an n-gram. For a total of hits in
       a word list, it is the factor by which that total was scaled.
     - `fold_groups` says which rows must share a fold, if the learner cross-validates.
@@ -40,8 +41,10 @@ class TrainingRows:
 class FitRecord(NamedTuple):
     """What a learner really did on one set of training rows, where that depends on the rows.
 
-    A stack fitted the SVMs of `views` on `n_folds_fitted` of its `n_inner_folds`, and mixed fixed
-    weights into the combiners of its `small_tasks`.
+    `is_in_parts` says that the table was so large that SVMs were fitted on a part of it at a time.
+    `n_repeats_dropped` counts the repeated texts that were left out. The other fields describe a
+    `Stack`: it fitted the SVMs of `views` on `n_folds_fitted` of its `n_inner_folds`. Its
+    `small_tasks` had so few rows that fixed weights were mixed into the learned ones.
     """
 
     is_in_parts: bool = False
@@ -100,7 +103,10 @@ class Majority(Learner):
 
 @dataclass(frozen=True)
 class OneVsRest(Learner):
-    """LR or an SVM for each label. If `start` is given, `solver` begins at its solution."""
+    """A logistic regression (LR) or an SVM for each label, with the settings in `solver`.
+
+    If `start` is given, that model is fitted first, and `solver` begins from its weights.
+    """
 
     solver: Solver
     start: Solver | None = None

@@ -46,10 +46,11 @@ Solution: TypeAlias = tuple[Floats, float]
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """What every learner ends as: features by labels, the labels of all tasks side by side.
+    """The weights that a learner gives, for the labels of all tasks side by side.
 
-    A label's score is its column times the features, plus its intercept. Offsets are added for the
-    decision alone. `probabilistic` says that scores are log odds, which an SVM's are not.
+    `matrix` has a row for each feature and a column for each label. A label's score is the features
+    times its column, plus its intercept. `offsets` are added only when a label is chosen.
+    `probabilistic` says that scores are log odds, which an SVM's are not.
     """
 
     matrix: Floats
@@ -74,13 +75,13 @@ class Solver:
 
 
 def balanced_weights(is_positive: Mask) -> dict[bool, float]:
-    """Return the weight of a row on each side: scikit-learn's "balanced", but quicker to fit."""
+    """Return the class weights of `class_weight="balanced"` as a dict, which is quicker to fit."""
     half, n_positive = len(is_positive) / 2, int(is_positive.sum())
     return {True: half / n_positive, False: half / (len(is_positive) - n_positive)}
 
 
 def fit_svm(features: Sparse, is_positive: Mask, solver: Solver, seed: int) -> Solution:
-    """Return the weights and the intercept that tell the positive rows from the rest."""
+    """Fit a linear SVM that tells the positive rows from the rest. Return (weights, intercept)."""
     # Imported here, since scoring and predicting need none of it and start a second sooner.
     from sklearn.svm import LinearSVC
 
@@ -93,7 +94,10 @@ def fit_svm(features: Sparse, is_positive: Mask, solver: Solver, seed: int) -> S
 
 
 def fit_lr(features: Sparse, is_positive: Mask, solver: Solver, svm: Solution | None) -> Solution:
-    """The same for LR, whose scores are log odds. It gets there sooner from an SVM's solution."""
+    """Fit an LR that tells the positive rows from the rest. Return (weights, intercept).
+
+    `svm` may hold an SVM's solution for the same rows. Starting from it makes the fit quicker.
+    """
     from sklearn.linear_model import LogisticRegression
 
     class_weight = balanced_weights(is_positive) if solver.balanced else None
@@ -113,8 +117,9 @@ def fit_lr(features: Sparse, is_positive: Mask, solver: Solver, svm: Solution | 
 def fit_levels(
     hierarchy: Hierarchy, codes: Ints, n_features: int, fit_binary: Callable[[Mask, Mask], Solution]
 ) -> tuple[Floats, Floats]:
-    """Return features by labels, and each label's intercept. `codes` is rows by levels.
+    """Fit every level. Return weights of shape (n_features, n_labels), and the intercepts.
 
+    `codes` holds the labels as integers, with a row for each text and a column for each level.
     `fit_binary(rows, is_positive)` must call `fit_svm` or `fit_lr` on those rows of the features.
     """
     matrix = np.zeros((n_features, hierarchy.n_labels))
@@ -135,10 +140,11 @@ def fit_levels(
 
 
 def one_against_rest(labels: Ints) -> list[tuple[int, Floats]]:
-    """List the binary models that tell some labels apart.
+    """List the binary models that are needed to tell these labels apart.
 
-    Each is given by its positive label, and by every label's share of its score. Two labels need
-    only one model: half of its score counts for one label, and half against the other.
+    Each is a pair (positive label, shares), where `shares[i]` times the model's score goes to
+    `labels[i]`. With three labels, the first model's shares are [1, 0, 0]. Two labels need only one
+    model, with the shares [-0.5, 0.5].
     """
     if len(labels) == 2:
         return [(labels[1], np.array([-0.5, 0.5]))]

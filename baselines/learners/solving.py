@@ -37,7 +37,10 @@ _LARGEST_C_IN_PARTS = 0.5
 
 @dataclass(frozen=True)
 class RowSelection:
-    """Some rows of a matrix, in rising order, with each column times its factor, if any."""
+    """The `rows` of a feature matrix, given by their positions in rising order.
+
+    If `factors` is given, each column is multiplied by its factor when `matrix` is called.
+    """
 
     features: Sparse
     rows: Ints
@@ -45,7 +48,7 @@ class RowSelection:
 
     @classmethod
     def of(cls, features: Sparse, rows: Ints) -> "RowSelection":
-        """Select rows. A small selection is copied out now, once for all the fits on it."""
+        """Select rows. A small selection is copied now, so that all fits on it share the copy."""
         selection = cls(features, rows)
         if selection.is_large:
             return selection
@@ -94,7 +97,11 @@ class RowSelection:
 def solve(
     solver: Solver, rows: RowSelection, positive: Mask, seed: int, start: Solution | None = None
 ) -> Solution:
-    """Tell the positive rows from the rest. LR gets there sooner from an SVM's solution."""
+    """Fit an SVM or a logistic regression that tells the `positive` rows from the rest.
+
+    Return its weights and its intercept. `start` may hold an SVM's solution, from which a logistic
+    regression converges sooner.
+    """
     # Imported here, since scoring and predicting need none of it and start a second sooner.
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
@@ -116,7 +123,7 @@ def solve(
 
 
 def fits_in_parts(solver: Solver) -> bool:
-    """Return True if a large table is fitted on a part of its rows at a time."""
+    """Return True if this solver can fit a large table one part of its rows at a time."""
     return solver.loss == "svm" and solver.C <= _LARGEST_C_IN_PARTS
 
 
@@ -161,14 +168,20 @@ def _deal(positive: Mask) -> list[Ints]:
 def _fit_term(
     part: RowSelection, signs: Floats, costs: Floats, others: Floats, seed: int
 ) -> Floats:
-    """Return what to add to the weights `others`, so that they suit this part's rows too."""
+    """Return what to add to the weights `others`, so that they suit this part's rows too.
+
+    `signs` holds each row's label as 1 or -1, and `costs` the weight of each row's loss.
+    """
     from sklearn.svm import LinearSVC
 
     sizes = part.sizes + 1
     shortfalls = np.zeros(len(sizes))
 
     def folded_rows(some: slice) -> Sparse:
-        """Return some rows, with a last column of ones, divided by their shortfalls."""
+        """Return some rows, with a last column of ones, each divided by its shortfall.
+
+        The shortfall is s in the module's formula. It is also stored in `shortfalls`.
+        """
         ones = csr_array(np.ones((len(sizes[some]), 1)))
         rows = hstack([part[some].matrix(), ones], format="csr")
         shortfalls[some] = np.maximum(1 - signs[some] * (rows @ others), _LEAST_SHORTFALL)

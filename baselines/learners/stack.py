@@ -4,6 +4,10 @@
 2. Their scores on the held-out rows are the inputs of one combiner per task (combiner.py).
 3. Offsets aim each combiner's decisions at macro-F1 (combiner.py too).
 4. The SVMs are fitted once more, on every row, and the combiners are multiplied into them.
+
+A *view* is one way of scaling the features for an SVM. *Inner folds* cross-validate within the
+training rows. A *combiner* is a logistic regression on the SVMs' scores, and an *offset* is a
+constant that is added to a label's score when the label is chosen.
 """
 
 from collections.abc import Generator
@@ -35,7 +39,11 @@ _MANY_LABELS = 16
 
 
 class _TaskRows(NamedTuple):
-    """The rows that one task's SVMs learn from, the labels in them, and what tells those apart."""
+    """What one task's SVMs learn from.
+
+    `rows` marks the training rows, and `seen` holds the codes of the labels in them.
+    `binary_models` lists the SVMs to fit in each view, as `one_against_rest` returns them.
+    """
 
     rows: Mask
     seen: Ints
@@ -43,7 +51,10 @@ class _TaskRows(NamedTuple):
 
 
 class _Svms(NamedTuple):
-    """Features by SVMs, and their intercepts. The SVMs go by task, then by label, then by view."""
+    """The weights of many SVMs, of shape (n_features, n_svms), and their intercepts.
+
+    The SVMs are ordered by task, then by label, then by view.
+    """
 
     slopes: Floats
     intercepts: Floats
@@ -51,11 +62,11 @@ class _Svms(NamedTuple):
 
 @dataclass(frozen=True)
 class Stack(Learner):
-    """Out-of-fold SVM scores feed a calibrated combiner; offsets then aim it at macro-F1.
+    """A learner that fits SVMs, and then learns from their out-of-fold scores how to mix them.
 
-    With `share_levels`, a task's combiner also hears the other tasks' SVMs. With `stops_early`, a
-    large table is scored on only as many inner folds as the combiner needs. With many labels,
-    only the last `views_for_many_labels` views are fitted.
+    With `share_levels`, a task's combiner also reads the scores of the other tasks' SVMs. With
+    `stops_early`, a large table is scored on only as many inner folds as the combiner needs. With
+    many labels, only the last `views_for_many_labels` views are fitted.
     """
 
     views: tuple[View, ...]
@@ -130,7 +141,10 @@ class Stack(Learner):
     def _combine(
         self, examples: TrainingRows, levels: list[_TaskRows], inputs: Floats, is_scored: Mask
     ) -> Weights:
-        """Fit each task's combiner and offsets. The matrix is inputs by labels."""
+        """Fit each task's combiner and offsets, on the rows that `is_scored` marks.
+
+        The result's matrix has a row for each column of `inputs`, and a column for each label.
+        """
         codes, hierarchy = examples.codes, examples.hierarchy
         shares = _shares_of_binary_models(levels, hierarchy)
         is_total = np.arange(inputs.shape[1]) >= len(self.views) * len(shares)
@@ -157,10 +171,14 @@ class Stack(Learner):
         return Weights(matrix, intercepts, offsets, probabilistic=True)
 
     def _patterns(self, shares: Floats, hierarchy: Hierarchy, level: int, n_totals: int) -> Floats:
-        """Return the combiner's first guesses for one task, as patterns by inputs by labels.
+        """Return one task's *patterns*: fixed guesses at its combiner's weights.
 
-        For each view, one pattern gives every label its own SVM's score. If the task has a parent,
-        another gives every label the score of the parent labels that allow it.
+        The result has the shape (n_patterns, n_inputs, n_labels). For each view, one pattern gives
+        every label its own SVM's score. If the task has a parent, another gives every label the
+        score of the parent labels that allow it.
+
+        `shares` comes from `_shares_of_binary_models`. The last `n_totals` inputs are totals of
+        hits in word lists, which no pattern uses.
         """
         columns, parent = hierarchy.columns[level], hierarchy.parents[level]
         from_this_task = np.zeros_like(shares)
@@ -182,14 +200,21 @@ class Stack(Learner):
         return np.array(patterns)
 
     def _fallback_weights(self, patterns: Floats) -> Floats:
-        """Return inputs by labels: the fixed mix of the views, for tasks with few rows."""
+        """Return fixed weights to add to the combiner of a task that has few rows.
+
+        Each view's SVMs get that view's `fallback` weight. The shape is (n_inputs, n_labels).
+        """
         # The patterns go through the views once, or twice if the task has a parent.
         fallbacks = np.resize([view.fallback for view in self.views], len(patterns))
         return np.tensordot(len(self.views) * fallbacks, patterns, 1)
 
 
 def _task_rows(codes: Ints, hierarchy: Hierarchy, level: int) -> _TaskRows:
-    """Keep the rows whose parent leaves a choice: the rest would only repeat the parent task."""
+    """Choose the rows that one task's SVMs learn from, and list the SVMs to fit.
+
+    A row is left out if the task does not apply to it, or if its parent label allows only one label
+    here. Learning from those would only repeat the parent task.
+    """
     rows = (codes[:, level] != NONE) & ~hierarchy.is_forced(codes, level)
     seen = np.unique(codes[rows, level])
     return _TaskRows(rows, seen, one_against_rest(seen))
@@ -217,10 +242,11 @@ def _rarest(codes: Ints, is_scored: Mask) -> int:
 def _combiner_inputs(
     examples: TrainingRows, folds: Folds, fold_scores: list[Floats]
 ) -> tuple[Floats, Mask]:
-    """Return rows by inputs, and a mask of the rows that some fold held out.
+    """Return the combiner's inputs for each row, and a mask of the rows that some fold held out.
 
-    The inputs are each SVM's out-of-fold score, which is NaN in the other rows, and then the few
-    totals of hits in word lists. Those lose their small scale, so that they are not shrunk.
+    The first columns hold each SVM's out-of-fold score, which is NaN if no fold held the row out.
+    The last few hold the totals of hits in word lists. Those were scaled down for the SVMs, and are
+    scaled back here, so that the combiner's penalty does not suppress them.
     """
     total_columns = np.flatnonzero(examples.total_scales)
     totals = examples.features[:, total_columns].toarray() / examples.total_scales[total_columns]
@@ -233,7 +259,11 @@ def _combiner_inputs(
 
 
 def _shares_of_binary_models(levels: list[_TaskRows], hierarchy: Hierarchy) -> Floats:
-    """Return binary models by labels: how much each model's score speaks for each label."""
+    """Return a matrix with a row for each binary model and a column for each label of any task.
+
+    An entry is the multiple of the model's score that goes to the label. It is 1 for the model's
+    own label, or -0.5 and 0.5 if the model decides between just two labels, and otherwise 0.
+    """
     rows = []
     for level, columns in zip(levels, hierarchy.columns, strict=True):
         for _, shares in level.binary_models:
@@ -244,7 +274,10 @@ def _shares_of_binary_models(levels: list[_TaskRows], hierarchy: Hierarchy) -> F
 
 
 def _as_one_matrix(svms: _Svms, combiner: Weights, total_scales: Floats) -> Weights:
-    """Multiply the combiner into the SVMs: a linear model of linear scores is linear."""
+    """Return one weight matrix that scores features as the SVMs and then the combiner would.
+
+    Both steps are linear, so their matrices can be multiplied.
+    """
     weights_of_svms, weights_of_totals = np.split(combiner.matrix, [len(svms.intercepts)])
     matrix = svms.slopes @ weights_of_svms
     total_columns = np.flatnonzero(total_scales)

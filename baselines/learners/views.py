@@ -1,7 +1,8 @@
-"""The bottom of the stack: several SVMs for each label, each with its own view of the features.
+"""The SVMs of the stack (stack.py): several for each label, each with its own view.
 
-A view may stretch the features that tell a label from the rest. An SVM pays less for leaning on a
-stretched feature, so it trusts that one sooner.
+A *view* is one way of scaling the features. It may multiply a feature by a larger factor the better
+that feature tells a label from the rest. Such a feature then needs a smaller weight, which the SVM
+penalises less, so the SVM relies on it more.
 """
 
 from dataclasses import dataclass
@@ -27,12 +28,19 @@ class Side(NamedTuple):
 
 @dataclass(frozen=True)
 class NaiveBayes:
-    """The size of each feature's log-count ratio, to a power."""
+    """A scaling of each feature by its absolute naive Bayes log-count ratio, to a `power`.
+
+    The ratio compares how often the feature occurs in the rows with a label and in those without.
+    """
 
     power: float
 
     def factors(self, inside: Side, outside: Side) -> Floats:
-        """Return |log(p / q)| ** power, for a feature's smoothed shares p inside and q outside."""
+        """Return |log(p / q)| ** power for each feature.
+
+        p is the feature's smoothed share of all the features in the rows with the label (`inside`),
+        and q is its share in the other rows (`outside`).
+        """
         counts_inside = 1 + inside.frequency
         counts_outside = 1 + outside.frequency
         shares_inside = counts_inside / counts_inside.sum()
@@ -42,7 +50,10 @@ class NaiveBayes:
 
 @dataclass(frozen=True)
 class Separation:
-    """The size of each feature's bi-normal separation (Forman 2008), weighted by its direction.
+    """A scaling of each feature by its absolute bi-normal separation (Forman 2008).
+
+    That is z(p) - z(q), where z is the normal quantile, and p and q are the shares of the rows with
+    and without the label that hold the feature.
 
     An insult shows that a post is offensive, but no word shows as surely that it is harmless. So
     the features that speak for the label and those that speak against it each get a weight.
@@ -52,7 +63,10 @@ class Separation:
     weight_against: float
 
     def factors(self, inside: Side, outside: Side) -> Floats:
-        """Return the factors, scaled so that their mean square over all occurrences is 1."""
+        """Return each feature's factor, given the rows with the label and those without.
+
+        The factors are scaled so that their mean square, over all occurrences of features, is 1.
+        """
         n_rows = inside.n_rows + outside.n_rows
         separation = _z_scores(inside, n_rows) - _z_scores(outside, n_rows)
         weights = np.where(separation > 0, self.weight_for, self.weight_against)
@@ -68,7 +82,11 @@ Scaling: TypeAlias = NaiveBayes | Separation
 
 
 def _z_scores(side: Side, n_rows: int) -> Floats:
-    """Return the normal quantile of the smoothed share of a side's rows that hold each feature."""
+    """Return, for each feature, the share of a side's rows that hold it, as a z-score.
+
+    A side is the rows with a label, or those without, and `n_rows` counts both sides. The share is
+    smoothed, and then turned into a quantile of the standard normal distribution.
+    """
     # A small side is smoothed less, or every feature that it lacks would seem to speak for it.
     added = np.sqrt(2 * side.n_rows / n_rows)
     # There are far fewer possible frequencies than features, so each is worked out once.
@@ -90,7 +108,10 @@ class View:
 
 
 class Job(NamedTuple):
-    """Tell one label from the others of its level, on the set of rows with this number."""
+    """One binary problem: to tell `label` from the other labels of its `level`.
+
+    `row_set` says which rows to train on. It is a position in the `row_sets` of a `ViewFitter`.
+    """
 
     row_set: int
     level: int
@@ -105,7 +126,7 @@ class _RowSet(NamedTuple):
     frequency: Ints
 
     def sides(self, positive: Mask) -> tuple[Side, Side]:
-        """Count the rows and features inside the mask, and those outside it."""
+        """Return the counts for the rows that `positive` marks, and those for the other rows."""
         inside = Side(int(positive.sum()), self.rows[positive].frequency())
         outside = Side(len(positive) - inside.n_rows, self.frequency - inside.frequency)
         return inside, outside
@@ -133,7 +154,10 @@ class ViewFitter:
         self._latest: _RowSet | None = None
 
     def __call__(self, job: Job) -> tuple[Floats, Floats]:
-        """Return views by features, as weights for the unscaled features, and their intercepts."""
+        """Fit the job's SVM in each view, and return the weights and the intercepts.
+
+        The weights have the shape (n_views, n_features), and apply to the unscaled features.
+        """
         row_set = self._select(job.row_set)
         positive = self._codes[self._row_sets[job.row_set], job.level] == job.label
         sides = row_set.sides(positive)
@@ -142,7 +166,7 @@ class ViewFitter:
         return np.array(slopes), np.array(intercepts)
 
     def _select(self, number: int) -> _RowSet:
-        """Select a set of rows, unless the last job has done so."""
+        """Return the set of rows with this number, reusing the last job's if it is the same."""
         if self._latest is None or self._latest.number != number:
             # Free the last copy before making the next.
             self._latest = None

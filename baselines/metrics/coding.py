@@ -13,9 +13,13 @@ from ..basics.types import Ints, Mask
 
 
 def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
-    """Return the sorted labels and a (columns, rows) array of codes; None is the last code.
+    """Turn columns of labels into integer codes. The first column is gold.
 
-    The first column is gold. Only the rows that the mask marks, with some label, are kept.
+    Return three things:
+
+    - The sorted labels. A label's code is its position here, and None gets `len(labels)`.
+    - The codes, in an array of shape (n_columns, n_kept_rows).
+    - A mask of the rows that were kept, which are those with a label in at least one column.
     """
     _refuse_different_orders([column.index for column in columns if isinstance(column, pd.Series)])
     lists = [_as_list(column) for column in columns]
@@ -76,9 +80,11 @@ def _as_list(column: Iterable[Any]) -> list[Any]:
 
 
 def _as_gold_spells(spellings: list[Any], uses_in_gold: Ints, *, has_gaps: bool) -> list[Any]:
-    """Return the label that each spelling stands for, or None, as the command line reads them.
+    """Return the label that each spelling stands for, written as in gold, or None for no label.
 
-    So "off", "Off." and "OFF" are one label, as are "1" and 1, and an empty cell is no label.
+    As on the command line, "off", "Off." and "OFF" are one label, as are "1" and 1, and an empty
+    cell is no label. `uses_in_gold` counts each spelling's gold rows. `has_gaps` says that some
+    gold labels are missing. Words such as "NA" then mean no label too, unless gold uses them.
     """
     gold = [
         spellings[place] for place in np.argsort(-uses_in_gold)[: np.count_nonzero(uses_in_gold)]

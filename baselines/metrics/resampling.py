@@ -1,8 +1,9 @@
 """Resampling by counts, which equals resampling the rows and is far quicker.
 
 A *cell* is all the rows with the same gold label and answers. A *unit* is what is drawn or swapped
-as one: a family of copies, or a row that has no copy. Units are of one *kind* if they have as many
-rows in each cell.
+as one: a family of copies, or a row that has no copy. Two units are of the same *kind* if they have
+the same number of rows in every cell. A *sample* is one resampling of the rows, stored as the
+number of its rows in each cell.
 
 The plain bootstrap fails for a rare class: if both of its rows are missed, so is every resampled
 one. There we use the Bayesian bootstrap (Rubin 1981), which gives each unit a random weight, with
@@ -34,8 +35,9 @@ Runs: TypeAlias = Sequence[Iterable[Any]]
 class Resampler:
     """Gold and some systems' answers, ready to be resampled.
 
-    `gold` and each run's `answers` hold a label's code for each cell, and `counts` its number of
-    rows. `families` has a number for each row, which is equal for copies.
+    `gold[cell]` is the code of a cell's gold label, `answers[run][cell]` is the code of a run's
+    answer, and `counts[cell]` is the cell's number of rows. `families` has a number for each row,
+    which is equal for copies.
     """
 
     def __init__(
@@ -61,8 +63,10 @@ class Resampler:
     def macro_f1(self, counts: Any, *answers: Ints) -> Floats:
         """Return macro-F1 for each of many samples of the rows.
 
-        `counts` is samples by cells: how many rows of a sample lie in a cell. With several
-        `answers`, it lists the cells once for each, and so says which rows get whose answer.
+        `counts[sample, cell]` is the number of a sample's rows that lie in a cell. Each of
+        `answers` holds one run's answer for each cell. With two runs, `counts` has twice the
+        columns: first for the rows that get the first run's answer, then for those that get the
+        second's.
         """
         gold, predicted = np.tile(self.gold, len(answers)), np.concatenate(answers)
         # One product sums the cells into each label's hits, gold rows and predicted rows. The code
@@ -75,7 +79,11 @@ class Resampler:
         return macro_f1(hits, support, n_predicted, self._classes)
 
     def resampled(self, random: np.random.RandomState) -> Iterator[Any]:
-        """Yield batches of samples by cells, as if the units were drawn again."""
+        """Yield bootstrap samples, `BATCH` at a time and `ROUNDS` in all.
+
+        Each array has a row for each sample and a column for each cell. An entry says how many rows
+        of that cell the sample holds, which in the Bayesian bootstrap need not be a whole number.
+        """
         units = self._units_of_kind
         for _ in range(ROUNDS // BATCH):
             if self._n_imaginary:
@@ -92,7 +100,10 @@ class Resampler:
                 yield drawn @ self._rows_of_kind
 
     def halves(self, random: np.random.RandomState) -> Ints:
-        """Return a batch of samples by cells, each of which takes a unit at the toss of a coin."""
+        """Return `BATCH` random samples, each of which takes every unit with probability 1/2.
+
+        The array has a row for each sample and a column for each cell, and counts the rows taken.
+        """
         units = self._units_of_kind[:, None]
         if len(units) <= _MANY_KINDS:
             return np.asarray(
@@ -112,7 +123,10 @@ def has_rare_class(support: Iterable[int]) -> bool:
 
 
 def _imaginary_cells(support: Ints, runs_per_system: list[int]) -> Ints:
-    """Return the codes of gold and of each run, by the cells of the prior, if one is needed.
+    """Return the cells for the imaginary rows of the prior. There are none if no class is rare.
+
+    The array holds label codes, with a column for each cell. Its first row is gold, and each
+    further row is one run's answers. `support` holds each class's number of gold rows.
 
     Each class gets a cell for each way in which the systems can be right or wrong. A wrong answer
     is the commonest other class.
@@ -129,7 +143,11 @@ def _imaginary_cells(support: Ints, runs_per_system: list[int]) -> Ints:
 
 
 def _kinds(cell_of_row: Ints, unit_of_row: Ints, n_cells: int) -> tuple[Sparse, Ints]:
-    """Return kinds by cells, which counts the rows of one unit, and each kind's number of units."""
+    """Sort the units into kinds. Return what each kind holds, and its number of units.
+
+    The first result has a row for each kind and a column for each cell. An entry says how many rows
+    a single unit of that kind has in that cell.
+    """
     is_alone = np.bincount(unit_of_row)[unit_of_row] == 1
     lone_cells, n_lone = np.unique(cell_of_row[is_alone], return_counts=True)
     units_of: Counter[tuple[int, ...]] = Counter()

@@ -22,7 +22,7 @@ def require_class_rule(classes: object) -> None:
 
 
 def ratio(part: Any, whole: Any) -> Floats:
-    """Divide, with 0 where there is nothing to divide by."""
+    """Return `part / whole`, but divide by 1 where `whole` is 0, so that 0 / 0 gives 0."""
     return np.asarray(part / np.where(whole > 0, whole, 1))
 
 
@@ -72,7 +72,7 @@ def score(gold: Iterable[Any], predicted: Iterable[Any], classes: ClassRule = "g
 
     Parameters
     ----------
-    gold, predicted : (rows,) labels
+    gold, predicted : lists or arrays with a label for each row
     classes : "gold" or "union"
         Macro-F1 averages over the classes in the gold labels (OLID's rule), or over those in
         the gold or predicted labels (SWSR's rule).

@@ -5,8 +5,9 @@ A mean varies with both the rows and the run. Its variance over k runs is taken 
     its variance when the rows are resampled, the same rows for every run  +  s^2 / k
 
 where s is the runs' standard deviation. A few runs say little about s, so the quantile is
-Student's, with Welch and Satterthwaite's degrees of freedom. Those take s at its upper quartile:
-runs that agree by luck would otherwise make the interval too narrow twice over.
+Student's, with Welch and Satterthwaite's degrees of freedom. The degrees of freedom are computed
+with s raised to its 75% upper confidence bound. Otherwise runs that agree by luck would shrink both
+the variance and the quantile.
 
 `families` says which rows are copies, and so are resampled as one; see resampling.py.
 """
@@ -32,7 +33,9 @@ _AS_GOOD_AS_NORMAL = 1e6
 
 @dataclass(frozen=True)
 class Comparison(Displayed):
-    """Two systems on the same rows. `low` and `high` bound `difference`, first minus second.
+    """Two systems' macro-F1 on the same rows, and a test of the difference.
+
+    `difference` is `first` minus `second`, and `low` and `high` are the ends of its 95% interval.
 
     `only_first_right` and `only_second_right` count the rows that just one of them gets right.
     """
@@ -73,7 +76,7 @@ def compare(
     *,
     seed: int = 0,
 ) -> Comparison:
-    """Test the difference in macro-F1 between two systems' (rows,) labels for the same rows.
+    """Test the difference in macro-F1 between two systems, which each give a label for every row.
 
     The 95% interval is a paired bootstrap. The two-sided p-value is a permutation test, which
     swaps the two systems' answers on random rows. The other arguments are those of `interval`.
@@ -110,7 +113,10 @@ def compare_runs(
     seed: int,
     families: Ints | None = None,
 ) -> Comparison:
-    """Test the difference between two systems' means. Rows are counted in their first runs."""
+    """Test the difference between two systems' mean macro-F1 over their runs.
+
+    `only_first_right` and `only_second_right` in the result compare just the first run of each.
+    """
     pair = Resampler(classes, gold, first[:1], second[:1], families=families)
     if are_equal(first) and are_equal(second):
         return _compare_pair(pair, seed)
@@ -152,7 +158,7 @@ def _compare_pair(pair: Resampler, seed: int) -> Comparison:
 
 
 def _right_alone(pair: Resampler) -> tuple[int, int]:
-    """Count the rows that only the first gets right, and those that only the second does."""
+    """Count the rows that only the first system gets right, and those that only the second does."""
     is_first_right, is_second_right = (answers == pair.gold for answers in pair.answers)
     only_first = pair.counts[is_first_right & ~is_second_right].sum()
     only_second = pair.counts[is_second_right & ~is_first_right].sum()
@@ -160,16 +166,20 @@ def _right_alone(pair: Resampler) -> tuple[int, int]:
 
 
 def _percentiles(batches: Iterable[Floats], observed: float) -> tuple[float, float]:
-    """Return the bounds of the middle 95% of all the batches' values.
+    """Return the 2.5th and 97.5th percentiles of the resampled values in all the batches.
 
-    A prior pulls them away from a score of 0 or 1, so they are widened to hold the observed one.
+    The interval is widened if need be to hold `observed`, the value on the real rows. The prior
+    that is used for rare classes could otherwise leave a score of 0 or 1 outside its own interval.
     """
     low, high = np.quantile(np.concatenate(list(batches)), [ALPHA / 2, 1 - ALPHA / 2])
     return min(float(low), observed), max(float(high), observed)
 
 
 class _Estimate(NamedTuple):
-    """Each system's mean macro-F1, and how sure one system's mean, or two systems' gap, is."""
+    """The mean macro-F1 of one system or of two, with its uncertainty.
+
+    With two systems, `standard_error` and `degrees_of_freedom` are those of their difference.
+    """
 
     means: list[float]
     standard_error: float
@@ -182,7 +192,11 @@ class _Estimate(NamedTuple):
 
 
 def _estimate(units: Resampler, runs_per_system: list[int], seed: int) -> _Estimate:
-    """Apply the formula at the top of this file to the runs of one system, or of two."""
+    """Return the mean macro-F1 of one system or two, and the standard error of the mean or gap.
+
+    The variance is that from resampling the rows plus that between the runs, as in the module's
+    docstring.
+    """
     # The first sample is the rows as they are.
     batches = [units.counts[None], *units.resampled(np.random.RandomState(seed))]
     samples = (batch.astype(np.float64) for batch in batches)
@@ -255,7 +269,10 @@ class ClassChange(NamedTuple):
 
 
 def class_changes(first: Scores, second: Scores) -> dict[Any, ClassChange]:
-    """Return the change of each class that either macro-F1 averages."""
+    """Return each class's F1 under both systems, and the difference.
+
+    A class that only one system's `per_class` holds has an F1 of 0 under the other.
+    """
     changes = {}
     for label in first.per_class | second.per_class:
         first_f1, second_f1 = (

@@ -77,9 +77,9 @@ class LanguageCheck:
         )
 
     def _as_read(self, text: str) -> str:
-        """Remove contacts and ignored names.
+        """Remove links, user names and the like, and any group names that the model ignores.
 
-        The model does not know them, whatever the language.
+        The model does not know those, whatever the language.
         """
         return prose(self._preprocessor.edited(text) if self._preprocessor.ignored else text)
 

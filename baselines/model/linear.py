@@ -1,4 +1,7 @@
-"""A trained model: blocks of features and one weight matrix. It needs no scikit-learn."""
+"""A trained model: blocks of features and one weight matrix. It needs no scikit-learn.
+
+A *block* is one set of features, such as word n-grams, with its own vocabulary and weighting.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -107,7 +110,10 @@ class Model:
         return scores
 
     def score(self, texts: Sequence[str]) -> Floats:
-        """Return each text's score for each label, without the offsets that decisions add."""
+        """Return scores, with a row for each text and a column for each label of every task.
+
+        They do not include `weights.offsets`, which are added only when labels are chosen.
+        """
         parts: list[Floats] = [np.zeros((0, self.hierarchy.n_labels))]
         for batch in batches(texts, len):
             corpus = self.read(batch)

@@ -1,4 +1,8 @@
-"""Model files: a zip of one JSON document and plain arrays. See docs/model-files.md."""
+"""Model files: a zip of one JSON document and plain arrays. See docs/model-files.md.
+
+A *block* is one set of a model's features, such as word n-grams. Its n-grams are stored as rows of
+positive integers, called *symbols*, that stand for characters or words. Zeros pad the rows.
+"""
 
 import io
 import json
@@ -265,7 +269,10 @@ def _hierarchy(entries: list[dict[str, Any]]) -> Hierarchy:
 
 
 def _block(entry: dict[str, Any], arrays: Arrays, number: int) -> Block:
-    """Read one block of features: its entry in the document, its n-grams and its table."""
+    """Read one block of features, from its entry in the document and its two arrays.
+
+    One array holds the n-grams. The other holds their IDF, or says which word list has which term.
+    """
     unit, words, weighting = entry["unit"], list(entry["words"]), entry["weighting"]
     is_known = unit in get_args(Unit) and weighting in get_args(Weighting)
     _require(is_known, "an unknown kind of block")

@@ -166,7 +166,11 @@ def describe(model: Model, threshold: float) -> str:
 
 
 def _figures(model: Model) -> dict[str, Any]:
-    """Return the out-of-fold `positives` and `points` that a threshold is chosen by."""
+    """Return the model's stored out-of-fold figures, by which a threshold is chosen.
+
+    `positives` is the number of rows that should be flagged, and `points` holds each threshold's
+    precision and recall.
+    """
     model.require_harmless()
     summary = model.about.get("thresholds")
     if not summary:

@@ -1,4 +1,8 @@
-"""Tracing each preprocessed character and word back to its position in the original text."""
+"""Tracing each preprocessed character and word back to its position in the original text.
+
+A *chunk* is a run of text between whitespace, and its *normal form* is what preprocessing makes of
+it. A *span* is a pair (start, end) of positions.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,9 +32,10 @@ class Places(NamedTuple):
 
 
 def trace(text: str, corpus: Corpus) -> dict[str, Places]:
-    """Return the places of what a model reads in a text, for the units "char", "word" and "piece".
+    """Return where each character, word and piece that a model reads stands in the typed text.
 
-    The corpus holds this text alone.
+    The result has the keys "char", "word" and "piece". A piece is a word, or one letter of a script
+    that has no spaces. `corpus` must hold this text alone.
     """
     symbols, lengths = corpus.chunk_chars
     is_letter = (symbols > 0) & (symbols != char_symbols(" "))

@@ -1,4 +1,8 @@
-"""What `score` and `compare` show beyond a score: the slices of --by, and where systems differ."""
+"""What `score` and `compare` show beyond a score: the slices of --by, and where systems differ.
+
+A *slice* is the scored rows that share one value, such as one topic, in a column that --by names. A
+`Column` argument is a task and how it is scored, such as ("b", "cascade").
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
@@ -117,7 +121,7 @@ def train_best(loader: Loader, data: Dataset, seed: int, n_jobs: int) -> System:
 
 
 def shared_column(first: System, second: System) -> Column:
-    """Return the first task that both systems answer in the same scoring."""
+    """Return the first (task, "independent" or "cascade") pair that both systems answer."""
     shared = [column for column in first.predictions if column in second.predictions]
     if not shared:
         raise InputError(_why_nothing_is_shared(first, second))
@@ -128,7 +132,10 @@ def shared_column(first: System, second: System) -> Column:
 
 
 def _why_nothing_is_shared(first: System, second: System) -> str:
-    """Return the message for systems of different tasks, or of different scorings."""
+    """Return the error message for two systems that cannot be compared.
+
+    Either they answer different tasks, or one is a cascade and the other answers independently.
+    """
     second_tasks = [task for task, _ in second.predictions]
     for task, scoring in first.predictions:
         if task in second_tasks:

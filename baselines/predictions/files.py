@@ -1,7 +1,10 @@
-"""Reading a file of predictions: the tasks that it answers, and its labels in gold's order.
+"""Reading a file of predictions: which tasks it answers, and its answer for each gold row.
 
-A `Column` is a column of the results table: a task's name with "independent" or "cascade". A
-`level` is a task's position in the hierarchy.
+The answers are put in the same order as the rows of the gold labels.
+
+A task can be scored in two ways: "independent" of the level above, or in a "cascade". The type
+`Column` is a pair of a task's name and one of those words, such as ("b", "cascade"). Each such pair
+is one column of the results table. A `level` is a task's position in the hierarchy.
 """
 
 import re
@@ -106,7 +109,11 @@ def answer_reader(data: Dataset, level: int, *, may_list: bool = False) -> Answe
 def refuse_if_readings_differ(
     data: Dataset, source: str, column: Column, way: str, labels: Labels, other_labels: Labels
 ) -> None:
-    """Raise an error if the answers are valid both as raw and as final, and score differently."""
+    """Raise an error if the answers are valid both as raw and as final, and score differently.
+
+    *Raw* answers still need --map and --cut, and *final* answers do not. `labels` holds the answers
+    as read in one `way`, and `other_labels` as read in the other.
+    """
     task, _ = column
     if (labels == other_labels)[data.is_scored((task, "cascade"))].all():
         return
@@ -422,7 +429,7 @@ def _refuse_another_task(data: Dataset, answers: LabelColumn, level: int) -> Non
 
 
 def _advice_on_split(data: Dataset) -> list[str]:
-    """Name the other held-out set, if the source has both a development and a test set."""
+    """Return a hint that the answers may be for the other held-out set, or [] if there is none."""
     has_dev = "dev" in data.sizes
     if data.is_users:
         has_dev = data.options.dev is not None or len(data.held_out_texts) > len(data.scored)

@@ -224,7 +224,10 @@ class Difference(NamedTuple):
 
 
 def differences(board: Scoreboard, system: System) -> list[Difference]:
-    """Compare a system with the featured one in each column of the table that it answers."""
+    """Compare a system with the report's main one, usually `best`, on each task that it answers.
+
+    A task with a parent may be compared twice: independently, and in a cascade.
+    """
     found = []
     for task in map(board.data.hierarchy.task, board.tasks):
         columns: list[Column] = [(task.name, "independent"), (task.name, "cascade")]

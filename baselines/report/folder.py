@@ -74,7 +74,7 @@ def prediction_path(dataset: str, task: str, recipe: str) -> Path:
 
 
 def folds_path(dataset: str) -> Path:
-    """Return the place of a source's folds."""
+    """Return the path of a source's file of folds in the output folder, such as folds/swsr.csv."""
     return Path("folds", _file_name(f"{dataset}.csv"))
 
 

@@ -315,5 +315,5 @@ def _wrapped_width(text: str, width: float) -> float:
 
 
 def _column_width(sheet: ResultTable) -> float:
-    """Return the width under one heading: three bare figures, or one with its interval."""
+    """Return the width of one column: of P, R and F1 side by side, or a score with its interval."""
     return 3 * _FIGURE_WIDTH + 2 * _COLUMN_GAP if sheet.parts else _SCORE_WIDTH

@@ -1,4 +1,8 @@
-"""report.html: one page with no scripts and nothing to fetch."""
+"""report.html: one page with no scripts and nothing to fetch.
+
+A `board` is the `Scoreboard` of one source. Its *featured* system is the one that the page analyses
+in detail, usually `best`.
+"""
 
 from collections.abc import Sequence
 from functools import cache, partial

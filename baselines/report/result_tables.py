@@ -166,7 +166,10 @@ def describe_averaging(data: Dataset) -> str:
 
 
 def score_table(board: Scoreboard) -> ResultTable:
-    """Return the main table: systems down, tasks across, and the published rows beneath."""
+    """Return the main table, with a row for each system and a column for each task and scoring.
+
+    The published scores come beneath.
+    """
     data = board.data
     tasks = [task for task in data.hierarchy if task.name in board.tasks]
     columns: list[Column] = [(task.name, "independent") for task in tasks]

@@ -122,7 +122,10 @@ def _may_be_a_person(name: str) -> bool:
 
 
 def _groups(text: str) -> list[str]:
-    """Cut at "and", "&" and semicolons. If there are none, each line may hold one author."""
+    """Cut a list of authors at "and", "&" and semicolons.
+
+    If it has none of those, and each line looks like one author, cut it into lines instead.
+    """
     lines = _split(text, "\n")
     if not re.search(_AND, text) and all(line.rstrip(",").count(",") <= 1 for line in lines):
         return lines

@@ -78,7 +78,7 @@ def without_hidden_labels(options: ReadOptions, class_names: ClassNames) -> Read
 
 
 def refuse_if_hidden(name: str, cells: Mapping[str, Sequence[Any]], names: ClassNames) -> None:
-    """Refuse a file of gold labels in which every label is withheld."""
+    """Refuse a gold file whose labels are all -1, which is how Hugging Face withholds labels."""
     if all(column in names and set(cells[column]) == {_HIDDEN} for column in cells):
         raise InputError(
             f"{name}: every label is -1, which is how Hugging Face hides the labels of a test "

@@ -106,9 +106,9 @@ class ReadOptions:
             warn(f"ignored {', '.join(idle)}: {reason}", under_table=False)
 
     def over(self, card: "ReadOptions") -> "ReadOptions":
-        """Use a card's value for each option that was not given.
+        """Return these options, with the card's value for each one that was not given.
 
-        --map, --cut and --under are merged.
+        --map, --cut and --under are merged with the card's, and these options win a conflict.
         """
         from_card = {name: getattr(card, name) for name in card.given if name not in self.given}
         filled = replace(self, **from_card)

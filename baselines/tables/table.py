@@ -213,7 +213,10 @@ def trimmed(cells: Sequence[str]) -> list[str]:
 
 
 def score_by_names(names: Iterable[str]) -> HeaderScore:
-    """Return a header score that counts how many of these column names a row holds."""
+    """Return a function that counts how many of these column names a row of cells holds.
+
+    `find_header` uses such a function to tell the header from the other rows.
+    """
     known_names = set(map(key, names))
     return lambda cells: len(known_names.intersection(map(key, cells)))
 

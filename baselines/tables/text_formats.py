@@ -253,7 +253,10 @@ def _with_doubled_quotes(line: str, delimiter: str) -> str:
 
 
 def _has_row_names(lines: Sequence[str], delimiter: str, width: int) -> bool:
-    """Return True if each row starts with R's row name, which the header has no cell for."""
+    """Return True if each row has one more cell than the header, and starts with a row name.
+
+    R's `write.table` writes files in that way.
+    """
     quoted_name_or_number = rf'("[^"\s]+"|\d+){re.escape(delimiter)}'
     if not lines or not re.match(quoted_name_or_number, lines[0]):
         return False

@@ -215,7 +215,10 @@ def _holds_words(value: Any) -> bool:
 
 
 def _strength(rating: str) -> float:
-    """Read a number, TRUE or nothing as 1, and FALSE as 0. Anything else gives NaN."""
+    """Turn a term's rating into a number: TRUE or an empty cell is 1, and FALSE is 0.
+
+    A number keeps its value, and anything else gives NaN.
+    """
     return _STRENGTH_OF_WORD.get(key(rating), as_number(key(rating)))
 
 

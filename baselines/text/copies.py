@@ -134,7 +134,11 @@ def first_copy_in(texts: Sequence[str], others: Sequence[str]) -> Ints:
 
 
 def _rarest_grams(grams: Sparse) -> Sparse:
-    """Keep each text's rarest 4-grams, which few other texts share: this is a prefix filter."""
+    """Keep only each text's rarest 4-grams, in a matrix with a row for each text.
+
+    Comparing just these finds the likely copies quickly, since few other texts share them. The
+    method is known as prefix filtering.
+    """
     _, columns, frequency = np.unique(grams.indices, return_inverse=True, return_counts=True)
     ranks = np.argsort(np.argsort(frequency, kind="stable")).astype(np.int32)
     entries = np.ones(grams.nnz, dtype=np.int32), ranks[columns], grams.indptr.copy()
@@ -148,7 +152,9 @@ def _rarest_grams(grams: Sparse) -> Sparse:
 
 
 def joined(first_rows: Ints, pairs: Ints) -> Ints:
-    """Merge the clusters that the (2, n) `pairs` of rows link, as in union-find.
+    """Merge the clusters of rows that `pairs` link, as in union-find.
+
+    `pairs` has the shape (2, n_pairs): each column holds the positions of two rows.
 
     `first_rows` and the result give each row's cluster, as the position of that cluster's first
     row.
@@ -196,7 +202,10 @@ def _bare(text: str) -> str:
 
 
 def _alike_pairs(texts: list[str]) -> tuple[Ints, Floats]:
-    """Return (2, n) pairs of texts that may be copies, and the likeness of each pair."""
+    """Return the pairs of texts that may be copies, and the share of 4-grams common to each pair.
+
+    The pairs are positions in `texts`, in an array of shape (2, n_pairs).
+    """
     lengths = np.array([len(text) for text in texts], dtype=np.int64)
     (long_enough,) = np.nonzero(lengths >= _FEWEST_GRAMS + _GRAM - 1)
     if len(long_enough) < 2:
@@ -207,7 +216,7 @@ def _alike_pairs(texts: list[str]) -> tuple[Ints, Floats]:
 
 
 def _gram_batches(texts: list[str]) -> list[Sparse]:
-    """Return a sparse (texts, 4-grams) matrix for each batch of texts."""
+    """Cut the texts into batches, and return each batch's matrix of 4-grams from `_grams`."""
     texts = [text.ljust(_GRAM) for text in texts]
     return [_grams(texts[batch]) for batch in _batches(np.array(list(map(len, texts))))]
 
@@ -219,7 +228,10 @@ def _batches(sizes: Ints) -> list[slice]:
 
 
 def _grams(texts: list[str]) -> Sparse:
-    """Return a sparse boolean (texts, 4-grams) matrix. A 4-gram's column is its 30-bit hash."""
+    """Return a sparse boolean matrix, with a row for each text, of the 4-grams that it holds.
+
+    A 4-gram's column is its 30-bit hash.
+    """
     chars = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), dtype="<u4")
     sizes = np.array([len(text) - _GRAM + 1 for text in texts])
     # The last three characters of each text start no 4-gram.
@@ -247,9 +259,11 @@ def _min_hashes(grams: Sparse) -> Ints:
 
 
 def _proposed_pairs(hashes: Ints) -> Ints:
-    """Sort the texts by four hashes at a time, and pair the neighbours that agree in many.
+    """Return the pairs of texts that are worth comparing, in an array of shape (2, n_pairs).
 
-    Each text gets a bounded number of pairs, even if all the texts are alike.
+    `hashes` has a row of MinHash values for each text. The texts are sorted by four of those values
+    at a time, and two neighbours are paired if many of their values agree. So each text gets a
+    bounded number of pairs, even if all the texts are alike.
     """
     pairs = []
     for four_hashes in hashes.view("<u8").T:

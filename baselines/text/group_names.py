@@ -82,7 +82,8 @@ class GroupNames:
 def _edge_of_word(unspaced: str) -> str:
     """Return a pattern that matches at any position except inside a word.
 
-    #TwoWords has an edge inside, and the `unspaced` characters have one on either side.
+    It also matches where a capital follows a small letter, as in #TwoWords, and on either side of
+    the `unspaced` characters, which are those of scripts without spaces.
     """
     letter = rf"[^\W\d_{unspaced}]"
     return rf"(?:(?<!{letter})|(?!{letter})|(?<=[a-z])(?=[A-Z]))"

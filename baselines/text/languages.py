@@ -246,7 +246,10 @@ def _log_likelihoods(text: str) -> dict[str, float]:
 
 @cache
 def _identifier() -> Any:
-    """Load our own identifier, since a host program may restrict the library's shared one."""
+    """Load the language detector of the py3langid library, as a copy for this package alone.
+
+    The library also has a global detector, but other code may have limited that to a few languages.
+    """
     # Imported here, since it takes half a second and 90 MB to load.
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 

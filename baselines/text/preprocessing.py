@@ -41,7 +41,10 @@ _CHUNKS_AT_ONCE = 500
 
 
 class Edit(NamedTuple):
-    """A replacement: the characters at `start:end` of the visible text are read as `new`."""
+    """A replacement: the characters at `start:end` are read as `new`.
+
+    The positions are those in the text after its invisible characters have been dropped.
+    """
 
     start: int
     end: int
@@ -97,7 +100,10 @@ class Preprocessor:
         return words.unstretch(lines) if Step.UNSTRETCHED in self.rules else lines
 
     def _visible_lines(self, lines: str) -> str:
-        """Drop the invisible characters from words, but mark those that part Thai words."""
+        """Drop the invisible characters from words.
+
+        A zero-width space that parts two words, as in Thai, becomes `WORD_BREAK` instead.
+        """
         if Step.VISIBLE not in self.rules:
             return lines
         lines = visible(lines)

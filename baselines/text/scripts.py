@@ -88,8 +88,9 @@ FIRST_MARKS = _marks_among(_BLOCKS_WITH_MARKS[0])
 def visible(text: str) -> str:
     """Drop the characters that do not show, such as soft hyphens, from in and beside words.
 
-    Three kinds stay, because they mean something: the joiners that belong to a word's spelling,
-    the zero-width spaces that part words in Thai or Khmer, and the parts of an emoji.
+    Three kinds stay, because they mean something: the zero-width joiners and non-joiners that
+    belong to a word's spelling, as in Persian or Hindi, the zero-width spaces that part words in
+    Thai or Khmer, and the parts of an emoji.
     """
     return text if text.isascii() else _INVISIBLE_RUN.sub(_part_that_stays, text)
 
@@ -103,7 +104,10 @@ def has_padding(text: str) -> bool:
 
 
 def cut_padding(run: str) -> str:
-    """Return the first few visible signs of a run, and a space to part the words around it."""
+    """Shorten a long run of characters that are neither letters nor digits, such as "!!!!...".
+
+    Return its first few visible characters, and a space to part the words around it.
+    """
     return _INVISIBLE_RUN.sub("", run)[:_SIGNS_KEPT] + " "
 
 
@@ -148,9 +152,11 @@ def _is_part_of_word(char: str) -> bool:
 
 
 def _belongs_to_spelling(char: str, before: str, after: str) -> bool:
-    """Return True if this is a joiner that changes the shapes of the letters on either side.
+    """Return True if the invisible `char` is part of a word's spelling, given its neighbours.
 
-    In Indic scripts that is one beside a virama, and in Persian a non-joiner between two letters.
+    Only a *joiner* can be: U+200D or U+200C, which asks that two letters be drawn joined or apart.
+    Either one counts beside a *virama*, the mark that silences a consonant's vowel in Indic
+    scripts. U+200C also counts between two letters of the Arabic script, as in Persian.
     """
     if char not in JOINERS:
         return False

@@ -68,12 +68,15 @@ def split_pieces(word: str) -> list[str]:
 
 
 def comparable_pieces(word: str) -> list[str]:
-    """Return a word's pieces without their joiners, which some writers type and some do not."""
+    """Cut a word as `split_pieces` does, but drop any zero-width joiner after a letter first.
+
+    Those invisible characters only change how letters are drawn, and not every writer types them.
+    """
     return [word] if word.isascii() else split_pieces(_JOINER_AFTER_LETTER.sub("", word))
 
 
 def changed_by_cutting(words: list[str]) -> dict[int, list[str]]:
-    """Return the pieces of each word that has several, by the word's position in the list."""
+    """Map the position of each word that `comparable_pieces` changes to that word's pieces."""
     # Such words are mostly rare, so one search through them all is quicker than a look at each.
     lines = "\n".join(words)
     pieces_of = {}
@@ -88,5 +91,5 @@ def changed_by_cutting(words: list[str]) -> dict[int, list[str]]:
 
 
 def join_pieces(pieces: list[str]) -> str:
-    """Write pieces as a term, with spaces only where the script has them."""
+    """Join the pieces from `split_pieces` into a term, with spaces only if the script has them."""
     return _SPACE_BESIDE_UNSPACED.sub("", " ".join(pieces))

@@ -88,7 +88,10 @@ def unstretch(text: str) -> str:
 
 
 def token_pattern(marks: str) -> re.Pattern[str]:
-    """Return the pattern of one token: a word with these `marks`, a flag, or a sign or emoji."""
+    """Return the pattern of one token: a word, a flag emoji, or any other sign or emoji.
+
+    `marks` holds the accents and vowel signs that may be part of a word.
+    """
     letter = rf"[\w{marks}]"
     # Apostrophes and stars stay inside a word, as in "you're" and "f**k".
     word = rf"[#@]?{letter}[\w{marks}{JOINERS}]*(?:'{letter}+|\*+{letter}*)*"
