@@ -55,7 +55,8 @@ def _status(table: pd.DataFrame, levels: list[str], *options: str) -> int:
         path = Path(folder, "posts.csv")
         table.to_csv(path, index=False)
         arguments = [str(path), "--labels", ",".join(levels), "--recipes", "best", "--jobs", "1"]
-        result = CliRunner().invoke(main, ["run", *arguments, "--out", f"{folder}/out", *options])
+        out = () if "--out" in options else ("--out", f"{folder}/out")
+        result = CliRunner().invoke(main, ["run", *arguments, *out, *options])
     if result.exit_code not in (0, 1):
         raise RuntimeError(result.output)
     return result.exit_code

@@ -255,8 +255,10 @@ def pieces_of_audits(audits: Mapping[str, Audit], *, are_named: bool) -> list[Pi
 def _introduction(audit: Audit) -> str:
     heading = f"{audit.suite}, on task {audit.task}. Every label but {audit.harmless} is a flag.\n"
     if audit.detects:
-        detected = f"The model is taken to detect {audit.detects} text"
-        return f"{heading}{detected}, and scored where that is fair."
+        return (
+            f"{heading}Assuming that the model detects {audit.detects} text, cases that "
+            "are unfair to it are not scored."
+        )
     return (
         f"{heading}Its labels do not show what it detects, so only the tests that are fair to any "
         "task are scored; --detects adds more."

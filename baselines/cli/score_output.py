@@ -21,7 +21,7 @@ from ..tables.dataset import Dataset
 from .printing import say, say_json
 
 # Why a slice's figures mean little, by its number of different gold labels.
-_REMARKS = {0: "false alarms only", 1: "one gold label only"}
+_REMARKS = {0: " (false alarms only)", 1: " (one gold label only)"}
 _EMPTY_CELL = "(empty)"
 # The headings of a table of slices, and how each writes a slice's figures.
 _SCORE_CELLS = {
@@ -158,8 +158,8 @@ def _slice_tables(slices: Sequence[Slice], cells: Mapping[str, str]) -> Iterator
                 cell.format_map(part.figures) if part.n_gold_labels else ""
                 for cell in cells.values()
             ]
-            rows.append([name, f"{part.n:,}", *figures, _REMARKS.get(part.n_gold_labels, "")])
+            rows.append([name + _REMARKS.get(part.n_gold_labels, ""), f"{part.n:,}", *figures])
         if rows:
-            yield Grid([column, "rows", *cells, ""], rows)
+            yield Grid([column, "rows", *cells], rows)
         if small:
             yield f"By {column}, with too few rows to tell: {first_few(small, 10)}."

@@ -3,6 +3,8 @@
 `score`, `compare` and `run --add` all read their systems here, so they cannot disagree. Each file
 is one run, such as one seed. Files for different levels with the same run name, such as a-seed1.csv
 and b-seed1.csv, are combined into a cascade.
+
+A `Column` is a task and how it is scored, such as ("b", "independent") or ("b", "cascade").
 """
 
 import re
@@ -262,7 +264,7 @@ def _joined_if_one_run(files: Sequence[PatternMatch], runs: _Runs) -> _Runs:
 
 def _with_cascades(data: Dataset, name: str, runs: _Runs) -> _Runs:
     """Add the lower tasks' cascades, by passing each run's answers down the levels."""
-    needs = "a label for every row, at this level and those above, in runs of the same name"
+    needs = "a label for every row that the level above lets through, in runs of the same name"
     completed = dict(runs)
     for level, task in enumerate(data.hierarchy):
         independent = runs.get((task.name, "independent"))
@@ -298,12 +300,17 @@ def _cascade(
     if stated is not None and parent is not None:
         return stated.labels
     run = runs.get((name, "independent"), {}).get(key)
-    if run is None or pd.isna(run.labels[is_needed]).any():
+    if run is None:
         return None
+    is_missing = pd.isna(run.labels) & is_needed
     if parent is None:
-        return run.labels
+        return None if is_missing.any() else run.labels
     above = _cascade(hierarchy, parent, key, runs, is_needed)
-    return None if above is None else _pass_down(hierarchy, level, parent, above, run.labels)
+    # A row that was stopped above needs no answer here.
+    leading_here = hierarchy.tasks[level].allows.keys()
+    if above is None or not leading_here.isdisjoint(above[is_missing]):
+        return None
+    return _pass_down(hierarchy, level, parent, above, run.labels)
 
 
 def _pass_down(hierarchy: Hierarchy, level: int, parent: int, above: Labels, own: Labels) -> Labels:

@@ -1,6 +1,6 @@
 """methods.md: what was really run, in paragraphs for a paper."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -163,17 +163,22 @@ def _about_stated_levels(data: Dataset) -> list[str]:
 def _about_relabelling(data: Dataset) -> list[str]:
     """Say what --map and --cut did to the labels."""
     sentences = []
-    changes = [
-        f"{old} to {new or 'no label'}"
-        for old, new in data.options.map.items()
-        if old in data.used_rules and old != key(new)
-    ]
-    if changes:
-        sentences.append(f"Labels were mapped: {listed(changes)}.")
+    if changes := _mappings(data, data.used_rules):
+        sentences.append(f"Labels were mapped: {changes}.")
     for task, cut in sorted(data.options.cut.items() if data.scales else ()):
         labels = f"In the task {task}, numeric labels" if task else "Numeric labels"
         sentences.append(f"{labels} became 1 from {cut:g} up, and 0 below.")
     return sentences
+
+
+def _mappings(data: Dataset, used_rules: Collection[str]) -> str:
+    """List the rules of --map that changed a label, as in "0 to NOT and 1 to OFF", or return ""."""
+    changes = [
+        f"{old} to {new or 'no label'}"
+        for old, new in data.options.map.items()
+        if old in used_rules and old != key(new)
+    ]
+    return listed(changes) if changes else ""
 
 
 def _preprocessing(board: Scoreboard) -> list[str]:
@@ -216,6 +221,8 @@ def _about_systems(board: Scoreboard) -> list[str]:
     users = [system for system in board.systems.values() if not system.diagnostics]
     for system in users:
         sentences += [_about_users_system(system), *describe_invalid(board.data, system)]
+        if changes := _mappings(board.data, system.used_rules):
+            sentences.append(f"The answers of {system.name} were mapped: {changes}.")
     return sentences
 
 

@@ -1,4 +1,8 @@
-"""What each system is, in words. Every file of a run takes its description from here."""
+"""What each system is, in words. Every file of a run takes its description from here.
+
+A *block* is one set of a recipe's features, such as word n-grams. A *stack* is the learner of
+`best`, which combines several SVMs.
+"""
 
 from collections.abc import Sequence
 
@@ -190,7 +194,7 @@ def explain_learners(trained: Sequence[Diagnostics], data: Dataset) -> list[str]
     if has_stack or any(solver.balanced for solver in solvers):
         sentences.append("A balanced classifier gives both sides the same total weight.")
     if any(solver.balanced for solver in solvers):
-        sentences.append("The C of a single balanced one was set by trials on OLID and SWSR.")
+        sentences.append("In the plain recipes, C is fixed. It was set by trials on OLID and SWSR.")
     if any(effort.is_in_parts for diagnostics in trained for effort in diagnostics.fit_records):
         sentences.append(
             "To save memory, an SVM with a C of at most 0.5 was fitted by block coordinate "
@@ -219,8 +223,8 @@ def _explain_stack(fit_records: Sequence[FitRecord]) -> list[str]:
     ]
     if small_tasks := list(dict.fromkeys(task for one in fit_records for task in one.small_tasks)):
         sentences.append(
-            f"With under {FEW_ROWS} such scores in {listed(small_tasks)}, the learned combination "
-            "and offsets were mixed with fixed ones there."
+            f"Fewer than {FEW_ROWS} rows had such scores in {listed(small_tasks)}. So there the "
+            "combination and the offsets were shrunk towards fixed values."
         )
     if any(effort.n_repeats_dropped for effort in fit_records):
         sentences.append("A stack learned only once from a repeated text whose labels agreed.")

@@ -57,7 +57,7 @@ def test_a_recipes_own_answers_give_its_row_with_the_cascade():
         assert "Ours" in Path("out", name).read_text(encoding="utf-8")
 
 
-def test_missing_files_are_empty_cells_and_partial_ones_give_no_cascade():
+def test_missing_files_are_empty_cells():
     for task in "ab":
         save(f"{task}.csv", TEST[task])
     table = run_benchmark(
@@ -67,6 +67,7 @@ def test_missing_files_are_empty_cells_and_partial_ones_give_no_cascade():
         ["a", "independent", 1],
         ["a", "cascade", 1],
         ["b", "independent", 1],
+        ["b", "cascade", 1],
     ]
 
 
@@ -275,3 +276,26 @@ def test_two_runs_that_vary_more_than_the_rows_still_cover_their_mean():
         low, high = interval_of_runs(gold, runs, "gold", 0)
         covered += low <= 0.7 <= high
     assert covered / 300 > 0.92
+
+
+def test_a_row_that_was_stopped_above_needs_no_answer_below():
+    rows = load_dataset("olid", "test", sample=True).set_index("id")
+    rows["b"].to_csv("b.csv", header=False)
+
+    def cascade_scores(first_level):
+        first_level.to_csv("a.csv", header=False)
+        table = run_benchmark("olid", sample=True, recipes="majority", add={"Ours": "{task}.csv"})
+        return table.query("recipe == 'Ours' and task == 'b' and scoring == 'cascade'")["macro_f1"]
+
+    assert cascade_scores(rows["a"]).tolist() == [1]
+    assert cascade_scores(rows["a"].replace("NOT", "OFF")).empty
+
+
+def test_the_methods_say_that_a_systems_answers_were_mapped():
+    rows = load_dataset("olid", "test", sample=True).set_index("id")
+    rows["a"].replace("OFF", "rude").to_csv("a.csv", header=False)
+    options = {"recipes": "majority", "add": {"Ours": "a.csv"}, "map": "rude=OFF", "out": "out"}
+    run_benchmark("olid", sample=True, **options)
+    methods = Path("out/methods.md").read_text(encoding="utf-8")
+    assert "The answers of Ours were mapped: rude to OFF." in methods
+    assert "Labels were mapped" not in methods
