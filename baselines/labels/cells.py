@@ -95,7 +95,10 @@ def read_lists(
 
 
 def rules_met_in(name: str, cells: Sequence[Any], rules: Relabelling, *, is_list: bool) -> set[str]:
-    """Return the rules of --map and --cut that apply to a column, whose cells may list labels."""
+    """Return the rules of --map and --cut that apply to a column.
+
+    With `is_list`, each cell is a list of labels, and only --map applies.
+    """
     distinct = set(cells) - {None}
     if not is_list:
         return rules.rules_met(name, distinct)

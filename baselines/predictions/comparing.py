@@ -110,7 +110,7 @@ def rows_in_play(data: Dataset, column: Column, systems: Sequence[System]) -> Ma
 
 
 def train_best(loader: Loader, data: Dataset, seed: int, n_jobs: int) -> System:
-    """Train the recipe `best` on gold's source, as `run` would."""
+    """Train the recipe `best` on the training rows of `data`, as `offlang run` would."""
     # Imported here, since comparing two files should not wait for scikit-learn to load.
     from ..benchmark.planning import plan_experiment
     from ..benchmark.running import train_systems

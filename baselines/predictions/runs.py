@@ -52,7 +52,11 @@ _Runs: TypeAlias = dict[Column, dict[str, _RunLabels]]
 
 
 class Submission(NamedTuple):
-    """Where a system's answers are: a file, a model or a pattern, and perhaps a column of it."""
+    """Where to find a system's predictions.
+
+    `path` is a file of predictions, a saved model or a pattern of file names. `column`, if given,
+    is the heading of the file's column to read.
+    """
 
     name: str
     path: str

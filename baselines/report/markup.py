@@ -256,7 +256,7 @@ def _wrapped(text: str, width: float) -> list[str]:
 
 
 def _unbreakable_parts(word: str) -> list[str]:
-    """Split a long name at signs such as "-", and into letters only where a part is too long."""
+    """Split a long name at signs such as "-". A part that is still too long becomes characters."""
     if _width(word) <= _LONGEST_WORD:
         return [word]
     parts = parts_of_name(word)
