@@ -324,11 +324,11 @@ def _changes(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:
         n_before, n_after = old.get(name, 0), new.get(name, 0)
         counts = f"from {n_before:,} to {n_after:,}"
         if n_before and not n_after:
-            yield f"{label} is gone, {counts}"
+            yield f"the class {label} is gone, {counts}"
         elif n_after and not n_before:
-            yield f"{label} is new, {counts}"
+            yield f"the class {label} is new, {counts}"
         elif _has_lost_many(n_before, n_after):
-            yield f"{label} fell {counts}"
+            yield f"the class {label} fell {counts}"
 
 
 def _has_lost_many(before: float, after: float) -> bool:

@@ -176,9 +176,9 @@ def posts(offlang):
 @pytest.mark.parametrize(
     ("folder", "change"),
     [
-        ("class-lost", "label: hate is gone, from 40 to 0 rows"),
-        ("swapped", "label: ok fell from 80 to 40 rows"),
-        ("rows-lost", "label: ok fell from 80 to 4"),
+        ("class-lost", "label: the class hate is gone, from 40 to 0 rows"),
+        ("swapped", "label: the class ok fell from 80 to 40 rows"),
+        ("rows-lost", "label: the class ok fell from 80 to 4"),
         ("shuffled", None),
         ("grown", None),
     ],
@@ -238,7 +238,7 @@ def test_a_listed_label_that_is_gone_fails(run, gate):
     rows.assign(a=["x", "x;y", "y", "z"] * 80).to_csv("mine.csv", index=False)
     run("--multi", "a", recipes="majority")
     rows.assign(a=["x", "x;y", "y", ""] * 80).to_csv("mine.csv", index=False)
-    assert "a: z is gone" in gate("--multi", "a", recipes="majority", status=1)
+    assert "a: the class z is gone" in gate("--multi", "a", recipes="majority", status=1)
 
 
 def test_a_lexicon_that_comes_or_goes_never_passes_in_silence(run, gate):
