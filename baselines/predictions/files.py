@@ -243,7 +243,10 @@ class _PredictionsFile:
         """
         task, empty_cells = self.data.hierarchy.tasks[level], self.data.empty_cells
         has_parent = task.parent is not None
-        is_lower = has_parent or (empty_cells is not None and empty_cells.any())
+        # Empty cells in a lone column of gold suggest a lower level. But with --invalid-as-wrong,
+        # the user has said that an empty answer is a miss.
+        has_gaps = empty_cells is not None and empty_cells.any()
+        is_lower = has_parent or (has_gaps and not self.data.options.invalid_as_wrong)
         is_from_predict = has_parent and answers.column in self.file.predicted_tasks
         may_stop = None in interpreted.labels or is_from_predict
         if answers.column == key(task.name) and is_lower and may_stop:

@@ -390,3 +390,10 @@ def test_metrics_refuses_series_whose_ids_are_in_different_orders():
     with pytest.raises(InputError, match="index"):
         metrics.score(gold, gold[::-1])
     assert metrics.score(gold[::-1], pd.Series(ANSWERS[::-1])).macro_f1 == 1
+
+
+def test_a_blank_in_gold_does_not_make_an_invalid_answer_a_cascades(scored):
+    Path("gaps.csv").write_text("id,label\n1,OFF\n2,OFF\n3,NOT\n4,\n")
+    Path("silent.csv").write_text("id,label\n1,OFF\n2,\n3,NOT\n4,NOT\n")
+    result = scored("gaps.csv", "silent.csv", "--invalid-as-wrong")
+    assert (result["scoring"], result["invalid"], result["n"]) == ("independent", 1, 3)

@@ -24,6 +24,8 @@ def options_of(command):
     return {name for option in main.commands[command].params for name in option.opts}
 
 
+# The texts are made-up words.
+@pytest.mark.filterwarnings("ignore:the model has almost no features")
 def test_fit_and_train_agree(offlang, rng):
     labels = [rng.choice(SPELLINGS)(label) for label in draw_labels(rng, ("fine", "rude"), 24)]
     levels = {rng.choice(["label", "abusive", "approved"]): labels}
