@@ -64,7 +64,12 @@ def read_column(
     """
     uses = Counter(cell for cell in cells if cell is not None)
     changed = rules.changes(name, uses)
-    commonest_first = sorted(uses, key=lambda cell: (-uses[cell], str(cell)))
+    # Cells from a file are stripped already. Those from Python must choose the same spelling.
+    stripped = {cell: str(cell).strip() for cell in uses}
+    n_spelled = Counter(stripped[cell] for cell in uses.elements())
+    commonest_first = sorted(
+        uses, key=lambda cell: (-n_spelled[stripped[cell]], stripped[cell], len(str(cell)))
+    )
     new_names = [changed[cell] for cell in commonest_first if changed.get(cell)]
     unchanged = [
         cell for cell in commonest_first if cell not in changed and key(str(cell)) not in blanks

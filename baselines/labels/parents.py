@@ -184,7 +184,7 @@ def infer_task(name: str, earlier: Sequence[Task], columns: Mapping[str, Sequenc
         raise InputError(f"the label column {name!r} holds no label")
     require_few_classes(name, labels)
     try:
-        task = Task(name, tuple(sorted(labels)))
+        task = Task(name, tuple(sorted(labels, key=_without_padding)))
     except TypeError:
         raise InputError(f"the label column {name!r} mixes text and numbers") from None
     tried = (_link(parent, task, columns) for parent in reversed(earlier))
@@ -296,3 +296,8 @@ class Levels:
         if not_under is not None:
             earlier = [task for task in earlier if task.listed_in != not_under]
         return infer_task(name, earlier, columns)
+
+
+def _without_padding(label: Any) -> Any:
+    """Strip a label from Python, so that it sorts as it would if it came from a file."""
+    return label.strip() if isinstance(label, str) else label

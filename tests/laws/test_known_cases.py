@@ -397,3 +397,12 @@ def test_a_blank_in_gold_does_not_make_an_invalid_answer_a_cascades(scored):
     Path("silent.csv").write_text("id,label\n1,OFF\n2,\n3,NOT\n4,NOT\n")
     result = scored("gaps.csv", "silent.csv", "--invalid-as-wrong")
     assert (result["scoring"], result["invalid"], result["n"]) == ("independent", 1, 3)
+
+
+def test_spaces_around_a_label_change_neither_its_spelling_nor_its_place():
+    labels = ["fine", "fine", " rude ", " rude ", "rude", "RUDE", "RUDE"]
+    assert Classifier("majority", language="en").fit(list("abcdefg"), labels).classes_.tolist() == [
+        "fine",
+        "rude",
+    ]
+    assert Classifier("majority", language="en").fit(list("abcd"), labels[:4]).classes_[0] == "fine"
