@@ -1,6 +1,6 @@
 """The project beside scikit-learn and fastText: one run, real data, one thread each.
 
-python -m benchmarks.speed [counting] [prediction] [table]
+python -m benchmarks.speed [counting] [transformers] [prediction] [table]
 """
 
 import statistics
@@ -16,7 +16,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from baselines import load_dataset, load_lexicon, make_model, metrics, run_benchmark
-from baselines.features import CharNgrams
+from baselines.features import CharNgrams, CharTfidf, WordTfidf
 
 from . import peers
 from .measuring import alone, peak_megabytes, run_parts, show, timed
@@ -51,6 +51,20 @@ def counting() -> None:
             rows.append([dataset, step, f"{len(texts):,}", *figures])
     header = ["data", "step", "texts", "CharNgrams, s", "CountVectorizer, s", "ratio"]
     show("Counting character n-grams; the counts are equal", header, rows)
+
+
+def transformers() -> None:
+    """WordTfidf and CharTfidf against the matching TfidfVectorizers, on OLID."""
+    seen, unseen = (part["text"].tolist() for part in halves("olid"))
+    rows = []
+    for name, ours in {"word": WordTfidf("en"), "char": CharTfidf("en")}.items():
+        theirs = peers.pipeline(f"{name}-svm", "en")[0]
+        for step, texts in {"fit_transform": seen, "transform": unseen}.items():
+            _, seconds = timed(partial(getattr(ours, step), texts), REPEATS)
+            _, peer_seconds = timed(partial(getattr(theirs, step), texts), REPEATS)
+            figures = f"{seconds:.3f}", f"{peer_seconds:.3f}", f"{peer_seconds / seconds:.1f}×"
+            rows.append([type(ours).__name__, step, *figures])
+    show("TF-IDF", ["transformer", "step", "ours, s", "TfidfVectorizer, s", "ratio"], rows)
 
 
 class Best:
@@ -166,4 +180,4 @@ def table() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(counting, prediction, table, libraries=["fasttext-wheel"])
+    run_parts(counting, transformers, prediction, table, libraries=["fasttext-wheel"])

@@ -18,7 +18,9 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, stdtr, stdtrit
+
+# SciPy loads its submodules on first use, and a single run needs none.
+import scipy
 
 from ..basics.display import Displayed, Piece
 from ..basics.errors import as_seed
@@ -125,7 +127,7 @@ def compare_runs(
     first_mean, second_mean = estimate.means
     difference = first_mean - second_mean
     t_statistic = abs(difference) / max(estimate.standard_error, 1e-12)
-    p_value = float(2 * stdtr(estimate.degrees_of_freedom, -t_statistic))
+    p_value = float(2 * scipy.special.stdtr(estimate.degrees_of_freedom, -t_statistic))
     low, high = difference - estimate.margin, difference + estimate.margin
     return Comparison(first_mean, second_mean, difference, low, high, p_value, *_right_alone(pair))
 
@@ -188,7 +190,9 @@ class _Estimate(NamedTuple):
     @property
     def margin(self) -> float:
         """Half the width of the 95% interval."""
-        return float(stdtrit(self.degrees_of_freedom, 1 - ALPHA / 2) * self.standard_error)
+        return float(
+            scipy.special.stdtrit(self.degrees_of_freedom, 1 - ALPHA / 2) * self.standard_error
+        )
 
 
 def _estimate(units: Resampler, runs_per_system: list[int], seed: int) -> _Estimate:
@@ -210,7 +214,7 @@ def _estimate(units: Resampler, runs_per_system: list[int], seed: int) -> _Estim
     run_variances = np.array([runs.var(ddof=1) / len(runs) for runs in several])
     freedoms = np.array([len(runs) - 1 for runs in several])
     # The true variance stays under this three times in four. That over the rows counts as known.
-    upper = run_variances * freedoms / chdtri(freedoms, 0.75)
+    upper = run_variances * freedoms / scipy.special.chdtri(freedoms, 0.75)
     uncertainty = (upper**2 / freedoms).sum()
     freedom = (row_variance + upper.sum()) ** 2 / uncertainty if uncertainty else np.inf
     return _Estimate(
