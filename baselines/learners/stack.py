@@ -35,7 +35,7 @@ _ENOUGH_PER_LABEL = 500
 FEW_ROWS = 600
 # With more SVMs in a view than this, fewer views on three folds do as well as the whole stack
 # in a fraction of the time. That holds on small tables too.
-_MANY_LABELS = 16
+MANY_LABELS = 16
 
 
 class _TaskRows(NamedTuple):
@@ -86,7 +86,7 @@ class Stack(Learner):
     def _affordable(self, examples: TrainingRows, levels: list[_TaskRows]) -> "Stack":
         """Return this stack, or one with fewer views for many labels or very many rows."""
         svms_per_view = sum(len(level.binary_models) for level in levels)
-        if svms_per_view > _MANY_LABELS:
+        if svms_per_view > MANY_LABELS:
             return replace(self, views=self.views[-self.views_for_many_labels :], n_folds=3)
         if examples.features.nnz > LARGE:
             # Each fit is slower there, and with so many rows a third view adds little.

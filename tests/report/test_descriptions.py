@@ -25,9 +25,8 @@ def test_a_part_that_the_run_did_not_use_is_counted(tmp_path, name):
 
 
 def test_the_stated_sizes_are_those_of_the_files(real_data):
-    assert COLD.sizes == {
-        part: len(COLD.load(DataFolder(real_data), part).held_out[part]) for part in COLD.parts
-    }
+    held_out = COLD.load(DataFolder(real_data), list(COLD.parts)).held_out
+    assert COLD.sizes == {part: len(rows) for part, rows in held_out.items()}
 
 
 def test_cross_validation_accounts_for_held_out_and_unlabelled_rows(tmp_path):
