@@ -134,7 +134,9 @@ class WordTfidf(_BlockTransformer):
 
 
 class CharTfidf(_BlockTransformer):
-    """TF-IDF of character n-grams inside words, like `TfidfVectorizer(analyzer="char_wb")`.
+    """TF-IDF of character n-grams inside words.
+
+    It is like `TfidfVectorizer(analyzer="char_wb", sublinear_tf=True)` on preprocessed text.
 
     The parameters are those of `WordTfidf`. By default `ngram_range` is the language's own: (1, 3)
     for Chinese, and (2, 5) for the others.

@@ -166,7 +166,7 @@ def _featured(systems: Mapping[str, System], by_task: list[dict[str, SystemScore
 
 
 def _top_of(entries: Mapping[str, SystemScore]) -> str:
-    """Name the system with the highest macro-F1, or the first of several."""
+    """Name the system with the highest macro-F1, or the first if there is a tie."""
     return max(entries, key=lambda name: entries[name].scores.macro_f1)
 
 

@@ -118,7 +118,7 @@ def _forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
 
 
 def _open_label_counts(model: Model, level: int) -> Ints:
-    """Return how many of a level's labels each label of its parent allows."""
+    """For each label of the parent task, count the labels that it allows at this level."""
     return np.asarray(model.hierarchy.allowed[level].sum(axis=1))
 
 

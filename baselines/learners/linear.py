@@ -142,7 +142,7 @@ def fit_levels(
 def one_against_rest(labels: Ints) -> list[tuple[int, Floats]]:
     """List the binary models that are needed to tell these labels apart.
 
-    Each is a pair (positive label, shares), where `shares[i]` times the model's score goes to
+    Each is a pair (positive label, shares). The model adds `shares[i] * score` to the score of
     `labels[i]`. With three labels, the first model's shares are [1, 0, 0]. Two labels need only one
     model, with the shares [-0.5, 0.5].
     """

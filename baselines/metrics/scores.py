@@ -30,7 +30,7 @@ def macro_f1(hits: Any, support: Any, predicted: Any, classes: ClassRule) -> Flo
     """Average F1 over the classes, which lie along the last axis.
 
     For each class, `hits` counts the right answers, `support` the gold rows, and `predicted`
-    the rows that were given the class.
+    the rows that were given the class. `classes` is the rule for which classes count.
     """
     is_averaged = support > 0 if classes == "gold" else support + predicted > 0
     f1 = ratio(2 * hits, support + predicted)

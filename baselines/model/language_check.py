@@ -94,9 +94,11 @@ class LanguageCheck:
         )
 
     def _in_other_language(self, texts: list[str]) -> list[str]:
-        """Return the texts of mostly unknown words, if together they are in another language.
+        """Return the texts that seem to be in another language than the model's.
 
-        Unknown words alone prove nothing: slang has many, and a small model knows few.
+        First find the texts whose words are mostly unknown to the model. That alone proves nothing:
+        slang has many such words, and a small model knows few. So if there are enough such texts,
+        join them and detect their language.
         """
         # Most texts are cleared by a quick look at what stands between their spaces.
         doubtful = [

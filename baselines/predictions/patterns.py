@@ -40,7 +40,10 @@ def possible_files(pattern: str) -> list[str]:
 
 
 def matches(pattern: str, dataset: str, tasks: Sequence[str]) -> list[PatternMatch]:
-    """Return the pattern's files for one source. Each belongs to one of the tasks at most."""
+    """Return the files that match the pattern for this dataset.
+
+    If the pattern contains {task}, each file is assigned to one task. Otherwise its `task` is None.
+    """
     if TASK not in pattern:
         found = _runs_by_path(pattern, dataset, task="")
         return [PatternMatch(pattern, path, run) for path, run in found.items()]

@@ -267,7 +267,10 @@ def _joined_if_one_run(files: Sequence[PatternMatch], runs: _Runs) -> _Runs:
 
 
 def _with_cascades(data: Dataset, name: str, runs: _Runs) -> _Runs:
-    """Add the lower tasks' cascades, by passing each run's answers down the levels."""
+    """Return `runs`, with cascade predictions added for each child task that lacks them.
+
+    They are derived from the same run's predictions for that task and the tasks above it.
+    """
     needs = "a label for every row that the level above lets through, in runs of the same name"
     completed = dict(runs)
     for level, task in enumerate(data.hierarchy):

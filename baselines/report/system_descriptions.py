@@ -39,7 +39,10 @@ def describe_system(system: System, *, has_lexicon: bool) -> str:
 
 
 def blocks_in_use(recipe: Recipe, *, has_lexicon: bool) -> list[BlockPlan]:
-    """Return a recipe's blocks, the largest `scale` first. Skip lexicon blocks if there is none."""
+    """Return a recipe's feature blocks, the largest `scale` first.
+
+    If there is no lexicon, leave out the blocks that need one.
+    """
     blocks = [block for block in recipe.blocks if has_lexicon or not block.counted.is_lexicon]
     return sorted(blocks, key=lambda block: -block.scale)
 

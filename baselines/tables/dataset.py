@@ -243,7 +243,7 @@ class Dataset:
 
     @property
     def unseen_texts(self) -> list[str]:
-        """The texts of the scored rows, unless those are the training rows."""
+        """The texts of the scored held-out rows, or [] if the training rows are scored."""
         return self.scored.texts if self.split in self.held_out else []
 
     @property

@@ -140,7 +140,7 @@ class LabelFile:
 
     @cached_property
     def columns(self) -> dict[str, list[str]]:
-        """The cells of every row but the first, by the headings in the first row."""
+        """Map each heading in the first row to the cells below it."""
         return self._table.by_column([cells for _, cells in self._rows])
 
     @property

@@ -253,9 +253,9 @@ def _with_doubled_quotes(line: str, delimiter: str) -> str:
 
 
 def _has_row_names(lines: Sequence[str], delimiter: str, width: int) -> bool:
-    """Return True if each row has one more cell than the header, and starts with a row name.
+    """Return True if the rows look as though they start with row names.
 
-    R's `write.table` writes files in that way.
+    R's `write.table` writes such files. Each row then has one more cell than the header.
     """
     quoted_name_or_number = rf'("[^"\s]+"|\d+){re.escape(delimiter)}'
     if not lines or not re.match(quoted_name_or_number, lines[0]):
