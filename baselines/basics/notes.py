@@ -20,6 +20,11 @@ def note(message: str) -> None:
     LOGGER.info(for_caller(message))
 
 
+def notes_are_shown() -> bool:
+    """Return True if notes reach the user. Otherwise a costly note is not worth preparing."""
+    return LOGGER.isEnabledFor(logging.INFO)
+
+
 def warn(message: str, *, under_table: bool = True) -> None:
     """Warn of something that may make a result wrong. Python shows this even without logging.
 

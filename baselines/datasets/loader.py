@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..basics.errors import InputError, counted, first_few
-from ..basics.notes import note, warn
+from ..basics.notes import note, notes_are_shown, warn
 from ..basics.spelling import key, unused_name
 from ..hierarchy import NONE, Hierarchy, Task
 from ..labels.relabelling import EVERY_TASK
@@ -83,7 +83,8 @@ class Loader:
         data = replace(data, hierarchy=data.hierarchy.with_harmless(data.options.harmless))
         if data.is_users:
             warn_of_votes(data)
-            _describe(data)
+            if notes_are_shown():
+                _describe(data)
         return data
 
     def refuse_cut_of_no_task(self, hierarchy: Hierarchy) -> None:

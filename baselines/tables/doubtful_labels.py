@@ -16,7 +16,7 @@ from ..basics.spelling import NA_NAMES, as_number, key
 from ..hierarchy import NONE, YES, Hierarchy, Task, rows_per_label
 from ..labels.cells import Cells, listed_label, listed_labels
 from ..labels.relabelling import Relabelling, numbers_among
-from ..text.copies import repeats
+from ..text.copies import first_with_same_text, repeats
 from .dataset import Dataset, DoubtfulLabel, Rows
 
 _CELL_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
@@ -124,7 +124,7 @@ def _combinations(labels: Collection[Any]) -> list[Any]:
 def warn_of_votes(data: Dataset) -> None:
     """Warn if texts come several times with differing labels, as with a row for each annotator."""
     rows = data.train
-    copied = repeats(rows.families.same_text)
+    copied = repeats(first_with_same_text(rows.texts))
     disputed = [places for places in copied if (rows.codes[places] != rows.codes[places[0]]).any()]
     share_copied, share_disputed = (sum(map(len, some)) / len(rows) for some in (copied, disputed))
     if share_copied >= _SHARE_OF_COPIES and share_disputed >= _SHARE_IN_DISPUTE:

@@ -82,6 +82,11 @@ def repeats(first_rows: Ints) -> list[list[int]]:
     return list(places.values())
 
 
+def first_with_same_text(texts: Sequence[str]) -> Ints:
+    """For each text, return the position of the first that equals it, ignoring case and spacing."""
+    return _first_equal(list(map(text_key, texts)))
+
+
 def find_families(texts: Sequence[str]) -> Families:
     """Cluster the texts into families of exact or near copies.
 
@@ -91,7 +96,7 @@ def find_families(texts: Sequence[str]) -> Families:
     >>> find_families(texts).family[-3:].tolist()
     [17, 18, 18]
     """
-    same_text = _first_equal(list(map(text_key, texts)))
+    same_text = first_with_same_text(texts)
     bare = list(map(_bare, texts))
     row_of = {text: row for row, text in enumerate(bare)}
     distinct = sorted(row_of)

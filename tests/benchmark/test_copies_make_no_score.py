@@ -198,3 +198,13 @@ def test_families_are_resampled_as_a_plain_loop_would():
     ]
     assert interval_of_runs(gold, several, "gold", 0, families) == pytest.approx(found, abs=0.02)
     assert interval_of_runs(gold, several, "gold", 0)[0] > found[0] + 0.02
+
+
+@pytest.mark.parametrize("level", ["INFO", "WARNING"])
+def test_votes_are_warned_of_whether_or_not_notes_are_shown(caplog, level):
+    posts = load_dataset("olid", sample=True)[["text", "a"]]
+    votes = pd.concat([posts, posts, posts.assign(a="OFF")])
+    with caplog.at_level(level, logger="baselines"):
+        load_dataset(votes, labels="a")
+    assert "disagree on the label" in caplog.text
+    assert ("copies are kept in one fold" in caplog.text) == (level == "INFO")
