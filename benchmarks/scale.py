@@ -124,16 +124,16 @@ def classes() -> None:
     unseen = table[20_000:]
 
     def cell(recipe: str, n_rows: int) -> str:
-        trained = _fit_and_score(make_model(recipe, "en", lexicon=[]), table[:n_rows], unseen)
+        trained = _fit_and_score(make_model(recipe, "en"), table[:n_rows], unseen)
         return f"{trained.macro_f1:.3f} in {trained.cpu_seconds:.1f} s"
 
     for n_rows in (200, 500, 1500, 4000, 4100, 20_000):
         whole_stack = ""
         if n_rows <= 4000:
             with patch.object(stack, "MANY_LABELS", 50):
-                whole_stack = cell("best", n_rows)
+                whole_stack = cell("best-nolex", n_rows)
         rows.append(
-            [f"{n_rows:,}", cell("best", n_rows), whole_stack, cell("wordchar-svm", n_rows)]
+            [f"{n_rows:,}", cell("best-nolex", n_rows), whole_stack, cell("wordchar-svm", n_rows)]
         )
     header = ["rows", "`best`", "with every view and fold", "`wordchar-svm`"]
     show("Macro-F1 and CPU seconds on 50 classes", header, rows)
