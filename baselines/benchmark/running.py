@@ -86,11 +86,16 @@ def _train(
         ) as parallel,
     ):
         count = delayed(CountedCorpus.count)
-        corpora = list(
-            parallel(
-                count(one.training, one.plan.recipes, one.data.unseen_texts) for one in experiments
-            )
+        counting = parallel(
+            count(plan.training_set(data.train, data.hierarchy), plan.recipes, data.unseen_texts)
+            for data, plan in experiments
         )
+        # While the workers start and count, this process searches the training rows for copies.
+        trainings = [experiment.training for experiment in experiments]
+        corpora = [
+            replace(corpus, training=training)
+            for corpus, training in zip(counting, trainings, strict=True)
+        ]
         calls = (
             _delayed_fit(job, experiments[job.experiment], corpora[job.experiment]) for job in jobs
         )
