@@ -197,7 +197,9 @@ def explain_learners(trained: Sequence[Diagnostics], data: Dataset) -> list[str]
     if has_stack or any(solver.balanced for solver in solvers):
         sentences.append("A balanced classifier gives both sides the same total weight.")
     if any(solver.balanced for solver in solvers):
-        sentences.append("In the plain recipes, C is fixed. It was set by trials on OLID and SWSR.")
+        sentences.append(
+            "The C of the plain recipes that are balanced was set by trials on OLID and SWSR."
+        )
     if any(effort.is_in_parts for diagnostics in trained for effort in diagnostics.fit_records):
         sentences.append(
             "To save memory, an SVM with a C of at most 0.5 was fitted by block coordinate "
