@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import ComplementNB
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import FeatureUnion, make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 from baselines import InputError, load_dataset, load_lexicon, make_model
@@ -125,7 +125,8 @@ def test_a_pickle_names_only_the_public_class(transformer):
 def test_the_transformers_of_release_0_5_give_the_features_that_they_gave(language):
     expected = json.loads((STORED / "0.5.0-features.json").read_bytes())[language]
     stored = gzip.decompress((STORED / f"0.5.0-{language}-transformers.pickle.gz").read_bytes())
-    union = pickle.loads(stored)
+    # The union itself is not stored, since scikit-learn does not open its older pickles quietly.
+    union = FeatureUnion(pickle.loads(stored))
     names = union.get_feature_names_out()
     for text, features in expected.items():
         row = union.transform([text])
