@@ -158,7 +158,7 @@ def _read_added_systems(
 
 
 def _datasets_with(split: str | None) -> list[str]:
-    """Return every known dataset, or for the development split those that have one."""
+    """Name the known datasets. If `split` is "dev", name only those with a development set."""
     return [name for name, dataset in DATASETS.items() if split != "dev" or split in dataset.parts]
 
 

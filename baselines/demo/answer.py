@@ -98,9 +98,10 @@ def _placeholders(model: Model, text: str) -> list[dict[str, str]]:
 
 
 def _forks(model: Model, scores: Floats, codes: Ints) -> dict[int, Fork]:
-    """Return each level's fork, given one text's scores and the labels that its cascade chose.
+    """Return the `Fork` that the page shows at each level, for one text.
 
-    A level is left out if none of the labels drawn above it leads there.
+    `scores` are the text's scores, and `codes` the labels that its cascade chose. A level is left
+    out only if no label in its parent's fork leads there.
     """
     drawn: dict[int, Fork] = {}
     for level, parent in enumerate(model.hierarchy.parents):

@@ -91,7 +91,10 @@ class Twin:
 def train_default_models(
     folder: str | None, sample: bool, progress: Progress
 ) -> tuple[dict[str, Model], dict[str, Twin]]:
-    """Train `best` on each dataset that is at hand, else on its sample. Nothing is downloaded."""
+    """Train `best` on each dataset that is at hand, else on its sample. Nothing is downloaded.
+
+    Return the models, and their `best-blind` twins, which are trained only when they are needed.
+    """
     models, twins = {}, {}
     for name in DEFAULT_DATASETS:
         loader, data = _load(name, DataFolder(folder, sample, download=False))

@@ -361,7 +361,7 @@ class Terms:
     is_lexicon = True
 
     def count(self, corpus: Corpus, lexicon: Lexicon) -> Counts:
-        """Count every term, whether or not the corpus holds it."""
+        """Count the lexicon's terms in each text. A term that never occurs still gets a column."""
         groups = term_groups(lexicon, corpus.preprocessor, graded=self.graded)
         unit = term_unit(corpus.preprocessor)
         if unit == "piece" and not groups:

@@ -86,9 +86,12 @@ def hit_scales(lengths: Ints, usual: int | None) -> Floats:
 class Block:
     """A vocabulary, and the rule that turns its counts into features. A model has a few blocks.
 
-    `table` is what the rule has learned or was given: for "tfidf" each n-gram's IDF, and for
-    "totals" a row for each term and a column for each word list, with a 1 where the list holds the
-    term. `titles` names those lists. Every feature is multiplied by `scale`.
+    That rule is `weighting`. Every feature is multiplied by `scale`. `table` depends on the rule:
+
+    - For "tfidf", it holds each n-gram's IDF.
+    - For "totals", it has a row for each term and a column for each word list. An entry is 1 if the
+      list holds the term. `titles` names the lists.
+    - For "counts", it is not used.
     """
 
     vocabulary: Vocabulary

@@ -1,11 +1,13 @@
 """Fitting one binary model within the memory at hand.
 
-liblinear makes its own copy of all that it is given, at 16 bytes for each non-zero feature. So a
-large table is dealt into parts. The weights are a sum with one term for each part, and each term
-is fitted in turn while the others stay fixed. This is block coordinate descent on the SVM's dual.
+liblinear makes its own copy of all that it is given, at 16 bytes for each non-zero feature. So for
+an SVM with a small C, the rows of a large matrix are split into parts. The weights are a sum of
+vectors, one for each part. Each vector is fitted in turn, while the others stay fixed. This is
+block coordinate descent on the SVM's dual.
 
-liblinear cannot be told about the other terms, so they are folded into the rows. Suppose that
-they leave the row x, whose label y is 1 or -1, short of the margin by s. Its loss under a term v is
+liblinear cannot be told about the other vectors, so the rows are rescaled instead. Let w be their
+sum. A row x, whose label y is 1 or -1, then falls short of the margin by s = 1 - y w.x. If s > 0,
+the row's loss under this part's vector v is
 
     max(0, s - y v.x) ** 2   =   s ** 2  *  max(0, 1 - y v.(x / s)) ** 2
 
@@ -66,7 +68,7 @@ class RowSelection:
 
     @property
     def is_large(self) -> bool:
-        """Whether copies of it would take more than a gigabyte."""
+        """Whether the rows hold over `LARGE` non-zero values, which is too many to duplicate."""
         return bool(self.sizes.sum() > LARGE)
 
     def __getitem__(self, places: Ints | Mask | slice) -> "RowSelection":

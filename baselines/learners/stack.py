@@ -231,7 +231,7 @@ def _enough(folds: Folds, codes: Ints) -> Folds:
 
 
 def _rarest(codes: Ints, is_scored: Mask) -> int:
-    """Return the fewest scored rows that any label of any task has."""
+    """Count each label's scored rows, in every task, and return the smallest count."""
     scored_rows = []
     for task_codes in codes.T:
         for label in np.unique(task_codes[task_codes != NONE]):

@@ -70,7 +70,7 @@ class Model:
         return None if task.harmless is None else task.labels.index(task.harmless)
 
     def require_harmless(self) -> int:
-        """Return the harmless label's code, without which nothing can be called flagged."""
+        """Return the harmless label's code. Raise an error if no label is known to be harmless."""
         if self.harmless is None:
             labels = first_few(self.hierarchy.tasks[0].labels, 20)
             raise InputError(

@@ -184,7 +184,7 @@ def _leak(data: Dataset, model: Model, path: str) -> str | None:
 
 
 def _require_stated_levels(data: Dataset, model: Model, path: str, levels: Iterable[int]) -> None:
-    """Raise an error if the model was trained with an --under that is not given for gold too."""
+    """Raise an error if --under gave a task a parent in training, but gold gives it none."""
     scored = [data.hierarchy.tasks[level] for level in levels]
     on_top = {key(task.name) for task in scored if task.parent is None}
     stated = parse_under(model.about.get("under", ()))

@@ -1,4 +1,4 @@
-"""references.bib: the works behind a run's data, lexicons and published rows."""
+"""references.bib, which cites a run's datasets, its lexicons and the scores that it quotes."""
 
 import re
 from collections.abc import Collection, Sequence

@@ -257,7 +257,7 @@ def _difference(board: Scoreboard, system: System, column: Column) -> Difference
 
 
 def _examples(rows: Rows, gold: Labels, right: Labels, wrong: Labels) -> list[Mistake]:
-    """Pick a few rows that only one system gets right, taking each kind of mistake in turn."""
+    """Pick a few rows where `right` is correct and `wrong` is not, from each kind of mistake."""
     by_kind = defaultdict(list)
     for row in np.flatnonzero((right == gold) & (wrong != gold)):
         example = Mistake(

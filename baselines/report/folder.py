@@ -108,7 +108,10 @@ def _read_list(path: Path) -> dict[str, Any]:
 
 
 def require_replaceable(out: Path, planned: Collection[Path], inputs: Collection[str]) -> None:
-    """Raise an error if a planned file would replace an input, or a user's or read-only file."""
+    """Raise an error if the run would overwrite a file that it must keep.
+
+    Those are its inputs, read-only files, and files that the user has added or edited.
+    """
     # Windows marks folders such as Documents read-only, and means nothing by it.
     if os.name == "posix" and is_read_only(out):
         raise InputError(f"{out} is read-only; make it writable, or name another folder with --out")

@@ -120,7 +120,7 @@ class TableFile:
 
     @property
     def is_named_as_table(self) -> bool:
-        """Whether the file's extension, such as .csv or .xlsx, says that it is a table."""
+        """Whether this is a DataFrame, or has a table's extension, such as .csv or .xlsx."""
         return self.frame is not None or self.suffix in _TABLES
 
     @property
