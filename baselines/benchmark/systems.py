@@ -17,7 +17,7 @@ import numpy as np
 from ..basics.errors import counted
 from ..basics.types import Floats, Labels, Mask
 from ..hierarchy import Column
-from ..metrics.scores import Scores, score
+from ..metrics.scores import Scores, score_run
 from ..metrics.significance import Comparison, compare_runs, interval_of_runs, mean_scores
 from ..model.explanation import TopFeatures
 from ..tables.dataset import Dataset
@@ -149,7 +149,7 @@ def score_system(
     task, _ = column
     truth, classes = data.gold(task)[rows], data.classes
     runs = [run[rows] for run in system.scored_runs(data, column)]
-    scores = [score(truth, run, classes) for run in runs]
+    scores = [score_run(truth, run, classes) for run in runs]
     low, high = interval_of_runs(truth, runs, classes, seed, data.scored.families.family[rows])
     by_name = zip(system.predictions[column], scores, strict=True)
     return SystemScore(

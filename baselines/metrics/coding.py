@@ -1,6 +1,6 @@
 """Columns of labels, from any library and in any spelling, as the numbers that are scored."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import pairwise
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..basics.errors import InputError, first_few
-from ..basics.spelling import BLANK_AT_TOP, BLANK_BELOW, NA_NAMES, as_label, key
+from ..basics.spelling import BLANK_AT_TOP, BLANK_BELOW, NA_NAMES, as_label, as_number, key
 from ..basics.types import Ints, Mask
 
 
@@ -43,8 +43,6 @@ def encode(*columns: Iterable[Any]) -> tuple[list[Any], Ints, Mask]:
     codes = np.where(codes < 0, len(labels), codes).reshape(len(lists), -1)
     if (codes[0] == len(labels)).all():
         raise InputError("there is no gold label to score")
-    for answers in codes[1:]:
-        _refuse_other_kind(*(labels[np.setdiff1d(row, len(labels))] for row in (codes[0], answers)))
     has_label = np.asarray((codes < len(labels)).any(axis=0))
     return labels.tolist(), codes[:, has_label], has_label
 
@@ -56,14 +54,26 @@ def _refuse_different_orders(indexes: list[pd.Index]) -> None:
             raise InputError(f"the labels differ in their index {first.name!r}; reindex them first")
 
 
-def _refuse_other_kind(gold: pd.Index, answers: pd.Index) -> None:
-    """Refuse numbers as answers where gold has names, and the reverse. All would count as wrong."""
-    in_gold, in_answers = ({str(label).isdigit() for label in labels} for labels in (gold, answers))
-    if len(gold) > 1 and in_answers and in_gold.isdisjoint(in_answers):
-        raise InputError(
-            f"the gold labels are {first_few(gold)}, but the answers are {first_few(answers)}; "
-            "give both the same labels"
-        )
+def of_one_kind(*columns: Iterable[Any]) -> list[Iterable[Any]]:
+    """Return the columns, unless gold has names and some answers have numbers, or the reverse.
+
+    All those answers would count as wrong. Only the public functions check this. The commands know
+    the task's labels, and score slices whose few labels may differ in kind by chance.
+    """
+    rereadable = [list(column) if isinstance(column, Iterator) else column for column in columns]
+    labels, codes, _ = encode(*rereadable)
+    gold, *systems = ([labels[code] for code in np.setdiff1d(row, len(labels))] for row in codes)
+    for answers in systems:
+        if len(gold) > 1 and answers and _kinds(gold).isdisjoint(_kinds(answers)):
+            raise InputError(
+                f"the gold labels are {first_few(gold)}, but the answers are {first_few(answers)}; "
+                "give both the same labels"
+            )
+    return rereadable
+
+
+def _kinds(labels: list[Any]) -> set[str]:
+    return {"number" if np.isfinite(as_number(str(label))) else "name" for label in labels}
 
 
 def _as_list(column: Iterable[Any]) -> list[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from ..basics.display import Displayed, Piece
 from ..basics.errors import InputError
 from ..basics.types import Floats, Ints
-from .coding import encode
+from .coding import encode, of_one_kind
 from .wording import pieces_of_scores
 
 ClassRule: TypeAlias = Literal["gold", "union"]
@@ -83,6 +83,12 @@ def score(gold: Iterable[Any], predicted: Iterable[Any], classes: ClassRule = "g
     >>> round(scores.macro_f1, 3), scores.per_class["OFF"].recall
     (0.733, 0.5)
     """
+    gold, predicted = of_one_kind(gold, predicted)
+    return score_run(gold, predicted, classes)
+
+
+def score_run(gold: Iterable[Any], predicted: Iterable[Any], classes: ClassRule = "gold") -> Scores:
+    """Score answers that are already known to be labels of gold's task."""
     require_class_rule(classes)
     labels, (gold_codes, predicted_codes), _ = encode(gold, predicted)
     # Gold down and predictions across. The last row and column are those of None.

@@ -25,6 +25,7 @@ import scipy
 from ..basics.display import Displayed, Piece
 from ..basics.errors import as_seed
 from ..basics.types import Floats, Ints
+from .coding import of_one_kind
 from .resampling import BATCH, ROUNDS, Resampler, Runs
 from .scores import ClassRule, ClassScores, Scores
 from .wording import ALPHA, table_of_systems, verdict_on
@@ -67,6 +68,7 @@ def interval(
     >>> round(low, 2), round(high, 2)
     (0.9, 0.99)
     """
+    gold, predicted = of_one_kind(gold, predicted)
     return interval_of_runs(gold, [predicted], classes, as_seed(seed))
 
 
@@ -90,6 +92,7 @@ def compare(
     >>> result.only_first_right, result.only_second_right
     (50, 0)
     """
+    gold, first, second = of_one_kind(gold, first, second)
     return compare_runs(gold, [first], [second], classes, as_seed(seed))
 
 

@@ -26,7 +26,7 @@ from ..benchmark.systems import Invalid, as_scored
 from ..hierarchy import NONE, Column
 from ..labels.cells import labels_listed_in
 from ..labels.relabelling import numbers_among
-from ..metrics.scores import score
+from ..metrics.scores import score_run
 from ..tables.dataset import Dataset
 from ..tables.doubtful_labels import refuse_doubtful_labels
 from ..tables.joining import LabelColumn, MismatchError, row_ids
@@ -120,7 +120,7 @@ def refuse_if_readings_differ(
     is_scored = data.is_scored(column)
     truth = data.gold(task)[is_scored]
     macro_f1, other_macro_f1 = (
-        score(truth, as_scored(some, is_scored)[is_scored], data.classes).macro_f1
+        score_run(truth, as_scored(some, is_scored)[is_scored], data.classes).macro_f1
         for some in (labels, other_labels)
     )
     # Labels that happen to score the same on their own may still give different cascades.

@@ -125,6 +125,22 @@ def test_labels_are_numbers_only_if_all_are_whole_numbers(offlang, written, read
     assert tuple(load_model("model").predict(texts)) == read
 
 
+@pytest.mark.parametrize("third", ["-1", "unsure"])
+def test_a_slice_may_hold_numbers_in_gold_and_only_another_label_as_answers(scored, cases, third):
+    labels = 20 * ["0", "1"] + 10 * [third, "0", "1", "1"]
+    gold = pd.DataFrame({"id": range(80), "text": POSTS["text"][:80], "label": labels})
+    gold.assign(topic=40 * ["x"] + 40 * ["y"]).to_csv("gold.csv", index=False)
+    answers = pd.DataFrame({"id": range(80), "label": 40 * [third] + labels[40:]})
+    answers.to_csv("answers.csv", index=False)
+    result = scored("gold.csv", "answers.csv", "--labels", "label", "--by", "topic")
+    assert [part["macro_f1"] for part in result["slices"]] == [0, 1]
+
+
+def test_a_negative_number_is_a_number_and_an_iterator_is_read_whole():
+    assert metrics.score([0, 1], [-1, -1]).macro_f1 == 0
+    assert metrics.score(iter([0, 1]), iter([0, 1])).macro_f1 == 1
+
+
 def test_numbers_are_not_scored_against_names():
     with pytest.raises(InputError, match="are NOT, OFF, but the answers are 0, 1"):
         metrics.compare(["OFF", "NOT"], ["OFF", "OFF"], [1, 0])
