@@ -66,6 +66,11 @@ class Plan:
         """The recipes and the estimators."""
         return [*self.recipes, *self.estimators]
 
+    @property
+    def other_estimators(self) -> list[Estimator]:
+        """The estimators that are no variant of a recipe, and so are fitted as they are."""
+        return [one for one in self.estimators if one.name not in self.variants]
+
     def training_set(self, rows: Rows, hierarchy: Hierarchy) -> TrainingSet:
         """Return some labelled rows as the input of training."""
         return TrainingSet(

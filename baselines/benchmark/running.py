@@ -51,23 +51,26 @@ def train_systems(
     experiments: Sequence[Experiment], *, seeds: Sequence[int] = (0,), n_jobs: int = -1
 ) -> list[dict[str, System]]:
     """Train each experiment's recipes and estimators once for each seed. Return them by name."""
-    estimators = {
-        one.name: one
-        for _, plan in experiments
-        for one in plan.estimators
-        if one.name not in plan.variants
-    }
-    for estimator in estimators.values() if len(seeds) > 1 else ():
-        estimator.warn_if_seed_is_fixed()
-    own = [Experiment(data, one) for data, plan in experiments for one in plan.variants.values()]
-    trained = _train([*experiments, *own], seeds, n_jobs)
-    of_variants = (system for systems in trained[len(experiments) :] for system in systems.values())
-    for (_, plan), systems in zip(experiments, trained, strict=False):
+    if len(seeds) > 1:
+        estimators = {one.name: one for _, plan in experiments for one in plan.other_estimators}
+        for estimator in estimators.values():
+            estimator.warn_if_seed_is_fixed()
+    # A variant has its own language and word lists, so it is trained as a further experiment.
+    variants = [
+        (number, Experiment(data, variant))
+        for number, (data, plan) in enumerate(experiments)
+        for variant in plan.variants.values()
+    ]
+    results = _train([*experiments, *(variant for _, variant in variants)], seeds, n_jobs)
+    trained, of_variants = results[: len(experiments)], results[len(experiments) :]
+    for (number, _), systems in zip(variants, of_variants, strict=True):
+        trained[number] |= systems
+    for (_, plan), systems in zip(experiments, trained, strict=True):
+        # The user's systems follow the recipes, in the user's order.
         for row in plan.estimators:
-            system = next(of_variants) if row.name in plan.variants else systems.pop(row.name)
             origin = " ".join(repr(row.estimator).split())
-            systems[row.name] = replace(system, diagnostics=None, origin=origin)
-    return trained[: len(experiments)]
+            systems[row.name] = replace(systems.pop(row.name), diagnostics=None, origin=origin)
+    return trained
 
 
 def _train(
@@ -103,16 +106,16 @@ def _train(
             for name, result in results.items():
                 results_of[job.experiment, name].append((job, result))
             progress.update()
-    return [
-        {
-            one.name: _as_system(
-                one, experiment.data.hierarchy, results_of[number, one.name], seeds
-            )
-            for one in experiment.plan.to_train
-            if one.name not in experiment.plan.variants
-        }
-        for number, experiment in enumerate(experiments)
-    ]
+    trained = []
+    for number, (data, plan) in enumerate(experiments):
+        fitted: list[Recipe | Estimator] = [*plan.recipes, *plan.other_estimators]
+        trained.append(
+            {
+                one.name: _as_system(one, data.hierarchy, results_of[number, one.name], seeds)
+                for one in fitted
+            }
+        )
+    return trained
 
 
 def _list_jobs(experiments: Sequence[Experiment], seeds: Sequence[int]) -> list[_FoldJob]:
@@ -122,8 +125,7 @@ def _list_jobs(experiments: Sequence[Experiment], seeds: Sequence[int]) -> list[
         # The plain recipes go together, since `best` alone costs about as much as all of them.
         costly = [[recipe] for recipe in plan.recipes if recipe.learner.cross_validates]
         plain = [recipe for recipe in plan.recipes if not recipe.learner.cross_validates]
-        estimators = [one for one in plan.estimators if one.name not in plan.variants]
-        shares: list[Sequence[Recipe] | Estimator] = [*costly, plain, *estimators]
+        shares: list[Sequence[Recipe] | Estimator] = [*costly, plain, *plan.other_estimators]
         for seed in seeds:
             for fold, rows in enumerate(outer_folds(data, seed)):
                 jobs += [_FoldJob(number, seed, fold, *rows, share) for share in shares if share]

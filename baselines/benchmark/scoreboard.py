@@ -92,14 +92,10 @@ def score_systems(
         answering = [system for system in systems.values() if column in system.predictions]
         return {system.name: score_system(data, column, system, seed) for system in answering}
 
-    def ranked(column: Column) -> dict[str, SystemScore]:
-        """Return a column's scores, except those of models trained on the scored rows."""
-        return {name: entry for name, entry in entries[column].items() if not systems[name].leak}
-
     def test_column(column: Column) -> dict[tuple[str, str], CorrectedComparison]:
         """Test every system against the top one, and the user's own against the featured one."""
         names = list(entries[column])
-        rivals_of = {_top_of(ranked(column)): names}
+        rivals_of = {_top_of(ranked(entries[column], systems)): names}
         rivals_of.setdefault(featured.name, [name for name in names if systems[name].origin])
         tested: dict[tuple[str, str], CorrectedComparison] = {}
         for second, firsts in rivals_of.items():
@@ -125,8 +121,8 @@ def score_systems(
         systems,
         seeds,
         {
-            column: entries[column] | _with_marks(ranked(column), comparisons[column])
-            for column in entries
+            column: scores | _with_marks(ranked(scores, systems), comparisons[column])
+            for column, scores in entries.items()
         },
         comparisons,
         lexicon_gains,
@@ -135,6 +131,13 @@ def score_systems(
         signature_of(experiment, seeds),
         warnings,
     )
+
+
+def ranked(
+    entries: Mapping[str, SystemScore], systems: Mapping[str, System]
+) -> dict[str, SystemScore]:
+    """Return a column's scores, except those of models trained on the scored rows."""
+    return {name: entry for name, entry in entries.items() if not systems[name].leak}
 
 
 _Result = TypeVar("_Result")

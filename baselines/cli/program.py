@@ -79,7 +79,8 @@ def _set_up(ctx: click.Context) -> None:
         for number in TERMINATING_SIGNALS:
             # Under nohup, SIGHUP must stay ignored.
             if signal.getsignal(number) != signal.SIG_IGN:
-                ctx.call_on_close(partial(signal.signal, number, signal.signal(number, _terminate)))
+                previous = signal.signal(number, _terminate)
+                ctx.call_on_close(partial(signal.signal, number, previous))
 
 
 def _terminate(number: int, frame: object) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from ..basics.errors import listed
 from ..basics.spelling import set_apart
 from ..basics.types import Ints, Labels, Mask
-from ..benchmark.scoreboard import Scoreboard
+from ..benchmark.scoreboard import Scoreboard, ranked
 from ..benchmark.systems import Diagnostics, System, SystemScore
 from ..hierarchy import NONE, Column, Hierarchy, Task
 from ..metrics.scores import Scores
@@ -86,7 +86,7 @@ def _tops_and_tied(entries: Mapping[str, SystemScore]) -> tuple[list[str], list[
 def _leader(board: Scoreboard, task: str) -> str:
     """Return the part of a sentence that says which system leads one task."""
     everyone = board.entries[task, "independent"]
-    entries = {name: entry for name, entry in everyone.items() if not board.systems[name].leak}
+    entries = ranked(everyone, board.systems)
     in_ranking = "" if len(entries) == len(everyone) else " in the ranking"
     tops, tied = _tops_and_tied(entries)
     score = short(entries[tops[0]].scores.macro_f1)
